@@ -35,11 +35,11 @@ from sfsim.release.errors import Refuse
 from sfsim.release.install import install, reinstall
 from sfsim.release.locks import could_start
 from sfsim.release.objects import switch_on
-from sfsim.release.plan import Plan, plan
 from sfsim.release.sandbox import Sandbox
-from sfsim.release.scripts import Script, abort_script, reschedule_scripts
 from sfsim.release.standing import why_passing
 from sfsim.rules.stages import Rules
+from sfsim.runbook.deployment_plan import Plan, plan
+from sfsim.runbook.scripts import Script, abort_script, reschedule_scripts
 from sfsim.scheduler.chunks import DEFAULT_SIZE
 from sfsim.scheduler.cron_triggers import Schedule
 from sfsim.scheduler.faults import Faults
@@ -61,7 +61,7 @@ if TYPE_CHECKING:
     from sfsim.data.load import LoadSummary
     from sfsim.database.notifications import Notification
     from sfsim.database.outbox import Email
-    from sfsim.release.reconcile import Comparison
+    from sfsim.runbook.reconcile import Comparison
 
 Values = Mapping[str, object]
 
@@ -188,7 +188,7 @@ class Org:
 
     def export_schedules(self) -> str:
         """The text of a schedule file."""
-        from sfsim.release.schedule_file import export
+        from sfsim.runbook.schedule_file import export
 
         return export(self.database, self.schedules())
 
@@ -203,15 +203,15 @@ class Org:
 
     def diff_schedules(self, path: str | PathLike[str], user: str | None = None) -> "list[Comparison]":
         """A job for which the file names no user is `user`'s."""
-        from sfsim.release.reconcile import compare
-        from sfsim.release.schedule_file import ScheduleFile
+        from sfsim.runbook.reconcile import compare
+        from sfsim.runbook.schedule_file import ScheduleFile
 
         return compare(self.scheduler, ScheduleFile(self.database, path, self._user_id(user)))
 
     def apply_schedules(self, path: str | PathLike[str], user: str | None = None) -> "list[Comparison]":
         """Make the org match a schedule file. Gives how they compared before."""
-        from sfsim.release.reconcile import apply
-        from sfsim.release.schedule_file import ScheduleFile
+        from sfsim.runbook.reconcile import apply
+        from sfsim.runbook.schedule_file import ScheduleFile
 
         return apply(self.scheduler, ScheduleFile(self.database, path, self._user_id(user)))
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from sfsim.database.code import Interface
 from sfsim.errors import InputError
 from sfsim.release.deployment import deployment_of
-from sfsim.release.reconcile import Comparison
 from sfsim.release.sandbox import DEVELOPER
-from sfsim.release.schedule_file import ScheduleFile
+from sfsim.runbook.reconcile import Comparison
+from sfsim.runbook.schedule_file import ScheduleFile
 from sfsim.scenarios.org import SettingsSection, given_settings
 from sfsim.scenarios.stage import Place, Stage
 from sfsim.scenarios.steps.step import Refusable, Step, UserStep

@@ -8,7 +8,7 @@ from sfsim.database.clock import DAY_MS
 from sfsim.database.code import Interface
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.org import Org
-from sfsim.release.plan import firings
+from sfsim.runbook.deployment_plan import firings
 
 
 @dataclass(frozen=True, order=True)

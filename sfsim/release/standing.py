@@ -6,7 +6,6 @@ from typing import Any
 from sfsim.database.clock import zone_named
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
-from sfsim.release.apex_text import literal
 from sfsim.scheduler.cron_triggers import Schedule, State, why_one_shot
 from sfsim.scheduler.stored import restore
 
@@ -17,10 +16,6 @@ def arguments(db: Database, schedule: Schedule) -> list[Any] | None:
     """Its constructor's, or None where they are not known."""
     stored = schedule.stored_arguments
     return None if stored is None else list(restore(Transaction(db, db.admin_id), stored))
-
-
-def shown_arguments(args: list[Any] | None) -> str:
-    return UNKNOWN if args is None else f"({', '.join(literal(value) or str(value) for value in args)})"
 
 
 def shown_end(end: datetime | None, timezone: str) -> str:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from sfsim.release.deployment import Deployed
 from sfsim.release.locks import Blocker
-from sfsim.release.plan import Plan
-from sfsim.release.scripts import Script
 from sfsim.release.standing import why_passing
 from sfsim.report.document import Line, Part, Report, Tone
+from sfsim.runbook.deployment_plan import Plan
+from sfsim.runbook.scripts import Script
 from sfsim.scheduler.cron_triggers import State
 from sfsim.words import counted, moment, some_of
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from sfsim.release.reconcile import Comparison, Match
 from sfsim.report.document import Line, Part, Report, Tone
+from sfsim.runbook.reconcile import Comparison, Match
 from sfsim.words import counted
 
 _DONE = {Match.MISSING: "scheduled", Match.EXTRA: "aborted", Match.CHANGED: "replaced"}

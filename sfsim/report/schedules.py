@@ -9,8 +9,9 @@ from sfsim.analysis.checks.schedules import lost_schedules
 from sfsim.analysis.jobs import apex_job
 from sfsim.database.clock import from_ms, to_ms, zone_named
 from sfsim.org import Org
-from sfsim.release.standing import arguments, shown_arguments
+from sfsim.release.standing import arguments
 from sfsim.report.document import Line, Part, Report, Table, Tone
+from sfsim.runbook.apex_text import shown_arguments
 from sfsim.scheduler.cron import fire_times
 from sfsim.scheduler.cron_triggers import Schedule, State
 from sfsim.words import counted, moment, some_of

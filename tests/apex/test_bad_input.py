@@ -8,7 +8,7 @@ from support import NOW, write_files
 from sfsim import InputError, Org, Unsupported
 from sfsim.apex.syntax.source import CompileError
 from sfsim.errors import SeveralErrors
-from sfsim.release.apex_text import string
+from sfsim.runbook.apex_text import string
 
 
 @pytest.fixture(scope="module")

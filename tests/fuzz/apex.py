@@ -8,7 +8,7 @@ from apex.test_cases import FILES, org_of
 from fuzz.library import VALUES
 from fuzz.mutation import CLEAR_ERRORS, corpus, mutated
 
-from sfsim.release.apex_text import string
+from sfsim.runbook.apex_text import string
 
 TYPES = ["Integer", "Long", "Double", "Decimal", "String", "Boolean", "Date", "Datetime", "Id"]
 NAMES = {name: f"a{name}" for name in TYPES} | {

@@ -10,7 +10,6 @@ from pathlib import Path
 from sfsim.errors import InputError, Unsupported
 from sfsim.org import Org
 from sfsim.packages.package import Package
-from sfsim.release import apex_text
 from sfsim.remote.failures import RemoteError
 from sfsim.remote.parity.answers import Answer, Comparison, Failure, Verdict, judge
 from sfsim.remote.parity.changes import Rows, Watch, changes, differing_fields
@@ -19,6 +18,7 @@ from sfsim.remote.parity.side import Obstacle, Side
 from sfsim.remote.parity.unprefixing import unprefixed_client
 from sfsim.remote.pull import Pulled, pull
 from sfsim.remote.pull.source import ACTIVE, Json, Show
+from sfsim.runbook import apex_text
 from sfsim.schema.objects import ObjectKind
 from sfsim.words import some_of
 

@@ -9,7 +9,7 @@ from sfsim.database.clock import DAY_MS, from_ms, to_ms, zone_named
 from sfsim.errors import InputError
 from sfsim.release.deployment import Deployment
 from sfsim.release.locks import Blocker, blockers, could_lock
-from sfsim.release.scripts import Script, abort_script, reschedule_scripts
+from sfsim.runbook.scripts import Script, abort_script, reschedule_scripts
 from sfsim.scheduler.cron import fire_times
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule, State
 from sfsim.words import moment

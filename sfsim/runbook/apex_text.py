@@ -1,10 +1,12 @@
 """Values as Apex source."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from math import isfinite
 
 from sfsim.database.clock import to_ms
+from sfsim.release.standing import UNKNOWN
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -43,6 +45,10 @@ def literal(value: object) -> str | None:
         case date():
             return f"Date.newInstance({value.year}, {value.month}, {value.day})"
     return None
+
+
+def shown_arguments(args: Sequence[object] | None) -> str:
+    return UNKNOWN if args is None else f"({', '.join(literal(value) or str(value) for value in args)})"
 
 
 def _datetime(moment: datetime) -> str:

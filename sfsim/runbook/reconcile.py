@@ -8,8 +8,9 @@ from sfsim.database.clock import platform_zone_name
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
-from sfsim.release.schedule_file import ScheduleFile, Wanted, key, same_arguments
-from sfsim.release.standing import arguments, shown_arguments, shown_end, why_passing
+from sfsim.release.standing import arguments, shown_end, why_passing
+from sfsim.runbook.apex_text import shown_arguments
+from sfsim.runbook.schedule_file import ScheduleFile, Wanted, key, same_arguments
 from sfsim.scheduler.cron import fire_times
 from sfsim.scheduler.cron_triggers import Schedule, State
 from sfsim.scheduler.scheduler import Scheduler

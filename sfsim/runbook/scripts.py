@@ -13,9 +13,9 @@ from sfsim.database.code import full_name
 from sfsim.database.database import Database
 from sfsim.database.founding import USER_DOMAIN
 from sfsim.errors import InputError
-from sfsim.release.apex_text import literal, string
 from sfsim.release.sandbox import production_username
 from sfsim.release.standing import arguments, shown_end
+from sfsim.runbook.apex_text import literal, string
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule, State
 from sfsim.schema.ids import is_made_up
 
