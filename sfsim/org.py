@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakSet
 from zoneinfo import ZoneInfo
 
 from sfsim import packages as job_api
@@ -65,6 +66,8 @@ if TYPE_CHECKING:
 
 Values = Mapping[str, object]
 
+_PARTS = ("database", "scheduler", "apex", "flows", "_saver", "_faults", "_package_code")
+
 
 class Org:
     """A local Salesforce org. Calls run as its administrator, or as `user`: an Id, username or name."""
@@ -90,6 +93,9 @@ class Org:
         parent: "Org | None" = None,
     ) -> None:
         self._saver: Saver = Saver(file, parent._saver if parent else None)
+        self._file: OrgFile | None = parent._file if parent else file
+        self._file_readers: WeakSet[Org] = parent._file_readers if parent else WeakSet()
+        self._file_readers.add(self)
         self.database = Database(store)
         self.scheduler = Scheduler(self.database)
         self._faults = Faults(self.scheduler)
@@ -125,6 +131,30 @@ class Org:
     def fork(self) -> "Org":
         """An independent copy, with an empty trace."""
         return self._with_store(self.database.snapshot().fork())
+
+    def close(self) -> None:
+        """Free the org's memory and its file, without saving. Its forks go on working."""
+        if not vars(self):
+            return
+        self.database.queries.close()
+        self.database.store.close()
+        self._file_readers.discard(self)
+        if self._file and not self._file_readers:
+            self._file.connection.close()
+        vars(self).clear()
+
+    def __enter__(self) -> "Org":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    if not TYPE_CHECKING:  # A type checker would take any misspelt attribute for one that exists.
+
+        def __getattr__(self, name):
+            if not vars(self) and name in _PARTS:
+                raise InputError("this org is closed", fix="use it inside its `with` block, or open it again")
+            return object.__getattribute__(self, name)
 
     def observe(self, observer: Observer) -> None:
         """Tell it of this org's queries, DML, triggers, jobs and locks from now on. Forks are not watched."""

@@ -20,11 +20,12 @@ def sfsim_base() -> "Org":
 
 
 @pytest.fixture
-def sfsim_org(sfsim_base: "Org") -> "Org":
-    """This test's own copy of sfsim_base."""
+def sfsim_org(sfsim_base: "Org") -> "Iterator[Org]":
+    """This test's own copy of sfsim_base. It is closed when the test has ended."""
     if not isinstance(sfsim_base, sfsim.Org):
         pytest.fail(f"the fixture sfsim_base must return an Org, not {sfsim_base!r}", pytrace=False)
-    return sfsim_base.fork()
+    with sfsim_base.fork() as copy:
+        yield copy
 
 
 @pytest.fixture

@@ -41,6 +41,11 @@ class Copy:
         connection.execute("SET lock_configuration = true")
         return connection
 
+    def close(self) -> None:
+        self._followed.clear()
+        if connection := vars(self).pop("_connection", None):
+            connection.close()
+
     def follow(
         self,
         name: str,

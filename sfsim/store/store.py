@@ -133,6 +133,12 @@ class Store:
                 fork.tables[area][name] = table.fork(fork.undo_log)
         return fork
 
+    def close(self) -> None:
+        """Let go of the rows. Forks keep theirs."""
+        self.undo_log.clear()
+        for tables in self.tables.values():
+            tables.clear()
+
     def _find(self, tables: dict[str, Table], name: str) -> Table[Any]:
         table = tables.get(name)
         if table is None:

@@ -69,6 +69,9 @@ class QueryEngine:
         self._object_rules = ObjectRules(store)
         self._finder = Finder(store)
 
+    def close(self) -> None:
+        self._copy.close()
+
     def run(self, text: str, binds: Mapping[str, object], viewer: Viewer) -> QueryResult:
         statement, query, sight = self._admit(text, viewer)
         return self._run(statement, query, binds, sight, viewer)
