@@ -6,6 +6,14 @@ import pytest
 from sfsim.cli import main
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _one_process():
+    """The suite has its own workers. tests/workers starts sfsim's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SFSIM_WORKERS", "1")
+        yield
+
+
 def pytest_collection_modifyitems(items):
     """The month takes a fifth of the suite's time. Begun late, it would end with the other cores idle."""
     items.sort(key=lambda item: "three-vendors-month" not in item.name)

@@ -6,15 +6,18 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout
 from functools import wraps
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from sfsim.cli.failures import discard_output, heeding_ctrl_c
-from sfsim.cli.options import DEFAULT_ORG, AsJson, OrgPath, Packages
+from sfsim.cli.options import DEFAULT_ORG, AsJson, ClusterAddress, OrgPath, Packages, WorkerCount
 from sfsim.cli.workspace import Workspace
 from sfsim.errors import InputError
 from sfsim.report.document import Report, Status
+
+if TYPE_CHECKING:
+    from sfsim.workers import Workers
 
 
 def _org_options(
@@ -24,16 +27,27 @@ def _org_options(
 ) -> None: ...
 
 
+def _worker_options(
+    worker_count: WorkerCount = None,
+    cluster: ClusterAddress = None,
+) -> None: ...
+
+
 def _output_options(
     as_json: AsJson = False,
 ) -> None: ...
 
 
 def command(function: Callable[..., Report]) -> Callable[..., int]:
-    """Adds --json and, if the function has a parameter `workspace`, --org and --package in its place."""
+    """Adds --json, and puts options in place of two parameters, if the function has them.
+
+    `workspace` becomes --org and --package, and `workers` becomes --workers and --cluster.
+    """
     own = dict(inspect.signature(function).parameters)
     uses_org = own.pop("workspace", None) is not None
-    shared: list[Callable[..., None]] = [_org_options, _output_options] if uses_org else [_output_options]
+    uses_workers = own.pop("workers", None) is not None
+    shared: list[Callable[..., None]] = [_org_options] if uses_org else []
+    shared += [_worker_options, _output_options] if uses_workers else [_output_options]
     parameters = [*own.values(), *(p for each in shared for p in inspect.signature(each).parameters.values())]
 
     @wraps(function)
@@ -44,6 +58,9 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
                     path, packages, context = map(values.pop, ("org", "packages", "context"))
                     values["workspace"] = Workspace(path, packages or [], context.command_path, cleanup)
                 with heeding_ctrl_c(), redirect_stdout(sys.stderr):  # a package's print() is not the result
+                    if uses_workers:
+                        workers = _workers(values.pop("worker_count"), values.pop("cluster"))
+                        values["workers"] = cleanup.enter_context(workers)
                     report = function(**values)
                     if uses_org:
                         values["workspace"].prepare_save()
@@ -63,6 +80,12 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
     vars(run)["__signature__"] = inspect.Signature(keywords)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def _workers(count: int | None, cluster: str | None) -> "Workers":
+    from sfsim.workers import Workers
+
+    return Workers(count) if cluster is None else Workers(cluster=cluster)  # SFSIM_WORKERS may be set too.
 
 
 def _print(report: Report, as_json: bool) -> bool:

@@ -44,3 +44,19 @@ Strict = Annotated[
     bool, typer.Option("--strict", help="Refuse a project with any error or gap, as a real deployment would.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist already.")]
+WorkerCount = Annotated[
+    int | None,
+    typer.Option(
+        "--workers",
+        metavar="N",
+        min=1,
+        envvar="SFSIM_WORKERS",
+        help="Use at most this many processes. Default: every core, for a long run.",
+    ),
+]
+ClusterAddress = Annotated[
+    str | None,
+    typer.Option(
+        "--cluster", metavar="ADDRESS", help="Send the runs, and the org's data, to a Dask cluster."
+    ),
+]

@@ -14,6 +14,7 @@ import duckdb
 
 # These keep the real types and clock: the org has its own, and progress bars and servers need the real one.
 _LIBRARIES = ["duckdb", "_duckdb", "apscheduler", "rich.", "filelock", "pydantic", "sqlglot", "cheroot"]
+_LIBRARIES += ["loky.", "psutil", "dask.", "distributed.", "tornado."]
 # freezegun gives time.time() the real time if one of its last five callers is left alone. These call jobs.
 _CALLERS = ("sfsim.packages.runner", "sfsim.packages.deployed")
 _REAL_TYPES = MappingProxyType({"date": date, "datetime": datetime})  # freezegun does not look in here
@@ -75,7 +76,7 @@ def _freeze(moment: datetime) -> AbstractContextManager[Any]:
     from freezegun import freeze_time
 
     _show_duckdb_the_real_types()
-    return freeze_time(moment, ignore=_left_alone())
+    return freeze_time(moment, ignore=_left_alone(), real_asyncio=True)  # A Dask worker runs on asyncio.
 
 
 class FrozenTime:

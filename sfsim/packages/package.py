@@ -8,6 +8,7 @@ from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from os import PathLike
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from sfsim.database.callouts import HttpResponse
 from sfsim.errors import InputError, did_you_mean
@@ -30,6 +31,13 @@ class Package:
 
 
 PackageSpec = Package | str | PathLike[str]
+
+_FILES: "WeakKeyDictionary[Package, Path]" = WeakKeyDictionary()
+
+
+def file_of(package: Package) -> Path | None:
+    """The Python file that `find_package` ran to get it."""
+    return _FILES.get(package)
 
 
 def installed_package(name: str) -> Package | None:
@@ -79,4 +87,5 @@ def _from_file(path: Path) -> Package:
         raise InputError(
             "this file sets no PACKAGE", file=path, fix='add PACKAGE = Package("name", classes=[...])'
         )
+    _FILES[package] = path.resolve()
     return package

@@ -1,0 +1,60 @@
+"""How many processes this machine has room for."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+_MB = 2**20
+_PROCESS_MIN_BYTES = 400 * _MB
+_BYTES_PER_ROW = 2_000
+_ROWS_MAX_BYTES = 3_000 * _MB  # A large org's other rows stay on disk.
+
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
+# By the controller that /proc/self/cgroup names, for versions 2 and 1: the limit, the use, and the part of
+# that use which is only a cache of files.
+_CGROUP_FILES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def cores() -> int:
+    """Those that this process may use, given its CPU affinity and a container's quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def processes_in_memory(rows: int) -> int:
+    """How many processes, this one included, can each work on an org of this many rows."""
+    import psutil
+
+    free = min([psutil.virtual_memory().available, *_cgroup_room()])
+    used = psutil.Process().memory_info().rss
+    each = max(used * 3 // 2, _PROCESS_MIN_BYTES) + min(rows * _BYTES_PER_ROW, _ROWS_MAX_BYTES)
+    return max((free + used) // each, 1)
+
+
+def _cgroup_room() -> Iterator[int]:
+    """The bytes that are left under each memory limit of this process's control groups, as in a container."""
+    try:
+        groups = [line.split(":", 2) for line in _OWN_CGROUPS.read_text().splitlines()]
+    except OSError:
+        return
+    for _, controller, name in groups:
+        if controller in _CGROUP_FILES:
+            limit, usage, cache = _CGROUP_FILES[controller]
+            own = Path(name.lstrip("/"))
+            for folder in (_CGROUPS / controller / each for each in (own, *own.parents)):
+                with suppress(OSError, ValueError):  # The group is not visible here, or its limit is "max".
+                    room = int((folder / limit).read_text()) - int((folder / usage).read_text())
+                    yield room + _statistic(folder, cache)
+
+
+def _statistic(folder: Path, name: str) -> int:
+    with suppress(OSError):
+        for line in (folder / "memory.stat").read_text().splitlines():
+            if line.startswith(f"{name} "):
+                return int(line.split()[1])
+    return 0

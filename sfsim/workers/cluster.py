@@ -1,0 +1,194 @@
+"""A Dask cluster. Dask places the tasks, and runs them again elsewhere when a worker is lost."""
+
+import logging
+import sys
+import warnings
+import weakref
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from importlib import metadata
+from pathlib import Path
+from shutil import rmtree
+from tempfile import TemporaryDirectory, mkdtemp
+from threading import Lock
+from time import monotonic, sleep
+from typing import Any
+
+from sfsim.errors import InputError
+from sfsim.org import Org
+from sfsim.workers.desk import Desk, package_files, unsendable_packages
+from sfsim.workers.pickling import TEMP_PREFIX
+
+_CONNECT_S = 4
+_WORKERS_WAIT_S = 4  # for a cluster that is still starting, or is replacing its last worker
+_START_WORKERS = "start one with `dask worker ADDRESS --nworkers auto --nthreads 1`"
+_VERSION = metadata.version("sfsim")
+
+
+class Cluster:
+    """A connection to a scheduler whose workers all have this version of sfsim."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.client = _connect(address)
+        try:
+            self._check_versions(self.wait_for_workers())
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.client.close(timeout=_CONNECT_S)
+
+    def wait_for_workers(self) -> list[str]:
+        """Their addresses."""
+        deadline = monotonic() + _WORKERS_WAIT_S
+        with self.reaching():
+            while not (workers := list(self.client.nthreads(callback_timeout=_CONNECT_S))):
+                if monotonic() > deadline:
+                    raise InputError(f"the Dask cluster at {self.address} has no workers", fix=_START_WORKERS)
+                sleep(0.2)
+        return workers
+
+    def _check_versions(self, workers: list[str]) -> None:
+        """The function is the standard library's, so that it also runs where sfsim is missing."""
+        with self.reaching():
+            found = self.client.run(metadata.version, "sfsim", workers=workers, on_error="return")
+        for worker, version in sorted(found.items()):
+            if not isinstance(version, OSError):  # Dask will drop a worker that does not answer.
+                _require_version(f"the Dask worker {worker}", version, _VERSION)
+
+    @contextmanager
+    def reaching(self) -> Iterator[None]:
+        try:
+            if self.client.status != "running":
+                raise ConnectionError
+            yield
+        except OSError as error:
+            raise self.lost() from error
+
+    def lost(self) -> InputError:
+        cause = f"the Dask cluster at {self.address} stopped answering, so this run has no result"
+        return InputError(cause, fix="run it again when the cluster is back, or leave out --cluster")
+
+    @contextmanager
+    def serving(self, org: Org | None) -> "Iterator[_DaskWorkers]":
+        """The workers hold the org for as long as the block lasts."""
+        for name in unsendable_packages(org):
+            cause = f"package {name} was made in this program, so a cluster's workers cannot load it"
+            raise InputError(cause, fix="put it in a .py file that sets PACKAGE, and give that file's path")
+        upload = _Upload(org)
+        with self.reaching():
+            sent = self.client.scatter(upload, broadcast=True, direct=False, hash=False, timeout=_CONNECT_S)
+        del upload
+        try:
+            yield _DaskWorkers(self, sent)
+        finally:
+            sent.release()
+
+
+def _connect(address: str) -> Any:
+    try:
+        import distributed
+    except ImportError:
+        cause = "a cluster needs Dask, which is not installed"
+        raise InputError(cause, fix='pip install "sfsim[cluster]"') from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Every failure is reported in our own words.
+    fix = "give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786"
+    if not address.strip():  # Dask would start a cluster of its own.
+        raise InputError("the cluster's address is empty", fix=fix)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+            return distributed.Client(address, timeout=_CONNECT_S, set_as_default=False, name="sfsim")
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}", fix=fix) from error
+
+
+def _require_version(who: str, found: object, wanted: str) -> None:
+    if found != wanted:
+        has = f"has sfsim {found}" if isinstance(found, str) else "does not have sfsim"
+        fix = f'on each worker\'s machine: pip install "sfsim[cluster]=={wanted}", and restart the worker'
+        raise InputError(f"{who} {has}, and this machine has {wanted}", fix=fix)
+
+
+class _DaskWorkers:
+    """The `Helpers` of a pool."""
+
+    is_remote = True
+
+    def __init__(self, cluster: Cluster, sent: object) -> None:
+        self._cluster = cluster
+        self._sent = sent
+        self._executor = cluster.client.get_executor(pure=False)
+        self.size = len(cluster.wait_for_workers())
+
+    def start_if_worthwhile(
+        self, tasks: int, worked_s: float, left_s: float, on_ready: Callable[[], None]
+    ) -> None:
+        """They are running already."""
+
+    def room(self, waiting: int) -> int:
+        return sys.maxsize
+
+    def submit(self, task: bytes, item: bytes) -> "Future[bytes]":
+        future: Future[bytes] = self._executor.submit(run_sfsim_task, self._sent, task, item)
+        return future
+
+    def check(self) -> None:
+        """Dask would wait for ever for a new worker."""
+        self._cluster.wait_for_workers()
+
+    def explained(self, error: BaseException) -> BaseException:
+        from distributed import KilledWorker
+
+        if isinstance(error, KilledWorker | CancelledError) and self._cluster.client.status == "running":
+            cause = "Dask lost the workers that had a task or the org, so this run has no result"
+            return InputError(cause, fix="see the workers' logs; they may need a higher --memory-limit")
+        return error if self._cluster.client.status == "running" else self._cluster.lost()
+
+
+class _Upload:
+    """The files of an org and of its packages. Dask keeps one on each worker, until the run has ended."""
+
+    def __init__(self, org: Org | None) -> None:
+        self._version = _VERSION
+        self._packages = [(path.name, path.read_bytes()) for path in package_files(org)]
+        self._org_file = b""
+        if org:
+            with TemporaryDirectory(prefix=TEMP_PREFIX) as folder:
+                org.fork().save(path := Path(folder, "org.duckdb"))
+                self._org_file = path.read_bytes()
+
+    def desk(self) -> Desk:
+        if self not in _desks:
+            _require_version("a Dask worker that has just joined", _VERSION, self._version)
+            from distributed import get_worker
+
+            folder = Path(mkdtemp(prefix=TEMP_PREFIX, dir=get_worker().local_directory))
+            weakref.finalize(self, rmtree, folder, ignore_errors=True)
+            packages = [
+                _written(folder / str(n) / name, text) for n, (name, text) in enumerate(self._packages)
+            ]
+            org_file = _written(folder / "org.duckdb", self._org_file) if self._org_file else None
+            _desks[self] = desk = Desk(org_file, packages)
+            weakref.finalize(self, desk.close)
+        return _desks[self]
+
+
+def _written(path: Path, content: bytes) -> Path:
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
+_desks: "weakref.WeakKeyDictionary[_Upload, Desk]" = weakref.WeakKeyDictionary()
+_one_at_a_time = Lock()  # A Dask worker may have several threads, but freezegun is process-wide.
+
+
+def run_sfsim_task(upload: _Upload, task: bytes, item: bytes) -> bytes:
+    """Dask's dashboard shows this function's name."""
+    with _one_at_a_time:
+        return upload.desk().run(task, item)
