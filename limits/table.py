@@ -146,6 +146,15 @@ class Limit(Enum):
         return self.value.estimated
 
 
+# Flows have words of their own for the limits, in a debug log's FLOW_..._LIMIT_USAGE events.
+FLOW_LOG_LABELS = {
+    Limit.QUERIES: "SOQL queries",
+    Limit.QUERY_ROWS: "SOQL query rows",
+    Limit.DML_STATEMENTS: "DML statements",
+    Limit.DML_ROWS: "DML rows",
+}
+
+
 @cache
 def maxima(context: Context, release: int) -> Mapping[Limit, int]:
     return {limit: _maximum(limit, context, *limit.value.figures(release)) for limit in Limit}
