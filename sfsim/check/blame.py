@@ -8,21 +8,28 @@ from sfsim.check.jobs import location_in, location_of
 from sfsim.check.results import Location
 from sfsim.check.runs import Run
 from sfsim.database.trace import TransactionTrace
-from sfsim.limits.meter import FlowElement
+from sfsim.limits.meter import FlowElement, Place
 from sfsim.limits.table import Limit
 from sfsim.org import Org
 
 _SAVES_IN_A_LOOP = 10
+_FIELD_SHARE_MIN = 0.02  # of a state's growth. A counter gains a digit now and then, which is less.
+_UNCOMMITTED = (Limit.DML_STATEMENTS, Limit.QUEUEABLE_JOBS, Limit.FUTURE_CALLS, Limit.EMAILS)
 _ADDING = ("add", "addall", "put", "putall")
 
 
-def guilty_line(org: Org, trace: TransactionTrace, limit: Limit | None) -> Location | None:
-    """Where most of the limit went. If that is automation which a loop of saves set off, it is the save."""
+def guilty_line(
+    org: Org, trace: TransactionTrace, limit: Limit | None, place: Place | None = None
+) -> Location | None:
+    """Where most of the limit went, unless `place` says.
+
+    If that is automation which a loop of saves set off, it is the save.
+    """
     stack = trace.failure.stack if trace.failure else ""
     places = trace.usage.places(limit) if limit else []
     if not places:
         return location_in(org, stack)
-    place = places[0][0]
+    place = place or places[0][0]
     saves = [each for each, count in trace.usage.places(Limit.DML_STATEMENTS) if count >= _SAVES_IN_A_LOOP]
     if saves and ("Trigger." in stack or isinstance(place[0], FlowElement)):
         own = (each for each in saves if each[0].startswith(trace.origin.class_name))
@@ -30,11 +37,23 @@ def guilty_line(org: Org, trace: TransactionTrace, limit: Limit | None) -> Locat
     return location_of(org, place)
 
 
-def growing_line(info: UserClass, run: Run) -> Location | None:
-    """The line that adds to the field of a Stateful job that grew the most."""
+def first_uncommitted_line(org: Org, trace: TransactionTrace) -> Location | None:
+    """The first line that did work which a callout may not follow. Places are kept in the order of use."""
+    place = next((place for limit, place in trace.usage.by_place if limit in _UNCOMMITTED), None)
+    return location_of(org, place) if place else None
+
+
+def growing_lines(info: UserClass, run: Run) -> list[tuple[Location | None, int]]:
+    """For each field of a Stateful job that grew, the line that adds to it and the bytes. Never empty."""
     store = run.seed.org.database.store
-    first, last = (StoredJob(store, text).sizes_by_field() for text in (run.states[0], run.states[-1]))
-    attribute = max(last, key=lambda name: last[name] - first.get(name, 0), default="")
+    first, last = (StoredJob(store, text).sizes_by_field() for text in run.states[-2:])
+    added = {name: size - first.get(name, 0) for name, size in last.items() if size > first.get(name, 0)}
+    large = [name for name in added if added[name] >= _FIELD_SHARE_MIN * sum(added.values())]
+    lines = [(_adding_line(info, name), added[name]) for name in large]
+    return sorted(lines, key=lambda each: -each[1]) or [(None, 1)]
+
+
+def _adding_line(info: UserClass, attribute: str) -> Location | None:
     lineage = [each for each in info.ancestors if isinstance(each, UserClass)]
     for owner in lineage:
         for variable in owner.variables.values():

@@ -1,18 +1,18 @@
 """Growing one volume at a time, to find where a job that works stops working."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 
-from sfsim.analysis.peaks import Peak, peaks
 from sfsim.analysis.state_growth import state_growth
 from sfsim.check.actuals import with_actual_children, with_actual_records
-from sfsim.check.blame import growing_line, guilty_line
+from sfsim.check.blame import growing_lines, guilty_line
 from sfsim.check.jobs import apex_class
+from sfsim.check.projections import Measured, Projection, projections
 from sfsim.check.results import Break, JobKind, Point
 from sfsim.check.runs import Run, Runner
 from sfsim.check.volumes import Family, Records
 from sfsim.limits.allowances import FLOW_INTERVIEWS_MAX
-from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX, CURSOR_LIFE_MS, Context, Limit
+from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX, CURSOR_LIFE_MS, Limit
 from sfsim.scheduler.chunks import FETCH_SIZES
 from sfsim.schema.objects import ObjectKind
 
@@ -21,15 +21,10 @@ _STEPS_MAX = 4
 _CONFIRMED_ROWS_MAX = 12_000  # A break that takes more rows to show stays projected.
 _FAMILIES_MAX = 4
 _CHILDREN_MAX = 1_000_000
-_NOISE = 0.002  # Estimates that differ by less than this share of their limit count as the same.
 _POINT_SHARE_MIN = 0.01
-
-
-@dataclass(frozen=True)
-class Measured:
-    count: int
-    run: Run
-
+_CHUNKS_FOR_STATE = 4
+# All code takes more CPU time and heap on more data. That is news only this near to the first break.
+_ESTIMATES_FACTOR_MAX = 10
 
 Measure = Callable[[int], Measured | None]
 
@@ -44,37 +39,48 @@ class Growth:
         self.points: list[Point] = []
 
     def breaks(self) -> list[Break]:
-        found = [*self._by_records(), *self._by_chunk(), *self._by_children()]
-        return sorted(found, key=lambda each: (each.count, each.what))
+        return _in_order([*self._by_records(), *self._by_chunk(), *self._by_children()])
+
+    def breaks_by_size(self) -> list[Break]:
+        """Only by the volume that one transaction is given: a chunk, or else all the job's records."""
+        return _in_order([*(self._by_chunk() if self._full.size else self._by_records())])
 
     def _by_records(self) -> Iterator[Break]:
         full, records = self._full, self._records
-        low = Measured(self._count(full), full)
+        low, most = Measured(self._count(full), full), records.ceiling or BATCH_LOCATOR_ROWS_MAX
         doubled = self._measure_records(2 * low.count) if 0 < low.count <= _CONFIRMED_ROWS_MAX // 2 else None
-        found: list[Break | None] = []
+        found: list[Break] = []
         if doubled and doubled.count > low.count:
-            most = records.ceiling or BATCH_LOCATOR_ROWS_MAX
-            found.append(self._search(RECORDS, low, doubled, self._measure_records, most, _rows_each(full)))
+            found += self._search(RECORDS, low, doubled, self._measure_records, most, _rows_each(full))
         elif self._is_real and full.size and not full.has_locator and not records.ceiling:
             rows = full.own[0].usage.used(Limit.QUERY_ROWS)
             count = full.own[0].usage.maxima[Limit.QUERY_ROWS] * full.items // (rows or 1) + 1
             found += [Break(RECORDS, count, Limit.QUERY_ROWS.label, False)] if rows >= full.items else []
-        longest = doubled.run if doubled and not doubled.run.error else full
-        if growth := state_growth(longest.own):
-            line = growing_line(apex_class(full.seed.org, self._runner.job.name), longest)
-            found = [
-                each for each in found if each and (each.confirmed or each.limit != Limit.HEAP_BYTES.label)
-            ]
-            found.append(Break(RECORDS, growth.fails_at_records, f"Stateful: {growth.limit}", False, line))
+        is_sound = doubled and not (doubled.run.error or doubled.run.breach)
+        if by_state := list(self._by_state(doubled.run if doubled and is_sound else full)):
+            found = [each for each in found if each.confirmed or each.limit != Limit.HEAP_BYTES.label]
         if full.size and records.can_grow:
             found += self._by_duration(full.size)
-        for each in filter(None, found):
-            if each.count <= (records.ceiling or BATCH_LOCATOR_ROWS_MAX):
-                yield (
-                    with_actual_records(each, records.seed.org, full, records.count)
-                    if self._is_real
-                    else each
-                )
+        for each in (*(each for each in found if each.count <= most), *map(self._with_ceiling, by_state)):
+            yield with_actual_records(each, records.seed.org, full, records.count) if self._is_real else each
+
+    def _by_state(self, run: Run) -> Iterator[Break]:
+        """Each field gets the count at which the state is too large once those before it are mended."""
+        if len(run.chunks) == 1 and run.chunks[0].kept and run.items > 1:  # It takes several to see growth.
+            run = self._runner.run(run.seed, run.records_run, max(run.records_run // _CHUNKS_FOR_STATE, 1))
+        if not (growth := state_growth(run.own)):
+            return
+        lines = growing_lines(apex_class(self._org, self._runner.job.name), run)
+        total = remaining = sum(added for _, added in lines)
+        for line, added in lines:
+            count = growth.records + (growth.fails_at_records - growth.records) * total // remaining
+            if count <= BATCH_LOCATOR_ROWS_MAX:
+                yield Break(RECORDS, count, f"Stateful: {growth.limit}", False, line)
+            remaining -= added
+
+    def _with_ceiling(self, found: Break) -> Break:
+        ceiling = self._records.ceiling
+        return replace(found, query_limit=ceiling) if ceiling and ceiling < found.count else found
 
     def _by_duration(self, size: int) -> Iterator[Break]:
         full = self._full
@@ -91,16 +97,16 @@ class Growth:
         yield Break(RECORDS, chunks * size + 1, "Daily async executions", False)
 
     def _by_chunk(self) -> Iterator[Break]:
-        size, full = self._full.size, self._full
-        if not size or self._runner.job.kind is JobKind.FLOW or full.items < max(size, 2):
+        full = self._full
+        if not full.size or self._runner.job.kind is JobKind.FLOW or full.items < 2:
             return
+        size = min(full.size, full.items)
         other = 2 if size == 1 else max(size // 10, 1)
         run = self._runner.run(full.seed, other, other)
         low, high = sorted([Measured(size, full), Measured(other, run)], key=lambda each: each.count)
-        if not run.error and (
-            found := self._search(CHUNK, low, high, lambda count: None, FETCH_SIZES[-1], 1)
-        ):
-            yield found
+        if not run.error:
+            found = self._search(CHUNK, low, high, lambda count: None, FETCH_SIZES[-1], 1)
+            yield from map(self._with_ceiling, found)
 
     def _by_children(self) -> Iterator[Break]:
         full, schema = self._full, self._full.seed.org.database.schema
@@ -118,7 +124,7 @@ class Growth:
 
             if high := measure(2 * family.count + 1):
                 low = Measured(family.count, self._first_chunk())
-                if found := self._search(family.what, low, high, measure, _CHILDREN_MAX, family.parents):
+                for found in self._search(family.what, low, high, measure, _CHILDREN_MAX, family.parents):
                     real = self._records.seed.org
                     yield with_actual_children(found, real, family) if self._is_real else found
 
@@ -138,48 +144,63 @@ class Growth:
 
     def _search(
         self, what: str, low: Measured, high: Measured, measure: Measure, most: int, rows: int
-    ) -> Break | None:
-        """Project from the last two runs, and run at that count while it is affordable.
+    ) -> list[Break]:
+        """Project from the last two runs, and run at the first break while that is affordable.
 
         Each unit of the volume costs as much as `rows` rows.
         """
         self.points += points_of(what, low)
-        found, was_projected = None, False
+        ahead: list[Projection] = []
+        earlier: tuple[Measured, Measured] | None = None
+        confirmed, was_projected = None, False
         for _ in range(_STEPS_MAX):
             self.points += points_of(what, high)
             if high.run.breach:
-                return self._confirmed(
-                    what, high if was_projected else self._narrowed(what, low, high, measure)
-                )
+                passed, failed = (low, high) if was_projected else self._narrowed(what, low, high, measure)
+                confirmed = self._confirmed(what, failed)
+                if both := (low, passed) if passed is not low else earlier:
+                    ahead = projections(*both, what == CHUNK, failed.run)
+                break
             if high.run.error or high.count <= low.count:
-                return found
-            if (projection := _projected(low, high, what == CHUNK)) is None or projection[0] > most:
-                return None
-            count, peak = projection
-            found = Break(
-                what, count, peak.limit.label, False, guilty_line(self._org, peak.transaction, peak.limit)
-            )
+                break
+            earlier, ahead = (low, high), projections(low, high, what == CHUNK)
+            if not ahead or ahead[0].count > most:
+                break
             # A cost that grows faster than the volume shows only in a larger run.
+            count, is_exact = ahead[0].count, not ahead[0].peak.limit.estimated
             affordable = _CONFIRMED_ROWS_MAX // rows
-            step = count if count <= affordable and not peak.limit.estimated else min(count, affordable // 4)
+            step = count if count <= affordable and is_exact else min(count, affordable // 4)
             if (
                 step < min(count, 2 * high.count)
                 or self._runner.work > self._work_max
                 or not (higher := measure(step))
             ):
-                return found
-            low, high, was_projected = high, higher, step == count and not peak.limit.estimated
+                break
+            low, high, was_projected = high, higher, step == count and is_exact
+        return self._as_breaks(what, confirmed, [each for each in ahead if each.count <= most])
+
+    def _as_breaks(self, what: str, confirmed: Break | None, ahead: list[Projection]) -> list[Break]:
+        """One for each limit and line. A run outranks a projection."""
+        found = [confirmed] if confirmed else []
+        for each in ahead:
+            limit, first = each.peak.limit, found[0].count if found else each.count
+            location = guilty_line(self._org, each.peak.transaction, limit, each.place)
+            is_known = any((other.limit, other.location) == (limit.label, location) for other in found)
+            if not is_known and not (limit.estimated and each.count > first * _ESTIMATES_FACTOR_MAX):
+                found.append(Break(what, max(each.count, first), limit.label, False, location))
         return found
 
-    def _narrowed(self, what: str, low: Measured, high: Measured, measure: Measure) -> Measured:
-        """To within a twentieth."""
+    def _narrowed(
+        self, what: str, low: Measured, high: Measured, measure: Measure
+    ) -> tuple[Measured, Measured]:
+        """The last run that passed and the first that failed, to within a twentieth."""
         while high.count - low.count > max(1, low.count // 20) and self._runner.work < self._work_max:
             middle = measure((low.count + high.count) // 2)
             if middle is None or not low.count < middle.count < high.count:
                 break
             self.points += points_of(what, middle)
             low, high = (low, middle) if middle.run.breach else (middle, high)
-        return high
+        return low, high
 
     def _confirmed(self, what: str, failed: Measured) -> Break:
         trace = failed.run.breach
@@ -202,21 +223,5 @@ def _rows_each(run: Run) -> int:
     return 10 * max(1, 50 // run.size) if run.size else 2
 
 
-def _peaks(run: Run) -> dict[tuple[Context, Limit], Peak]:
-    traces = [*run.own, *run.followers]
-    contexts = dict.fromkeys(each.origin.context for each in traces)
-    by_context = ((kind, peaks(each for each in traces if each.origin.context is kind)) for kind in contexts)
-    return {(kind, peak.limit): peak for kind, found in by_context for peak in found}
-
-
-def _projected(low: Measured, high: Measured, chunks_only: bool) -> tuple[int, Peak] | None:
-    """The first count at which a straight line through the two runs passes a limit."""
-    before, found = _peaks(low.run), []
-    for key, peak in _peaks(high.run).items():
-        if key not in before or peak.maximum == 1 or (chunks_only and key[0] is not Context.BATCH_EXECUTE):
-            continue
-        added = peak.used - before[key].used
-        if added > (peak.maximum * _NOISE if peak.limit.estimated else 0):
-            count = high.count + (peak.maximum - peak.used) * (high.count - low.count) // added + 1
-            found.append((count, peak))
-    return min(found, key=lambda each: each[0], default=None)
+def _in_order(breaks: list[Break]) -> list[Break]:
+    return sorted(breaks, key=lambda each: (each.count, each.what))

@@ -1,13 +1,15 @@
 """From a job's seeds to its verdict: fill its chunks, run it, and say what that shows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sfsim.analysis.tuning import SIZES
-from sfsim.check.blame import guilty_line
-from sfsim.check.breaks import CHUNK, RECORDS, Growth, Measured, points_of
-from sfsim.check.jobs import Job
+from sfsim.check.blame import first_uncommitted_line, guilty_line
+from sfsim.check.breaks import CHUNK, RECORDS, Growth, points_of
+from sfsim.check.jobs import Job, location_in
 from sfsim.check.launches import MADE_UP
-from sfsim.check.results import JobCheck, Location, Point, Reproduction, Verdict
+from sfsim.check.projections import Measured
+from sfsim.check.results import SOME_NEVER_RAN, Break, JobCheck, Location, Point, Reproduction, Verdict
 from sfsim.check.runs import HEADROOM_PERCENT, Problem, Run, Runner
 from sfsim.check.seeding import Seeding
 from sfsim.check.volumes import Records
@@ -48,8 +50,8 @@ class Judge:
             return replace(
                 blank, error="No test starts it, and sfsim cannot make its constructor's arguments."
             )
-        full = self._full_runs([run for run in small if run.breach or (run.has_work and not run.error)])
-        sound = [each for each in full if each.run.breach or (each.run.has_work and not each.run.error)]
+        full = self._full_runs([run for run in small if _is_telling(run)])
+        sound = [each for each in full if _is_telling(each.run)]
         shown = max(sound, key=_severity).run if sound else full[0].run if full else small[0]
         reached = [
             *shown.reached,
@@ -67,6 +69,8 @@ class Judge:
             disclosure=Disclosure.of(shown.seed.org.database.store, reached),
             reproduction=self._reproduction(shown) if keep and shown.job_id else None,
         )
+        if shown.refused_callout and not shown.breach:
+            return self._calls_out_after_saving(found, shown)
         if not sound:
             problem = shown.error or Problem(
                 "It selected no records, and sfsim could not make any that it would."
@@ -114,6 +118,7 @@ class Judge:
             attempts.append(FullRun(records, run, count, is_full))
             if (
                 run.breach
+                or run.refused_callout
                 or (is_full and not run.error and (small.doubt or not run.doubt))
                 or not records.can_grow
             ):
@@ -142,9 +147,42 @@ class Judge:
                 return replace(found, error=text, location=location)
             if self._passes_with_shared_parents(full):
                 text += ". It passes if its records share their parents."
-        recommended, points = self._smaller_size(full)
-        found = replace(found, verdict=verdict, error=text, location=location)
-        return replace(found, recommended=recommended, points=tuple(points))
+            if location and location.file != found.declared.file:
+                found = replace(
+                    found, called_from=location_in(self._org, trace.failure.stack, found.declared.file)
+                )
+        safe, points = self._smaller_run(full)
+        breaks: list[Break] = []
+        if not trace:
+            breaks, points = self._grown(full, Growth.breaks, points)
+        elif safe:
+            breaks, points = self._grown(replace(full, run=safe), Growth.breaks_by_size, points)
+            if breaks and breaks[0].count > (run.size or full.count):  # The small runs missed the cause.
+                breaks = []
+        found = replace(found, verdict=verdict, error=text, location=location, breaks_at=tuple(breaks))
+        return replace(found, recommended=safe.size if safe else None, points=tuple(points))
+
+    def _grown(
+        self, full: FullRun, grow: Callable[[Growth], list[Break]], points: list[Point]
+    ) -> tuple[list[Break], list[Point]]:
+        growth = Growth(self._runner, full.records, full.run, self._runner.work + _WORK_ON_GROWTH)
+        return grow(growth), list(dict.fromkeys([*points, *growth.points]))
+
+    def _calls_out_after_saving(self, found: JobCheck, run: Run) -> JobCheck:
+        """The order of the job's own lines causes this error, so it is the job's and not the data's."""
+        assert run.refused_callout
+        trace, failure = run.refused_callout
+        callout = location_in(self._org, failure.stack)
+        where = f" in {callout.name}, line {callout.line}" if callout else ""
+        caught = "" if failure is trace.failure else " The job catches this, so the call is never made."
+        text = f"This comes before the callout{where}. {failure}.{caught}"
+        location = first_uncommitted_line(self._org, trace) or callout
+        found = replace(found, verdict=Verdict.FAILS, error=text, location=location)
+        if run.size and run.size > 1:
+            single = self._runner.run(run.seed, _RECORDS_MIN, 1)
+            if not (single.error or single.doubt or single.breach or single.lacks_headroom):
+                return replace(found, recommended=1)
+        return found
 
     def _passes_with_shared_parents(self, full: FullRun) -> bool:
         if full.run.seed is full.records.seed or not full.records.with_parents:
@@ -153,21 +191,24 @@ class Judge:
         run = self._runner.run(seed, full.run.size or full.count) if seed else None
         return bool(run and not (run.breach or run.error) and Records(self._runner, run).count >= full.count)
 
-    def _smaller_size(self, full: FullRun) -> tuple[int | None, list[Point]]:
-        """The largest that leaves headroom, and what the runs used."""
+    def _smaller_run(self, full: FullRun) -> tuple[Run | None, list[Point]]:
+        """One at the largest size that leaves headroom, or else on the seed, and what the runs used."""
         run, safe = full.run, None
         if not run.size:
             least = run if run.seed is full.records.seed else self._runner.run(full.records.seed, 1)
             measured = Measured(full.records.count, least), Measured(full.count, run)
-            return None, [point for each in measured for point in points_of(RECORDS, each)]
+            points = [point for each in measured for point in points_of(RECORDS, each)]
+            return None if least.breach or least.error else least, points
         points = points_of(CHUNK, Measured(run.size, run))
         # A run that uses up its CPU time takes long, so those sizes are tried from the smallest up.
         is_rising = bool(run.peaks) and run.peaks[0].limit.estimated
         for size in sorted((each for each in SIZES if each < run.size and run.chunks), reverse=not is_rising):
             smaller = self._runner.run(run.seed, size, size)
             points += points_of(CHUNK, Measured(size, smaller))
-            is_safe = not (smaller.breach or smaller.lacks_headroom or smaller.error)
-            safe = size if is_safe else safe
+            is_safe = not (
+                smaller.breach or smaller.lacks_headroom or smaller.error or smaller.refused_callout
+            )
+            safe = smaller if is_safe else safe
             if is_safe != is_rising:
                 break
         return safe, points
@@ -177,11 +218,8 @@ class Judge:
     ) -> JobCheck:
         missed = sorted(self._runner.missed(worst.run, *(each.run for each in sound if each.is_full)))
         unreached = tuple(dict.fromkeys(Location(each.file, each.line, each.method) for each in missed))
-        growth = Growth(self._runner, worst.records, worst.run, self._runner.work + _WORK_ON_GROWTH)
-        breaks = tuple(growth.breaks())
-        found = replace(
-            found, unreached=unreached, breaks_at=breaks, points=tuple(dict.fromkeys(growth.points))
-        )
+        breaks, points = self._grown(worst, Growth.breaks, [])
+        found = replace(found, unreached=unreached, breaks_at=tuple(breaks), points=tuple(points))
         for each in breaks:
             if each.actual is not None and each.actual >= each.count:
                 text = f"Your org has {each.actual:,} {each.what}, and the job breaks at {each.count:,}."
@@ -197,6 +235,11 @@ class Judge:
         return Reproduction(fork, f"{max(last_ms - fork.database.clock.now_ms, 0) // 60_000 + 5}m")
 
 
+def _is_telling(run: Run) -> bool:
+    """Whether it did its work, or was stopped by a fault that is the job's own."""
+    return bool(run.breach or run.refused_callout or (run.has_work and not run.error))
+
+
 def _never_ends(run: Run, records: int) -> bool:
     """Whether it passed a limit on so little made-up data that it must be waiting for something else."""
     trace = run.breach
@@ -210,6 +253,7 @@ def _severity(full: FullRun) -> tuple[float, ...]:
     run = full.run
     return (
         bool(run.breach),
+        bool(run.refused_callout),
         run.lacks_headroom,
         full.is_full,
         not run.doubt,
@@ -227,7 +271,7 @@ def _doubt(full: FullRun, unreached: tuple[Location, ...], obstacle: Problem | N
     if unreached and obstacle:
         return replace(obstacle, text=f"With data that reaches more of it, it stopped: {obstacle.text}")
     if unreached:
-        return Problem("Some of its queries, saves, callouts or enqueues never ran.")
+        return Problem(SOME_NEVER_RAN)
     working = run.chunks or run.own
     if not (run.starts or any(not limit.estimated for each in working for limit, _ in each.usage.by_place)):
         return Problem(

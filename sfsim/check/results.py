@@ -7,6 +7,8 @@ from enum import StrEnum
 from sfsim.database.disclosure import Disclosure
 from sfsim.org import Org
 
+SOME_NEVER_RAN = "Some of its queries, saves, callouts or enqueues never ran."
+
 
 class Verdict(StrEnum):
     """The worst comes first."""
@@ -49,7 +51,7 @@ class Point:
 
 @dataclass(frozen=True)
 class Break:
-    """A volume at which the job stops working."""
+    """A volume at which the job stops working, if what breaks at a smaller one is mended."""
 
     what: str  # "records", "records in a chunk", or a relationship such as "Contact per Account (AccountId)"
     count: int
@@ -58,6 +60,7 @@ class Break:
     location: Location | None = None
     actual: int | None = None  # the same volume in the user's org
     reached_on: date | None = None  # when that will reach `count`, if it goes on growing as it has
+    query_limit: int | None = None  # the LIMIT of the job's query, if that keeps it below `count`
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class JobCheck:
     used: int | None = None
     maximum: int | None = None
     location: Location | None = None  # where that limit went, or where the error arose
+    called_from: Location | None = None  # the job's own line, if it failed in another file
     started_by: str = ""  # such as "its test NightlyTest.runs"
     size_from: str = ""  # such as "Nightly, line 4"
     data_from: tuple[str, ...] = ()  # "org", "test", "queries"

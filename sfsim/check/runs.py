@@ -12,8 +12,9 @@ from sfsim.check.jobs import Job, apex_class, location_in
 from sfsim.check.readings import Reading, Readings
 from sfsim.check.results import JobKind, Location
 from sfsim.check.seeds import Launch, Seed
+from sfsim.database.callouts import UNCOMMITTED_WORK
 from sfsim.database.clock import DAY_MS
-from sfsim.database.trace import TransactionTrace
+from sfsim.database.trace import Failure, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FailureKind, LocatedError, PlatformError, Unsupported
 from sfsim.limits.table import Context, Limit
@@ -57,12 +58,13 @@ class Run:
     followers: list[TransactionTrace] = field(default_factory=list)  # of what it enqueued or published
     items: int = 0  # all that a batch job's start gave
     has_locator: bool = False
-    states: list[str] = field(default_factory=list)  # the stored job before its first chunk, and at its end
+    states: list[str] = field(default_factory=list)  # the stored job after start, one chunk and the last
     starts: dict[str, None] = field(default_factory=dict)
     error: Problem | None = None  # what kept it from doing its work, other than a limit
     doubt: Problem | None = None  # an error that was swallowed, or that came after its work was done
     obstacle: Problem | None = None  # what stopped a run on data that might have reached more
     reached: list[Unknown] = field(default_factory=list)
+    has_made_up_answer: bool = False  # to a callout
 
     @property
     def chunks(self) -> list[TransactionTrace]:
@@ -80,6 +82,17 @@ class Run:
     def breach(self) -> TransactionTrace | None:
         """The first transaction that passed a limit."""
         return next(filter(passed_a_limit, [*self.own, *self.followers]), None)
+
+    @property
+    def refused_callout(self) -> tuple[TransactionTrace, Failure] | None:
+        """The first that came after a save, even if the job caught the error and so never made the call.
+
+        A made-up answer may have sent the job into error handling that saves, so then there is none.
+        """
+        if self.has_made_up_answer:
+            return None
+        errors = ((trace, each) for trace in self.own for each in (*trace.caught, trace.failure))
+        return next(((t, each) for t, each in errors if each and each.message == UNCOMMITTED_WORK), None)
 
     @cached_property
     def peaks(self) -> list[Peak]:
@@ -214,6 +227,7 @@ class Runner:
         run.reached = [*run.seed.assumed, *fork.trace.reached.since()]
         mocked = tuple(url for url in fork.database.store.state(CALLOUT_MOCKS) if url != ANY_URL)
         if url := next((each for each in run.readings.urls if not each.startswith(mocked)), None):
+            run.has_made_up_answer = True
             fix = "give its test a mock, or use `sfsim mock` and --org"
             run.reached.append(assumed("answer to a callout", url.partition("?")[0], "an empty success", fix))
         self.work += _WORK_PER_RUN + sum(map(_work_of, fork.trace.transactions))
@@ -259,7 +273,7 @@ def _cut_short(fork: Org, run: Run, records_max: int) -> None:
         while end < min(records_max, run.items):
             end = chunk_end(end, run.items, job["size"], job["fetch"])
         batches.pending.change(run.job_id, total=end)
-    run.states[1:] = [job["instance"]]
+    run.states[2:] = [job["instance"]]
 
 
 def _hold_back(fork: Org, run: Run, room: int) -> None:

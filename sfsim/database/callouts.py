@@ -10,6 +10,8 @@ from sfsim.errors import CalloutException, Unsupported
 from sfsim.limits.table import Context, Limit
 from sfsim.store.states import CALLOUT_MOCKS, MockRow
 
+UNCOMMITTED_WORK = "You have uncommitted work pending. Please commit or rollback before calling out"
+
 
 @dataclass(frozen=True, slots=True)
 class HttpResponse:
@@ -71,6 +73,4 @@ def _check_allowed(txn: Transaction) -> None:
     if txn.savepoints:
         raise CalloutException("All active Savepoints must be released before making callouts.")
     if txn.has_uncommitted_work:
-        raise CalloutException(
-            "You have uncommitted work pending. Please commit or rollback before calling out"
-        )
+        raise CalloutException(UNCOMMITTED_WORK)

@@ -6,12 +6,15 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
-from sfsim.check.results import Break, JobCheck, JobKind, Location, Verdict
+from sfsim.check.results import SOME_NEVER_RAN, Break, JobCheck, JobKind, Location, Verdict
 from sfsim.database.disclosure import Disclosure
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.words import counted, some_of
 
 _TONES = {Verdict.FAILS: Tone.BAD, Verdict.LOW_HEADROOM: Tone.WARNING}
+_FAR_RECORDS = 10_000_000  # Every batch job meets the platform's own bounds somewhere beyond this.
+_LATER_SHOWN = 3
+_FLOW = "Flow "
 
 
 def check_report(jobs: Sequence[JobCheck]) -> Report:
@@ -36,6 +39,7 @@ def job_data(job: JobCheck) -> dict[str, Any]:
         "file": job.file,
         "line": job.line,
         "place": job.location.name if job.location else None,
+        "called_from": asdict(job.called_from) if job.called_from else None,
         "limit": job.limit,
         "used": job.used,
         "maximum": job.maximum,
@@ -61,17 +65,45 @@ def _break_data(found: Break) -> dict[str, Any]:
         "line": where.line if where else None,
         "actual": found.actual,
         "reached_on": found.reached_on.isoformat() if found.reached_on else None,
+        "query_limit": found.query_limit,
     }
 
 
 def location_text(location: Location) -> str:
-    return f"{PurePath(location.file).name}:{location.line}" if location.line else location.name
+    """People know a flow by its elements, and not by the lines of its XML."""
+    if location.name.startswith(_FLOW) or not location.line:
+        return location.name
+    return f"{PurePath(location.file).name}:{location.line}"
+
+
+def locations_text(locations: Sequence[Location], shown: int = 6) -> str:
+    """It names each file or flow once, as in "Job.cls:5, 9; Helper.cls:2"."""
+    groups: dict[str, list[str]] = {}
+    for each in locations[:shown]:
+        owner, mark, part = location_text(each).partition(", " if each.name.startswith(_FLOW) else ":")
+        groups.setdefault(owner + mark.replace(",", ":"), []).append(part)
+    more = f" and {len(locations) - shown:,} more" if len(locations) > shown else ""
+    return "; ".join(owner + ", ".join(parts) for owner, parts in groups.items()) + more
+
+
+def fault_place_text(job: JobCheck) -> str:
+    called = f", called from {location_text(job.called_from)}" if job.called_from else ""
+    return location_text(job.location) + called if job.location else ""
+
+
+def _cause_text(found: Break) -> str:
+    return f"{found.limit} at {location_text(found.location)}" if found.location else found.limit
+
+
+def _known_by(found: Break) -> str:
+    return "confirmed by a run" if found.confirmed else "projected"
 
 
 def break_text(found: Break) -> str:
-    how = [found.limit, *([location_text(found.location)] if found.location else [])]
-    how.append("confirmed by a run" if found.confirmed else "projected")
-    text = f"Breaks at {found.count:,} {found.what} ({', '.join(how)})."
+    text = f"at {found.count:,} {found.what}: {_cause_text(found)} ({_known_by(found)})."
+    if found.query_limit:
+        return f"Its query has LIMIT {found.query_limit:,}. Without that, it would break {text}"
+    text = f"Breaks {text}"
     if found.actual is None:
         return text
     when = f", and will get there about {found.reached_on}" if found.reached_on else ""
@@ -86,6 +118,8 @@ def _parts(jobs: Sequence[JobCheck]) -> Iterator[Part]:
     yield ""
     disclosure = Disclosure().plus(each for job in jobs for each in job.disclosure.unknowns)
     yield from (Line(sentence, Tone.WARNING) for sentence in disclosure.sentences())
+    if disclosure.unknowns:
+        yield ""
     counts = Counter(job.verdict for job in jobs)
     summary = ", ".join(f"{counts[verdict]} {verdict}" for verdict in Verdict if counts[verdict])
     yield Line(f"{counted(len(jobs), 'job')}: {summary}.", Tone.HEADING)
@@ -113,23 +147,34 @@ def job_sentences(job: JobCheck) -> list[str]:
 
 
 def _details(job: JobCheck) -> Iterator[Line]:
-    if job.error:
-        where = f"{location_text(job.location)}: " if job.location else ""
+    if job.error and job.error != SOME_NEVER_RAN:  # The list of those lines says it better.
+        where = f"{fault_place_text(job)}: " if job.location else ""
         yield Line(f"{where}{job.error}", _TONES.get(job.verdict, Tone.PLAIN), indent=2)
     if job.verdict in _TONES and job.kind is JobKind.BATCH:
         remedy = "" if job.recommended else " No smaller size helps."
         yield Line(f"Its size comes from {job.size_from}.{remedy}", indent=2)
     if job.unreached:
-        yield Line(f"Never ran: {some_of([location_text(each) for each in job.unreached], 6)}.", indent=2)
+        yield Line(f"Never ran: {locations_text(job.unreached)}.", indent=2)
     if job.starts:
         yield Line(f"Starts {some_of(job.starts)}.", indent=2)
-    for found in first_breaks(job.breaks_at):
-        yield Line(break_text(found), indent=2)
+    for first, *later in breaks_by_volume(job.breaks_at):
+        yield Line(break_text(first), indent=2)
+        for found in later[:_LATER_SHOWN]:
+            yield Line(f"Then at {found.count:,}: {_cause_text(found)} ({_known_by(found)}).", indent=4)
+        if more := later[_LATER_SHOWN:]:
+            yield Line(f"Then on {counted(len(more), 'more line')}, which --report shows.", indent=4)
 
 
-def first_breaks(breaks: Sequence[Break]) -> list[Break]:
-    """For each volume, only the first limit that it meets. The JSON has the later ones too."""
-    first: dict[str, Break] = {}
+def breaks_by_volume(breaks: Sequence[Break]) -> list[list[Break]]:
+    """Those that people need: each volume's first, and after it the first for each other line to mend.
+
+    The JSON has them all.
+    """
+    volumes: dict[str, list[Break]] = {}
     for found in sorted(breaks, key=lambda each: each.count):
-        first.setdefault(found.what, found)
-    return list(first.values())
+        if earlier := volumes.get(found.what):
+            if found.location and all(each.location != found.location for each in earlier):
+                earlier.append(found)
+        elif found.location or found.count < _FAR_RECORDS or found.actual is not None:
+            volumes[found.what] = [found]
+    return list(volumes.values())

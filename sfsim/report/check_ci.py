@@ -19,7 +19,7 @@ from sfsim.words import counted
 SARIF_MARK = "sarif-2.1.0"
 _SUITE = "sfsim check"
 _RULES = {
-    Verdict.FAILS: "The job passes a governor limit at its own batch size.",
+    Verdict.FAILS: "At its own batch size, the job goes over a governor limit or calls out after a save.",
     Verdict.LOW_HEADROOM: "The job comes close to a governor limit.",
     Verdict.NOT_RUN: "The job could not be checked.",
     Verdict.PARTIAL: "Only part of the job could be checked.",

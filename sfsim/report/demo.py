@@ -8,7 +8,7 @@ from sfsim.analysis.demo import CLEANUP, DAYS_KEPT, RECALC, SANDBOX, Demo, Recal
 from sfsim.check.results import JobCheck, Verdict
 from sfsim.report.batch import ESTIMATES, batch_report, verdict
 from sfsim.report.causes import error_line
-from sfsim.report.check import break_text, first_breaks, job_data, jobs_table, location_text
+from sfsim.report.check import break_text, job_data, jobs_table, location_text
 from sfsim.report.document import Line, Part, Report, Tone
 from sfsim.report.html.content import OrgRun, Rehearsal
 from sfsim.report.tuning import recommendation, trials_table, tuning_report
@@ -99,7 +99,7 @@ def _check_findings(jobs: Sequence[JobCheck]) -> Iterator[str]:
         if job.verdict is Verdict.FAILS and job.location:
             yield f"{job.name} fails at {location_text(job.location)}."
         elif job.verdict is Verdict.PASSES and job.breaks_at:
-            yield f"{job.name} passes today. {break_text(first_breaks(job.breaks_at)[0])}"
+            yield f"{job.name} passes today. {break_text(job.breaks_at[0])}"
 
 
 def _recalc(recalc: Recalc) -> Iterator[Part]:

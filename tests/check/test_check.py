@@ -83,9 +83,10 @@ def test_the_size_is_the_one_that_code_outside_tests_gives(tmp_path, starter):
 
 def test_children_per_parent_are_grown_until_a_run_fails(tmp_path):
     job = checked(tmp_path, Job=batch("Job", SAVE_CONTACTS))["Job"]
-    (found,) = breaks(job, "Contact records per Account")
+    found, second, *_ = breaks(job, "Contact records per Account")
     assert job.verdict == "passes"
     assert (found.count, found.limit, found.confirmed, found.location.line) == (51, "DML rows", True, 5)
+    assert (second.count, second.limit, second.confirmed) == (251, "Query rows", False)
 
 
 def test_state_that_grows_is_projected_to_its_line(tmp_path):
@@ -255,7 +256,7 @@ def test_real_volumes_stand_beside_the_breaking_point_and_the_org_is_unchanged(t
     org.database.snapshot()
     before = contents(org)
     (job,) = check(org, has_real_data=True)
-    (found,) = breaks(job, "Contact")
+    found = breaks(job, "Contact")[0]
     assert (job.data_from, found.count, found.actual) == (("org",), 5_001, 100)
     assert (found.reached_on - org.now.date()).days == round((5_001 - 100) * 90 / 50)
     assert contents(org) == before
@@ -294,3 +295,75 @@ def test_the_command_gives_the_same_json_twice_and_exits_by_the_worst_verdict(sf
 def test_a_folder_without_jobs_says_so(sfsim, tmp_path):
     result = sfsim("check", str(project(tmp_path, Plain="public class Plain {}")))
     assert (result.status, "There are no jobs here" in result.prose) == (0, True)
+
+
+def lines_of(job, what):
+    return [(each.count, each.limit, each.location.line) for each in breaks(job, what) if each.location]
+
+
+def sized(size):
+    return f"void go() {{ Database.executeBatch(this, {size}); }}"
+
+
+QUERY_EACH = "for (SObject each : scope) { Object all = [SELECT Id FROM Case WHERE AccountId = :each.Id]; }"
+
+
+@pytest.mark.parametrize(("size", "verdict"), [(10, "passes"), (70, "low_headroom"), (200, "fails")])
+def test_every_limit_and_line_that_grows_is_reported(tmp_path, size, verdict):
+    work = "\n".join([SAVE_EACH, QUERY_EACH, SAVE_EACH])
+    job = checked(tmp_path, Job=batch("Job", work, members=sized(size)))["Job"]
+    assert job.verdict == verdict
+    assert lines_of(job, "records in a chunk")[:3] == [
+        (76, "DML statements", 5),
+        (151, "DML statements", 7),  # once line 5 is mended
+        (201, "SOQL queries", 6),
+    ]
+
+
+def test_a_failing_job_without_chunks_gets_its_breaking_volume_and_its_own_line(tmp_path):
+    helper = "public class Helper {\n public static void save(SObject one) { update one; } }"
+    nightly = f"""public class Nightly implements Schedulable {{ public void execute(SchedulableContext c) {{
+        List<Account> scope = [{ALL_ACCOUNTS}];
+        for (Account each : scope) {{ Helper.save(each); }} }} }}"""
+    job = checked(tmp_path, Nightly=nightly, Helper=helper)["Nightly"]
+    assert (job.verdict, job.location.name, job.called_from.line) == ("fails", "Helper.save", 3)
+    assert (job.breaks_at[0].count, job.breaks_at[0].confirmed) == (151, True)
+
+
+def test_each_growing_field_is_reported_behind_an_earlier_limit(tmp_path):
+    work = """for (SObject each : scope) { seen.add(each.Id); }
+        for (SObject each : scope) { notes.add('x'.repeat(60)); }
+        update scope; if (seen.size() > 300) { for (Integer i = 0; i < 200; i++) { update scope[0]; } }"""
+    members = "List<Id> seen = new List<Id>(); List<String> notes = new List<String>();"
+    job = checked(tmp_path, Job=batch("Job", work, members=members, also=", Database.Stateful"))["Job"]
+    assert [line for _, _, line in lines_of(job, "records")][:1] == [7]
+    assert [line for _, limit, line in lines_of(job, "records") if "Stateful" in limit] == [6, 5]
+
+
+def test_a_break_beyond_the_limit_of_its_query_is_told_as_such(sfsim, tmp_path):
+    folder = str(project(tmp_path, Job=batch("Job", SAVE_EACH, f"{ALL_ACCOUNTS} LIMIT 20")))
+    result = sfsim("check", folder)
+    assert result.status == 0
+    assert "LIMIT 20. Without that, it would break at 151 records in a chunk" in result.prose
+
+
+CALL = "HttpRequest r = new HttpRequest(); r.setEndpoint('https://example.com'); r.setMethod('GET');"
+CALL += " new Http().send(r);"
+
+
+@pytest.mark.parametrize("call", [CALL, f"try {{ {CALL} }} catch (Exception e) {{}}"])
+def test_a_callout_after_a_save_fails_on_the_save(tmp_path, call):
+    source = batch("Job", f"update scope;\n{call}", also=", Database.AllowsCallouts")
+    job = checked(tmp_path, Job=source)["Job"]
+    assert (job.verdict, job.line, job.recommended) == ("fails", 5, None)
+    assert "uncommitted work pending" in job.error
+
+
+@pytest.mark.parametrize(("is_mocked", "expected"), [(True, ("fails", 1)), (False, ("not_run", None))])
+def test_a_save_between_callouts_is_blamed_only_if_the_answers_are_not_made_up(tmp_path, is_mocked, expected):
+    work = f"for (SObject each : scope) {{ {CALL} update each; }}"
+    org = org_of(tmp_path, Job=batch("Job", work, also=", Database.AllowsCallouts"))
+    if is_mocked:
+        org.mock_callout("https://example.com", body="fine")
+    (job,) = check(org)
+    assert (job.verdict, job.recommended) == expected

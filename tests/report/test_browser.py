@@ -229,7 +229,7 @@ def test_a_checks_page_shows_its_curve_and_its_guilty_line_as_text(browser, tmp_
     write_check_page(tmp_path / "check.html", NAME, [job], {NAME: f"first\r\n{MESSAGE}\r\n{NAME}"})
     page = browser.new_page(viewport={"width": 380, "height": 900})
     page.goto((tmp_path / "check.html").as_uri())
-    expect(page.locator(".verdict.bad")).to_contain_text("1 of 1 job failed on a limit")
+    expect(page.locator(".verdict.bad")).to_contain_text("1 of 1 job failed")
     expect(page.get_by_role("link")).to_have_text(NAME)
     for text in (".why strong", ".guilty code", ".legend li"):
         expect(page.locator(text)).to_have_text(MESSAGE)

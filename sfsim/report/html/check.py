@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sfsim.check.results import JobCheck, Location, Verdict
 from sfsim.check.runs import HEADROOM_PERCENT
-from sfsim.report.check import check_status, first_breaks, location_text
+from sfsim.report.check import breaks_by_volume, check_status, fault_place_text, location_text, locations_text
 from sfsim.report.document import Part, Status, Tone
 from sfsim.report.html import curves
 from sfsim.report.html.file import save_page
@@ -17,7 +17,8 @@ from sfsim.words import counted
 
 _LINES_AROUND = 3
 _LINE_LENGTH_MAX = 200
-_UNREACHED_SHOWN = 4
+_UNREACHED_SHOWN = 2
+_BREAKS_SHOWN = 2  # of one volume
 _GRADES = {
     Verdict.FAILS: (Tone.BAD, "Fails"),
     Verdict.LOW_HEADROOM: (Tone.WARNING, "Low headroom"),
@@ -57,7 +58,9 @@ def write_check_page(
         baseline=baseline,
         commands=commands or {},
         excerpts=lambda job: _excerpts(job, sources),
-        first_breaks=first_breaks,
+        breaks_by_volume=breaks_by_volume,
+        fault_place_text=fault_place_text,
+        locations_text=locations_text,
         location_text=location_text,
         plot=curves,
         headroom=HEADROOM_PERCENT,
@@ -69,7 +72,7 @@ def _headline(jobs: Sequence[JobCheck]) -> tuple[Tone, str]:
     total = counted(len(jobs), "job")
     statuses = Counter(check_status([job.verdict]) for job in jobs)
     if failing := sum(job.verdict is Verdict.FAILS for job in jobs):
-        return Tone.BAD, f"{failing:,} of {total} failed on a limit"
+        return Tone.BAD, f"{failing:,} of {total} failed"
     if statuses[Status.FAILED]:
         return Tone.WARNING, f"{statuses[Status.FAILED]:,} of {total} came close to a limit"
     if statuses[Status.UNSUPPORTED]:
@@ -80,16 +83,25 @@ def _headline(jobs: Sequence[JobCheck]) -> tuple[Tone, str]:
 def _excerpts(job: JobCheck, sources: Mapping[str, str]) -> list[Excerpt]:
     wanted: dict[Location, tuple[str, Tone]] = {}
     if job.location and job.error:
-        is_limit = check_status([job.verdict]) is Status.FAILED
+        is_fault = check_status([job.verdict]) is Status.FAILED
         wanted[job.location] = (
-            "Where the limit goes" if is_limit else "What stopped it",
+            "The line to blame" if is_fault else "What stopped it",
             _GRADES[job.verdict][0],
         )
-    for location in job.unreached[:_UNREACHED_SHOWN]:
+    if job.called_from:
+        wanted[job.called_from] = ("Called from", Tone.BAD)
+    for breaks in breaks_by_volume(job.breaks_at):
+        for found in breaks[:_BREAKS_SHOWN]:
+            if found.location and not found.query_limit:
+                wanted.setdefault(found.location, (f"Breaks at {found.count:,} {found.what}", Tone.WARNING))
+    apart: list[Location] = []
+    for location in job.unreached:
+        if all(
+            each.file != location.file or abs(each.line - location.line) > _LINES_AROUND for each in apart
+        ):
+            apart.append(location)
+    for location in apart[:_UNREACHED_SHOWN]:
         wanted.setdefault(location, ("Never ran", Tone.WARNING))
-    for found in first_breaks(job.breaks_at):
-        if found.location:
-            wanted.setdefault(found.location, (f"Breaks at {found.count:,} {found.what}", Tone.WARNING))
     return [
         Excerpt(caption, location, _lines_around(sources[location.file], location.line), tone)
         for location, (caption, tone) in wanted.items()

@@ -1,0 +1,98 @@
+"""From two runs at different volumes to every limit that the volume will pass, and the lines behind it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sfsim.analysis.peaks import Peak, peaks
+from sfsim.check.runs import Run
+from sfsim.database.trace import TransactionTrace
+from sfsim.limits.meter import Place
+from sfsim.limits.table import Context, Limit
+
+_NOISE = 0.002  # Estimates that differ by less than this share of their limit count as the same.
+_LINES_MAX = 5  # for one limit
+_ESTIMATED_SHARE_MIN = 0.25  # Nearly every line takes some CPU time and heap, so only the large ones count.
+
+
+@dataclass(frozen=True)
+class Measured:
+    count: int
+    run: Run
+
+
+@dataclass(frozen=True)
+class Projection:
+    count: int  # the first at which the limit is passed
+    peak: Peak  # in the larger run
+    place: Place | None  # None if no one line's use was seen to grow
+
+
+def projections(
+    low: Measured, high: Measured, chunks_only: bool, failed: Run | None = None
+) -> list[Projection]:
+    """Along straight lines through the two runs. The earliest comes first.
+
+    Of lines that grow equally fast, the first is the one that took most in the run that `failed`.
+    """
+    before = _by_context(low.run)
+    found: list[Projection] = []
+    for context, traces in _by_context(high.run).items():
+        if context not in before or (chunks_only and context is not Context.BATCH_EXECUTE):
+            continue
+        used_before = {peak.limit: peak.used for peak in peaks(before[context])}
+        for peak in peaks(traces):
+            if peak.limit in used_before and peak.maximum > 1:
+                lines = _growing_lines(peak.limit, before[context], traces)
+                blamed = _most_by_place(peak.limit, [failed.breach] if failed and failed.breach else [])
+                lines.sort(key=lambda each: (-each.added, -blamed.get(each.place, 0) if each.place else 0))
+                added = peak.used - used_before[peak.limit]
+                if chunks_only and not peak.limit.estimated:
+                    # A line can grow while the total does not, if the chunks' records took different paths.
+                    added = max([added, *(each.added for each in lines)])
+                found += _for_each_line(peak, added, lines, low, high)
+    return sorted(found, key=lambda each: each.count)
+
+
+@dataclass(frozen=True)
+class _Line:
+    place: Place | None
+    used: int
+    added: int  # from the smaller run to the larger
+
+
+def _for_each_line(
+    peak: Peak, added: int, lines: list[_Line], low: Measured, high: Measured
+) -> Iterator[Projection]:
+    """Each line gets the count at which the limit is passed once the lines before it are mended."""
+    used, noise = peak.used, peak.maximum * _NOISE if peak.limit.estimated else 0
+    if peak.limit.estimated:
+        large = [each for each in lines[1:] if each.added >= added * _ESTIMATED_SHARE_MIN]
+        lines = [*lines[:1], *large]
+    for line in lines[:_LINES_MAX] or [_Line(None, used, added)]:
+        if added <= noise:
+            return
+        room = max(peak.maximum - used, 0)
+        yield Projection(high.count + room * (high.count - low.count) // added + 1, peak, line.place)
+        used, added = used - line.used, added - line.added
+
+
+def _growing_lines(limit: Limit, low: list[TransactionTrace], high: list[TransactionTrace]) -> list[_Line]:
+    """A line that only the larger run reached has no rate of growth."""
+    before, after = _most_by_place(limit, low), _most_by_place(limit, high)
+    lines = (_Line(place, used, used - before[place]) for place, used in after.items() if place in before)
+    return [each for each in lines if each.added > 0]
+
+
+def _most_by_place(limit: Limit, traces: list[TransactionTrace]) -> dict[Place, int]:
+    most: dict[Place, int] = {}
+    for trace in traces:
+        for place, used in trace.usage.places(limit):
+            most[place] = max(used, most.get(place, 0))
+    return most
+
+
+def _by_context(run: Run) -> dict[Context, list[TransactionTrace]]:
+    found: dict[Context, list[TransactionTrace]] = {}
+    for trace in (*run.own, *run.followers):
+        found.setdefault(trace.origin.context, []).append(trace)
+    return found
