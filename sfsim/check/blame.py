@@ -4,7 +4,7 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import walk
 from sfsim.check.copies import StoredJob
-from sfsim.check.jobs import location_in, location_of
+from sfsim.check.jobs import location_in, location_of, locations_in
 from sfsim.check.results import Location
 from sfsim.check.runs import Run
 from sfsim.database.trace import TransactionTrace
@@ -35,6 +35,14 @@ def guilty_line(
         own = (each for each in saves if each[0].startswith(trace.origin.class_name))
         place = next(own, saves[0])
     return location_of(org, place)
+
+
+def caller_of(org: Org, line: Location | None, trace: TransactionTrace, file: str) -> Location | None:
+    """The line of `file` that led to a line elsewhere. It is known only if the transaction failed there."""
+    stack = locations_in(org, trace.failure.stack if trace.failure else "")
+    if line and line.file != file and (line.file, line.line) in [(each.file, each.line) for each in stack]:
+        return next((each for each in stack if each.file == file), None)
+    return None
 
 
 def first_uncommitted_line(org: Org, trace: TransactionTrace) -> Location | None:

@@ -93,7 +93,11 @@ def location_of(org: Org, place: Place) -> Location:
     return Location("", 0, str(name))
 
 
-def location_in(org: Org, stack: str, file: str = "") -> Location | None:
-    """The innermost line of a stack trace that is in one of the org's files, or in the given one."""
+def locations_in(org: Org, stack: str) -> list[Location]:
+    """The lines of a stack trace that are in the org's files, the innermost first."""
     found = (location_of(org, (name, int(line))) for name, line in _STACK_LINE.findall(stack))
-    return next((each for each in found if each.file and file in ("", each.file)), None)
+    return [each for each in found if each.file]
+
+
+def location_in(org: Org, stack: str) -> Location | None:
+    return next(iter(locations_in(org, stack)), None)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sfsim.analysis.tuning import SIZES
-from sfsim.check.blame import first_uncommitted_line, guilty_line
+from sfsim.check.blame import caller_of, first_uncommitted_line, guilty_line
 from sfsim.check.breaks import CHUNK, RECORDS, Growth, points_of
 from sfsim.check.jobs import Job, location_in
 from sfsim.check.launches import MADE_UP
@@ -147,10 +147,7 @@ class Judge:
                 return replace(found, error=text, location=location)
             if self._passes_with_shared_parents(full):
                 text += ". It passes if its records share their parents."
-            if location and location.file != found.declared.file:
-                found = replace(
-                    found, called_from=location_in(self._org, trace.failure.stack, found.declared.file)
-                )
+            found = replace(found, called_from=caller_of(self._org, location, trace, found.declared.file))
         safe, points = self._smaller_run(full)
         breaks: list[Break] = []
         if not trace:

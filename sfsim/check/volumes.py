@@ -47,9 +47,10 @@ class Records:
         )
         selecting = [each for each in run.own_readings if not each.origin.chunk]
         self._kept = {term.path.field.name for each in selecting for term in each.plan.terms.values()}
-        limits = [
-            each.limit for each in selecting if each.limit and not set(each.ids).isdisjoint(self._models)
-        ]
+        selecting = [each for each in selecting if not set(each.ids).isdisjoint(self._models)]
+        limits = [each.limit for each in selecting if each.limit]
+        if not run.size:  # Its later queries with LIMIT 1 look one record up, and bound nothing.
+            limits = sorted(each for each in limits if each > 1 or selecting[0].limit == 1)
         self.ceiling = limits[-1] if limits else None  # the LIMIT of the query that selects them
 
     @property

@@ -367,3 +367,12 @@ def test_a_save_between_callouts_is_blamed_only_if_the_answers_are_not_made_up(t
         org.mock_callout("https://example.com", body="fine")
     (job,) = check(org)
     assert (job.verdict, job.recommended) == expected
+
+
+def test_a_lookup_of_one_record_is_not_taken_for_the_most_that_a_job_selects(tmp_path):
+    nightly = f"""public class Nightly implements Schedulable {{ public void execute(SchedulableContext c) {{
+        List<Account> scope = [{ALL_ACCOUNTS}];
+        Account first = [SELECT Id FROM Account WHERE Id = :scope[0].Id LIMIT 1];
+        update scope; }} }}"""
+    job = checked(tmp_path, Nightly=nightly)["Nightly"]
+    assert lines_of(job, "records")[0] == (10_001, "DML rows", 4)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import ceil, floor, log10
+from math import ceil, floor, inf, log10
 
 from sfsim.check.results import Break, JobCheck, Point
 
@@ -64,7 +64,10 @@ def curves(job: JobCheck) -> list[Curve]:
 
 def _curve(job: JobCheck, what: str) -> Curve | None:
     breaks = sorted((each for each in job.breaks_at if each.what == what), key=lambda each: each.count)
-    by_limit = _growing((point for point in job.points if point.what == what), breaks)
+    tried = [point for point in job.points if point.what == what]
+    # Every run is stopped at its limit, so those beyond the first that was would draw a level line.
+    last = min((point.count for point in tried if _share(point) > 1), default=inf)
+    by_limit = _growing((point for point in tried if point.count <= last), breaks)
     if not by_limit:
         return None
     first = next((each for each in breaks if each.limit in by_limit), None)
