@@ -40,6 +40,7 @@ class Costs:
     dml_wait_us: float = _cost(9_400, "database time of a DML statement", "13 ms for one row, less its CPU")
     dml_row_wait_us: float = _cost(740, "database time of a row saved", "about 1 ms a row, less its CPU")
     dispatch_ms: float = _cost(200, "the wait before an asynchronous transaction")
+    replay_factor: float = _cost(1, "the time of a replayed job, as a multiple of what its history shows")
 
     # Heap.
     object_bytes: float = _cost(8, "heap of a record, collection or instance, before its contents")

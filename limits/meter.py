@@ -65,6 +65,7 @@ class Meter:
         self.place = PLATFORM
         self.cpu_us = 0.0
         self.wait_us = 0.0
+        self._passed_us = 0.0
         self.heap_bytes = 0
         self._callout_ms = 0
         self.breach: LimitException | None = None
@@ -77,7 +78,7 @@ class Meter:
 
     @property
     def elapsed_ms(self) -> int:
-        return int((self.cpu_us + self.wait_us) / 1000)
+        return int((self.cpu_us + self.wait_us + self._passed_us) / 1000)
 
     def used(self, limit: Limit) -> int:
         if limit.estimated:
@@ -119,6 +120,10 @@ class Meter:
         if self.cpu_us + self.wait_us > self._elapsed_max_us:
             self._fail(_ELAPSED, 0)
 
+    def pass_time(self, time_us: float) -> None:
+        """Time that counts toward no limit. That of a replayed job includes the platform's pauses."""
+        self._passed_us += time_us
+
     def wait_for_callout(self, duration_ms: int) -> None:
         """This is the one limit whose breach code can catch."""
         waited_ms = min(duration_ms, self.maxima[_CALLOUT] - self._callout_ms)
@@ -157,7 +162,8 @@ class Meter:
         return id(self.maxima), totals, *counts, *self._by_place.items()
 
     def _estimates(self) -> Counts:
-        estimates = {_CPU: int(self.cpu_us / 1000), _HEAP: self._heap_peak, _ELAPSED: self.elapsed_ms}
+        counted_ms = int((self.cpu_us + self.wait_us) / 1000)
+        estimates = {_CPU: int(self.cpu_us / 1000), _HEAP: self._heap_peak, _ELAPSED: counted_ms}
         return estimates | {_CALLOUT: self._callout_ms} if self._callout_ms else estimates
 
     def _attribute(self, limit: Limit, amount: float) -> None:

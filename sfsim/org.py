@@ -103,7 +103,7 @@ class Org:
         self._package_code.use(packages)
         self.apex: ApexCode = ApexCode(self.scheduler, self._package_code, parent.apex if parent else None)
         self.flows: Flows = Flows(self.scheduler, self.apex, parent.flows if parent else None)
-        self.database.code.sources += [self._package_code, self.apex, self.flows]
+        self.database.code.sources += [self._package_code, self.apex, self.flows, self.scheduler.replays]
         self.database.automation.sources += [self.flows.stages, Rules(self.scheduler).stages_for]
 
     # Files and copies

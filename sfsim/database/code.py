@@ -119,6 +119,7 @@ class Storable(ABC):
 class DeployedClass(Storable):
     unit: Unit
     interfaces: frozenset[Interface]
+    is_replayed = False  # whether it only stands for a class whose code the org lacks
 
     @property
     def stored_name(self) -> str:
@@ -184,6 +185,10 @@ class Code:
     def find(self, name: str) -> DeployedClass | None:
         found = self.storable(name)
         return found if isinstance(found, DeployedClass) else None
+
+    def find_real(self, name: str) -> DeployedClass | None:
+        found = self.find(name)
+        return None if found is None or found.is_replayed else found
 
     def storable(self, name: str) -> Storable | None:
         for source in self.sources:

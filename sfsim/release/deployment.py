@@ -61,6 +61,7 @@ class Deployed:
     classes: list[str]
     bypassed: list[Blocker]  # jobs whose code changed under them, with the Deployment Settings switch on
     contents: Contents | None
+    replaced: Sequence[str] = ()  # the classes that were replayed until now
 
 
 def deployment_of(apex: ApexCode, source: Deployable, refuse: Refuse = Refuse.NEW_ERRORS) -> Deployment:
@@ -103,22 +104,27 @@ def in_sequence(db: Database, name: str, steps: Sequence[Deployment]) -> Deploym
 
 
 def deploy(scheduler: Scheduler, deployment: Deployment) -> Deployed:
-    in_the_way = blockers(scheduler, deployment.classes)
+    """No job locks a class that was only replayed: the real org has it already, and sfsim now gets it."""
+    replayed = {each.unit.full_name.lower() for each in scheduler.replays.classes()}
+    replaced = sorted(name for name in deployment.classes if name.lower() in replayed)
+    changed = deployment.classes.difference(replaced)
+    in_the_way = blockers(scheduler, changed)
     if in_the_way and not scheduler.db.settings.deploy_with_pending_jobs:
         locked = DeploymentLocked(in_the_way)
         text = f"{deployment.name} was not deployed: jobs lock {some_of(list(locked.messages))}"
         scheduler.db.note(NoteKind.DEPLOYMENT_REFUSED, text)
         raise locked
-    _refuse_under_a_running_batch(scheduler, deployment)
+    _refuse_under_a_running_batch(scheduler, changed - deployment.unchanged)
     deployment.apply()
+    scheduler.replays.hand_over()
     scheduler.schedules.gaps.note_deployment(scheduler.schedules.all())
     scheduler.db.note(NoteKind.DEPLOYMENT, f"Deployed {deployment.name}")
-    return Deployed(deployment.name, sorted(deployment.classes), in_the_way, deployment.contents)
+    return Deployed(deployment.name, sorted(deployment.classes), in_the_way, deployment.contents, replaced)
 
 
-def _refuse_under_a_running_batch(scheduler: Scheduler, deployment: Deployment) -> None:
+def _refuse_under_a_running_batch(scheduler: Scheduler, classes: frozenset[str]) -> None:
     """Salesforce's help says that such a job keeps its old code, and a published test that it does not."""
-    for job in blockers(scheduler, deployment.classes - deployment.unchanged):
+    for job in blockers(scheduler, classes):
         row = scheduler.jobs.table.get(job.job_id)
         if row and row["JobType"] == "BatchApex" and row["Status"] in (Status.PREPARING, Status.PROCESSING):
             raise Unsupported(

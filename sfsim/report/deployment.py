@@ -26,10 +26,16 @@ def deployed_report(deployed: Deployed, source: str) -> Report:
             risk = "may fail if their stored fields no longer fit it"
             yield Line(f"{_SWITCH}. These now run the new code, and {risk}:", Tone.WARNING)
             yield from (Line(_title(job), indent=2) for job in jobs)
+        if deployed.replaced:
+            yield Line(
+                f"Real code now stands in place of the replayed {some_of(deployed.replaced)}. In the real "
+                "org, their schedules and jobs lock them against a deployment.",
+                Tone.WARNING,
+            )
         if source.lower().endswith(".py"):
             yield f"Give {source} to later commands too, with --package or in SFSIM_PACKAGES."
 
-    data = {"deployed": deployed.name, "classes": deployed.classes}
+    data = {"deployed": deployed.name, "classes": deployed.classes, "replaced": deployed.replaced}
     return Report(data | {"bypassed": [*map(_blocker_data, deployed.bypassed)]}, parts())
 
 

@@ -60,12 +60,14 @@ def apply(scheduler: Scheduler, file: ScheduleFile) -> list[Comparison]:
 
 
 def _schedule(scheduler: Scheduler, file: ScheduleFile, wanted: Wanted) -> None:
-    if wanted.args is None:
+    replay = scheduler.replays.of_schedule(wanted.name, wanted.class_name) if wanted.args is None else None
+    deployed = scheduler.db.code.find(wanted.class_name)
+    if wanted.args is None and not (replay or (deployed and deployed.is_replayed)):
         with file.blaming(wanted.name, "args"):
             fix = "list them, or schedule this job yourself before you apply the file"
             raise InputError(f"{wanted.name!r} cannot be scheduled: its arguments are unknown", fix=fix)
     with file.blaming(wanted.name), Transaction(scheduler.db, wanted.user.id).running() as txn:
-        instance = scheduler.db.code[wanted.class_name].construct(txn, wanted.args)
+        instance = replay or scheduler.db.code[wanted.class_name].construct(txn, wanted.args or ())
         trigger_id = scheduler.schedules.schedule(txn, wanted.name, wanted.expression, instance, wanted.end)
         if wanted.paused:
             scheduler.schedules.pause(trigger_id)

@@ -101,7 +101,7 @@ class ScheduleFile:
             parse_cron(job.expression)
         with self.blaming(name, "user"):
             user = self._user(job.user or self._user_id)
-        if deployed and job.args != UNKNOWN:
+        if deployed and not deployed.is_replayed and job.args != UNKNOWN:
             with self.blaming(name, "args"):
                 args = _constructed(self._db, deployed, job.args)
         with self.blaming(name, "end"):

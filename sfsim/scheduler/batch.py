@@ -1,6 +1,7 @@
 """Batch Apex: start, each chunk and finish are separate transactions, each an event of the loop."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NotRequired, TypedDict
 
 from sfsim.database.clock import HOUR_MS, to_ms
@@ -14,6 +15,7 @@ from sfsim.errors import (
     FailureKind,
     InputError,
     LocatorExpired,
+    Unsupported,
 )
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
 from sfsim.limits.table import CURSOR_LIFE_MS, Context
@@ -23,7 +25,7 @@ from sfsim.scheduler.flex_queue import FlexQueue
 from sfsim.scheduler.jobs import Jobs, Status, Submitted, Work, charge_finalizer, check_may_start, origin_of
 from sfsim.scheduler.loop import Postponed
 from sfsim.scheduler.scopes import Scopes
-from sfsim.scheduler.stored import class_named, restore, store_job
+from sfsim.scheduler.stored import restore_job, store_job
 from sfsim.store.states import StateTable
 from sfsim.words import counted, duration
 
@@ -247,20 +249,24 @@ class Batches:
         trace = self._jobs.attempt(txn, work)
         if trace.failure:
             self._jobs.count_error(origin.job_id or "", f"First error: {trace.failure.message}")
-            deployed = self._db.code.find(origin.class_name)
-            if deployed and Interface.RAISES_PLATFORM_EVENTS in deployed.interfaces:
+            if self._raises_events(origin.class_name):
                 job_id = origin.job_id or ""
                 if origin.record_ids and self._scopes.is_locator(job_id):  # reported: it names a worker's row
                     job_id = self._add_worker(job_id, job, origin.record_ids[-1], job["position"])
                 self._events.batch_failed(txn, trace, job_id)
         return trace
 
+    def _raises_events(self, class_name: str) -> bool:
+        with suppress(Unsupported):  # A class that does not compile can only have run as a replayed job.
+            deployed = self._db.code.find(class_name)
+            return deployed is not None and Interface.RAISES_PLATFORM_EVENTS in deployed.interfaces
+        return False
+
     def _call(self, txn: Transaction, job_id: str, entry: Entry, *args: object) -> Any:
         job = self.pending[job_id]
-        deployed = class_named(txn, job["class"])
-        txn.allows_callouts = Interface.ALLOWS_CALLOUTS in deployed.interfaces
         txn.meter.hold(len(job["instance"]))
-        instance = restore(txn, job["instance"])
+        deployed, instance = restore_job(txn, job["instance"])
+        txn.allows_callouts = Interface.ALLOWS_CALLOUTS in deployed.interfaces
         result = txn.call(deployed, instance, entry, *args)
         keeps_state = Interface.STATEFUL in deployed.interfaces and entry is not Entry.BATCH_FINISH
         if keeps_state and job_id in self.pending:

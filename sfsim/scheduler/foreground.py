@@ -8,6 +8,7 @@ from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
 from sfsim.scheduler.outcome import BatchRun
+from sfsim.scheduler.replay.classes import cannot_be_tried
 from sfsim.scheduler.scheduler import Scheduler
 
 Progress = Callable[[int, int], None]  # done, and total
@@ -34,6 +35,8 @@ def run_batch(
         name, pending = flow.name, scheduler.flow_runs.pending
         job_id = scheduler.flow_runs.submit(name, user_id, size, only)
     else:
+        if db.code[class_name].is_replayed:
+            raise cannot_be_tried(class_name)
         deployed = db.code.implementing(class_name, Interface.BATCHABLE)
         name, pending = deployed.unit.name, batches.pending
         with Transaction(db, user_id).running() as txn:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NotRequired
 
 from sfsim.database.code import Entry
 from sfsim.database.transaction import Transaction
@@ -20,12 +21,14 @@ class FutureMethod:
     name: str
     parameters: str = ""  # their types, which tell overloads apart
     callout: bool = False
+    stand_in: str = ""  # the stored name of the replayed class that runs in place of the method
 
 
 class _PendingFuture(Submitted):
     method: list[str]  # its name, and its parameters' types
     arguments: str
     callout: bool
+    stand_in: NotRequired[str]
 
 
 _FUTURES = StateTable[_PendingFuture]("futures")  # by job Id
@@ -54,6 +57,8 @@ class Futures:
             "arguments": store_value(txn, list(args)),
             "callout": method.callout,
         }
+        if method.stand_in:
+            job["stand_in"] = method.stand_in
         job_id = self._jobs.queue_whole(txn, _RUN, "Future", method.class_name, MethodName=method.name)
         self.pending.put(job_id, job)
 
@@ -69,7 +74,8 @@ class Futures:
             txn.allows_callouts = job["callout"]
             txn.meter.hold(len(job["arguments"]))
             arguments = restore(txn, job["arguments"])
-            txn.call(class_named(txn, job["class"]), None, Entry.FUTURE, *job["method"], arguments)
+            deployed = class_named(txn, job.get("stand_in", job["class"]))
+            txn.call(deployed, None, Entry.FUTURE, *job["method"], arguments)
 
         origin = origin_of(job, Context.FUTURE, job_id)
         self._jobs.run_whole(Transaction(self._jobs.db, job["user"], origin), work)

@@ -10,7 +10,7 @@ from sfsim.database.transaction import Transaction
 from sfsim.errors import AsyncException, FailureKind, InvalidParameterValueException, PlatformError
 from sfsim.limits.table import Context, Limit
 from sfsim.scheduler.jobs import Jobs, OfClass, Submitted, check_may_start, origin_of
-from sfsim.scheduler.stored import class_named, restore, store_job
+from sfsim.scheduler.stored import restore_job, store_job
 from sfsim.store.states import StateTable
 
 _RUN, _FINALIZE = "queueable", "finalizer"
@@ -181,7 +181,7 @@ class Queueables:
         self.pending.remove(job_id)
 
     def _call(self, txn: Transaction, job: _Instance, entry: Entry, *args: object) -> None:
-        deployed = class_named(txn, job["class"])
-        txn.allows_callouts = entry is Entry.FINALIZE or Interface.ALLOWS_CALLOUTS in deployed.interfaces
         txn.meter.hold(len(job["instance"]))
-        txn.call(deployed, restore(txn, job["instance"]), entry, *args)
+        deployed, instance = restore_job(txn, job["instance"])
+        txn.allows_callouts = entry is Entry.FINALIZE or Interface.ALLOWS_CALLOUTS in deployed.interfaces
+        txn.call(deployed, instance, entry, *args)

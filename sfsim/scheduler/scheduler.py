@@ -16,6 +16,7 @@ from sfsim.scheduler.housekeeping import RECOUNT, Housekeeping
 from sfsim.scheduler.jobs import ENDED, Jobs, NoSuchJob, Status
 from sfsim.scheduler.metadata_deployments import MetadataDeployments
 from sfsim.scheduler.queueables import Queueables
+from sfsim.scheduler.replay.replays import Replays
 from sfsim.scheduler.schedules import Schedules
 from sfsim.scheduler.waiting import WaitingAutomation
 from sfsim.schema.ids import to_id
@@ -35,6 +36,7 @@ class Scheduler:
         self.futures = Futures(self.jobs)
         self.waiting = WaitingAutomation(self.jobs)
         self.metadata_deployments = MetadataDeployments(self.jobs)
+        self.replays = Replays(self)
         self.housekeeping = Housekeeping(self.jobs)
         self.loop.on(RECOUNT, self._take_stock)
 

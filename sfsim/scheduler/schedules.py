@@ -18,7 +18,7 @@ from sfsim.scheduler.flow_runs import FlowRuns
 from sfsim.scheduler.gaps import Gaps
 from sfsim.scheduler.jobs import SCHEDULE_END, Jobs, NoSuchJob, Status, check_may_start
 from sfsim.scheduler.loop import Postponed
-from sfsim.scheduler.stored import class_named, restore, store_job, store_value
+from sfsim.scheduler.stored import restore_job, store_job, store_value
 from sfsim.scheduler.waiting import BATCH_SIZE
 from sfsim.schema.ids import to_id
 from sfsim.words import moment
@@ -274,7 +274,7 @@ class Schedules(CronTriggers):
                 self._batches.submit_stored(txn, class_name, schedule["instance"], schedule["size"])
             else:
                 txn.meter.hold(len(schedule["instance"]))
-                txn.call(class_named(txn, class_name), restore(txn, schedule["instance"]), Entry.SCHEDULED)
+                txn.call(*restore_job(txn, schedule["instance"]), Entry.SCHEDULED)
 
         self._jobs.take_allowance(job_id)
         self._jobs.set_status(job_id, Status.PROCESSING)

@@ -104,6 +104,14 @@ def _decode(made: list[Any], encoded: Any) -> Any:
     return tuple(_decode_all(made, content)) if tag == "tuple" else _SCALAR_READERS[tag](content)
 
 
+def restore_job(txn: Transaction, text: str) -> tuple[DeployedClass, Any]:
+    """The instance says whose methods run, as a replayed job can have the name of a real class."""
+    instance = restore(txn, text)
+    deployed = txn.db.code.class_of(instance)
+    assert isinstance(deployed, DeployedClass)
+    return deployed, instance
+
+
 def class_named(txn: Transaction, name: str) -> DeployedClass:
     deployed = _storable(txn, name)
     assert isinstance(deployed, DeployedClass)

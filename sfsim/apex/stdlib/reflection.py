@@ -42,7 +42,7 @@ def _type_named(rt: Runtime, name: str, package: str) -> Type | None:
         return None
     if found is None and (class_id := rt.db.class_id(name)):  # a pulled org can know only a class's name
         row = rt.db.store.table("ApexClass")[class_id]
-        if not rt.db.code.find(class_name(row)):
+        if not rt.db.code.find_real(class_name(row)):
             raise Unsupported(f"the org has a class {name}, but sfsim lacks its code")
     if found is None and name.lower() in ("list", "set", "map"):  # reported: the platform has these types
         raise Unsupported(f"Type.forName('{name}') without the types of its elements")

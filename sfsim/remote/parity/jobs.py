@@ -101,7 +101,7 @@ def compare_job(
         theirs = _run(Watch.of(other, watched), job.submission(job.class_name), job.wait_s, ids)
     except (Obstacle, RemoteError, Unsupported) as error:
         note = f"{where}: {error.cause}"
-        if org.database.class_id(local_name) and not org.database.code.find(local_name):
+        if org.database.class_id(local_name) and not org.database.code.find_real(local_name):
             note += ". sfsim lacks the code of this class: name a model of it with --package"
         comparisons, watched = [Comparison("job", Verdict.NOT_RUN, Answer(), Answer(), note)], []
     else:

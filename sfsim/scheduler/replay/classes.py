@@ -1,0 +1,174 @@
+"""The class that stands for a hidden one. It takes time, limits and locks, and starts jobs, but has no logic."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sfsim.database.code import DeployedClass, Entry, Interface, Unit
+from sfsim.database.security import SYSTEM_MODE
+from sfsim.database.transaction import Transaction
+from sfsim.errors import InputError, PlatformError, Unsupported
+from sfsim.limits.costs import Costs
+from sfsim.limits.table import Limit
+from sfsim.scheduler.replay.runs import JobType, LoggedChunk, Run, StandIn
+from sfsim.schema.unknowns import always_left_out, caveat
+
+if TYPE_CHECKING:
+    from sfsim.scheduler.replay.replays import Replays
+
+STORED_PREFIX = "replay of "  # A stored replay stays one, even when the org gets a class of its name.
+INTERFACES = {
+    JobType.BATCH: Interface.BATCHABLE,
+    JobType.QUEUEABLE: Interface.QUEUEABLE,
+    JobType.SCHEDULED: Interface.SCHEDULABLE,
+}
+_DISPATCH_MS = Costs().dispatch_ms  # The scheduler adds this to each transaction, and history includes it.
+_NO_LOGIC = caveat(
+    "Replayed jobs take the chunks and the time that the loaded history shows. They run no logic and change "
+    "no records, so this says nothing about whether they work."
+)
+_SAME_RECORDS = caveat(
+    "A log does not show which records a job changes, so replayed jobs lock the first records of each object "
+    "that they write, chunk by chunk."
+)
+
+
+@dataclass
+class Replay:
+    """An instance of a replayed class. A standing schedule has no `run`: each firing picks its own."""
+
+    class_name: str
+    run: str = ""
+    schedule: str = ""
+
+
+class ReplayedFailure(PlatformError):
+    apex_type = "Replayed failure"
+
+
+class ReplayedClass(DeployedClass):
+    is_replayed = True
+
+    def __init__(self, replays: "Replays", stand_in: StandIn) -> None:
+        namespace, _, name = stand_in["name"].rpartition(".")
+        self.unit = Unit(name, SYSTEM_MODE, namespace)
+        self.interfaces = frozenset(each for kind, each in INTERFACES.items() if kind in stand_in["types"])
+        self._replays = replays
+        self._left_out = always_left_out("replayed job", stand_in["name"])
+
+    @property
+    def stored_name(self) -> str:
+        return STORED_PREFIX + self.unit.full_name
+
+    @property
+    def takes_arguments(self) -> bool:
+        return False
+
+    def construct(self, txn: Transaction, args: Sequence[object]) -> Replay:
+        if args:
+            raise InputError(f"{self.unit.full_name} is a replayed job, which takes no arguments")
+        return Replay(self.unit.full_name)
+
+    def arguments_of(self, instance: Any) -> None:
+        """The real schedule may have been given some, and no export shows them."""
+
+    def state_of(self, instance: Replay) -> Mapping[str, object]:
+        return {"run": instance.run, "schedule": instance.schedule}
+
+    def blank(self, txn: Transaction) -> Replay:
+        return Replay(self.unit.full_name)
+
+    def fill(self, instance: Replay, state: Mapping[str, object]) -> None:
+        vars(instance).update(state)
+
+    def call(self, txn: Transaction, instance: Any, entry: Entry, *args: Any) -> Any:
+        replay: Replay = args[2][0] if entry is Entry.FUTURE else instance
+        txn.reach(self._left_out)
+        txn.reach(_NO_LOGIC)
+        if entry is Entry.SCHEDULED:
+            return self._fire(txn, replay)
+        if not replay.run:
+            raise cannot_be_tried(self.unit.full_name)
+        run = self._replays.run(replay.run, self.unit.full_name)
+        if entry is Entry.BATCH_START:
+            _fail_if(run.get("fails", False) and not run.get("chunks"), run)
+            return [None] * run.get("chunks", 0)
+        if entry is Entry.BATCH_EXECUTE:
+            return self._chunk(txn, run, txn.origin.chunk or 1)
+        self._replays.start_all(txn, run.get("starts", ()))
+        if entry is not Entry.BATCH_FINISH:
+            self._work(txn, run.get("work_ms", 0) - _DISPATCH_MS, 1)
+        elif not run.get("chunks"):  # Start methods wait for each other, so the time is better spent here.
+            _pass_time(txn, run.get("work_ms", 0) - 2 * _DISPATCH_MS)
+        return _fail_if(run.get("fails", False), run)
+
+    def _fire(self, txn: Transaction, replay: Replay) -> None:
+        if replay.run:  # It is a one-shot, which would otherwise leave its name behind.
+            self._replays.scheduler.schedules.abort(txn.origin.cron_trigger_id or "", txn)
+        key = replay.run or self._replays.firing(txn, replay)
+        run = self._replays.run(key, self.unit.full_name)
+        self._replays.start_all(txn, run.get("starts", ()))
+        _fail_if(run.get("fails", False), run)
+
+    def _chunk(self, txn: Transaction, run: Run, number: int) -> None:
+        chunks, enqueues = max(run.get("chunks", 0), number), run.get("enqueues", [])
+        self._replays.start_all(txn, [enqueues[n] for n in _share_of(number, chunks, len(enqueues))])
+        total_ms = run.get("work_ms", 0) - (chunks + 2) * _DISPATCH_MS
+        self._work(txn, total_ms / chunks, number)
+        _fail_if(bool(_share_of(number, chunks, run.get("errors", 0))), run)
+
+    def _work(self, txn: Transaction, time_ms: float, number: int) -> None:
+        """The time between two chunks includes the platform's own pauses, in which no rows are locked."""
+        logged = self._replays.logged(self.unit.full_name)
+        busy_ms = max(min(logged["busy_ms"], time_ms), 0) if logged else 0
+        _pass_time(txn, time_ms - busy_ms)
+        if logged:
+            self._lock(txn, logged, number)
+            _use_limits(txn, logged)
+            _pass_time(txn, busy_ms)
+
+    def _lock(self, txn: Transaction, logged: LoggedChunk, number: int) -> None:
+        for sobject, rows in logged["writes"].items():
+            txn.reach(_SAME_RECORDS)
+            if txn.lock(self._replays.records(sobject, (number - 1) * rows, rows), txn.now_ms):
+                raise ReplayedFailure("UNABLE_TO_LOCK_ROW, unable to obtain exclusive access to this record")
+
+
+def cannot_be_tried(class_name: str) -> Unsupported:
+    return Unsupported(
+        f"{class_name} is a replayed job: sfsim has its history but not its code, so a run of it proves nothing",
+        fix="`sfsim logs` finds its batch size from debug logs; or deploy its code",
+    )
+
+
+def _share_of(number: int, chunks: int, things: int) -> range:
+    """Which of some things fall to this chunk, when they are spread evenly over all."""
+    return range((number - 1) * things // chunks, number * things // chunks)
+
+
+def _pass_time(txn: Transaction, time_ms: float) -> None:
+    txn.meter.pass_time(max(time_ms, 0) * 1000 * txn.costs.replay_factor)
+
+
+def _use_limits(txn: Transaction, logged: LoggedChunk) -> None:
+    meter = txn.meter
+    for namespace, used in logged["limits"].items():
+        meter.namespace = namespace
+        for name, amount in used.items():
+            limit = Limit[name]
+            amount = min(
+                amount, meter.maxima[limit] - meter.used(limit)
+            )  # The logged chunk stayed within it.
+            if limit is Limit.CPU_MS:
+                meter.spend_cpu(amount * 1000)
+                meter.pass_time(-amount * 1000)  # The run's time includes it already.
+            elif limit is Limit.HEAP_BYTES:
+                meter.hold(amount)
+            else:
+                meter.charge(limit, amount)
+
+
+def _fail_if(failed: bool, run: Run) -> None:
+    if failed:
+        cause = f" ({run['cause']})" if "cause" in run else ""
+        raise ReplayedFailure(f"it failed like this in the loaded history{cause}")

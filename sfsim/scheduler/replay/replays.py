@@ -1,0 +1,237 @@
+"""An org's replayed classes, as its last code source, and the starting of their jobs."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import count, islice
+from typing import TYPE_CHECKING
+
+from sfsim.database.clock import MINUTE_MS, from_ms
+from sfsim.database.code import DeployedClass, DeployedTrigger, Interface
+from sfsim.database.trace import NoteKind
+from sfsim.database.transaction import Transaction
+from sfsim.errors import InputError, PlatformError, Unsupported
+from sfsim.scheduler.chunks import DEFAULT_SIZE
+from sfsim.scheduler.cron_triggers import PendingSchedule
+from sfsim.scheduler.futures import FutureMethod
+from sfsim.scheduler.queueables import QueueOptions
+from sfsim.scheduler.replay.classes import INTERFACES, STORED_PREFIX, Replay, ReplayedClass
+from sfsim.scheduler.replay.runs import (
+    FIRINGS,
+    LOGGED,
+    RUNS,
+    STAND_INS,
+    UNSCHEDULED,
+    JobType,
+    LoggedChunk,
+    Run,
+)
+from sfsim.scheduler.schedules import stored_job
+from sfsim.schema.unknowns import assumed, caveat
+
+if TYPE_CHECKING:
+    from sfsim.scheduler.scheduler import Scheduler
+
+_NEXT, _UNDER_WAY = "unscheduled replay", "replay under way"
+_DELAY_MAX_MINUTES = 10
+_LOCKED_MAX = 20  # of a chunk's records. Locking more would show no further collision, and take longer.
+
+
+class Replays:
+    def __init__(self, scheduler: "Scheduler") -> None:
+        self.scheduler = scheduler
+        self._db = db = scheduler.db
+        self._stand_ins = db.store.state(STAND_INS)
+        self._classes: dict[str, ReplayedClass] = {}
+        self._record_ids: dict[str, list[str]] = {}
+        self._stand_ins.caches.append(self._classes)
+        scheduler.loop.on(_NEXT, self._submit_next)
+        scheduler.loop.on(_UNDER_WAY, self._submit)
+
+    # As a source of code
+
+    def classes(self) -> Iterator[DeployedClass]:
+        """Without those for which the org has the real class."""
+        for key in sorted(self._stand_ins):
+            if not self.real_class(self._stand_ins[key]["name"]):
+                yield self._class(key)
+
+    def find(self, name: str) -> ReplayedClass | None:
+        key = name.removeprefix(STORED_PREFIX).lower()
+        if key in self._stand_ins:
+            return self._class(key)
+        in_packages = [each for each in self._stand_ins if each.partition(".")[2] == key]
+        return self._class(in_packages[0]) if len(in_packages) == 1 else None
+
+    def class_of(self, instance: object) -> ReplayedClass | None:
+        return self.find(instance.class_name) if isinstance(instance, Replay) else None
+
+    def triggers(self, sobject: str) -> Sequence[DeployedTrigger]:
+        return ()
+
+    def _class(self, key: str) -> ReplayedClass:
+        if key not in self._classes:
+            self._classes[key] = ReplayedClass(self, self._stand_ins[key])
+        return self._classes[key]
+
+    def real_class(self, name: str) -> DeployedClass | None:
+        with suppress(Unsupported):  # The org has the class, but it does not compile.
+            return self._db.code.find_real(name)
+        return None
+
+    # What a replay looks up
+
+    def run(self, key: str, class_name: str) -> Run:
+        """A run that does nothing stands in where there is none, as for a schedule that was never seen."""
+        return self._db.store.state(RUNS).get(key) or {"type": JobType.SCHEDULED, "name": class_name}
+
+    def logged(self, class_name: str) -> LoggedChunk | None:
+        """Pasted pages and some logs leave out the namespace."""
+        table, key = self._db.store.state(LOGGED), class_name.lower()
+        return table.get(key) or table.get(key.rpartition(".")[2])
+
+    def firing(self, txn: Transaction, replay: Replay) -> str:
+        """The real firing that was nearest to this time of the week, so that a moved schedule keeps its days."""
+        table = self._db.store.state(FIRINGS)
+        same_class = (each for each in table.scan() if each["name"] == replay.class_name and each["runs"])
+        seen = table.get((replay.schedule or txn.origin.schedule).lower()) or next(same_class, None)
+        if seen and "note" in seen:
+            txn.reach(caveat(seen["note"]))
+        if not (seen and seen["runs"]):
+            fix = "load an AsyncApexJob export from a week in which it ran"
+            txn.reach(assumed("to start nothing", f'"{txn.origin.schedule}"', fix=fix))
+            return ""
+        period_ms = seen["period_ms"]
+        apart = [
+            abs((at_ms - txn.start_ms + period_ms // 2) % period_ms - period_ms // 2)
+            for at_ms in seen["times_ms"]
+        ]
+        return seen["runs"][apart.index(min(apart))]
+
+    def records(self, sobject: str, first: int, rows: int) -> list[str]:
+        """The Ids to lock: the org's own, so that real jobs can meet them, and made-up ones after those."""
+        found = self._db.schema.get(sobject)
+        if sobject not in self._record_ids:
+            self._record_ids[sobject] = list(self._db.store.table(found.name)) if found else []
+        own, prefix = self._record_ids[sobject], found.key_prefix if found else f"{sobject} "
+        positions = islice(range(first, first + rows, max(rows // _LOCKED_MAX, 1)), _LOCKED_MAX)
+        return [own[n] if n < len(own) else f"{prefix}replay{n:09}" for n in positions]
+
+    # Schedules
+
+    def of_schedule(self, name: str, class_name: str) -> Replay | None:
+        """What replays this schedule, if history knows it under this class."""
+        seen = self._db.store.state(FIRINGS).get(name.strip().lower())
+        return Replay(class_name, schedule=name.strip()) if seen and seen["name"] == class_name else None
+
+    def replayed_job(self, name: str, class_name: str) -> PendingSchedule:
+        txn = Transaction(self._db, self._db.admin_id)
+        return stored_job(txn, self._class(class_name.lower()), Replay(class_name, schedule=name))
+
+    def real_job(self, class_name: str, user_id: str) -> PendingSchedule | str:
+        """A schedule of the real class, made by its plain constructor, or the reason why there can be none."""
+        db, deployed = self._db, self.real_class(class_name)
+        if deployed is None or Interface.SCHEDULABLE not in deployed.interfaces:
+            return f"sfsim does not have the code of {class_name}"
+        if deployed.takes_arguments:
+            return f"the API does not show the constructor arguments of {class_name}"
+        with db.store.atomic():
+            mark = db.store.mark()
+            try:
+                with Transaction(db, user_id).running() as txn:
+                    return stored_job(txn, deployed, deployed.construct(txn, ()))
+            except (InputError, PlatformError, Unsupported) as error:
+                return f"the constructor of {class_name} failed here: {error}"
+            finally:
+                db.store.rollback(mark)  # What the constructor saves, it has saved in the real org already.
+
+    def is_replayed(self, trigger_id: str) -> bool:
+        job = self.scheduler.schedules.pending.get(trigger_id)
+        return job is not None and f'"instance","{STORED_PREFIX}' in job.get("instance", "")
+
+    def hand_over(self) -> list[str]:
+        """Give replayed schedules their real classes, where the org now has them. Returns their names."""
+        schedules, names = self.scheduler.schedules, []
+        for each in schedules.all() if self._stand_ins else ():
+            seen = self._db.store.state(FIRINGS).get(each.name.lower())
+            if self.is_replayed(each.id) and not each.by_job and not (seen and "note" in seen):
+                if not isinstance(job := self.real_job(each.class_name, each.user_id), str):
+                    schedules.pending.put(each.id, schedules.pending[each.id] | job)
+                    names.append(each.name)
+        return names
+
+    # Starting jobs
+
+    def start_all(self, txn: Transaction, keys: Iterable[str]) -> None:
+        for key in keys:
+            if run := self._db.store.state(RUNS).get(key):
+                self._start(txn, key, run, self._real_instance(txn, run))
+
+    def _real_instance(self, txn: Transaction, run: Run) -> object | None:
+        """Where the org has the job's class, and can make the job without guessing what it was given."""
+        real = self.real_class(run["name"])
+        if (
+            real is None
+            or real.takes_arguments
+            or INTERFACES.get(JobType(run["type"])) not in real.interfaces
+        ):
+            return None
+        if run["type"] != JobType.BATCH:
+            return None if real.has_variables else real.construct(txn, ())
+        fix = "deploy the class that starts it"
+        txn.reach(assumed("batch size", run["name"], str(DEFAULT_SIZE), fix))
+        return real.construct(txn, ())
+
+    def _start(self, txn: Transaction, key: str, run: Run, real: object | None = None) -> None:
+        scheduler, name, delay_ms = self.scheduler, run["name"], run.get("delay_ms", 0)
+        instance = Replay(name, key) if real is None else real
+        if run["type"] == JobType.BATCH:  # A replay's start method gives one item for each chunk.
+            scheduler.batches.submit(txn, instance, 1 if real is None else DEFAULT_SIZE)
+        elif run["type"] == JobType.QUEUEABLE:
+            minutes = min(delay_ms // MINUTE_MS, _DELAY_MAX_MINUTES)
+            scheduler.queueables.enqueue(txn, instance, QueueOptions(minutes))
+        elif run["type"] == JobType.FUTURE:
+            method = FutureMethod(name, run.get("method", "run"), stand_in=STORED_PREFIX + name)
+            scheduler.futures.call(txn, method, [instance])
+        else:
+            due = from_ms(txn.now_ms + max(delay_ms, 1000)).astimezone(self._db.user(txn.user_id).zone)
+            names = (f"{name} (replay {number})" for number in count(1))
+            free = next(each for each in names if not scheduler.schedules.id_named(each))
+            expression = f"{due.second} {due.minute} {due.hour} {due.day} {due.month} ? {due.year}"
+            scheduler.schedules.schedule(txn, free, expression, instance)
+
+    # Jobs that no schedule starts
+
+    def restart(self, under_way: Iterable[tuple[int, str]]) -> None:
+        """Follow the timetable from now on. `under_way` has the next job of each chain, with its time."""
+        loop = self.scheduler.loop
+        for key, event in list(loop.events.items()):
+            if event["kind"] in (_NEXT, _UNDER_WAY):
+                loop.cancel(key)
+        for due_ms, key in under_way:
+            loop.call_at(due_ms, _UNDER_WAY, key)
+        timetable = self._db.store.state(UNSCHEDULED).get(UNSCHEDULED.name)
+        if timetable and (times := timetable["times_ms"]):
+            periods, into_ms = divmod(self._db.clock.now_ms - times[0], timetable["period_ms"])
+            self._plan(periods * len(times) + bisect_left(times, times[0] + into_ms))
+
+    def _plan(self, number: int) -> None:
+        """The runs are numbered on through all periods, from the first one in the real org."""
+        timetable = self._db.store.state(UNSCHEDULED)[UNSCHEDULED.name]
+        periods, position = divmod(number, len(timetable["runs"]))
+        due_ms = timetable["times_ms"][position] + periods * timetable["period_ms"]
+        self.scheduler.loop.call_at(due_ms, _NEXT, str(number))
+
+    def _submit_next(self, number: str) -> None:
+        runs = self._db.store.state(UNSCHEDULED)[UNSCHEDULED.name]["runs"]
+        self._submit(runs[int(number) % len(runs)])
+        self._plan(int(number) + 1)
+
+    def _submit(self, key: str) -> None:
+        db, run = self._db, self._db.store.state(RUNS)[key]
+        txn = Transaction(db, db.admin_id)
+        trace = txn.attempt(lambda: self._start(txn, key, run))
+        db.trace.transactions.pop()  # Nothing is known of the transaction that submitted it in the real org.
+        if trace.failure:
+            text = f"The replayed job {run['name']} was refused: {trace.failure.message}"
+            db.note(NoteKind.AUTOMATION_LOST, text, job=run["name"])
