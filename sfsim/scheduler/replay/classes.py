@@ -156,9 +156,8 @@ def _use_limits(txn: Transaction, logged: LoggedChunk) -> None:
         meter.namespace = namespace
         for name, amount in used.items():
             limit = Limit[name]
-            amount = min(
-                amount, meter.maxima[limit] - meter.used(limit)
-            )  # The logged chunk stayed within it.
+            # The logged chunk stayed within its limits, which this org's may fall short of.
+            amount = min(amount, meter.maxima[limit] - meter.used(limit))
             if limit is Limit.CPU_MS:
                 meter.spend_cpu(amount * 1000)
                 meter.pass_time(-amount * 1000)  # The run's time includes it already.

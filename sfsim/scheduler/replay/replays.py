@@ -91,7 +91,7 @@ class Replays:
         return table.get(key) or table.get(key.rpartition(".")[2])
 
     def firing(self, txn: Transaction, replay: Replay) -> str:
-        """The real firing that was nearest to this time of the week, so that a moved schedule keeps its days."""
+        """The real firing nearest to this time of the week, so that a moved schedule keeps its days."""
         table = self._db.store.state(FIRINGS)
         same_class = (each for each in table.scan() if each["name"] == replay.class_name and each["runs"])
         seen = table.get((replay.schedule or txn.origin.schedule).lower()) or next(same_class, None)
@@ -129,7 +129,7 @@ class Replays:
         return stored_job(txn, self._class(class_name.lower()), Replay(class_name, schedule=name))
 
     def real_job(self, class_name: str, user_id: str) -> PendingSchedule | str:
-        """A schedule of the real class, made by its plain constructor, or the reason why there can be none."""
+        """A schedule of the real class, made by its plain constructor, or why there can be none."""
         db, deployed = self._db, self.real_class(class_name)
         if deployed is None or Interface.SCHEDULABLE not in deployed.interfaces:
             return f"sfsim does not have the code of {class_name}"
@@ -149,16 +149,15 @@ class Replays:
         job = self.scheduler.schedules.pending.get(trigger_id)
         return job is not None and f'"instance","{STORED_PREFIX}' in job.get("instance", "")
 
-    def hand_over(self) -> list[str]:
-        """Give replayed schedules their real classes, where the org now has them. Returns their names."""
-        schedules, names = self.scheduler.schedules, []
+    def hand_over(self) -> None:
+        """Give replayed schedules their real classes, where the org now has them."""
+        schedules = self.scheduler.schedules
         for each in schedules.all() if self._stand_ins else ():
             seen = self._db.store.state(FIRINGS).get(each.name.lower())
-            if self.is_replayed(each.id) and not each.by_job and not (seen and "note" in seen):
-                if not isinstance(job := self.real_job(each.class_name, each.user_id), str):
-                    schedules.pending.put(each.id, schedules.pending[each.id] | job)
-                    names.append(each.name)
-        return names
+            if not self.is_replayed(each.id) or each.by_job or (seen and "note" in seen):
+                continue
+            if not isinstance(job := self.real_job(each.class_name, each.user_id), str):
+                schedules.pending.put(each.id, schedules.pending[each.id] | job)
 
     # Starting jobs
 
