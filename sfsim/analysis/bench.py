@@ -45,7 +45,7 @@ class Bench:
     user: str | None
     headroom: float  # per cent
     progress: TrialProgress | None
-    _probed: list[TransactionTrace] = field(default_factory=list, init=False)
+    _probed: dict[tuple[str, ...], list[TransactionTrace]] = field(default_factory=dict, init=False)
 
     def trial(self, size: int, stop_at: StopAt = StopAt.NOTHING, only: Sequence[str] | None = None) -> Trial:
         fork, ruled_out, has_locator, items = self.org.fork(), False, False, 0
@@ -54,6 +54,7 @@ class Bench:
             fork.observe(triggers)
         troubled: list[TransactionTrace] = []
         tight: dict[Limit, list[TransactionTrace]] = {}
+        probed: list[TransactionTrace] = []  # the one chunk whose records this trial also runs singly
 
         def watch(trace: TransactionTrace) -> bool:
             nonlocal ruled_out, has_locator, items
@@ -63,7 +64,7 @@ class Bench:
                 return False
             if came_too_late(trace):  # so will all the rest, and through no fault of their records
                 return _is_worth_stopping(fork, trace, size)
-            near = self._near(trace, size)
+            near = self._near(trace, size, probed)
             for limit in near:
                 tight.setdefault(limit, []).append(trace)
             if near or has_errors(trace):
@@ -131,13 +132,13 @@ class Bench:
         fork.observe(triggers)
         return triggers.in_chunks(self._run(fork, ROWS_PER_PIECE, None, lambda trace: False).transactions)
 
-    def _near(self, chunk: TransactionTrace, size: int) -> list[Limit]:
+    def _near(self, chunk: TransactionTrace, size: int, probed: list[TransactionTrace]) -> list[Limit]:
         """The limits on which this chunk left too little room, where a smaller one could leave more."""
         return [
             limit
             for limit in limits_used(chunk)
             if lacks_headroom(chunk.usage, limit, self.headroom)
-            and not self._is_fixed_use(chunk, limit, size)
+            and not self._is_fixed_use(chunk, limit, size, probed)
         ]
 
     def _near_in_enqueued(self, fork: Org, found: BatchReview) -> list[Peak]:
@@ -155,20 +156,27 @@ class Bench:
         least = {peak.limit: peak.used for peak in _enqueued_peaks(probe, review(probe, run))}
         return [peak for peak in near if peak.used > least.get(peak.limit, 0)]
 
-    def _is_fixed_use(self, chunk: TransactionTrace, limit: Limit, size: int) -> bool:
+    def _is_fixed_use(
+        self, chunk: TransactionTrace, limit: Limit, size: int, probed: list[TransactionTrace]
+    ) -> bool:
         if limit.estimated or chunk.usage.breached is limit:
             return False
         if is_one_of_one(chunk.usage, limit):
             return True
         # Only a chunk of several records can show that the use does not grow with their number.
-        singles = self._singles(chunk) if size > 1 else []
+        if size == 1:
+            return False
+        if not probed:
+            probed.append(chunk)
+        singles = self._singles(probed[0])
         return len(singles) > 1 and all(one.usage.used(limit) == chunk.usage.used(limit) for one in singles)
 
     def _singles(self, chunk: TransactionTrace) -> list[TransactionTrace]:
-        """A few chunks of one record each, run once."""
-        if not self._probed:
-            self._probed += self._run_a_few_singly(self.org.fork(), chunk).transactions
-        return [trace for trace in self._probed if trace.origin.chunk]
+        """A few chunks of one record each. They depend only on the chunk, not on which trials came before."""
+        first = tuple(chunk.origin.record_ids[:_PROBED_RECORDS])
+        if first not in self._probed:
+            self._probed[first] = list(self._run_a_few_singly(self.org.fork(), chunk).transactions)
+        return [trace for trace in self._probed[first] if trace.origin.chunk]
 
     def _outcome(self, found: BatchReview, is_tight: bool) -> Outcome:
         run = found.run

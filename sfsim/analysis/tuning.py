@@ -1,6 +1,7 @@
 """Finding a safe batch size by running the job. docs/batch-jobs.md states the rules."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
 
 from sfsim.analysis.bench import Bench, StopAt, TrialProgress
@@ -8,11 +9,13 @@ from sfsim.analysis.causes import Cause, causes
 from sfsim.analysis.peaks import Peak
 from sfsim.analysis.scheduled_size import ScheduledSize, scheduled_size
 from sfsim.analysis.trial import Outcome, Trial
+from sfsim.analysis.trials_ahead import TrialsAhead
 from sfsim.database.disclosure import Disclosure
 from sfsim.errors import InputError
 from sfsim.org import Org
 from sfsim.scheduler.chunks import FETCH_SIZES, fetch_size
 from sfsim.scheduler.waiting import BATCH_SIZE
+from sfsim.workers import ONE_PROCESS, Workers
 
 SIZES = tuple(size for size in range(1, FETCH_SIZES[-1] + 1) if fetch_size(size) % size == 0)
 
@@ -72,6 +75,7 @@ def tune(
     sizes: Iterable[int] | None = None,
     user: str | None = None,
     progress: TrialProgress | None = None,
+    workers: Workers = ONE_PROCESS,
 ) -> Tuning:
     """Try sizes on forks, from the largest down, until one passes. Given `sizes`, try them all.
 
@@ -85,12 +89,21 @@ def tune(
     if not candidates or candidates[-1] < 1:
         raise InputError("a batch size is a whole number from 1 up", fix="give sizes such as 200,100,50")
     bench = Bench(org, class_name, args, user, headroom, progress)
+    with workers.on(org) as pool, closing(TrialsAhead(bench, pool, candidates)) as ahead:
+        trials, blame = _search(bench, ahead, candidates, tries_all=sizes is not None)
+    own_size = scheduled_size(org, class_name, args, user)
+    return Tuning(trials, headroom, org.scheduler.allowance.remaining, blame, own_size)
+
+
+def _search(
+    bench: Bench, ahead: TrialsAhead, candidates: list[int], tries_all: bool
+) -> tuple[list[Trial], Blame | None]:
     trials: list[Trial] = []
     blame = None
     for size in candidates:
         # Errors are first seen out to the end, to name every record behind them. Once is enough.
         seen = {each.outcome for each in trials}
-        trial = bench.trial(size, StopAt.LIMITS if seen.isdisjoint(_WITH_ERRORS) else StopAt.ANY_TROUBLE)
+        trial = ahead.trial(size, StopAt.LIMITS if seen.isdisjoint(_WITH_ERRORS) else StopAt.ANY_TROUBLE)
         if Outcome.PASSED in (*seen, trial.outcome):
             blame = None
         elif not blame and (size == candidates[-1] or _points_at_records(trial)):
@@ -99,10 +112,9 @@ def tune(
                 trial = bench.trial(size)
                 blame = _blame(bench, trial) or blame
         trials.append(trial)
-        if sizes is None and (blame or not _smaller_may_help(trials)):
+        if not tries_all and (blame or not _smaller_may_help(trials)):
             break
-    own_size = scheduled_size(org, class_name, args, user)
-    return Tuning(trials, headroom, org.scheduler.allowance.remaining, blame, own_size)
+    return trials, blame
 
 
 def _smaller_may_help(trials: list[Trial]) -> bool:

@@ -9,12 +9,14 @@ A job's check goes through these steps, each with its module:
 
 import os
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from sfsim.check.jobs import Job, find_jobs
 from sfsim.check.judging import Judge
 from sfsim.check.results import JobCheck, Verdict
 from sfsim.errors import InputError, LocatedError, did_you_mean
 from sfsim.org import Org
+from sfsim.workers import ONE_PROCESS, Workers
 
 __all__ = ["JobCheck", "Verdict", "check", "check_job"]
 
@@ -27,16 +29,19 @@ def check(
     has_real_data: bool = False,
     keep: bool = False,
     progress: Callable[[str, int, int], None] | None = None,
+    workers: Workers = ONE_PROCESS,
 ) -> list[JobCheck]:
     """The worst come first. `only` names jobs, and `classes` the top-level classes to look for them in.
 
     With `has_real_data`, the org's records are tried first. With `keep`, results have their `reproduction`.
     """
     jobs, found = _chosen(find_jobs(org, classes), only), []
-    for done, job in enumerate(jobs):
-        if progress:
-            progress(f"Checking {job.name}", done, len(jobs))
-        found.append(check_job(org, job, has_real_data=has_real_data, keep=keep))
+    with workers.on(org) as pool:
+        results = pool.map(partial(check_job, has_real_data=has_real_data, keep=keep), jobs)
+        for done, job in enumerate(jobs):
+            if progress:
+                progress(f"Checking {job.name}", done, len(jobs))
+            found.append(next(results))
     return sorted(found, key=lambda each: (each.verdict.rank, each.name.lower()))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,6 +19,9 @@ from sfsim.errors import InputError
 from sfsim.files import check_replaceable, replace_file
 from sfsim.report.document import Line, Report
 from sfsim.scheduler.chunks import DEFAULT_SIZE
+
+if TYPE_CHECKING:
+    from sfsim.workers import Workers
 
 app = typer.Typer(name="batch", help="Run a batch job, or find its safe batch size.")
 
@@ -88,6 +91,7 @@ def _check_log_file(path: Path, report: Path | None) -> None:
 @command
 def tune(
     workspace: Workspace,
+    workers: "Workers",
     class_name: ClassName,
     args: Arguments = None,
     headroom: Annotated[
@@ -118,6 +122,7 @@ def tune(
             sizes=given,
             user=user,
             progress=trial_progress(show),
+            workers=workers,
         )
     last = (tuning.proof or tuning.trials[-1]).review
     caveats = [*not_deployed(org), *ran_before(org, last.job.class_name)]

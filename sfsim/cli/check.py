@@ -1,7 +1,7 @@
 """sfsim check"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from sfsim.cli.report import ReportFile
 from sfsim.errors import InputError
 from sfsim.report.document import Report
 
+if TYPE_CHECKING:
+    from sfsim.workers import Workers
+
 app = typer.Typer()
 
 # Jobs behave differently on weekends and at a month's end. A fixed Wednesday keeps the verdicts the same.
@@ -24,6 +27,7 @@ CHECK_TIME = "2026-06-17T10:00:00"
 @app.command("check")
 @command
 def check_jobs(
+    workers: "Workers",
     folder: Annotated[
         Path | None,
         typer.Argument(metavar="DIR", help="An SFDX project or a source folder. With --org, it is optional."),
@@ -85,6 +89,12 @@ def check_jobs(
             classes = (deployment.classes - deployment.dependencies) if folder or not org_file else None
         check_names(org.database.store, leave_out or (), org.apex.missing_names)
         jobs = check(
-            org, only or (), classes=classes, has_real_data=bool(org_file), keep=bool(keep), progress=show
+            org,
+            only or (),
+            classes=classes,
+            has_real_data=bool(org_file),
+            keep=bool(keep),
+            progress=show,
+            workers=workers,
         )
     return outputs.write(check_report(jobs), jobs, org)

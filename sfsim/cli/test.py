@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,12 +18,16 @@ from sfsim.errors import InputError
 from sfsim.files import check_replaceable, replace_file
 from sfsim.report.document import Report, Status
 
+if TYPE_CHECKING:
+    from sfsim.workers import Workers
+
 app = typer.Typer()
 
 
 @app.command("test")
 @command
 def run_tests(
+    workers: "Workers",
     folder: Annotated[
         Path, typer.Argument(metavar="DIR", help="An SFDX project, or a source folder.")
     ] = Path(),
@@ -62,6 +66,7 @@ def run_tests(
     from sfsim.report.coverage import LCOV_MARK, lcov_text, with_coverage
     from sfsim.report.project import error_case, with_errors
     from sfsim.schema.metadata.folders import project_folder
+    from sfsim.workers import apex_tests
 
     if not (folder.is_dir() or "=" in str(folder)):
         raise InputError(
@@ -81,7 +86,9 @@ def run_tests(
         errors = project_errors(org.database.store)
         try:
             classes = sorted(deployment.classes - deployment.dependencies)
-            results = org.run_tests(classes, only or (), partial(show, "Tests"), observer, flow_tests=True)
+            results = apex_tests.run_tests(
+                org, workers, classes, only or (), partial(show, "Tests"), observer
+            )
         except InputError as error:  # there are no such tests, perhaps because their class has an error
             raise_all([error, *errors])
             raise

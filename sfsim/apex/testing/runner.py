@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.link import python_class
@@ -30,13 +30,16 @@ from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.store import Area, Store
 
 _ISOLATED_FROM = 24  # before this API version, every test sees the org's data
+_TEST_MARKS = ("@istest", "testmethod")
 _HIDDEN = (ObjectKind.DATA, ObjectKind.SHARE, ObjectKind.LIST_SETTING, ObjectKind.HIERARCHY_SETTING)
 
 
 @dataclass(frozen=True)
 class _Test:
+    key: str
     owner: UserClass
     method: Method
+    position: int
 
     @property
     def method_name(self) -> str:
@@ -55,6 +58,7 @@ class _Test:
 class _UnreadableTest:
     """A test of a class that cannot be parsed. It must not vanish from the results."""
 
+    key: str
     owner: MissingClass
     method_name: str
 
@@ -62,6 +66,7 @@ class _UnreadableTest:
 @dataclass(frozen=True)
 class _FlowTest:
     stored: StoredFlowTest
+    position: int
 
     @property
     def class_name(self) -> str:
@@ -76,6 +81,62 @@ class _FlowTest:
 _AnyTest = _Test | _UnreadableTest | _FlowTest
 
 
+@dataclass(frozen=True)
+class TestGroup:
+    """Tests that run after one setup. It holds only names, so that it can be sent to another process."""
+
+    owner: str  # a class's key in `Program.files`, or the class name of a flow's tests
+    methods: tuple[str, ...]
+    sees_all_data: bool = False
+    positions: tuple[int, ...] = ()  # among its class's tests, which may have overloads, or among all flows'
+    is_flow: bool = False
+
+    def split(self, most: int) -> Iterator["TestGroup"]:
+        for start in range(0, len(self.methods), most):
+            part = slice(start, start + most)
+            yield replace(self, methods=self.methods[part], positions=self.positions[part])
+
+
+class TestRunner:
+    """`fork` gives a new copy of the org."""
+
+    def __init__(self, fork: Callable[[], Machine]) -> None:
+        self._copy = cache(lambda with_data: _prepared(fork(), with_data))
+
+    def groups(
+        self, classes: Iterable[str] | None, only: Sequence[str], *, flow_tests: bool
+    ) -> list[TestGroup]:
+        """In the order of their results: classes that cannot be read, the other classes, and flows."""
+        of_flows = self._flow_tests() if flow_tests else []
+        tests = _chosen([*_tests_in(self._copy(False).program, classes), *of_flows], only)
+        unreadable = (test for test in tests if isinstance(test, _UnreadableTest))
+        groups = [TestGroup(test.key, (test.method_name,)) for test in unreadable]
+        readable = (test for test in tests if isinstance(test, _Test))
+        for (key, with_data), same in groupby(readable, lambda test: (test.key, test.sees_all_data)):
+            names, positions = zip(*((test.method_name, test.position) for test in same), strict=True)
+            groups.append(TestGroup(key, names, with_data, positions))
+        return groups + [
+            TestGroup(test.class_name, (test.method_name,), True, (test.position,), is_flow=True)
+            for test in tests
+            if isinstance(test, _FlowTest)
+        ]
+
+    def run(self, group: TestGroup) -> Iterable[TestResult]:
+        machine = self._copy(group.sees_all_data)
+        if group.is_flow:
+            return [_run_flow_test(machine.db, self._flow_tests()[each]) for each in group.positions]
+        owner = machine.program.top_level(group.owner)
+        assert owner
+        if isinstance(owner, MissingClass):
+            return [TestResult.of(owner.name, name, owner.stop()) for name in group.methods]
+        methods = _methods(owner, *_TEST_MARKS)
+        return _run_class(machine, owner, [methods[each] for each in group.positions])
+
+    def _flow_tests(self) -> list[_FlowTest]:
+        stored = sorted(self._copy(False).db.store.state(FLOW_TESTS).items())
+        return [_FlowTest(each, position) for position, (_, each) in enumerate(stored)]
+
+
 def run_tests(
     fork: Callable[[], Machine],
     classes: Iterable[str] | None,
@@ -85,23 +146,14 @@ def run_tests(
     flow_tests: bool = False,
 ) -> list[TestResult]:
     """`fork` gives a new copy of the org."""
-    copy = cache(lambda with_data: _prepared(fork(), with_data))
-    of_flows = sorted(copy(False).db.store.state(FLOW_TESTS).items()) if flow_tests else []
-    tests = _chosen(
-        [*_tests_in(copy(False).program, classes), *(_FlowTest(each) for _, each in of_flows)], only
-    )
-    results = [
-        TestResult.of(test.owner.name, test.method_name, test.owner.stop())
-        for test in tests
-        if isinstance(test, _UnreadableTest)
-    ]
-    readable = [test for test in tests if isinstance(test, _Test)]
-    for (owner, with_data), group in groupby(readable, lambda test: (test.owner, test.sees_all_data)):
-        for result in _run_class(copy(with_data), owner, [test.method for test in group]):
-            results.append(result)
-            if progress:
-                progress(len(results), len(tests))
-    return results + [_run_flow_test(copy(True).db, test) for test in tests if isinstance(test, _FlowTest)]
+    runner, results = TestRunner(fork), []
+    groups = runner.groups(classes, only, flow_tests=flow_tests)
+    total = sum(len(group.methods) for group in groups)
+    for result in chain.from_iterable(map(runner.run, groups)):
+        results.append(result)
+        if progress:
+            progress(len(results), total)
+    return results
 
 
 def _methods(owner: UserClass, *marks: str) -> list[Method]:
@@ -114,9 +166,10 @@ def _tests_in(program: Program, classes: Iterable[str] | None) -> Iterator[_Test
     for key in sorted(program.files if classes is None else map(str.lower, classes)):
         owner = program.top_level(key)
         if isinstance(owner, UserClass):
-            yield from (_Test(owner, method) for method in _methods(owner, "@istest", "testmethod"))
+            methods = _methods(owner, *_TEST_MARKS)
+            yield from (_Test(key, owner, method, position) for position, method in enumerate(methods))
         elif owner:
-            yield from (_UnreadableTest(owner, name) for name in test_names(program.files[key].source))
+            yield from (_UnreadableTest(key, owner, name) for name in test_names(program.files[key].source))
 
 
 def _chosen(tests: list[_AnyTest], patterns: Sequence[str]) -> list[_AnyTest]:
@@ -130,14 +183,14 @@ def _chosen(tests: list[_AnyTest], patterns: Sequence[str]) -> list[_AnyTest]:
     def matches(test: _AnyTest, pattern: str) -> bool:
         return any(fnmatchcase(name.lower(), pattern.lower()) for name in names(test))
 
-    unreadable = {test.owner.name.lower(): test.owner for test in tests if isinstance(test, _UnreadableTest)}
+    unreadable = {test.owner.name.lower(): test for test in tests if isinstance(test, _UnreadableTest)}
 
     for pattern in patterns:
         if any(matches(test, pattern) for test in tests):
             continue
         class_name, _, method_name = pattern.partition(".")
-        if owner := unreadable.get(class_name.lower()):  # its syntax error may hide this test's name
-            tests = [*tests, _UnreadableTest(owner, method_name)]
+        if other := unreadable.get(class_name.lower()):  # its syntax error may hide this test's name
+            tests = [*tests, replace(other, method_name=method_name)]
         else:
             known = [name for test in tests for name in names(test)[:2]]
             raise InputError(f"no test matches {pattern!r}", fix=did_you_mean(pattern, known))
