@@ -63,6 +63,7 @@ if TYPE_CHECKING:
     from sfsim.database.notifications import Notification
     from sfsim.database.outbox import Email
     from sfsim.runbook.reconcile import Comparison
+    from sfsim.runbook.refresh_plan import RefreshPlan
 
 Values = Mapping[str, object]
 
@@ -204,12 +205,24 @@ class Org:
         user: str | None = None,
     ) -> "Org":
         """A new org. `template` names the objects to copy. Its `sandbox` says how `post_copy` went."""
-        objects = template.replace(",", " ").split() if isinstance(template, str) else template
+        objects = _object_names(template)
         org = self._with_store(
             refresh.copy(self.scheduler, self._user_id(user), name, kind, objects, post_copy)
         )
         refresh.finish(self.database, org.database)
         return org
+
+    def plan_refresh(
+        self,
+        name: str,
+        kind: str = refresh.DEVELOPER.name,
+        post_copy: str | None = None,
+        template: Sequence[str] | str = (),
+    ) -> "RefreshPlan":
+        """What the real refresh loses, and a class that brings it back after it has run `post_copy`."""
+        from sfsim.runbook.refresh_plan import plan_refresh
+
+        return plan_refresh(self.fork(), name, kind, _object_names(template), post_copy)
 
     @property
     def sandbox(self) -> Sandbox | None:
@@ -526,3 +539,7 @@ class Org:
 
 def _found(packages: Iterable[PackageSpec]) -> list[Package]:
     return [find_package(packages)] if isinstance(packages, str) else list(map(find_package, packages))
+
+
+def _object_names(template: Sequence[str] | str) -> Sequence[str]:
+    return template.replace(",", " ").split() if isinstance(template, str) else template

@@ -95,6 +95,11 @@ def could_start(db: Database, classes: Collection[str]) -> list[str]:
     return [name for name in _job_classes(db) if db.class_id(name) in used]
 
 
+def classes_used(db: Database, class_name: str) -> list[str]:
+    """A class and all that it refers to, directly or through others, nearest first."""
+    return [chain[-1] for _, chain in _reach(db, class_name)]
+
+
 def _job_classes(db: Database) -> list[str]:
     names = {each.unit.full_name for each in db.code.classes() if each.interfaces}
     rows = db.store.table("ApexClass").scan()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from random import Random
 from typing import Any, NotRequired, TypedDict
 
@@ -132,11 +133,11 @@ def copy(
     source: Scheduler, user_id: str, name: str, kind_name: str, template: Sequence[str], post_copy: str | None
 ) -> Store:
     """The new sandbox's store. `finish` completes the refresh."""
-    db, kind = source.db, _kind(kind_name)
+    db, kind = source.db, check_request(source.db, name, kind_name, template)
     objects = _template(db, kind, template)
     if post_copy is not None:
         post_copy = db.code.implementing(post_copy, Interface.SANDBOX_POST_COPY).unit.full_name
-    _check_may_refresh(db, name)
+    _check_interval(db, name)
     org_id, sandbox_id = map(db.store.sequences.new_id, ("00D", "0GQ"))
     store = Store(db.schema, Sequences(db.snapshot().sequences.counters))
     for table in _KEPT_STATE:
@@ -225,19 +226,36 @@ def check_name(name: str) -> None:
         )
 
 
-def _check_may_refresh(db: Database, name: str) -> None:
+def check_request(db: Database, name: str, kind_name: str, template: Sequence[str]) -> Kind:
+    """All that a refresh asks for, but for its interval."""
+    kind = _kind(kind_name)
+    _template(db, kind, template)
     check_name(name)
     if about := sandbox_of(db):
         raise InputError(f"this org is the sandbox {about.name}", fix="refresh from its production org")
-    if last := db.store.state(_REFRESHES).get(name.lower()):
-        kind = KINDS[last["kind"]]
-        if db.clock.now_ms < (free_ms := last["ms"] + kind.interval_days * DAY_MS):
-            free = from_ms(free_ms).astimezone(db.zone)
-            raise PlatformError(  # assumed: the text
-                f"The {kind.label} sandbox {name} cannot be refreshed before {moment(free)}.",
-                code="REFRESH_INTERVAL",
-                fix=f"advance the source org's clock ({kind.interval_days}d is enough), or use another name",
-            )
+    return kind
+
+
+def next_refresh(db: Database, name: str) -> datetime | None:
+    """None if the sandbox can be refreshed now."""
+    last = db.store.state(_REFRESHES).get(name.lower())
+    free_ms = last["ms"] + KINDS[last["kind"]].interval_days * DAY_MS if last else 0
+    return from_ms(free_ms).astimezone(db.zone) if db.clock.now_ms < free_ms else None
+
+
+def forget_refresh(db: Database, name: str) -> None:
+    """For a plan, which rehearses a refresh that may not be allowed yet."""
+    db.store.state(_REFRESHES).write(name.lower(), None)
+
+
+def _check_interval(db: Database, name: str) -> None:
+    if free := next_refresh(db, name):
+        kind = KINDS[db.store.state(_REFRESHES)[name.lower()]["kind"]]
+        raise PlatformError(  # assumed: the text
+            f"The {kind.label} sandbox {name} cannot be refreshed before {moment(free)}.",
+            code="REFRESH_INTERVAL",
+            fix=f"advance the source org's clock ({kind.interval_days}d is enough), or use another name",
+        )
 
 
 def _is_setup(store: Store, sobject: SObjectType) -> bool:

@@ -72,11 +72,16 @@ def _lost(source: Org) -> Iterator[Line]:
     yield Line("Lost", Tone.HEADING)
     if names := [f'"{each.name}"' for each in source.schedules() if each.class_name and each.next_fire]:
         yield Line(f"{counted(len(names), 'schedule')}: {some_of(names, 10)}", Tone.WARNING, indent=2)
+    yield from lost_work(source)
+    yield Line("Job history, the Recycle Bin, pending events and injected faults", indent=2)
+
+
+def lost_work(source: Org) -> Iterator[Line]:
+    """What is under way in the source, and does not go on in its sandbox."""
     if pending := len(list(source.scheduler.pending_jobs())):
         yield Line(f"{counted(pending, 'job')} that had not ended", Tone.WARNING, indent=2)
     for each in source.scheduler.waiting.backlogs():
         yield Line(f"{counted(each.count, each.kind)} of {each.name}", Tone.WARNING, indent=2)
-    yield Line("Job history, the Recycle Bin, pending events and injected faults", indent=2)
 
 
 def _next(source_path: Path, path: Path, had_schedules: bool) -> Iterator[str]:

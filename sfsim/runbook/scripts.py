@@ -4,7 +4,7 @@ Ids differ there, so jobs are found by name. All text from the org goes through 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sfsim.apex.code import ApexCode
@@ -99,7 +99,7 @@ class Script:
 
 
 @dataclass(frozen=True)
-class _ByHand:
+class ByHand:
     why: str
 
 
@@ -148,65 +148,81 @@ def abort_script(db: Database, schedules: Sequence[Schedule], classes: Sequence[
 
 def _reschedule_script(apex: ApexCode, file_name: str, schedules: Sequence[Schedule]) -> Script:
     db = apex.scheduler.db
-    username = production_username(db, schedules[0].user_id)
-    made_up = username.endswith(f"@{USER_DOMAIN}")  # no real org has this user
-    who = f"the user whom {string(username)} stands for" if made_up else string(username)
+    who = who_runs(db, schedules[0])
     calls = [(schedule, _call(apex, schedule)) for schedule in schedules]
     text = _RESCHEDULE.format(
         who=who,
-        guards="\n".join(_guards(None if made_up else username, _zone(db, schedules[0]))),
+        guards=guards(db, schedules[0]),
         schedules_named=_schedules_named(schedules),
         jobs="\n".join(_block(schedule, call) for schedule, call in calls),
     )
-    by_hand = [f"{schedule.name}: {call.why}" for schedule, call in calls if isinstance(call, _ByHand)]
+    by_hand = [f"{schedule.name}: {call.why}" for schedule, call in calls if isinstance(call, ByHand)]
     return Script(file_name, who, text, by_hand)
 
 
-def _guards(username: str | None, zone: str) -> Iterator[str]:
-    if username:  # in a sandbox, its name follows
-        yield (
-            f"System.assert((UserInfo.getUserName() + '.').startsWithIgnoreCase({string(f'{username}.')}),\n"
-            f"    {string(f'Run this as {username}')});"
-        )
-    yield (
-        f"System.assertEquals({string(zone)}, UserInfo.getTimeZone().getID(),\n"
+def who_runs(db: Database, schedule: Schedule) -> str:
+    username = production_username(db, schedule.user_id)
+    return f"the user whom {string(username)} stands for" if _is_made_up(username) else string(username)
+
+
+def _is_made_up(username: str) -> bool:
+    """Whether sfsim named this user, so that no real org has it."""
+    return username.endswith(f"@{USER_DOMAIN}")
+
+
+def guards(db: Database, schedule: Schedule) -> str:
+    """Assertions that stop a script unless it runs as the schedule's user, in the schedule's time zone."""
+    username = production_username(db, schedule.user_id)
+    same_user = (  # In a sandbox, the sandbox's name follows the username.
+        f"System.assert((UserInfo.getUserName() + '.').startsWithIgnoreCase({string(f'{username}.')}),\n"
+        f"    {string(f'Run this as {username}')});\n"
+    )
+    same_zone = (
+        f"System.assertEquals({string(_zone(db, schedule))}, UserInfo.getTimeZone().getID(),\n"
         "    'In another time zone, these jobs would fire at other times');"
     )
+    return same_zone if _is_made_up(username) else same_user + same_zone
 
 
-def _call(apex: ApexCode, schedule: Schedule) -> str | _ByHand:
-    """No call that would be a guess, or that would keep the whole script from compiling."""
+def _call(apex: ApexCode, schedule: Schedule) -> str | ByHand:
+    if isinstance(instance := new_instance(apex, schedule), ByHand):
+        return instance
+    call = f"System.schedule({string(schedule.name)}, {string(schedule.expression)}, {instance})"
+    return f"System.pauseJobById({call});" if schedule.state == State.PAUSED else f"{call};"
+
+
+def new_instance(apex: ApexCode, schedule: Schedule) -> str | ByHand:
+    """The constructor call that makes the job again, unless it would be a guess or would not compile."""
     name, db = schedule.class_name, apex.scheduler.db
     if schedule.expression == SIMPLE_TRIGGER:
         size = f", at size {schedule.batch_size}" if schedule.batch_size else ""
-        return _ByHand(f"start {name} again with System.scheduleBatch{size}")
+        return ByHand(f"start {name} again with System.scheduleBatch{size}")
     instead = f"schedule {name} at {schedule.expression}"
     if schedule.end:
         end = shown_end(schedule.end, schedule.timezone)
-        return _ByHand(
+        return ByHand(
             f"System.schedule cannot set an end date; {instead} until {end}, in Setup's Schedule Apex"
         )
     values = arguments(db, schedule)
     literals = [text for value in values or () if (text := literal(value))]
     if values is None or len(literals) < len(values) or not _CLASS_NAME.fullmatch(name):
-        return _ByHand(f"its constructor call is not known; {instead}")
+        return ByHand(f"its constructor call is not known; {instead}")
     if any(isinstance(value, str) and is_made_up(value) for value in values):
-        return _ByHand(f"an argument is an Id that only this org has; {instead}")
+        return ByHand(f"an argument is an Id that only this org has; {instead}")
     instance = f"new {name}({', '.join(literals)})"
-    call = f"System.schedule({string(schedule.name)}, {string(schedule.expression)}, {instance})"
     try:
         if apex.find(name):  # a package's model does not say what Apex may call
-            apex.machine.checked_script(f"{call};", "reschedule.apex")
+            apex.machine.checked_script(f"Schedulable job = {instance};", "reschedule.apex")
     except InputError as error:
-        return _ByHand(f"{error.cause}; {instead}")
-    return f"System.pauseJobById({call});" if schedule.state == State.PAUSED else f"{call};"
+        return ByHand(f"{error.cause}; {instead}")
+    return instance
 
 
-def _block(schedule: Schedule, call: str | _ByHand) -> str:
+def _block(schedule: Schedule, call: str | ByHand) -> str:
     def say(reason: str) -> str:
         return f"System.debug(LoggingLevel.ERROR, {string(f'NOT SCHEDULED: {schedule.name}: {reason}')});"
 
-    if isinstance(call, _ByHand):
+    if isinstance(call, ByHand):
         body = f"// TO DO BY HAND\n    {say(call.why)}"
     elif schedule.expression.split()[6:] not in ([], ["*"]):
         body = _MAY_HAVE_PASSED.format(call=call, say=say("its time has passed"))
