@@ -16,7 +16,7 @@ from sfsim.errors import InputError, LocatedError, PlatformError, SeveralErrors,
 from sfsim.org import Org
 from sfsim.release.deployment import Deployable
 from sfsim.schema.metadata.folders import project_folder
-from sfsim.soql import Audience, Statement, check
+from sfsim.soql import CheckOptions, Statement, check
 from sfsim.soql.parser import parse
 from sfsim.soql.source import Source
 from sfsim.yamlfile import Document, KeyPath
@@ -170,7 +170,7 @@ class Stage:
         return self.statement(text)
 
     def statement(self, text: str) -> Statement:
-        return check(text, self.org.database.schema, Audience(in_apex=False))
+        return check(text, self.org.database.schema, CheckOptions(in_apex=False))
 
     def next_arrival_ms(self) -> int | None:
         return min((at for each, _ in self.arrivals if (at := each.next_ms) is not None), default=None)

@@ -14,7 +14,7 @@ from sfsim.soql.conditions import Conditions
 from sfsim.soql.names import Context, Names, targets
 from sfsim.soql.operands import row_count
 from sfsim.soql.parser import Query, joined, offset_of, parse
-from sfsim.soql.plan import AGGREGATES, Audience, Order, Path, Plan, ResultKind, Shape, Statement, Term
+from sfsim.soql.plan import AGGREGATES, CheckOptions, Order, Path, Plan, ResultKind, Shape, Statement, Term
 from sfsim.soql.selection import Selection, select_aggregates
 from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR, MALFORMED_QUERY, Source
 from sfsim.soql.terms import UNSORTABLE, check_grouped, check_term, is_call, is_groupable
@@ -28,17 +28,17 @@ MAX_SEMI_JOINS = 2
 MAX_SUBTOTAL_FIELDS = 3
 MAX_ORDER_FIELDS = 32
 _COLLATED_TYPES = TEXT_TYPES - {FieldType.PICKLIST}
-_APEX = Audience()
+_APEX = CheckOptions()
 
 
-def check(text: str, schema: Schema, audience: Audience = _APEX) -> Statement:
+def check(text: str, schema: Schema, options: CheckOptions = _APEX) -> Statement:
     """The checked query. Raises SoqlError or Unsupported."""
     source = Source(text)
-    return check_query(source, parse(source), schema, audience)
+    return check_query(source, parse(source), schema, options)
 
 
-def check_query(source: Source, query: Query, schema: Schema, audience: Audience) -> Statement:
-    context = Context(source, schema, audience, query.mode, query.all_rows)
+def check_query(source: Source, query: Query, schema: Schema, options: CheckOptions) -> Statement:
+    context = Context(source, schema, options, query.mode, query.all_rows)
     root = _Select(context, query, _object_of(context, query))
     root.check_root()
     fields = [use.field for use in context.uses.values() if use.field]
@@ -285,5 +285,5 @@ class _Select:
             term = Term(term.path.comparable())
         # NULLS LAST has no effect on a lookup.
         nulls_first = ordered.args["nulls_first"] or term.result.type is FieldType.LOOKUP
-        is_collated = term.result.type in _COLLATED_TYPES and not self._context.audience.in_english
+        is_collated = term.result.type in _COLLATED_TYPES and not self._context.options.in_english
         return Order(term, ordered.args["desc"], nulls_first, is_collated)

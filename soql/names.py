@@ -12,7 +12,7 @@ from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.namespaces import spellings
 from sfsim.schema.objects import ID, ObjectKind, SObjectType
 from sfsim.soql.parser import offset_of
-from sfsim.soql.plan import Audience, Parameter, Path, Use
+from sfsim.soql.plan import CheckOptions, Parameter, Path, Use
 from sfsim.soql.source import INVALID_FIELD, INVALID_TYPE, SoqlError, Source
 
 MAX_PARENT_LEVELS = 5
@@ -82,7 +82,7 @@ class Context:
 
     source: Source
     schema: Schema
-    audience: Audience
+    options: CheckOptions
     mode: str
     all_rows: bool
     parameters: dict[str, Parameter] = field(default_factory=dict)
@@ -103,7 +103,7 @@ class Context:
         self.uses.setdefault(key, Use(sobject, field, at, is_selected))
 
     def sobject(self, name: str, at: int) -> SObjectType:
-        sobject = self.schema.get(name, self.audience.package)
+        sobject = self.schema.get(name, self.options.package)
         if sobject and sobject.kind is ObjectKind.EVENT:
             message = f"entity type {sobject.name} does not support query"
             raise self.source.reject(at, message, "INVALID_TYPE_FOR_OPERATION")
@@ -114,7 +114,7 @@ class Context:
         raise no_such_object(self.source, at, name, did_you_mean(name, self.schema.names))
 
     def child(self, parent: SObjectType, name: str, at: int) -> Child:
-        called = list(self.schema.children_called(parent, name, self.audience.package))
+        called = list(self.schema.children_called(parent, name, self.options.package))
         for child in called:
             if child.sobject.modelled:
                 return child
@@ -147,7 +147,7 @@ class Names:
         context, at = self.context, offset_of(node)
         *relationships, name = self._parts(node)
         objects, lookups = self._walk(relationships, at, is_selected)
-        field = objects[-1].field(name, context.audience.package)
+        field = objects[-1].field(name, context.options.package)
         if field is None and self._may_lack(objects[-1], name):
             raise context.source.unsupported(at, f"The field {objects[-1].name}.{name}")
         if field is None:
@@ -173,7 +173,7 @@ class Names:
         return rest if rest and self._is_its_own_name(first) else parts
 
     def _is_its_own_name(self, name: str) -> bool:
-        meanings = spellings(name, self.context.audience.package, self.context.schema.namespace)
+        meanings = spellings(name, self.context.options.package, self.context.schema.namespace)
         return self.sobject.name.lower() in meanings and not self.sobject.parent(name)
 
     def _walk(
@@ -204,7 +204,7 @@ class Names:
         return is_member and not self.context.schema.child(sobject, name)
 
     def _lookup(self, sobject: SObjectType, name: str, at: int) -> Field:
-        lookup = sobject.parent(name, self.context.audience.package)
+        lookup = sobject.parent(name, self.context.options.package)
         if lookup and lookup.reference_to:
             return lookup
         if lookup or self._may_lack(sobject, name):

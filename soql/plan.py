@@ -36,7 +36,7 @@ class Inputs(Protocol):
 Parameter = Callable[[Inputs], Any]
 
 
-class Audience(NamedTuple):
+class CheckOptions(NamedTuple):
     """What a plan depends on, besides the text and the schema."""
 
     in_apex: bool = True  # False for the API's rules

@@ -135,7 +135,7 @@ class Selection:
         group = call.expressions[0].name.upper() if call.expressions else ""
         if group not in ("ALL", "CUSTOM", "STANDARD"):
             raise self._source.reject(at, "FIELDS() takes ALL, CUSTOM or STANDARD")
-        if group != "STANDARD" and self._context.audience.in_apex:
+        if group != "STANDARD" and self._context.options.in_apex:
             raise self._source.reject(
                 at, "The SOQL FIELDS function is not supported with an unbounded set of fields in this API."
             )
@@ -146,7 +146,7 @@ class Selection:
         self._context.selects_all_fields = True
         for field in sobject.fields:
             is_wanted = group == "ALL" or field.custom == (group == "CUSTOM")
-            if is_wanted and (sobject.name, field.name) not in self._context.audience.hidden_fields:
+            if is_wanted and (sobject.name, field.name) not in self._context.options.hidden_fields:
                 self._context.use(sobject, field, at, is_selected=True)
                 self._add(Path.own(sobject, field), at)
 

@@ -14,7 +14,7 @@ from sfsim.soql.checker import MAX_LIMIT, check_query
 from sfsim.soql.names import Context
 from sfsim.soql.operands import bound, row_count
 from sfsim.soql.parser import Parser, Query, joined, offset_of, placed
-from sfsim.soql.plan import Audience, Parameter, ResultKind, Statement
+from sfsim.soql.plan import CheckOptions, Parameter, ResultKind, Statement
 from sfsim.soql.source import INVALID_TYPE, Source
 from sfsim.soql.tokens import Tokens
 
@@ -30,7 +30,7 @@ _NOT_RUN = ("DATA", "DIVISION", "NETWORK", "PRICEBOOKID")
 _NOT_SEARCHABLE = frozenset(
     {"AsyncApexJob", "CampaignMember", "CronTrigger", "GroupMember", "OpportunityContactRole", "RecordType"}
 )
-_APEX = Audience()
+_APEX = CheckOptions()
 
 
 class SearchGroup(StrEnum):
@@ -67,13 +67,13 @@ def is_searchable(sobject: SObjectType) -> bool:
 
 
 def check_search(
-    text: str, schema: Schema, audience: Audience = _APEX, every_object: Sequence[str] = ()
+    text: str, schema: Schema, options: CheckOptions = _APEX, every_object: Sequence[str] = ()
 ) -> Search:
     """The checked search. One that names no object returns `every_object`."""
     source = Source(text)
-    clauses = _parse(source, audience)
-    context = Context(source, schema, audience, clauses.mode, all_rows=False)
-    if audience.in_apex and not clauses.objects:
+    clauses = _parse(source, options)
+    context = Context(source, schema, options, clauses.mode, all_rows=False)
+    if options.in_apex and not clauses.objects:
         raise source.reject(len(text), "Entities should be explicitly specified in SOSL call in Apex")
     clauses.objects = clauses.objects or [_ids_of(placed(exp.column(name), 0)) for name in every_object]
     returning: dict[str, Returning] = {}
@@ -104,7 +104,7 @@ def _check_returning(context: Context, query: Query, objects: int) -> Returning:
     is_refined = objects == 1 and bool(query.where or query.order_by)
     found = exp.In(this=_id_column(at), expression=placed(exp.Placeholder(this=FOUND), at))
     query.where = joined(exp.And, [found, query.where] if query.where else [found])
-    statement = check_query(source, query, context.schema, context.audience)
+    statement = check_query(source, query, context.schema, context.options)
     if statement.kind is not ResultKind.RECORDS:
         raise source.reject(at, "SOSL does not support aggregate functions")
     if not is_searchable(statement.sobject):
@@ -137,7 +137,7 @@ class _Clauses:
     limit: exp.Expr | None = None
 
 
-def _parse(source: Source, audience: Audience) -> _Clauses:
+def _parse(source: Source, options: CheckOptions) -> _Clauses:
     find = _FIND.match(source.text)
     if not find:
         raise Tokens(source).unexpected("a search starts with FIND")
@@ -145,7 +145,7 @@ def _parse(source: Source, audience: Audience) -> _Clauses:
     if braces := _IN_BRACES.match(source.text, find.end()):
         _check_braces(source, braces)
         return _SearchParser(source, braces.end()).clauses(exp.Literal.string(braces[1]))
-    if not audience.in_apex:
+    if not options.in_apex:
         raise source.reject(find.end(), "No search term found. The search term must be enclosed in braces.")
     parser = _SearchParser(source, find.end())
     return parser.clauses(parser.terms())

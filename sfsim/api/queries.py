@@ -11,7 +11,7 @@ from sfsim.api.records import Selection, record_json, selection_of
 from sfsim.api.routing import Call, Routes
 from sfsim.api.views import TOOLING_VIEWS, view_engine
 from sfsim.database import api_calls
-from sfsim.database.query import QueryResult, Viewer
+from sfsim.database.query import Caller, QueryResult
 from sfsim.database.record import Record
 from sfsim.database.security import SYSTEM_MODE
 from sfsim.errors import Unsupported
@@ -115,7 +115,7 @@ def _object_of(text: str) -> str:
 
 def _from_views(call: Call, text: str) -> QueryResult:
     try:
-        result = view_engine(call.db).run(text, {}, Viewer(call.user, SYSTEM_MODE, in_apex=False))
+        result = view_engine(call.db).run(text, {}, Caller(call.user, SYSTEM_MODE, in_apex=False))
     except SoqlError as error:
         if error.code == INVALID_FIELD:  # they have only some of the real fields
             raise Unsupported(f"sfsim has only some fields of {_object_of(text)}: {error}") from None

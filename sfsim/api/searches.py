@@ -71,7 +71,7 @@ def _returning(given: dict[str, Any], defaults: dict[str, Any]) -> str:
 
 def _answer(call: Call, text: str) -> dict[str, Any]:
     try:
-        checked = call.db.queries.checked_search(text, api_calls.viewer(call.db, call.user_id))
+        checked = call.db.queries.checked_search(text, api_calls.caller(call.db, call.user_id))
         if checked.mode == "SYSTEM_MODE" or checked.bind_names:
             raise checked.source.reject(0, "Bind variables and WITH SYSTEM_MODE only allowed in Apex code")
         results = api_calls.search(call.db, call.user_id, text, {})

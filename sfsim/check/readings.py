@@ -10,7 +10,7 @@ from sqlglot import exp
 from sfsim.database.observers import Observer
 from sfsim.database.query import QueryResult
 from sfsim.database.query.execution import Inputs
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 from sfsim.database.record import Record
 from sfsim.database.trace import Origin
 from sfsim.database.transaction import QueryLocator, Transaction
@@ -66,8 +66,10 @@ class Readings(Observer):
     ) -> None:
         db, self.origin = txn.db, txn.origin
         try:
-            statement = db.queries.statement(soql, txn.viewer())
-            inputs = Inputs(binds, Sight(db.store, db.clock, db.user(txn.user_id), False, False, {}), True)
+            statement = db.queries.statement(soql, txn.caller())
+            inputs = Inputs(
+                binds, VisibleRows(db.store, db.clock, db.user(txn.user_id), False, False, {}), True
+            )
             parameters = {name: value(inputs) for name, value in statement.parameters.items()}
         except PlatformError:  # It ran under other permissions, or its binds were never needed.
             return

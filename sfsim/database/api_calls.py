@@ -6,7 +6,7 @@ from dataclasses import replace
 from sfsim.database.database import Database
 from sfsim.database.dml import Operation, Options, save
 from sfsim.database.dml.change import ROWS_PER_PIECE
-from sfsim.database.query import QueryResult, Viewer
+from sfsim.database.query import Caller, QueryResult
 from sfsim.database.record import Record
 from sfsim.database.security import USER_MODE
 from sfsim.database.transaction import Transaction
@@ -16,12 +16,12 @@ from sfsim.schema.namespaces import without_prefix
 from sfsim.soql import Statement
 
 
-def viewer(db: Database, user_id: str) -> Viewer:
-    return Viewer(db.user(user_id), USER_MODE, in_apex=False, fast_path=db.settings.fast_path)
+def caller(db: Database, user_id: str) -> Caller:
+    return Caller(db.user(user_id), USER_MODE, in_apex=False, fast_path=db.settings.fast_path)
 
 
 def query(db: Database, user_id: str, soql: str, binds: Mapping[str, object]) -> QueryResult:
-    return _spelled_as_asked(db.queries.run(soql, binds, viewer(db, user_id)), soql, db.schema.namespace)
+    return _spelled_as_asked(db.queries.run(soql, binds, caller(db, user_id)), soql, db.schema.namespace)
 
 
 def _spelled_as_asked(result: QueryResult, soql: str, namespace: str) -> QueryResult:
@@ -37,12 +37,12 @@ def _spelled_as_asked(result: QueryResult, soql: str, namespace: str) -> QueryRe
 
 
 def search(db: Database, user_id: str, sosl: str, binds: Mapping[str, object]) -> list[QueryResult]:
-    return db.queries.search(sosl, binds, viewer(db, user_id))
+    return db.queries.search(sosl, binds, caller(db, user_id))
 
 
 def statement(db: Database, user_id: str, soql: str) -> Statement:
     """A client's query, checked. What only Apex may write is refused, such as a way out of user mode."""
-    checked = db.queries.statement(soql, viewer(db, user_id))
+    checked = db.queries.statement(soql, caller(db, user_id))
     apex_only = {
         "ALL ROWS": checked.all_rows,
         "FOR UPDATE": checked.for_update,

@@ -11,8 +11,9 @@ from sfsim.database.code import DeployedClass, Entry, TriggerContext, Unit
 from sfsim.database.database import Database
 from sfsim.database.locks import LOCK_WAIT_MS, Holder, OwnLocks
 from sfsim.database.observers import CodeUnit
-from sfsim.database.query import QueryResult, Viewer
+from sfsim.database.query import Caller, QueryResult
 from sfsim.database.query.engine import CANNOT_PAGE
+from sfsim.database.query.hidden import HiddenTally
 from sfsim.database.record import Record
 from sfsim.database.security import USER_MODE, Access
 from sfsim.database.trace import (
@@ -103,7 +104,7 @@ class Transaction:
         self.debug_lines: list[DebugLine] = []
         self._commit_actions: list[Callable[[], None]] = []
         self._end_actions: list[Callable[[], None]] = []
-        self._hidden: dict[str, set[str]] = {}
+        self._hidden: dict[str, HiddenTally] = {}
         self.locks = OwnLocks({}, [])
         self.statement_ms = (
             self.start_ms
@@ -235,8 +236,8 @@ class Transaction:
         """Tell the reader of a report why this run may say little about a real org."""
         self.reach(caveat(text))
 
-    def viewer(self, access: Access | None = None) -> Viewer:
-        return Viewer(
+    def caller(self, access: Access | None = None) -> Caller:
+        return Caller(
             self.db.user(self.user_id),
             access or self.access,
             fast_path=self.db.settings.fast_path,
@@ -247,7 +248,7 @@ class Transaction:
         )
 
     def query(self, text: str, binds: Mapping[str, object], access: Access | None = None) -> QueryResult:
-        result = self.db.queries.run(text, binds, self.viewer(access))
+        result = self.db.queries.run(text, binds, self.caller(access))
         for observer in self.db.observers:
             observer.queried(self, text, result.rows_used)
             observer.matched(self, text, binds, result)
@@ -273,11 +274,11 @@ class Transaction:
         access: Access | None = None,
         limit: Limit = Limit.LOCATOR_ROWS,
     ) -> QueryLocator:
-        statement = self.db.queries.statement(text, self.viewer(access))
+        statement = self.db.queries.statement(text, self.caller(access))
         in_start = self.origin.context is Context.BATCH_START
         # Reported: code checks a query by making its locator, and that of an aggregate fails only in use.
         is_aggregate = statement.kind is ResultKind.AGGREGATE and limit is Limit.LOCATOR_ROWS and not in_start
-        items = [] if is_aggregate else self.db.queries.locate(text, binds, self.viewer(access))
+        items = [] if is_aggregate else self.db.queries.locate(text, binds, self.caller(access))
         locator = QueryLocator(text, access or self.access, items, is_aggregate)
         for observer in self.db.observers:
             observer.queried(self, text, len(items))
@@ -302,7 +303,7 @@ class Transaction:
         self.meter.charge(Limit.QUERY_ROWS, rows)
         self.meter.spend_cpu(rows * self.costs.query_row_us)
         if has_ids:
-            return self.db.queries.fetch(locator.query, items, self.viewer(locator.access))
+            return self.db.queries.fetch(locator.query, items, self.caller(locator.access))
         return list(items)
 
     def spend_on_query(self, rows: int) -> None:
@@ -407,7 +408,7 @@ class Transaction:
             () if failure else tuple(lost_writes),
             () if failure else tuple(self.caught),
             tuple(self.debug_lines),
-            tuple([HiddenRows(name, len(ids), min(ids)) for name, ids in self._hidden.items()]),
+            tuple([HiddenRows(name, each.count, each.example_id) for name, each in self._hidden.items()]),
             tuple(self.locks.since_ms) if self.origin.job_id else (),
         )
         db.trace.transactions.append(self.trace)

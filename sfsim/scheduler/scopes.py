@@ -69,8 +69,8 @@ class Scopes:
     def read(self, txn: Transaction, job_id: str, first: int) -> Any:
         """The scope of the chunk that this transaction runs."""
         if locator := self._locators.get(job_id):
-            viewer = txn.viewer(Access(*locator["access"]))
-            return self._db.queries.fetch(locator["query"], txn.origin.record_ids, viewer)
+            caller = txn.caller(Access(*locator["access"]))
+            return self._db.queries.fetch(locator["query"], txn.origin.record_ids, caller)
         return restore(txn, self._chunks[f"{job_id}/{first}"]["scope"])
 
     def drop(self, job_id: str) -> None:

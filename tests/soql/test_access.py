@@ -4,7 +4,7 @@ import pytest
 from support import column, org_with
 
 from sfsim import PlatformError, Unsupported
-from sfsim.database.query import Viewer
+from sfsim.database.query import Caller
 from sfsim.packages import SYSTEM_MODE, Queueable
 
 
@@ -69,8 +69,8 @@ def test_fields_selects_what_the_user_may_read(org):  # documented: SOQL Referen
 
 
 def in_system_mode(org, soql):
-    viewer = Viewer(org.database.find_user("Ann"), SYSTEM_MODE, fast_path=org.database.settings.fast_path)
-    return len(org.database.queries.run(soql, {}, viewer).records)
+    caller = Caller(org.database.find_user("Ann"), SYSTEM_MODE, fast_path=org.database.settings.fast_path)
+    return len(org.database.queries.run(soql, {}, caller).records)
 
 
 def test_user_mode_applies_sharing_in_code_without_sharing(org):

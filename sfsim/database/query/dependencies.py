@@ -6,7 +6,7 @@ DuckDB's copy of a table can then hold them too, and renew only the rows that a 
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY, Feature
 from sfsim.schema.fields import FieldType
@@ -39,13 +39,16 @@ class Dependencies:
             for name in (field, "Id", *([CURRENCY] if Feature.MULTI_CURRENCY in schema.features else []))
         }
 
-    def can_be_copied(self, sight: Sight) -> bool:
+    def can_be_copied(self, visible: VisibleRows) -> bool:
         """Whether the copy, which knows no sharing, holds what this user would read."""
-        return self.are_known and not sight.views and not any(map(sight.sharing_test, self._parents))
+        return self.are_known and not visible.views and not any(map(visible.sharing_test, self._parents))
 
-    def definition(self, sight: Sight) -> object:
+    def definition(self, visible: VisibleRows) -> object:
         """When this changes, every row's columns are void."""
-        store, constants = sight.store, [sight.formulas().constants(formula) for formula in self._formulas]
+        store, constants = (
+            visible.store,
+            [visible.formulas().constants(formula) for formula in self._formulas],
+        )
         return store.schema, constants, store.table("CurrencyType").version if store.schema.features else 0
 
     def stale(self, store: Store, follower: str) -> Iterator[str]:

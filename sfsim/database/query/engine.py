@@ -7,10 +7,11 @@ from functools import cache, lru_cache
 from sfsim.database.clock import Clock
 from sfsim.database.plain_objects import note_query
 from sfsim.database.query.execution import Execution, Inputs
+from sfsim.database.query.hidden import HiddenTally
 from sfsim.database.query.object_rules import ObjectRules
 from sfsim.database.query.permissions import denied_uses, note_assumed_access, refuse_denied
 from sfsim.database.query.prepared import Prepared
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.searching import Finder, share_limit
 from sfsim.database.record import Record
 from sfsim.database.security import Access, RunningUser
@@ -19,7 +20,7 @@ from sfsim.database.unpulled import note_unpulled
 from sfsim.errors import Unsupported
 from sfsim.schema.catalog import Schema
 from sfsim.schema.objects import SObjectType
-from sfsim.soql import Audience, ResultKind, SoqlError, Statement, check
+from sfsim.soql import CheckOptions, ResultKind, SoqlError, Statement, check
 from sfsim.soql.checker import SESSIONS
 from sfsim.soql.search_terms import parse_terms
 from sfsim.soql.sosl import FOUND, MAX_MATCHES, Search, check_search
@@ -34,7 +35,7 @@ CANNOT_PAGE = (
 
 
 @dataclass(slots=True)  # not frozen, which takes three times as long to make
-class Viewer:
+class Caller:
     """Who asks, and under which rules. A query's own WITH clause goes before `access`."""
 
     user: RunningUser
@@ -44,7 +45,7 @@ class Viewer:
     sessionless: bool = False  # documented of tests, and reported of jobs
     in_trigger: bool = False  # where a query on a large object must be selective
     is_code: bool = False  # a class, a trigger or a script asks, rather than a client
-    hidden: dict[str, set[str]] = field(default_factory=dict)  # queries add the Ids that sharing kept back
+    hidden: dict[str, HiddenTally] = field(default_factory=dict)  # by object; queries add to it
 
 
 @dataclass(slots=True)
@@ -72,43 +73,48 @@ class QueryEngine:
     def close(self) -> None:
         self._copy.close()
 
-    def run(self, text: str, binds: Mapping[str, object], viewer: Viewer) -> QueryResult:
-        statement, query, sight = self._admit(text, viewer)
-        return self._run(statement, query, binds, sight, viewer)
+    def run(self, text: str, binds: Mapping[str, object], caller: Caller) -> QueryResult:
+        statement, query, visible = self._admit(text, caller)
+        return self._run(statement, query, binds, visible, caller)
 
     def search(
-        self, text: str, binds: Mapping[str, object], viewer: Viewer, fixed_ids: Sequence[str] | None = None
+        self, text: str, binds: Mapping[str, object], caller: Caller, fixed_ids: Sequence[str] | None = None
     ) -> list[QueryResult]:
         """SOSL: a result for each object. With `fixed_ids`, as in a test, those records are what matches."""
-        search, queries = _prepare_search(text, self._store.schema, _audience(viewer))
-        sight = Sight(self._store, self._clock, viewer.user, False, False, viewer.hidden)
-        inputs = Inputs(binds, sight, viewer.in_apex)
+        search, queries = _prepare_search(text, self._store.schema, _options(caller))
+        visible = VisibleRows(self._store, self._clock, caller.user, False, False, caller.hidden)
+        inputs = Inputs(binds, visible, caller.in_apex)
         terms = parse_terms(search.terms(inputs))
-        reader = viewer.user if _in_user_mode(search.mode, viewer) else None
+        reader = caller.user if _in_user_mode(search.mode, caller) else None
         if not queries:
             search, queries = _prepare_search(
-                text, sight.store.schema, _audience(viewer), self._finder.objects(viewer.user)
+                text, visible.store.schema, _options(caller), self._finder.objects(caller.user)
             )
         results = []
         for returning, query in zip(search.returning, queries, strict=True):
             statement = returning.statement
-            sight = self._permit(statement, viewer)
+            visible = self._permit(statement, caller)
             if fixed_ids is None:
                 ids: Sequence[str] = self._finder.find(statement.sobject, terms, search.group, reader)
             else:
                 ids = fixed_ids
-            results.append(self._run(statement, query, {**binds, FOUND: ids}, sight, viewer))
+            results.append(self._run(statement, query, {**binds, FOUND: ids}, visible, caller))
             del results[-1].records[returning.most :]
         share_limit([each.records for each in results], search.limit(inputs) if search.limit else MAX_MATCHES)
         return results
 
-    def checked_search(self, text: str, viewer: Viewer) -> Search:
-        return _prepare_search(text, self._store.schema, _audience(viewer))[0]
+    def checked_search(self, text: str, caller: Caller) -> Search:
+        return _prepare_search(text, self._store.schema, _options(caller))[0]
 
     def _run(
-        self, statement: Statement, query: Prepared, binds: Mapping[str, object], sight: Sight, viewer: Viewer
+        self,
+        statement: Statement,
+        query: Prepared,
+        binds: Mapping[str, object],
+        visible: VisibleRows,
+        caller: Caller,
     ) -> QueryResult:
-        execution = self._start(statement, query, binds, sight, viewer)
+        execution = self._start(statement, query, binds, visible, caller)
         kind, count = query.plan.kind, None
         if kind is ResultKind.RECORDS:
             records = execution.records(query, execution.rows(query))
@@ -118,7 +124,7 @@ class QueryEngine:
             records, count = [], execution.count(query)
         else:
             records = execution.aggregates(query)
-            if len(records) > GROUPS_PER_PAGE and not viewer.in_apex:
+            if len(records) > GROUPS_PER_PAGE and not caller.in_apex:
                 raise _cannot_page(statement)
         return QueryResult(
             query.plan.sobject,
@@ -133,13 +139,13 @@ class QueryEngine:
             kind is ResultKind.AGGREGATE,
         )
 
-    def statement(self, text: str, viewer: Viewer) -> Statement:
+    def statement(self, text: str, caller: Caller) -> Statement:
         """The checked query, without running it."""
-        return self._admit(text, viewer)[0]
+        return self._admit(text, caller)[0]
 
-    def locate(self, text: str, binds: Mapping[str, object], viewer: Viewer) -> list[str] | list[Record]:
+    def locate(self, text: str, binds: Mapping[str, object], caller: Caller) -> list[str] | list[Record]:
         """For a query locator: the matching Ids in order or, if it has child subqueries, the records."""
-        statement, query, sight = self._admit(text, viewer)
+        statement, query, visible = self._admit(text, caller)
         if statement.kind is not ResultKind.RECORDS:
             raise _cannot_page(statement)
         if statement.for_update:
@@ -147,83 +153,90 @@ class QueryEngine:
                 "Locking is implied for each batch execution and therefore FOR UPDATE should not be specified"
             )
             raise statement.source.reject(0, message, fix="query the scope again in execute, with FOR UPDATE")
-        execution = self._start(statement, query, binds, sight, viewer)
+        execution = self._start(statement, query, binds, visible, caller)
         if query.children:
             return execution.records(query, execution.rows(query))
         return execution.ids(query)
 
-    def fetch(self, text: str, ids: Sequence[str], viewer: Viewer) -> list[Record]:
+    def fetch(self, text: str, ids: Sequence[str], caller: Caller) -> list[Record]:
         """The selected fields of located rows, as they are now. Rows deleted since then drop out."""
-        statement, query, sight = self._admit(text, viewer)
-        return query.project(list(filter(None, sight.rows(statement.sobject, ids))), sight)
+        statement, query, visible = self._admit(text, caller)
+        return query.project(list(filter(None, visible.rows(statement.sobject, ids))), visible)
 
-    def _admit(self, text: str, viewer: Viewer) -> tuple[Statement, Prepared, Sight]:
-        """Check the query, and the viewer's permission to run it."""
-        schema, audience = self._store.schema, _audience(viewer)
-        statement, query = _prepare(text, schema, audience)
-        if statement.selects_all_fields and _checks_permissions(statement, viewer):
-            denied = denied_uses(statement, viewer.user)
+    def _admit(self, text: str, caller: Caller) -> tuple[Statement, Prepared, VisibleRows]:
+        """Check the query, and the caller's permission to run it."""
+        schema, options = self._store.schema, _options(caller)
+        statement, query = _prepare(text, schema, options)
+        if statement.selects_all_fields and _checks_permissions(statement, caller):
+            denied = denied_uses(statement, caller.user)
             hidden = frozenset((use.sobject.name, use.field.name) for use in denied if use.field)
-            statement, query = _prepare(text, schema, audience._replace(hidden_fields=hidden))
-        return statement, query, self._permit(statement, viewer)
+            statement, query = _prepare(text, schema, options._replace(hidden_fields=hidden))
+        return statement, query, self._permit(statement, caller)
 
-    def _permit(self, statement: Statement, viewer: Viewer) -> Sight:
+    def _permit(self, statement: Statement, caller: Caller) -> VisibleRows:
         sobject = statement.plan.sobject
-        if sobject.name == SESSIONS and not viewer.sessionless:
+        if sobject.name == SESSIONS and not caller.sessionless:
             raise Unsupported("sfsim cannot query the current session, outside a job or a test")
         for unknown in statement.unknowns:
             reach(self._store, unknown)
         note_query(self._store, sobject)
         note_unpulled(self._store, statement.uses)
-        in_user_mode = _in_user_mode(statement.mode, viewer)
-        if _checks_permissions(statement, viewer):
-            refuse_denied(statement, viewer.user, in_user_mode)
-            if viewer.is_code:
-                note_assumed_access(statement, viewer.user)
-        sharing = viewer.access.sharing or in_user_mode
-        sight = Sight(self._store, self._clock, viewer.user, sharing, statement.all_rows, viewer.hidden)
-        self._object_rules.apply(statement, sight)
-        return sight
+        in_user_mode = _in_user_mode(statement.mode, caller)
+        if _checks_permissions(statement, caller):
+            refuse_denied(statement, caller.user, in_user_mode)
+            if caller.is_code:
+                note_assumed_access(statement, caller.user)
+        sharing = caller.access.sharing or in_user_mode
+        visible = VisibleRows(
+            self._store, self._clock, caller.user, sharing, statement.all_rows, caller.hidden
+        )
+        self._object_rules.apply(statement, visible)
+        return visible
 
     def _start(
-        self, statement: Statement, query: Prepared, binds: Mapping[str, object], sight: Sight, viewer: Viewer
+        self,
+        statement: Statement,
+        query: Prepared,
+        binds: Mapping[str, object],
+        visible: VisibleRows,
+        caller: Caller,
     ) -> Execution:
-        inputs = Inputs(binds, sight, viewer.in_apex)
-        execution = Execution(statement, inputs, sight, self._copy, viewer.fast_path, viewer.in_trigger)
+        inputs = Inputs(binds, visible, caller.in_apex)
+        execution = Execution(statement, inputs, visible, self._copy, caller.fast_path, caller.in_trigger)
         execution.check_selective(query)
         return execution
 
 
 @lru_cache(maxsize=_CACHED_QUERIES)
-def _prepare(text: str, schema: Schema, audience: Audience) -> tuple[Statement, Prepared]:
+def _prepare(text: str, schema: Schema, options: CheckOptions) -> tuple[Statement, Prepared]:
     """A Schema never changes, so all the orgs and forks that share one can share its plans."""
-    statement = check(text, schema, audience)
+    statement = check(text, schema, options)
     return statement, Prepared(statement.plan, schema)
 
 
 @lru_cache(maxsize=_CACHED_QUERIES)
 def _prepare_search(
-    text: str, schema: Schema, audience: Audience, every_object: tuple[str, ...] = ()
+    text: str, schema: Schema, options: CheckOptions, every_object: tuple[str, ...] = ()
 ) -> tuple[Search, list[Prepared]]:
-    search = check_search(text, schema, audience, every_object)
+    search = check_search(text, schema, options, every_object)
     return search, [Prepared(each.statement.plan, schema) for each in search.returning]
 
 
-def _audience(viewer: Viewer) -> Audience:
-    return _audience_for(viewer.in_apex, viewer.user.locale, viewer.access.package)
+def _options(caller: Caller) -> CheckOptions:
+    return _options_for(caller.in_apex, caller.user.locale, caller.access.package)
 
 
 @cache
-def _audience_for(in_apex: bool, locale: str, package: str) -> Audience:
-    return Audience(in_apex, locale.startswith("en"), package=package)
+def _options_for(in_apex: bool, locale: str, package: str) -> CheckOptions:
+    return CheckOptions(in_apex, locale.startswith("en"), package=package)
 
 
-def _in_user_mode(mode: str, viewer: Viewer) -> bool:
-    return mode == "USER_MODE" or (viewer.access.permissions and mode != "SYSTEM_MODE")
+def _in_user_mode(mode: str, caller: Caller) -> bool:
+    return mode == "USER_MODE" or (caller.access.permissions and mode != "SYSTEM_MODE")
 
 
-def _checks_permissions(statement: Statement, viewer: Viewer) -> bool:
-    return statement.mode == "SECURITY_ENFORCED" or _in_user_mode(statement.mode, viewer)
+def _checks_permissions(statement: Statement, caller: Caller) -> bool:
+    return statement.mode == "SECURITY_ENFORCED" or _in_user_mode(statement.mode, caller)
 
 
 def _cannot_page(statement: Statement) -> SoqlError:

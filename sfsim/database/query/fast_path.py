@@ -8,13 +8,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from sfsim.database.query.reading import Sight, path_reader
+from sfsim.database.query.reading import VisibleRows, path_reader
 from sfsim.soql.keys import Form, any_of, like_regex
 from sfsim.soql.plan import Path, Plan
 from sfsim.store.table import Row
 
 Parameters = dict[str, Any]
-_Test = Callable[[Sequence[Row], Sight, Parameters], list[bool]]  # an answer for each row
+_Test = Callable[[Sequence[Row], VisibleRows, Parameters], list[bool]]  # an answer for each row
 _OPERATORS: dict[type[exp.Expr], Callable[[Any, Any], bool]] = {
     exp.LT: operator.lt,
     exp.LTE: operator.le,
@@ -45,17 +45,17 @@ class FastPath:
         self._tests = [_test(plan, condition) for condition in conjuncts(plan.where)]
         self._order = [(path_reader(order.term.path, Form.ORDER), order) for order in reversed(plan.order_by)]
 
-    def filter(self, rows: list[Row], sight: Sight, parameters: Parameters) -> list[Row]:
+    def filter(self, rows: list[Row], visible: VisibleRows, parameters: Parameters) -> list[Row]:
         for test in self._tests:
-            rows = list(compress(rows, test(rows, sight, parameters)))
+            rows = list(compress(rows, test(rows, visible, parameters)))
         return rows
 
-    def sort(self, rows: list[Row], sight: Sight) -> list[Row]:
+    def sort(self, rows: list[Row], visible: VisibleRows) -> list[Row]:
         if len(rows) < 2:
             return rows
         rows = sorted(rows, key=_BY_ID)
         for read, order in self._order:  # the last key first: each sort keeps the order of its ties
-            pairs = list(zip(read(rows, sight), rows, strict=True))
+            pairs = list(zip(read(rows, visible), rows, strict=True))
             nulls = [row for key, row in pairs if key is None]
             keyed = [pair for pair in pairs if pair[0] is not None]
             keyed.sort(key=operator.itemgetter(0), reverse=order.descending)
@@ -74,7 +74,7 @@ def _test(plan: Plan, node: exp.Expr) -> _Test:
         return lambda *given: list(map(connect, left(*given), right(*given)))
     read, name = path_reader(plan.terms[node.this.name].path, Form.MATCH), node.expression.name
     compare = _among if isinstance(node, exp.In) else _like if isinstance(node, exp.Like) else _ordering(node)
-    return lambda rows, sight, parameters: compare(read(rows, sight), parameters[name])
+    return lambda rows, visible, parameters: compare(read(rows, visible), parameters[name])
 
 
 def _among(values: list[Any], wanted: Any) -> list[bool]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from sfsim.database.query.reading import Reader, Sight
+from sfsim.database.query.reading import Reader, VisibleRows
 from sfsim.errors import PlatformError
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
@@ -13,8 +13,8 @@ from sfsim.store.table import Row
 
 
 def history_reader(history: SObjectType, value_field: Field) -> Reader:
-    def read(rows: Sequence[Row], sight: Sight) -> list[Any]:
-        tracked = sight.store.schema[history.lookups[0].reference_to[0]]
+    def read(rows: Sequence[Row], visible: VisibleRows) -> list[Any]:
+        tracked = visible.store.schema[history.lookups[0].reference_to[0]]
         return [_typed(tracked.field(row.get("Field", "")), row.get(value_field.name)) for row in rows]
 
     return read

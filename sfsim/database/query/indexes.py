@@ -8,14 +8,14 @@ from typing import Any
 from sqlglot import exp
 
 from sfsim.database.query.fast_path import Parameters, conjuncts
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.plan import Path, Plan
 from sfsim.store.table import Row, Table
 
 Key = tuple[Path, Collection[Any] | None]  # None while a semi-join's values are unknown
-Search = Callable[[Sight, Parameters, float], list[Row] | None]  # answers as `candidates` does
+Search = Callable[[VisibleRows, Parameters, float], list[Row] | None]  # answers as `candidates` does
 _Picker = Callable[[Table, Field, Any, float], set[Any] | None]  # the field's values that may pass a test
 _FEW_ROWS_PER_VALUE = 8
 _FEW_VALUES = 100
@@ -36,17 +36,17 @@ def searches_of(plan: Plan) -> list[Search]:
     return [search for test in tests if (search := _search(plan, test))]
 
 
-def candidates(sight: Sight, keys: Iterable[Key], most: float) -> list[Row] | None:
+def candidates(visible: VisibleRows, keys: Iterable[Key], most: float) -> list[Row] | None:
     """Rows among which are all that match, or None if no key gives `most` or fewer."""
     best = None
     for path, values in keys:
         if values is None or None in values:  # indexes leave nulls out
             continue
-        rows = _find(sight, path.objects[-1], path.field, values, most)
+        rows = _find(visible, path.objects[-1], path.field, values, most)
         for level in reversed(range(len(path.lookups))):
             if rows is not None:
                 rows = _find(
-                    sight, path.objects[level], path.lookups[level], [row["Id"] for row in rows], most
+                    visible, path.objects[level], path.lookups[level], [row["Id"] for row in rows], most
                 )
         if rows is not None:
             if len(rows) <= _FEW_ROWS_PER_VALUE * len(values):
@@ -56,10 +56,10 @@ def candidates(sight: Sight, keys: Iterable[Key], most: float) -> list[Row] | No
 
 
 def _find(
-    sight: Sight, sobject: SObjectType, field: Field, values: Collection[Any], most: float
+    visible: VisibleRows, sobject: SObjectType, field: Field, values: Collection[Any], most: float
 ) -> list[Row] | None:
     found: list[Row] = []
-    for table in sight.tables(sobject):
+    for table in visible.tables(sobject):
         if field.name == "Id":
             table.expect(values)
             found += filter(None, map(table.get, values))
@@ -109,23 +109,23 @@ def _later_values(table: Table, field: Field, bound: datetime, most: float) -> s
 
 
 def _picked(
-    pick: _Picker, path: Path, name: str, sight: Sight, parameters: Parameters, most: float
+    pick: _Picker, path: Path, name: str, visible: VisibleRows, parameters: Parameters, most: float
 ) -> list[Row] | None:
     values: set[Any] = set()
-    for table in sight.tables(path.objects[-1]):
+    for table in visible.tables(path.objects[-1]):
         picked = None if parameters[name] is None else pick(table, path.field, parameters[name], most)
         if picked is None:
             return None
         values |= picked
-    return candidates(sight, [(path, values)], most)
+    return candidates(visible, [(path, values)], most)
 
 
 def _either(
-    left: Search, right: Search, sight: Sight, parameters: Parameters, most: float
+    left: Search, right: Search, visible: VisibleRows, parameters: Parameters, most: float
 ) -> list[Row] | None:
     rows: dict[str, Row] = {}
     for search in (left, right):
-        found = search(sight, parameters, most - len(rows))
+        found = search(visible, parameters, most - len(rows))
         if found is None:
             return None
         rows.update((row["Id"], row) for row in found)

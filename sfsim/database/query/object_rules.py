@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from sfsim.database.behaviour import View, behaviour_of
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.restrictions import Query, RowTest
 from sfsim.database.query.views import ViewTable
 from sfsim.schema.objects import SObjectType
@@ -19,15 +19,15 @@ class ObjectRules:
         self._store = store
         self._views: dict[str, ViewTable] = {}
 
-    def apply(self, statement: Statement, sight: Sight) -> None:
+    def apply(self, statement: Statement, visible: VisibleRows) -> None:
         views, restricted = _rules_of(statement)
         for sobject, view in views:
             if sobject.name not in self._views:
                 self._views[sobject.name] = ViewTable(self._store)
-            sight.views[sobject.name] = self._views[sobject.name].current(sobject, view)
+            visible.views[sobject.name] = self._views[sobject.name].current(sobject, view)
         for plan, restrict in restricted:
-            if test := restrict(Query(statement, plan, self._store, sight.user, sight.sharing)):
-                sight.restrictions[plan.sobject.name] = test
+            if test := restrict(Query(statement, plan, self._store, visible.user, visible.sharing)):
+                visible.restrictions[plan.sobject.name] = test
 
 
 @lru_cache(maxsize=2_048)

@@ -8,7 +8,7 @@ from typing import Any
 from sfsim.database.heap import give_own_copies, is_long
 from sfsim.database.query.conversions import Converter
 from sfsim.database.query.history_values import history_reader
-from sfsim.database.query.reading import Reader, Sight, field_reader, path_reader
+from sfsim.database.query.reading import Reader, VisibleRows, field_reader, path_reader
 from sfsim.database.record import Record
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import ObjectKind, SObjectType
@@ -18,7 +18,7 @@ from sfsim.soql.plan import Parent, Path, Plan, Shape, Term
 from sfsim.store.table import Row
 
 AGGREGATE_RESULT = SObjectType("AggregateResult", (), kind=ObjectKind.SYSTEM)
-Projection = Callable[[Sequence[Row], Sight], list[Record]]
+Projection = Callable[[Sequence[Row], VisibleRows], list[Record]]
 
 
 def projection(shape: Shape) -> Projection:
@@ -35,12 +35,12 @@ def projection(shape: Shape) -> Projection:
     long_texts = [key for key, field in fields.items() if field.is_stored and is_long(field)]
     pairs = list(zip(keys, blanks, strict=True))
 
-    def project(rows: Sequence[Row], sight: Sight) -> list[Record]:
+    def project(rows: Sequence[Row], visible: VisibleRows) -> list[Record]:
         records = [
             Record(sobject, {key: row.get(key, absent) for key, absent in pairs}, True) for row in rows
         ]
         for key, read in computed:
-            fill(records, key, read(rows, sight))
+            fill(records, key, read(rows, visible))
         if long_texts:
             give_own_copies(records, long_texts)
         return records
@@ -53,7 +53,7 @@ def fill(records: Sequence[Record], key: str, values: Sequence[object]) -> None:
         dict.__setitem__(record, key, value)
 
 
-def aggregate_records(plan: Plan, results: list[tuple[Any, ...]], sight: Sight) -> list[Record]:
+def aggregate_records(plan: Plan, results: list[tuple[Any, ...]], visible: VisibleRows) -> list[Record]:
     terms = plan.outputs.values()
     records = [
         Record(AGGREGATE_RESULT, zip(plan.outputs, map(_aggregate_value, terms, result), strict=True), True)
@@ -61,7 +61,7 @@ def aggregate_records(plan: Plan, results: list[tuple[Any, ...]], sight: Sight) 
     ]
     for key, term in plan.outputs.items():
         if term.is_formatted:
-            converter = Converter(sight.store, sight.user)
+            converter = Converter(visible.store, visible.user)
             fill(records, key, [converter.formatted_aggregate(term.result, each[key]) for each in records])
     return records
 
@@ -82,16 +82,16 @@ def _parent_reader(parent: Parent) -> Reader:
     lookup, project = parent.lookup, projection(parent.shape)
     by_type = {name: projection(shape) for name, shape in parent.by_type.items()}
 
-    def read(rows: Sequence[Row], sight: Sight) -> list[Record | None]:
-        parents = sight.parents(lookup, rows)
-        records = iter(project([row for row in parents if row], sight))
+    def read(rows: Sequence[Row], visible: VisibleRows) -> list[Record | None]:
+        parents = visible.parents(lookup, rows)
+        records = iter(project([row for row in parents if row], visible))
         return [next(records) if row else None for row in parents]
 
-    def read_by_type(row: Row, sight: Sight) -> Record | None:
-        sobject = sight.type_of(row.get(lookup.name))
+    def read_by_type(row: Row, visible: VisibleRows) -> Record | None:
+        sobject = visible.type_of(row.get(lookup.name))
         if sobject and sobject.name in by_type:
-            found = sight.rows(sobject, [row[lookup.name]])
-            return by_type[sobject.name](found, sight)[0] if found[0] else None
-        return read([row], sight)[0] if parent.shape.items else None
+            found = visible.rows(sobject, [row[lookup.name]])
+            return by_type[sobject.name](found, visible)[0] if found[0] else None
+        return read([row], visible)[0] if parent.shape.items else None
 
-    return (lambda rows, sight: [read_by_type(row, sight) for row in rows]) if by_type else read
+    return (lambda rows, visible: [read_by_type(row, visible) for row in rows]) if by_type else read

@@ -8,6 +8,7 @@ from sfsim.database.clock import Clock
 from sfsim.database.formulas import Formulas
 from sfsim.database.query.conversions import Converter
 from sfsim.database.query.demand import Demand, Filters
+from sfsim.database.query.hidden import HiddenTally
 from sfsim.database.security import RunningUser
 from sfsim.database.sharing import visible_to
 from sfsim.schema.fields import Field, FieldType, component_keys
@@ -18,7 +19,7 @@ from sfsim.store.store import Store
 from sfsim.store.table import Row, Table
 
 
-class Sight:
+class VisibleRows:
     """The rows that one query can reach. A row that is out of reach reads as an empty one."""
 
     __slots__ = ("_hidden", "all_rows", "clock", "restrictions", "sharing", "store", "user", "views")
@@ -30,7 +31,7 @@ class Sight:
         user: RunningUser,
         sharing: bool,
         all_rows: bool,
-        hidden: dict[str, set[str]],
+        hidden: dict[str, HiddenTally],
     ) -> None:
         self._hidden = hidden
         self.store = store
@@ -42,10 +43,10 @@ class Sight:
         self.views: dict[str, Table] = {}
         self.restrictions: dict[str, Callable[[Row], bool]] = {}
 
-    def unshared(self, all_rows: bool) -> "Sight":
-        sight = Sight(self.store, self.clock, self.user, False, all_rows, self._hidden)
-        sight.views = self.views
-        return sight
+    def unshared(self, all_rows: bool) -> "VisibleRows":
+        visible = VisibleRows(self.store, self.clock, self.user, False, all_rows, self._hidden)
+        visible.views = self.views
+        return visible
 
     def formulas(self) -> Formulas:
         return Formulas(self.store, self.user, self.clock.stamp)
@@ -68,10 +69,10 @@ class Sight:
             return self.restrictions[sobject.name]
         return visible_to(self.store, self.user, sobject) if self.sharing else None
 
-    def missed(self, sobject: SObjectType, ids: Collection[str]) -> None:
-        """The query would have read these, but for sharing."""
+    def note_hidden(self, sobject: SObjectType, ids: Collection[str], count: int = 0) -> None:
+        """The query would have read these, but for sharing. With a `count`, they are examples."""
         if ids:
-            self._hidden.setdefault(sobject.name, set()).update(ids)
+            self._hidden.setdefault(sobject.name, HiddenTally()).add(ids, count)
 
     def rows(self, sobject: SObjectType, ids: Sequence[Any]) -> list[Row]:
         """A row for each Id."""
@@ -85,7 +86,7 @@ class Sight:
         if test := self.sharing_test(sobject):
             distinct = dict(zip(ids, rows, strict=True))
             hidden = {key for key, row in distinct.items() if row and not test(row)}
-            self.missed(sobject, hidden)
+            self.note_hidden(sobject, hidden)
             rows = [nothing if key in hidden else row for key, row in zip(ids, rows, strict=True)]
         return rows
 
@@ -114,16 +115,16 @@ class Sight:
         return row | {"Name": name, "Type": "Queue" if is_queue else sobject.name}
 
 
-Reader = Callable[[Sequence[Row], Sight], list[Any]]  # a value for each row
+Reader = Callable[[Sequence[Row], VisibleRows], list[Any]]  # a value for each row
 
 
 def field_reader(sobject: SObjectType, field: Field) -> Reader:
     if field.formula:
-        return lambda rows, sight: sight.formulas().values(sobject, field, rows)
+        return lambda rows, visible: visible.formulas().values(sobject, field, rows)
     if not field.is_stored:
         return _compound_reader(field)
     name, default = field.name, field.blank
-    return lambda rows, sight: [row.get(name, default) for row in rows]
+    return lambda rows, visible: [row.get(name, default) for row in rows]
 
 
 def path_reader(path: Path, form: Form) -> Reader:
@@ -137,17 +138,19 @@ def path_reader(path: Path, form: Form) -> Reader:
     if not lookups and not key:
         return read_field
 
-    def read(rows: Sequence[Row], sight: Sight) -> list[Any]:
+    def read(rows: Sequence[Row], visible: VisibleRows) -> list[Any]:
         for lookup in lookups:
-            rows = sight.parents(lookup, rows)
-        values = read_field(rows, sight)
+            rows = visible.parents(lookup, rows)
+        values = read_field(rows, visible)
         return [value and key(value) for value in values] if key else values
 
     return read
 
 
 def _converting(read: Reader, path: Path) -> Reader:
-    return lambda rows, sight: Converter(sight.store, sight.user).values(path, read(rows, sight), rows)
+    return lambda rows, visible: Converter(visible.store, visible.user).values(
+        path, read(rows, visible), rows
+    )
 
 
 def _compound_reader(field: Field) -> Reader:
@@ -156,4 +159,4 @@ def _compound_reader(field: Field) -> Reader:
     def compound(row: Row) -> dict[str, Any] | None:
         return None if row.keys().isdisjoint(keys) else {key: row.get(name) for name, key in keys.items()}
 
-    return lambda rows, sight: list(map(compound, rows))
+    return lambda rows, visible: list(map(compound, rows))

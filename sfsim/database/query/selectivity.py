@@ -11,7 +11,7 @@ from sqlglot import exp
 from sfsim.database.query.fast_path import Parameters, conjuncts
 from sfsim.database.query.indexes import Key, candidates
 from sfsim.database.query.prepared import Prepared
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.scanning import Scanner
 from sfsim.errors import QueryException
 from sfsim.schema.fields import ID_TYPES, TEXT_TYPES
@@ -58,13 +58,15 @@ def non_selective(sobject: SObjectType) -> QueryException:
 class Optimizer:
     """Counts deleted rows too, and knows no sharing."""
 
-    def __init__(self, query: Prepared, sight: Sight, scanner: Scanner, parameters: Parameters) -> None:
+    def __init__(
+        self, query: Prepared, visible: VisibleRows, scanner: Scanner, parameters: Parameters
+    ) -> None:
         self._query = query
-        self._sight = sight.unshared(all_rows=True)
+        self._visible = visible.unshared(all_rows=True)
         self._scanner = scanner
         self._parameters = parameters
-        self._size = _size(sight.store, query.plan.sobject)
-        names = sight.store.state(ORG)["settings"].get("custom_indexes", ())
+        self._size = _size(visible.store, query.plan.sobject)
+        names = visible.store.state(ORG)["settings"].get("custom_indexes", ())
         self._custom = {name.lower() for name in names}
 
     def is_selective(self, link: Key | None) -> bool:
@@ -142,15 +144,15 @@ class Optimizer:
         if field.external_id or field.unique or f"{sobject.name}.{field.name}".lower() in self._custom:
             return _CUSTOM.threshold(self._size)
         is_standard = field.type in ID_TYPES or field.name in _STANDARD_FIELDS or sobject.is_key(field)
-        is_scanned = path.lookups and not is_large(self._sight.store, sobject)
+        is_scanned = path.lookups and not is_large(self._visible.store, sobject)
         return _STANDARD.threshold(self._size) if is_standard or is_scanned else 0
 
     def _finds_few(self, key: Key, most: int) -> bool:
-        rows = candidates(self._sight, [key], most)
+        rows = candidates(self._visible, [key], most)
         return rows is not None and len(rows) <= most
 
     def _matches(self, tests: list[exp.Expr]) -> int:
-        return self._scanner.matches(self._query, tests, self._sight)
+        return self._scanner.matches(self._query, tests, self._visible)
 
 
 def _size(store: Store, sobject: SObjectType) -> int:

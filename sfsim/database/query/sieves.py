@@ -7,14 +7,14 @@ from sqlglot import exp
 
 from sfsim.database.query.fast_path import Parameters, conjuncts, passes_null
 from sfsim.database.query.prepared import Prepared
-from sfsim.database.query.reading import Sight
+from sfsim.database.query.reading import VisibleRows
 
 
 def own_tests(query: Prepared) -> list[exp.Expr]:
     return [test for test in conjuncts(query.plan.where) if query.part([test]).reads_own_rows_only]
 
 
-def sieve_tests(query: Prepared, sight: Sight, parameters: Parameters) -> list[exp.Expr]:
+def sieve_tests(query: Prepared, visible: VisibleRows, parameters: Parameters) -> list[exp.Expr]:
     """The copy knows no sharing, so a test that may hold just because a parent is hidden is left out."""
 
     def fails_without_parent(node: exp.Expr, is_negated: bool) -> bool:
@@ -31,5 +31,6 @@ def sieve_tests(query: Prepared, sight: Sight, parameters: Parameters) -> list[e
     return [
         test
         for test, dependencies in parts
-        if dependencies.can_be_copied(sight) or (dependencies.are_known and fails_without_parent(test, False))
+        if dependencies.can_be_copied(visible)
+        or (dependencies.are_known and fails_without_parent(test, False))
     ]

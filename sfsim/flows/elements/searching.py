@@ -163,7 +163,7 @@ class Search:
         if limit and not varying:
             text += f" LIMIT {limit}"
         try:
-            result = txn.db.queries.run(text, binds, txn.viewer())
+            result = txn.db.queries.run(text, binds, txn.caller())
         except PlatformError as error:
             if error.kind.is_fatal:
                 raise

@@ -96,7 +96,7 @@ def _open(rt: Runtime, cursor: Cursor, position: int, count: int) -> _KeptCursor
 def _read(rt: Runtime, kept: _KeptCursor, ids: list[str]) -> ApexList:
     txn, access = rt.txn, Access(*kept["access"])
     txn.meter.spend_cpu(txn.costs.query_us)
-    sobject = rt.db.queries.statement(kept["query"], txn.viewer(access)).sobject
+    sobject = rt.db.queries.statement(kept["query"], txn.caller(access)).sobject
     records = txn.read_locator(QueryLocator(kept["query"], access, ids))
     return held(rt, ApexList(list_of(sobject_type(sobject.name)), records))
 

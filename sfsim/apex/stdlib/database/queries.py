@@ -58,7 +58,7 @@ def dynamic(returns: str, name: str) -> list[str]:
 
 def _prepare(rt: Runtime, text: str, options: tuple[object, ...]) -> tuple[ResultKind, dict[str, Any]]:
     """What the query gives, and the values of its binds."""
-    statement = rt.db.queries.statement(text, rt.txn.viewer(rt.access(as_user(options))))
+    statement = rt.db.queries.statement(text, rt.txn.caller(rt.access(as_user(options))))
     given = option(options, dict)
     if given is not None:
         return statement.kind, _from_map(given, statement.bind_names)

@@ -49,7 +49,7 @@ def search(rt: Runtime, text: str, binds: Mapping[str, Any], user_mode: bool | N
     txn = rt.txn
     values = {name: bind_value(value) for name, value in binds.items()}
     fixed_ids = rt.state(FixedResults).ids if is_testing(rt) else None
-    results = rt.db.queries.search(text, values, txn.viewer(rt.access(user_mode)), fixed_ids)
+    results = rt.db.queries.search(text, values, txn.caller(rt.access(user_mode)), fixed_ids)
     txn.meter.charge(Limit.SOSL_QUERIES)
     txn.spend_on_query(sum(len(result.records) for result in results))
     lists = (ApexList(list_of(sobject_type(result.sobject.name)), result.records) for result in results)
@@ -59,7 +59,7 @@ def search(rt: Runtime, text: str, binds: Mapping[str, Any], user_mode: bool | N
 @apex("static List<List<SObject>> Search.query(String)")
 @apex("static List<List<SObject>> Search.query(String, AccessLevel)")
 def search_text(rt: Runtime, text: str, *options: object) -> ApexList:
-    names = rt.db.queries.checked_search(text, rt.txn.viewer()).bind_names
+    names = rt.db.queries.checked_search(text, rt.txn.caller()).bind_names
     return search(rt, text, {name: variable(rt, name) for name in names}, as_user(options))
 
 
