@@ -1,18 +1,18 @@
 """What came of scenarios: for the terminal, as JSON, as JUnit XML and for the web page."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from sfsim.analysis.firings import missed_firings
 from sfsim.analysis.idle import idle_jobs
 from sfsim.database.clock import to_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.database.trace import NoteKind
-from sfsim.errors import LocatedError, PlatformError, Unsupported
+from sfsim.errors import InputError, LocatedError, PlatformError, Unsupported
 from sfsim.org import Org
 from sfsim.report.caveats import disclosure_lines
-from sfsim.report.document import Line, Part, Report, Table, Tone
+from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.report.findings import findings_data, findings_parts, tally
 from sfsim.report.html import content
 from sfsim.report.html.marks import Kind, Mark, missed_runs
@@ -24,11 +24,55 @@ from sfsim.words import counted, some_of
 _UNPLANNED_SHOWN = 100  # among the steps; the timeline has them all
 
 
-def scenarios_report(outcomes: Sequence[Outcome]) -> Report:
-    passed = sum(outcome.ok for outcome in outcomes)
-    ok = passed == len(outcomes)
-    data = {"ok": ok, "passed": passed, "failed": len(outcomes) - passed, "scenarios": map(_data, outcomes)}
-    return Report(data, _briefly(outcomes, passed) if outcomes[1:] else _in_full(outcomes[0]), ok)
+@dataclass(frozen=True)
+class Summary:
+    """All that the reports need of one scenario. It is made in the process that ran it."""
+
+    name: str
+    ok: bool
+    status: Status | None
+    verdict: Line
+    data: dict[str, object]
+    parts: list[Part]  # the whole story or, among several scenarios, what follows its verdict
+    cases: list[Case]
+    rehearsal: content.Rehearsal | None  # only for a web page, as it holds the orgs
+
+
+def summary(outcome: Outcome, *, in_full: bool, for_page: bool) -> Summary:
+    return Summary(
+        outcome.name,
+        outcome.ok,
+        _status(outcome),
+        verdict(outcome),
+        _without_iterators(_data(outcome)),
+        list(_in_full(outcome) if in_full else _details(outcome)),
+        list(_junit_cases(outcome)),
+        _rehearsal(outcome) if for_page else None,
+    )
+
+
+def scenarios_report(summaries: Sequence[Summary]) -> Report:
+    passed = sum(each.ok for each in summaries)
+    failed = len(summaries) - passed
+    data = {"ok": not failed, "passed": passed, "failed": failed, "scenarios": [s.data for s in summaries]}
+    status = min(filter(None, (each.status for each in summaries)), default=None)
+    return Report(
+        data, _briefly(summaries, passed) if summaries[1:] else summaries[0].parts, not failed, status
+    )
+
+
+def _status(outcome: Outcome) -> Status | None:
+    error = outcome.stop and outcome.stop.error
+    if isinstance(error, InputError | Unsupported) and not outcome.failed:
+        return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNSUPPORTED
+    return None if outcome.ok else Status.FAILED
+
+
+def _without_iterators(data: Any) -> Any:
+    """Report data may be lazy, which pickle cannot send."""
+    if isinstance(data, dict):
+        return {key: _without_iterators(value) for key, value in data.items()}
+    return [_without_iterators(each) for each in data] if isinstance(data, list | Iterator) else data
 
 
 def _data(outcome: Outcome) -> dict[str, object]:
@@ -103,20 +147,23 @@ def _in_full(outcome: Outcome) -> Iterator[Part]:
     yield verdict(outcome)
 
 
-def _briefly(outcomes: Sequence[Outcome], passed: int) -> Iterator[Part]:
-    width = max(len(outcome.name) for outcome in outcomes)
-    for outcome in outcomes:
-        line = verdict(outcome)
-        yield Line(f"{outcome.name:{width}}  {line.text}", line.tone, wrap=False)
-        yield from _idle(outcome)
-        yield from _caveats(outcome)
-        if not outcome.ok:
-            yield from (line for each in outcome.failed for line in _expectation(outcome, each))
-            yield from _stopped(outcome)
-            yield from findings_parts(outcome.unexpected)
-            yield from (*_how_to_expect(outcome), "")
-    failed = len(outcomes) - passed
+def _briefly(summaries: Sequence[Summary], passed: int) -> Iterator[Part]:
+    width = max(len(each.name) for each in summaries)
+    for each in summaries:
+        yield Line(f"{each.name:{width}}  {each.verdict.text}", each.verdict.tone, wrap=False)
+        yield from each.parts
+    failed = len(summaries) - passed
     yield from ("", Line(f"{passed:,} passed, {failed:,} failed.", Tone.BAD if failed else Tone.GOOD))
+
+
+def _details(outcome: Outcome) -> Iterator[Part]:
+    yield from _idle(outcome)
+    yield from _caveats(outcome)
+    if not outcome.ok:
+        yield from (line for each in outcome.failed for line in _expectation(outcome, each))
+        yield from _stopped(outcome)
+        yield from findings_parts(outcome.unexpected)
+        yield from (*_how_to_expect(outcome), "")
 
 
 def _idle(outcome: Outcome) -> Iterator[Line]:
@@ -189,7 +236,7 @@ def _pending(org: Reviewed) -> list[str]:
     return sorted({name for _, name in scheduler.pending_jobs() if name} | waiting)
 
 
-def junit_cases(outcome: Outcome) -> Iterator[Case]:
+def _junit_cases(outcome: Outcome) -> Iterator[Case]:
     for each in outcome.checked:
         name = f"line {each.line}: {_in_org(outcome, each)}{each.about}"
         message = f"expected: {each.expected}; actual: {each.actual}"
@@ -203,7 +250,7 @@ def junit_cases(outcome: Outcome) -> Iterator[Case]:
         yield Case(outcome.name, name, problem, "finding", tally(outcome.unexpected), "\n".join(errors))
 
 
-def rehearsal(outcome: Outcome) -> content.Rehearsal:
+def _rehearsal(outcome: Outcome) -> content.Rehearsal:
     checks = [
         content.Checked(_in_org(outcome, c) + c.about, c.ok, f"{outcome.name}:{c.line}", c.expected, c.actual)
         for c in outcome.checked

@@ -1,7 +1,7 @@
 """A scenario file, and the check of it before anything runs."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -40,6 +40,7 @@ class Prepared:
     name: str
     document: Document[Scenario]
     org: Org
+    steps_name_files: bool = False  # beside the scenario's own, which they read as they run
 
     def new_play(self) -> Play:
         play = Play()
@@ -97,7 +98,7 @@ def _checked(name: str, document: Document[Scenario], problems: list[InputError]
     scenario, root = document.value, Place(document, ())
     if not (scenario.steps or scenario.expect):
         raise root.error("this scenario has no steps", "start from a shipped one: see `sfsim run --list`")
-    prepared = Prepared(name, document, scenario.org.build(root.below("org")))
+    prepared = Prepared(name, document, scenario.org.build(Place(document, ("org",))))
     play = prepared.new_play()
     for position, step in enumerate(scenario.steps):
         known = len(problems)
@@ -117,7 +118,7 @@ def _checked(name: str, document: Document[Scenario], problems: list[InputError]
                 expectation.check_in(play, None, root.below("expect", position))
     if problems:
         raise SeveralErrors(problems)
-    return prepared
+    return replace(prepared, steps_name_files=bool(root.files))
 
 
 def _check_step(step: Step, play: Play, at: Place) -> None:

@@ -40,6 +40,7 @@ def collected(problems: list[InputError]) -> Iterator[None]:
 class Place:
     document: Document[Any]
     path: KeyPath
+    files: list[Path] = field(default_factory=list, compare=False)  # named so far, here or at a place below
 
     @property
     def line(self) -> int:
@@ -56,6 +57,7 @@ class Place:
         path = self.document.file.parent / Path(name.replace("\\", "/")).expanduser()
         if not path.exists():
             raise self.error(f"there is no file or folder {path}", "a path starts from the scenario's folder")
+        self.files.append(path)
         return path
 
     def source(self, name: str) -> Path | str:
@@ -68,7 +70,9 @@ class Place:
         if isinstance(given, str) and "=" not in given:
             return self.source(given)
         names = [given] if isinstance(given, str) else given
-        return [project_folder(name.replace("\\", "/"), self.document.file.parent) for name in names]
+        folders = [project_folder(name.replace("\\", "/"), self.document.file.parent) for name in names]
+        self.files.extend(each.path for each in folders)
+        return folders
 
     def projects(self, given: str | Sequence[str]) -> Deployable:
         """Like `deployable`, but a plain name is a folder, never an installed package."""

@@ -38,7 +38,10 @@ class Generate(Step):
         return f"generate {self.generate}: {counted(sum(rows.values()), 'record')}"
 
     def _recipe(self, at: Place) -> Document[Any]:
-        return read_recipe(self.generate.replace("\\", "/"), at.document.file.parent)
+        name, folder = self.generate.replace("\\", "/"), at.document.file.parent
+        if (folder / name).is_file():
+            at.files.append(folder / name)
+        return read_recipe(name, folder)
 
 
 class Load(Refusable):

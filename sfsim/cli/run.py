@@ -2,8 +2,6 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,14 +9,15 @@ import typer
 
 from sfsim.cli.command import command
 from sfsim.cli.junit import JUnitFile, write_junit
-from sfsim.cli.progress import Show, progress
+from sfsim.cli.progress import progress
 from sfsim.cli.report import ReportFile, with_page
-from sfsim.errors import InputError, SeveralErrors, Unsupported
-from sfsim.report.document import Line, Report, Status, Table
+from sfsim.errors import InputError, SeveralErrors
+from sfsim.report.document import Line, Report, Table
 from sfsim.scenarios import library
 
 if TYPE_CHECKING:
-    from sfsim.scenarios.runner import Outcome
+    from sfsim.scenarios.scenario import Prepared
+    from sfsim.workers import Workers
 
 app = typer.Typer()
 
@@ -26,6 +25,7 @@ app = typer.Typer()
 @app.command()
 @command
 def run(
+    workers: "Workers",
     scenarios: Annotated[
         list[str] | None, typer.Argument(metavar="SCENARIO", help="YAML files, or shipped scenarios.")
     ] = None,
@@ -50,7 +50,7 @@ def run(
     if copy:
         return _copy(copy, to or Path())
     files = {name: path for given in scenarios or () for name, path in library.find(given).items()}
-    return _results(_outcomes(files | (library.shipped() if everything else {})), junit, report)
+    return _run(files | (library.shipped() if everything else {}), workers, junit, report)
 
 
 def _list() -> Report:
@@ -69,38 +69,27 @@ def _copy(name: str, folder: Path) -> Report:
     return Report({"files": written}, [Line(text, wrap=False) for text in lines])
 
 
-def _outcomes(files: Mapping[str, Path]) -> "list[Outcome]":
-    from sfsim.scenarios import runner
+def _run(files: Mapping[str, Path], workers: "Workers", junit: Path | None, page: Path | None) -> Report:
+    from sfsim.scenarios.report import scenarios_report
+    from sfsim.scenarios.several import run_all
+
+    with progress("Checking") as show:
+        summaries = run_all(_prepared(files), workers, show, for_page=bool(page))
+    result = scenarios_report(summaries)
+    if junit:
+        write_junit(junit, (case for each in summaries for case in each.cases))
+    return with_page(page, result, *filter(None, (each.rehearsal for each in summaries))) if page else result
+
+
+def _prepared(files: Mapping[str, Path]) -> "list[Prepared]":
     from sfsim.scenarios.scenario import prepare
 
     prepared, problems = [], []
-    with progress("Checking") as show:
-        for name, path in files.items():
-            try:
-                prepared.append(prepare(name, path))
-            except InputError as error:
-                problems += error.problems if isinstance(error, SeveralErrors) else [error]
-        if problems:
-            raise SeveralErrors(problems)
-        return [runner.run(each, partial(_show_progress, show, each.name)) for each in prepared]
-
-
-def _show_progress(show: Show, name: str, unit: str, done: int, total: int) -> None:
-    show(f"{name}, {unit}", done, total)
-
-
-def _results(outcomes: "list[Outcome]", junit: Path | None, page: Path | None) -> Report:
-    from sfsim.scenarios.report import junit_cases, rehearsal, scenarios_report
-
-    status = min(filter(None, map(_status, outcomes)), default=None)
-    result = replace(scenarios_report(outcomes), status=status)
-    if junit:
-        write_junit(junit, (case for outcome in outcomes for case in junit_cases(outcome)))
-    return with_page(page, result, *map(rehearsal, outcomes)) if page else result
-
-
-def _status(outcome: "Outcome") -> Status | None:
-    error = outcome.stop and outcome.stop.error
-    if isinstance(error, InputError | Unsupported) and not outcome.failed:
-        return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNSUPPORTED
-    return None if outcome.ok else Status.FAILED
+    for name, path in files.items():
+        try:
+            prepared.append(prepare(name, path))
+        except InputError as error:
+            problems += error.problems if isinstance(error, SeveralErrors) else [error]
+    if problems:
+        raise SeveralErrors(problems)
+    return prepared

@@ -10,15 +10,15 @@ from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from shutil import rmtree
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 from threading import Lock
 from time import monotonic, sleep
 from typing import Any
 
 from sfsim.errors import InputError
 from sfsim.org import Org
-from sfsim.workers.desk import Desk, package_files, unsendable_packages
-from sfsim.workers.pickling import TEMP_PREFIX
+from sfsim.workers.desk import Desk
+from sfsim.workers.parcel import TEMP_PREFIX, Parcel
 
 _CONNECT_S = 4
 _WORKERS_WAIT_S = 4  # for a cluster that is still starting, or is replacing its last worker
@@ -76,9 +76,6 @@ class Cluster:
     @contextmanager
     def serving(self, org: Org | None) -> "Iterator[_DaskWorkers]":
         """The workers hold the org for as long as the block lasts."""
-        for name in unsendable_packages(org):
-            cause = f"package {name} was made in this program, so a cluster's workers cannot load it"
-            raise InputError(cause, fix="put it in a .py file that sets PACKAGE, and give that file's path")
         upload = _Upload(org)
         with self.reaching():
             sent = self.client.scatter(upload, broadcast=True, direct=False, hash=False, timeout=_CONNECT_S)
@@ -155,12 +152,7 @@ class _Upload:
 
     def __init__(self, org: Org | None) -> None:
         self._version = _VERSION
-        self._packages = [(path.name, path.read_bytes()) for path in package_files(org)]
-        self._org_file = b""
-        if org:
-            with TemporaryDirectory(prefix=TEMP_PREFIX) as folder:
-                org.fork().save(path := Path(folder, "org.duckdb"))
-                self._org_file = path.read_bytes()
+        self._parcel = Parcel.of(org) if org else None
 
     def desk(self) -> Desk:
         if self not in _desks:
@@ -169,19 +161,9 @@ class _Upload:
 
             folder = Path(mkdtemp(prefix=TEMP_PREFIX, dir=get_worker().local_directory))
             weakref.finalize(self, rmtree, folder, ignore_errors=True)
-            packages = [
-                _written(folder / str(n) / name, text) for n, (name, text) in enumerate(self._packages)
-            ]
-            org_file = _written(folder / "org.duckdb", self._org_file) if self._org_file else None
-            _desks[self] = desk = Desk(org_file, packages)
+            _desks[self] = desk = Desk(*self._parcel.unpack(folder)) if self._parcel else Desk(None, ())
             weakref.finalize(self, desk.close)
         return _desks[self]
-
-
-def _written(path: Path, content: bytes) -> Path:
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(content)
-    return path
 
 
 _desks: "weakref.WeakKeyDictionary[_Upload, Desk]" = weakref.WeakKeyDictionary()

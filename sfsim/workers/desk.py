@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from sfsim.org import Org
-from sfsim.packages.package import Package, file_of, installed_package
 from sfsim.store.collector import collecting_rarely
 from sfsim.workers.pickling import dumps
 
@@ -36,19 +35,3 @@ class Desk:
     def close(self) -> None:
         if self._org:
             self._org.close()
-
-
-def package_files(org: Org | None) -> list[Path]:
-    """The files that a worker must run to have the code of the org's Python packages."""
-    return [path for package in _packages(org) if (path := file_of(package))]
-
-
-def unsendable_packages(org: Org | None) -> list[str]:
-    """Those that were made in a script or a notebook, so that no other process can load them."""
-    return [
-        each.name for each in _packages(org) if not (file_of(each) or installed_package(each.name) is each)
-    ]
-
-
-def _packages(org: Org | None) -> list[Package]:
-    return list(org.apex.packages.packages.values()) if org else []

@@ -19,8 +19,8 @@ from typing import Any
 from sfsim.errors import InputError
 from sfsim.org import Org
 from sfsim.workers import capacity
-from sfsim.workers.desk import Desk, package_files, unsendable_packages
-from sfsim.workers.pickling import TEMP_PREFIX
+from sfsim.workers.desk import Desk
+from sfsim.workers.parcel import TEMP_PREFIX, package_files, save_copy, unsendable_packages
 
 # Unless the user has named a number, processes start only when the run has lasted this long,
 _WORKED_MIN_S = 0.5
@@ -86,9 +86,7 @@ class LocalProcesses(ExitStack):
             self.callback(self._executor.shutdown, kill_workers=True)
             with _ctrl_c_held():
                 self._executor.submit(int)  # They import sfsim while the org is being saved.
-        org_file = None
-        if self._org:
-            self._org.fork().save(org_file := Path(folder, "org.duckdb"))
+        org_file = save_copy(self._org, Path(folder)) if self._org else None
         self._desk = org_file, tuple(package_files(self._org))
         self._opening = [self._executor.submit(_open, *self._desk) for _ in range(processes)]
         for future in self._opening:

@@ -5,12 +5,12 @@ import pickle
 import weakref
 from pathlib import Path
 from shutil import rmtree
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 from typing import Any
 
+from sfsim.database.trace import Trace
 from sfsim.org import Org
-
-TEMP_PREFIX = "sfsim-workers-"
+from sfsim.workers.parcel import TEMP_PREFIX, Parcel
 
 
 def dumps(value: object) -> bytes:
@@ -25,7 +25,7 @@ class _Pickler(pickle.Pickler):
         if isinstance(value, BaseException) and type(value).__module__.startswith("sfsim."):
             return _exception, (type(value), value.args), vars(value)
         if isinstance(value, Org):
-            return _org, (_file_of(value),)
+            return _unpacked, (Parcel.of(value), value.trace)
         return NotImplemented
 
 
@@ -33,20 +33,15 @@ def _exception(kind: type[BaseException], args: tuple[object, ...]) -> BaseExcep
     return kind.__new__(kind, *args)
 
 
-def _file_of(org: Org) -> bytes:
-    with TemporaryDirectory(prefix=TEMP_PREFIX) as folder:
-        org.save(path := Path(folder, "org.duckdb"))
-        return path.read_bytes()
-
-
-def _org(content: bytes) -> Org:
-    """An org in a result. It has the installed packages' code, but not that of packages from files."""
-    path = Path(mkdtemp(prefix=TEMP_PREFIX), "org.duckdb")
+def _unpacked(parcel: Parcel, trace: Trace) -> Org:
+    """The org file does not keep the trace, and reports need it."""
+    folder = mkdtemp(prefix=TEMP_PREFIX)
     try:
-        path.write_bytes(content)
-        org = Org.open(path)
+        org = Org.open(*parcel.unpack(Path(folder)))
     except BaseException:
-        rmtree(path.parent, ignore_errors=True)
+        rmtree(folder, ignore_errors=True)
         raise
-    weakref.finalize(org, rmtree, path.parent, ignore_errors=True)
+    weakref.finalize(org.database, rmtree, folder, ignore_errors=True)
+    trace.reached.now_ms = org.trace.reached.now_ms
+    org.database.trace, org.database.store.reached = trace, trace.reached
     return org

@@ -59,6 +59,11 @@ class Pool:
         """How many tasks could run at once. No result may depend on it."""
         return self._helpers.size
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether tasks run on other machines, which cannot read this one's files."""
+        return self._helpers.is_remote
+
     def map(
         self,
         task: Callable[[Any, Item], Result],
@@ -72,8 +77,13 @@ class Pool:
         `here` stands for the task in this process, where it can show progress. It must give the same result.
         With `may_stop`, the caller may not want every result, so this process starts no task out of turn.
         """
-        run = here or partial(task, self._org)
         self._round = tasks = _Round(self._helpers, task, list(items))
+        tasks.give_out()
+        return self._results(tasks, here or partial(task, self._org), may_stop)
+
+    def _results(
+        self, tasks: "_Round[Item]", run: Callable[[Item], Result], may_stop: bool
+    ) -> Generator[Result, None, None]:
         try:
             for index in range(len(tasks.items)):
                 while not tasks.is_done(index):

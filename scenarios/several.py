@@ -1,0 +1,62 @@
+"""Running scenarios side by side."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from sfsim.scenarios import library, runner
+from sfsim.scenarios.report import Summary, summary
+from sfsim.scenarios.scenario import Prepared, prepare
+from sfsim.workers import Workers
+
+
+def run_all(
+    scenarios: Sequence[Prepared],
+    workers: Workers,
+    progress: Callable[[str, int, int], None],
+    *,
+    for_page: bool,
+) -> list[Summary]:
+    """A cluster cannot read this machine's files, so a scenario whose steps name any runs here."""
+    summarise = partial(summary, in_full=len(scenarios) == 1, for_page=for_page)
+    with workers.on(None) as pool:
+
+        def run_here(prepared: Prepared) -> Summary:
+            def show(unit: str, done: int, total: int) -> None:
+                pool.share()
+                progress(f"{prepared.name}, {unit}", done, total)
+
+            return summarise(runner.run(prepared, show))
+
+        by_name = {each.name: each for each in scenarios}
+        sent = {each.name: loader for each in scenarios if (loader := _loader(each, pool.is_remote))}
+        results = pool.map(
+            partial(_run, summarise), sent.items(), here=lambda item: run_here(by_name[item[0]])
+        )
+        found: list[Summary] = []
+        for each in scenarios:
+            if pool.is_remote:
+                progress("Scenarios", len(found), len(scenarios))
+            found.append(next(results) if each.name in sent else run_here(each))
+    return found
+
+
+_Loader = Prepared | Callable[[], Prepared]
+
+
+def _loader(prepared: Prepared, is_remote: bool) -> _Loader | None:
+    """How a worker comes by the scenario."""
+    path = prepared.document.file
+    if path.parent == library.FOLDER:
+        return partial(_shipped, prepared.name, path.name)
+    if not is_remote:
+        return partial(prepare, prepared.name, path)
+    return None if prepared.steps_name_files else prepared
+
+
+def _shipped(name: str, file_name: str) -> Prepared:
+    return prepare(name, library.FOLDER / file_name)
+
+
+def _run(summarise: Callable[[runner.Outcome], Summary], _: None, item: tuple[str, _Loader]) -> Summary:
+    loader = item[1]
+    return summarise(runner.run(loader if isinstance(loader, Prepared) else loader()))
