@@ -94,6 +94,9 @@ class Formulas:
     def reach(self, unknown: Unknown) -> None:
         reach(self._store, unknown)
 
+    def checkpoint(self, value: object) -> None:
+        """Only a query that keeps a formula's results has a use for it."""
+
     def has_permission(self, name: str) -> bool:
         return self._user.has_custom_permission(name)
 

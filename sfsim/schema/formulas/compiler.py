@@ -12,7 +12,7 @@ from sfsim.errors import InputError, Unsupported, did_you_mean
 from sfsim.schema import assumptions
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import COMPOUND_TYPES, ID_TYPES, Field, FieldType, component_keys
-from sfsim.schema.formulas import functions
+from sfsim.schema.formulas import functions, timing
 from sfsim.schema.formulas.logic import FORMS, check_count
 from sfsim.schema.formulas.operators import binary
 from sfsim.schema.formulas.references import Reference, resolve
@@ -134,7 +134,7 @@ def _compiled(schema: Schema, kind: str, source: _Source, field: Field, allow_mi
             # A save gets to such a rule or default only if the user has left it out.
             return Formula(title, (lambda scope: None) if kind in (DEFAULT, RULE) else stopped_by(each).run)
     try:
-        run = compiler.whole(source, field, 0)
+        run = timing.with_sign_checked(compiler.whole(source, field, 0)).run
         for missing in compiler.missing:
             if missing.error and not allow_missing:
                 raise missing.error
@@ -186,14 +186,14 @@ class _Compiler:
         self.missing: list[Missing] = []
         self.assumptions: list[Unknown] = []
 
-    def whole(self, source: _Source, field: Field, depth: int) -> Run:
+    def whole(self, source: _Source, field: Field, depth: int) -> Term:
         term = self.term(parse(source.text), source, depth)
         wanted = KINDS.get(field.type, Kind.ANY)
         if {term.kind, wanted} == {Kind.DATE, Kind.DATETIME}:  # reported: NOW() as a date's default
-            term = functions.call(f"{wanted.upper()}VALUE", [term])
+            term = replace(functions.call(f"{wanted.upper()}VALUE", [term]), moves=term.moves)
         self.refusals += refused_operands("the result", [term], 1)
         common_kind("the result", term, wanted=wanted)
-        return term.run
+        return term
 
     def term(self, tree: Tree, source: _Source, depth: int) -> Term:
         self._terms += 1
@@ -211,12 +211,15 @@ class _Compiler:
                 case Call(function="VLOOKUP"):
                     return self._lookup_by_name(tree, source, depth)
                 case Call():
-                    return self._call(tree, [self.term(a, source, depth + 1) for a in tree.arguments], source)
+                    arguments = [self.term(each, source, depth + 1) for each in tree.arguments]
+                    arguments, moves = timing.timed_arguments(tree.function, arguments)
+                    return replace(self._call(tree, arguments, source), moves=moves)
                 case Chain():
                     operands = [self.term(each, source, depth + 1) for each in tree.operands]
                     for symbol, pair in zip(tree.symbols, pairwise(operands), strict=True):
                         self.refusals += refused_operands(symbol, pair, tree.line)
-                    return _chain(tree.symbols, operands)
+                    operands, moves = timing.timed_operands(tree.symbols, operands)
+                    return replace(_chain(tree.symbols, operands), moves=moves)
         except InputError as error:
             error.line = error.line or tree.line
             raise
@@ -250,7 +253,8 @@ class _Compiler:
             self.routes.update(
                 (*lookups, (reference.sobject.name, name)) for name in field.components or (field.name,)
             )
-        own = self._inner_formula(reference, source, lookups, depth) if field.formula else _stored(field)
+        inner = self._inner_formula(reference, source, lookups, depth) if field.formula else None
+        own = inner.run if inner else _stored(field)
         blank = _ZERO if kind is Kind.NUMBER and source.blanks_as_zero else field.blank
 
         def run(scope: Scope) -> Any:
@@ -259,9 +263,9 @@ class _Compiler:
             value = own(scope) if scope.row or not holder else None
             return blank if value is None else value
 
-        return Term(kind, run, field.type, reference.lookups)
+        return Term(kind, run, field.type, reference.lookups, moves=bool(inner and inner.moves))
 
-    def _inner_formula(self, reference: Reference, outer: _Source, lookups: Route | None, depth: int) -> Run:
+    def _inner_formula(self, reference: Reference, outer: _Source, lookups: Route | None, depth: int) -> Term:
         """Its result goes on unrounded."""
         sobject, field = reference.sobject, reference.field
         if (step := (sobject.name, field.name)) in outer.path:
@@ -313,6 +317,8 @@ class _Compiler:
             return FORMS[name](name, arguments)
         if name == "TODAY":
             self.constants.append(functions.call(name, arguments))
+        if name == "TIMENOW":
+            return timing.never_steady(functions.call(name, arguments))
         if name in functions.FUNCTIONS:
             return functions.call(name, arguments)
         if name in functions.LACKING:

@@ -61,6 +61,9 @@ class World(Protocol):
 
     def reach(self, unknown: Unknown) -> None: ...
 
+    def checkpoint(self, value: object) -> None:
+        """Take note of a value that depends on the time of day. timing.py explains why."""
+
     def has_permission(self, name: str) -> bool: ...
 
     def setting(self, sobject: SObjectType) -> Values: ...
@@ -93,6 +96,7 @@ class Term:
     field_type: FieldType | None = None  # if it is nothing but a field
     lookups: Route | None = None  # that lead to that field, unless it is a global's
     missing: Missing | None = None
+    moves: bool = False  # with the time of day, and in one direction. timing.py explains it
 
     @property
     def is_picklist(self) -> bool:
