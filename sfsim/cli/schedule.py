@@ -1,16 +1,21 @@
-"""sfsim schedule list, add, abort, pause, resume, export, diff and apply"""
+"""sfsim schedule list, add, abort, pause, resume, export, diff, apply and suggest"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sfsim.cli.command import command
 from sfsim.cli.options import Arguments, Force, User
 from sfsim.cli.output import write_files
+from sfsim.cli.progress import progress
+from sfsim.cli.report import ReportFile
 from sfsim.cli.workspace import Workspace
 from sfsim.errors import InputError
 from sfsim.report.document import Line, Report
+
+if TYPE_CHECKING:
+    from sfsim.workers import Workers
 
 app = typer.Typer(name="schedule", help="Manage scheduled jobs, one by one or from a file.")
 
@@ -130,3 +135,41 @@ def apply(workspace: Workspace, file: File, user: User = None) -> Report:
     from sfsim.report.reconcile import apply_report
 
     return apply_report(workspace.edit().apply_schedules(file, user), file)
+
+
+@app.command()
+@command
+def suggest(
+    workspace: Workspace,
+    workers: "Workers",
+    window: Annotated[
+        str | None,
+        typer.Option(metavar="HH:MM-HH:MM", help="Jobs start and end in these hours, by the org's clock."),
+    ] = None,
+    fixed: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A schedule that must not move. May be repeated.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the schedule file, and the Apex beside it.")
+    ] = None,
+    force: Force = False,
+    report: ReportFile = None,
+) -> Report:
+    """Propose times at which the jobs do not collide, and prove them. Changes nothing."""
+    from sfsim.analysis import timetable
+    from sfsim.report.caveats import not_deployed
+    from sfsim.report.timetable import files_of, timetable_report
+
+    if output and output.is_dir():
+        raise InputError("this is a folder", file=output, fix="name a file, such as timetable.yaml")
+    org = workspace.read()
+    with progress("Measuring") as show:
+        proposal = timetable.suggest(org, window, fixed or (), workers, show)
+    files = files_of(proposal, output) if output else {}
+    write_files(files, force=force, org=workspace.path)
+    caveats = list(not_deployed(org))
+    if report:
+        from sfsim.report.html.timetable import write_timetable_page
+
+        write_timetable_page(report, proposal, output, caveats)
+    return timetable_report(proposal, output, caveats, page=report)

@@ -12,14 +12,14 @@ from sfsim.database.trace import NoteKind, TransactionTrace
 from sfsim.limits.table import Limit
 from sfsim.words import counted, duration, some_of
 
-_NOTICED_WAIT_MS = LOCK_WAIT_MS // 2
+NOTICED_WAIT_MS = LOCK_WAIT_MS // 2
 _APART = "Schedule them further apart, or have one start the other from its finish method."
 
 
 @check("lock-wait", "A job waited long for records that another had locked, or gave up on them.")
 def lock_wait(window: Window) -> Iterator[Seen]:
     waits = window.notes(NoteKind.LOCK_WAIT, NoteKind.LOCK_TIMEOUT, NoteKind.LOCK_MISSED)
-    noticed = (note for note in waits if note.wait_ms >= _NOTICED_WAIT_MS)
+    noticed = (note for note in waits if note.wait_ms >= NOTICED_WAIT_MS)
     for (name, holder), notes in grouped(noticed, lambda note: (note.job or "A save", note.obstacle)).items():
         gave_up = sum(note.kind is NoteKind.LOCK_TIMEOUT for note in notes)
         missed = sum(note.kind is NoteKind.LOCK_MISSED for note in notes)

@@ -1,0 +1,114 @@
+"""What `suggest` gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from zoneinfo import ZoneInfo
+
+from sfsim.analysis.finding import Finding, Severity
+from sfsim.analysis.timetable.jobs import Job
+from sfsim.analysis.timetable.rehearsing import Changes, Rehearsed
+from sfsim.analysis.timetable.times import DAY, Window, moved
+from sfsim.analysis.timetable.watching import Span
+from sfsim.database.clock import from_ms
+from sfsim.database.disclosure import Disclosure
+from sfsim.runbook.scripts import Script
+
+# The kinds of finding that come from when jobs run, and not from what they do.
+COLLISIONS = ("overlap", "lock-wait", "held-batch", "scheduled-twice", "clock-change")
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"  # Its rehearsals had no collision and no error.
+    NOT_PROVED = "not_proved"
+    NO_FIT = "no_fit"  # The search found no time for some jobs.
+
+
+@dataclass(frozen=True)
+class Move:
+    job: Job
+    shift: int  # in minutes
+    why: str
+
+    @property
+    def old(self) -> str:
+        assert self.job.schedule
+        return self.job.schedule.expression
+
+    @property
+    def new(self) -> str:
+        return moved(self.old, self.shift)
+
+    @property
+    def crosses_midnight(self) -> bool:
+        starts = self.job.starts
+        return not starts.is_frequent and not 0 <= starts.times[0] + self.shift < DAY
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One timetable at one level of costs, over all the stretches that were rehearsed."""
+
+    rehearsals: Sequence[Rehearsed]
+    skipped: Sequence[str]  # a sentence for each schedule that a clock change will skip
+
+    @property
+    def spans(self) -> list[Span]:
+        return [span for each in self.rehearsals for span in each.spans]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What shows in several stretches is given once, as it was in the first."""
+        found: dict[tuple[str, str, str], Finding] = {}
+        for finding in (finding for each in self.rehearsals for finding in each.findings):
+            found.setdefault((finding.kind, finding.subject, finding.severity), finding)
+        return list(found.values())
+
+    @property
+    def collisions(self) -> list[Finding]:
+        return [each for each in self.findings if each.kind in COLLISIONS]
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [each for each in self.findings if each.severity is Severity.ERROR]
+
+    @property
+    def flex_waits(self) -> dict[str, int]:
+        """The longest wait of each schedule that had one."""
+        waits = sorted((each for each in self.spans if each.flex_wait_ms), key=lambda each: each.flex_wait_ms)
+        return {each.name: each.flex_wait_ms for each in waits}
+
+    @property
+    def is_clear(self) -> bool:
+        return not (self.collisions or self.flex_waits or self.skipped)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    zone: ZoneInfo
+    window: Window | None
+    jobs: Sequence[Job]
+    moves: Sequence[Move]
+    fewest: int  # No timetable for the measured durations has fewer moves than this.
+    stuck: Mapping[str, str]  # the jobs for which no time was found, each with the reason
+    broken: Sequence[str]  # the rules that the timetable breaks, given what its own rehearsal showed
+    before: Outcome
+    after: Outcome | None  # None if no timetable fits
+    doubled: Outcome | None
+    changes: Changes
+    scripts: Sequence[Script]
+    disclosure: Disclosure
+
+    @property
+    def verdict(self) -> Verdict:
+        if not (self.after and self.doubled):
+            return Verdict.NO_FIT
+        is_clear = self.after.is_clear and self.doubled.is_clear and not self.broken
+        return Verdict.PROVED if is_clear and not self.after.errors else Verdict.NOT_PROVED
+
+    @property
+    def nights(self) -> list[datetime]:
+        """The beginning of each stretch of the proof, the week first."""
+        rehearsals = (self.after or self.before).rehearsals
+        return [from_ms(each.trial.stretch.start_ms).astimezone(self.zone) for each in rehearsals]

@@ -1,0 +1,192 @@
+"""The rules that a timetable has to keep. A timetable gives each job a shift, in minutes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from sfsim.analysis.timetable.calendar import Calendar, Occupancy, meet, members
+from sfsim.analysis.timetable.jobs import Job
+from sfsim.analysis.timetable.relations import Order, orders, rivals
+from sfsim.analysis.timetable.times import DAY, HOUR, Window
+from sfsim.database.clock import MINUTE_MS
+from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
+from sfsim.org import Org
+from sfsim.words import duration, some_of
+
+ROUND_MINUTES = 5
+Shifts = Mapping[int, int]  # by the job's position
+
+
+class Slots:
+    """How many batch jobs run in each minute of the sample days."""
+
+    def __init__(self, sample_days: int) -> None:
+        self._sample = sample_days
+        self._days: dict[int, list[int]] = {}
+        # For each day, the minutes with at least one job, with at least two, and so on.
+        self._levels = {day: [0] * ACTIVE_BATCHES_MAX for day in members(sample_days)}
+
+    def add(self, occupancy: Occupancy, slots: int) -> None:
+        for days, minutes in occupancy * slots:
+            for day in self._sampled(days):
+                levels, rising = self._levels[day], minutes
+                for n, level in enumerate(levels):
+                    levels[n], rising = level | rising, level & rising
+                    if not rising:
+                        break
+                else:
+                    levels.append(rising)
+
+    def remove(self, occupancy: Occupancy, slots: int) -> None:
+        for days, minutes in occupancy * slots:
+            for day in self._sampled(days):
+                levels, left = self._levels[day], minutes
+                for n in reversed(range(len(levels))):
+                    if top := levels[n] & left:
+                        levels[n], left = levels[n] ^ top, left ^ top
+
+    def too_full(self, days: int, slots: int) -> int:
+        """The minutes in which, on one of these days, there is no room for that many more."""
+        full = 0
+        for day in self._sampled(days) if slots else ():
+            full |= self._levels[day][ACTIVE_BATCHES_MAX - slots]
+        return full
+
+    def _sampled(self, days: int) -> list[int]:
+        if days not in self._days:
+            self._days[days] = list(members(days & self._sample))
+        return self._days[days]
+
+
+class Puzzle:
+    def __init__(self, org: Org, calendar: Calendar, jobs: Sequence[Job], window: Window | None) -> None:
+        self.jobs, self.window, self._calendar, self._zone = jobs, window, calendar, org.zone
+        self._occupancies: dict[tuple[int, int], Occupancy] = {}
+        self._differences = [calendar.clock_differences(job.starts, org.zone) for job in jobs]
+        self.movable = [n for n, job in enumerate(jobs) if not job.stays]
+        self.pinned = {n: 0 for n, job in enumerate(jobs) if job.stays}
+        self.orders = [each for each in orders(jobs, calendar) if self._can_part(each.first, each.second)]
+        self.rivals: list[dict[int, str]] = [{} for _ in jobs]
+        for (one, other), why in rivals(jobs, org.database.schema).items():
+            if self._can_part(one, other):
+                self.rivals[one][other] = self.rivals[other][one] = why
+        self.earlier: list[list[Order]] = [[] for _ in jobs]
+        self.later: list[list[Order]] = [[] for _ in jobs]
+        for order in self.orders:
+            self.earlier[order.second].append(order)
+            self.later[order.first].append(order)
+            # The gap is counted on an ordinary night, and the night that the clocks go forward is shorter.
+            self.rivals[order.first].setdefault(order.second, "")
+            self.rivals[order.second].setdefault(order.first, "")
+
+    def occupancy(self, job: int, shift: int) -> Occupancy:
+        if (job, shift) not in self._occupancies:
+            starts, minutes = self.jobs[job].starts, self.jobs[job].footprint.minutes
+            self._occupancies[job, shift] = self._calendar.occupancy(starts, shift, minutes)
+        return self._occupancies[job, shift]
+
+    def slots_with(self, shifts: Shifts) -> Slots:
+        slots = Slots(self._sample_days)
+        for job, shift in shifts.items():
+            slots.add(self.occupancy(job, shift), self.jobs[job].footprint.slots)
+        return slots
+
+    def choices(self, job: int, *, tight: bool) -> list[int]:
+        """The shifts that the job's own rules allow, in order.
+
+        Unless the timetable is `tight`, a new time is a round one, and not in the hour that comes twice.
+        """
+        starts = self.jobs[job].starts
+        return [
+            shift
+            for shift in self._same_days(job)
+            if tight or not shift or (starts.times[0] + shift) % ROUND_MINUTES == 0
+            if self._in_window(job, shift) and not self._calendar.skipped_on(starts, shift)
+            if tight or not shift or not self._calendar.is_repeated(starts, shift)
+        ]
+
+    def objections(self, job: int, shifts: Shifts) -> Iterator[str]:
+        """Each rule that the job breaks, among those that have a shift."""
+        shift, starts = shifts[job], self.jobs[job].starts
+        if day := self._calendar.skipped_on(starts, shift):
+            yield f"the clock change skips its time on {day}"
+        if not self._in_window(job, shift):
+            yield f"it does not start and end within {self.window}"
+        own, met = self.occupancy(job, shift), dict[str, list[int]]()
+        for order in self.earlier[job]:
+            if order.first in shifts and shift - shifts[order.first] < order.gap:
+                met.setdefault(f"shares {order.about} with, and has to follow,", []).append(order.first)
+        for order in self.later[job]:
+            if order.second in shifts and shifts[order.second] - shift < order.gap:
+                met.setdefault(f"shares {order.about} with, and has to end before,", []).append(order.second)
+        named = {other for others in met.values() for other in others}
+        for other, why in self.rivals[job].items():
+            if other in shifts and other not in named and meet(own, self.occupancy(other, shifts[other])):
+                met.setdefault(why or "would, when the clocks change, run together with", []).append(other)
+        for why, others in met.items():
+            yield f"it {why} " + some_of([f'"{self.jobs[other].name}"' for other in others], 2)
+        if wanted := self.jobs[job].footprint.slots:
+            slots = self.slots_with({other: at for other, at in shifts.items() if other != job})
+            if any(minutes & slots.too_full(days, wanted) for days, minutes in own):
+                yield f"more than {ACTIVE_BATCHES_MAX} batch jobs would run at once"
+
+    def why_stuck(self, job: int, shifts: Shifts) -> str:
+        """For a job that the search found no time for."""
+        room = duration(self.jobs[job].footprint.minutes.bit_length() * MINUTE_MS)
+        if not self.choices(job, tight=True):
+            return f"it needs up to {room}, and {self.window} has no such stretch on its day"
+        objection = next(self.objections(job, {**shifts, job: 0}), "it cannot keep its order with the others")
+        return f"it needs up to {room}, and no such stretch is free. Where it is, {objection}"
+
+    def skipped(self, shifts: Shifts) -> list[str]:
+        """A sentence for each schedule that a clock change would skip."""
+        return [
+            f'"{job.name}" will not fire on {day}: the clocks go forward over its time.'
+            for n, job in enumerate(self.jobs)
+            if job.schedule and (day := self._calendar.skipped_on(job.starts, shifts.get(n, 0)))
+        ]
+
+    @cached_property
+    def _sample_days(self) -> int:
+        batches = [job for job in self.jobs if job.footprint.slots]
+        can_fill = sum(job.footprint.slots for job in batches) > ACTIVE_BATCHES_MAX
+        return self._calendar.sample_days(job.starts for job in batches) if can_fill else 0
+
+    def _same_days(self, job: int) -> range:
+        """A move across midnight would change a job's days, or at least what it takes for today.
+
+        So only a job that runs every day may make one, and only if the user's window invites it.
+        """
+        starts = self.jobs[job].starts
+        times, is_daily = starts.times, starts.days == self._calendar.every_day
+        if is_daily and len(times) == 24:
+            return range(1 - HOUR // 2, HOUR // 2 + 1)
+        if is_daily and len(times) == 1 and self.window and self.window.crosses_midnight:
+            return range(1 - DAY // 2, DAY // 2 + 1)
+        interval = min((later - earlier for earlier, later in pairwise(times)), default=DAY)
+        return range(max(-times[0], 1 - interval), min(DAY - times[-1], interval))
+
+    def _in_window(self, job: int, shift: int) -> bool:
+        """The window does not hold for a job that runs round the clock."""
+        window, starts = self.window, self.jobs[job].starts
+        if window is None or self.jobs[job].stays:
+            return True
+
+        def holds(times: Sequence[int], length: int) -> bool:
+            return all(window.holds(t + ahead, length) for t in times for ahead in self._differences[job])
+
+        is_exempt = starts.is_frequent and not holds(starts.times, 1)
+        return is_exempt or holds(starts.shifted(shift), self.jobs[job].footprint.minutes.bit_length())
+
+    def _can_part(self, one: int, other: int) -> bool:
+        """Two that must meet are left to the rehearsal to report, so that the rest still get a timetable."""
+        if self.jobs[one].stays and self.jobs[other].stays:
+            return False
+        if not (self.jobs[one].starts.is_frequent or self.jobs[other].starts.is_frequent):
+            return True
+        return any(
+            not meet(self.occupancy(moving, shift), self.occupancy(still, 0))
+            for moving, still in ((one, other), (other, one))
+            if not self.jobs[moving].stays
+            for shift in sorted(self._same_days(moving), key=abs)
+        )

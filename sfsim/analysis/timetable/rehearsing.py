@@ -1,0 +1,123 @@
+"""Rehearsals. Each is a function of an org and plain values, so that it can run in any process."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sfsim.analysis.checks import findings
+from sfsim.analysis.finding import Finding
+from sfsim.analysis.timetable.footprints import Footprint
+from sfsim.analysis.timetable.jobs import timed_schedules
+from sfsim.analysis.timetable.stretches import Stretch
+from sfsim.analysis.timetable.watching import Span, Watcher
+from sfsim.database.clock import DAY_MS, from_ms, to_ms
+from sfsim.database.disclosure import Disclosure
+from sfsim.org import Org
+from sfsim.schema.unknowns import Unknown
+from sfsim.store.states import CALLOUT_MOCKS
+
+_OVERTIME_MS = 2 * DAY_MS  # how long a rehearsal waits for the runs that began in it
+_STEP = "15m"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """A timetable, in the form in which the user gets it."""
+
+    schedule_file: str = ""
+    by_hand: Mapping[str, str] = field(default_factory=dict)  # new expressions, by name
+
+    def apply(self, org: Org) -> None:
+        if self.schedule_file:
+            with TemporaryDirectory() as folder:
+                path = Path(folder, "timetable.yaml")
+                path.write_text(self.schedule_file, encoding="utf-8")
+                org.apply_schedules(path)
+        schedules = org.scheduler.schedules
+        for name, expression in self.by_hand.items():
+            schedules.plan_again(schedules.require_named(name), expression)
+
+
+@dataclass(frozen=True)
+class Trial:
+    stretch: Stretch
+    changes: Changes = field(default_factory=Changes)
+    factor: int = 1  # for every cost in time
+    only: str | None = None  # the one schedule that is to fire, once
+
+
+@dataclass(frozen=True)
+class Rehearsed:
+    trial: Trial
+    footprints: dict[str, Footprint]
+    spans: list[Span]
+    findings: list[Finding]
+    remade: list[str]  # the schedules that a job has aborted, or replaced with one for other times
+    unknowns: tuple[Unknown, ...]
+
+    def without_footprints(self) -> "Rehearsed":
+        return replace(self, footprints={})
+
+
+def alone(org: Org) -> list[Trial]:
+    """A job shows all the records that it would read only if no other job has got to them first."""
+    return [
+        Trial(Stretch(at_ms - 1, at_ms + 1), only=each.name)
+        for each in timed_schedules(org)
+        if each.next_fire and (at_ms := max(to_ms(each.next_fire), to_ms(org.now)))
+    ]
+
+
+def rehearse(source: Org, trial: Trial) -> Rehearsed:
+    org, stretch = source.fork(), trial.stretch
+    trial.changes.apply(org)
+    if trial.factor != 1:
+        _multiply_costs(org, trial.factor)
+    if trial.only:
+        _clear_all_but(org, trial.only)
+    if stretch.start_ms > to_ms(org.now):
+        _skip_to(org, stretch.start_ms)
+    recurring = {each.name: each.expression for each in timed_schedules(org)}
+    org.observe(watcher := Watcher(org, trial.factor))
+    org.advance(from_ms(stretch.end_ms) - min(org.now, from_ms(stretch.end_ms)))
+    if trial.only and (trigger_id := org.scheduler.schedules.id_named(trial.only)):
+        org.scheduler.schedules.withdraw(trigger_id)
+    while watcher.is_busy(stretch.end_ms) and to_ms(org.now) < stretch.end_ms + _OVERTIME_MS:
+        org.advance(_STEP)
+    footprints, spans = watcher.results(f" {trial.only} {stretch.start_ms}")
+    left = {each.name: each.expression.split() for each in org.schedules()}
+    return Rehearsed(
+        trial,
+        footprints,
+        [each for each in spans if each.start_ms <= stretch.end_ms],
+        [] if trial.only else findings(org, from_ms(stretch.start_ms + 1)),
+        [name for name, was in recurring.items() if not trial.only and left.get(name) != was.split()],
+        Disclosure.of_runs(org.database.store).unknowns,
+    )
+
+
+def _multiply_costs(org: Org, factor: int) -> None:
+    """Costs in steps follow from that of a statement, and bytes take no time."""
+    costs = asdict(org.settings.cost_table)
+    timed = {name: cost * factor for name, cost in costs.items() if not name.endswith(("_steps", "_bytes"))}
+    org.configure(costs=costs | timed)
+    for url, mock in list(org.database.store.state(CALLOUT_MOCKS).items()):
+        org.mock_callout(url, mock["status"], mock["body"], mock["duration_ms"] * factor)
+
+
+def _clear_all_but(org: Org, name: str) -> None:
+    scheduler = org.scheduler
+    for schedule in org.schedules():
+        if schedule.name != name:
+            scheduler.schedules.withdraw(schedule.id)
+    for job_id, _ in list(scheduler.pending_jobs()):
+        scheduler.abort(job_id)
+
+
+def _skip_to(org: Org, at_ms: int) -> None:
+    """The firings in between do not happen. Jobs that are under way, or that start themselves, go on then."""
+    schedules = timed_schedules(org)
+    org.database.clock.now_ms = at_ms
+    for schedule in schedules:
+        org.scheduler.schedules.plan_again(schedule.id, schedule.expression)
