@@ -36,8 +36,14 @@ class Suggest(Step):
         if is_proved:
             proposal.changes.apply(stage.org)
         problems = [*timetable.stuck_parts(proposal), *timetable.remaining_parts(proposal)]
-        notes = [f'"{move.job.name}": {shown_times(move.old)} to {shown_times(move.new)}' for move in proposal.moves]
+        notes = [
+            f'"{move.job.name}": {shown_times(move.old)} to {shown_times(move.new)}'
+            for move in proposal.moves
+        ]
         notes += [each.text for each in problems if isinstance(each, Line) and not each.indent]
-        done = f"suggest {self.suggest}: {counted(len(proposal.moves), 'move')}{'' if is_proved else ', not applied'}"
-        stage.play.events.append(Checked(stage.name, at.line, "timetable", "it is proved", verdict, is_proved))
+        done = f"suggest {self.suggest}: {counted(len(proposal.moves), 'move')}"
+        done += "" if is_proved else ", not applied"
+        stage.play.events.append(
+            Checked(stage.name, at.line, "timetable", "it is proved", verdict, is_proved)
+        )
         return "\n".join([done, *notes, *timetable.warnings(proposal)])

@@ -94,7 +94,9 @@ def _move_data(move: Move) -> dict[str, object]:
 
 
 def _outcome_data(outcome: Outcome | None) -> dict[str, object] | None:
-    return outcome and {
+    if outcome is None:
+        return None
+    return {
         "findings": findings_data(outcome.findings),
         "flex_queue_waits_ms": outcome.flex_waits,
         "skipped_by_clock_change": outcome.skipped,
@@ -163,8 +165,8 @@ def stuck_parts(proposal: Proposal) -> Iterator[Part]:
         ways = ["widen the window"] if proposal.window else []
         ways += ["fix fewer jobs"] if any(job.stays == FIXED for job in proposal.jobs) else []
         yield (
-            f"You can {', '.join([*ways, 'make a job shorter'])} or run it less often. To leave a job where it "
-            "is and plan the rest around it, name it with --fixed."
+            f"You can {', '.join([*ways, 'make a job shorter'])} or run it less often. To leave a job "
+            "where it is and plan the rest around it, name it with --fixed."
         )
 
 
@@ -255,12 +257,16 @@ def next_steps(proposal: Proposal, output: Path | None) -> Iterator[Part]:
     if proposal.verdict is Verdict.NO_FIT:
         yield from [f"{output} was not written."] if output else []
     elif output is None:
-        yield from ["--output timetable.yaml writes the schedule file and the Apex."] if proposal.scripts else []
+        yield from (
+            ["--output timetable.yaml writes the schedule file and the Apex."] if proposal.scripts else []
+        )
     else:
         command = f"sfsim schedule apply {shlex.quote(str(output))}"
         yield Line(f"Wrote {output}. To use it here: {command}", wrap=False)
         for script in proposal.scripts:
-            yield Line(f"Wrote {_script_path(output, script.file_name)}. Run it as {script.run_as}.", wrap=False)
+            yield Line(
+                f"Wrote {_script_path(output, script.file_name)}. Run it as {script.run_as}.", wrap=False
+            )
             yield from (Line(f"It cannot schedule {job}", Tone.WARNING, indent=2) for job in script.by_hand)
         if proposal.scripts:
             yield "Run them in that order, at an hour when no job is between its old time and its new one."

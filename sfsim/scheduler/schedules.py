@@ -107,7 +107,7 @@ class Schedules(CronTriggers):
             self._wait_for(trigger_id, max(fire_ms, self._db.clock.now_ms))
 
     def plan_again(self, trigger_id: str, expression: str) -> None:
-        """Give a waiting schedule these times, from now on. Only a rehearsal can: Salesforce has no such call."""
+        """Give a waiting schedule these times. This is for rehearsals: Salesforce has no such call."""
         self._triggers.change(trigger_id, CronExpression=expression)
         if (fire_ms := self._next_fire_ms(trigger_id)) is None:
             self.withdraw(trigger_id)

@@ -99,7 +99,7 @@ class Calendar:
         }
 
     def distances(self, one: Starts, other: Starts) -> set[int]:
-        """The minutes from a firing of one to the firings of the other within a day of it, as clocks are now."""
+        """The minutes from a firing of one to those of the other within a day of it, as clocks are now."""
         ahead = _offset(one.zone, self.now.astimezone(one.zone)) - _offset(
             other.zone, self.now.astimezone(other.zone)
         )

@@ -44,5 +44,3 @@ class Footprint:
                 getattr(self, name).update(value)
             elif name not in ("runs", "minutes"):
                 setattr(self, name, max(getattr(self, name), value))
-
-

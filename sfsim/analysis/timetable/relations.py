@@ -33,7 +33,9 @@ def rivals(jobs: Sequence[Job], schema: Schema) -> dict[Pair, str]:
         for one, other in combinations(members(holders), 2):
             if _would_be_felt(jobs[one], jobs[other]):
                 objects.setdefault((one, other), set()).add(sobject.name if sobject else "Group")
-    found = {pair: f"locks the same {' and '.join(sorted(names))} records as" for pair, names in objects.items()}
+    found = {
+        pair: f"locks the same {' and '.join(sorted(names))} records as" for pair, names in objects.items()
+    }
     writing = [job.footprint.in_chunks if job.footprint.written_ids else () for job in jobs]
     for holders in set(_by_key(writing).values()):
         for pair in combinations(members(holders), 2):
@@ -53,7 +55,7 @@ def twins(jobs: Sequence[Job]) -> Iterator[Pair]:
 
 
 def _would_be_felt(one: Job, other: Job) -> bool:
-    """Hourly jobs cannot keep clear of everything, so they need not if the meeting would be too short to hurt."""
+    """An hourly job cannot keep clear of everything, so it need not if a meeting is too short to hurt."""
     if not (one.starts.is_frequent or other.starts.is_frequent):
         return True
     both = one.footprint, other.footprint
@@ -101,7 +103,9 @@ def _feeds(jobs: Sequence[Job]) -> dict[Pair, str]:
     readers = _by_key(each.read_ids for each in footprints)
     writers = _by_key(each.written_ids for each in footprints)
     groups = {(holders, readers[key]) for key, holders in writers.items() if key in readers}
-    share_records = {(one, other) for ones, others in groups for one in members(ones) for other in members(others)}
+    share_records = {
+        (one, other) for ones, others in groups for one in members(ones) for other in members(others)
+    }
     found = {}
     for pair in permutations(range(len(jobs)), 2):
         writer, reader = footprints[pair[0]], footprints[pair[1]]

@@ -17,7 +17,9 @@ _WHOLE_ATTEMPTS = 8
 
 _Preference = Callable[[int], object]  # the sort key of a shift
 _NEAREST, _LATER, _EARLIEST = (lambda s: (abs(s), -s)), (lambda s: (s < 0, abs(s))), (lambda s: s)
-_Bounds = dict[int, tuple[int, int]]  # for each job still to place, the least and most shift that orders allow
+_Bounds = dict[
+    int, tuple[int, int]
+]  # for each job still to place, the least and most shift that orders allow
 
 
 def solve(puzzle: Puzzle) -> dict[int, int]:
@@ -67,7 +69,9 @@ class _Search:
     def _around(self, job: int) -> list[int]:
         """The job, and some that are or were near one of its times. Its rivals are the likeliest."""
         random, jobs, shifts = self._random, self._puzzle.jobs, self._shifts
-        spot = jobs[job].starts.times[0] + random.choice([0, shifts.get(job) or random.choice(self._choices[job])])
+        spot = jobs[job].starts.times[0] + random.choice(
+            [0, shifts.get(job) or random.choice(self._choices[job])]
+        )
 
         def distance(other: int) -> float:
             times = jobs[other].starts.shifted(random.choice([0, shifts.get(other, 0)]))

@@ -35,7 +35,7 @@ def suggest(
     hours = Window.of(window) if window is not None else None
     staying = {_named(org, name): FIXED for name in fixed}
     if not timed_schedules(org):
-        fix = "add them with `sfsim schedule apply FILE`, or load your CronTrigger export with `sfsim data load`"
+        fix = "add them with `sfsim schedule apply FILE`, or your CronTrigger export with `sfsim data load`"
         raise InputError("this org has no schedule that is going to fire", fix=fix)
     with workers.on(org) as pool:
         return _Suggester(org, hours, staying, pool, progress or (lambda *_: None)).proposal()
@@ -78,7 +78,9 @@ class _Suggester:
         return proposal
 
     def _no_fit(self, puzzle: Puzzle, shifts: Shifts, before: Outcome) -> Proposal:
-        stuck = {job.name: puzzle.why_stuck(n, shifts) for n, job in enumerate(puzzle.jobs) if n not in shifts}
+        stuck = {
+            job.name: puzzle.why_stuck(n, shifts) for n, job in enumerate(puzzle.jobs) if n not in shifts
+        }
         return Proposal(
             *(self._org.zone, self._window, puzzle.jobs, [], 0, stuck, []),
             *(before, None, None, Changes(), [], self._disclosure),
@@ -122,7 +124,9 @@ class _Suggester:
         stretches: list[Stretch] = [first_week(self._org.now)]
         stretches += later_nights(puzzle, shifts, self._calendar, self._org.zone)
         applied = changes if any(shifts.values()) else Changes()
-        done = self._rehearse(what, [Trial(each, applied, factor) for each in stretches for factor in factors])
+        done = self._rehearse(
+            what, [Trial(each, applied, factor) for each in stretches for factor in factors]
+        )
         skipped = puzzle.skipped(shifts)
         return [Outcome([each for each in done if each.trial.factor == n], skipped) for n in factors]
 

@@ -21,7 +21,7 @@ from sfsim.org import Org
 from sfsim.scheduler.cron_triggers import why_one_shot
 from sfsim.scheduler.jobs import Status
 from sfsim.schema.fields import Field
-from sfsim.soql import Audience, ResultKind, check
+from sfsim.soql import CheckOptions, ResultKind, check
 from sfsim.store.store import Mark
 
 _JOB_OBJECTS = ("AsyncApexJob", "CronTrigger", "CronJobDetail", "FlexQueueItem")
@@ -142,7 +142,7 @@ class Watcher(Observer):
     def _understood(self, soql: str) -> _Query:
         schema = self._org.database.schema
         try:
-            statement = check(soql, schema, Audience())
+            statement = check(soql, schema, CheckOptions())
         except PlatformError:  # It has a package's names without their prefix. Its locks still count.
             return _Query("", frozenset(), frozenset())
         uses = [use for use in statement.uses if use.sobject.name not in _JOB_OBJECTS]

@@ -17,7 +17,9 @@ from sfsim.schema.unknowns import caveat
 from sfsim.words import duration
 
 _TICKS_MAX = 8
-_Runs = dict[str, dict[int, float]]  # by schedule, the minutes that its longest run took from each time of day
+_Runs = dict[
+    str, dict[int, float]
+]  # by schedule, the minutes that its longest run took from each time of day
 _HEADLINES = {Verdict.PROVED: "Proved", Verdict.NOT_PROVED: "Not proved", Verdict.NO_FIT: "No timetable fits"}
 
 
@@ -68,7 +70,11 @@ def write_timetable_page(path: Path, proposal: Proposal, output: Path | None, ca
     first = runs.get("proposed", runs["now"])
     jobs = sorted(
         proposal.jobs,
-        key=lambda job: (job.starts.is_frequent, (min(first.get(job.name, [0])) - axis.start) % DAY, job.name),
+        key=lambda job: (
+            job.starts.is_frequent,
+            (min(first.get(job.name, [0])) - axis.start) % DAY,
+            job.name,
+        ),
     )
     disclosed = disclosure_lines(proposal.disclosure.plus(map(caveat, caveats)))
     body = templates().get_template("timetable.html")
@@ -103,7 +109,9 @@ def _axis(proposal: Proposal, all_runs: Sequence[_Runs]) -> Axis:
     """It leaves out the longest stretch of hours in which only jobs that run round the clock are at work."""
     names = [job.name for job in proposal.jobs if not job.starts.is_frequent]
     spans = [span for runs in all_runs for name in names for span in runs.get(name, {}).items()]
-    hours = sorted({h % 24 for at, minutes in spans for h in range(at // HOUR, int(at + minutes) // HOUR + 1)})
+    hours = sorted(
+        {h % 24 for at, minutes in spans for h in range(at // HOUR, int(at + minutes) // HOUR + 1)}
+    )
     if not hours:
         return Axis(0, 3 * HOUR)
     last, first = max(pairwise([hours[-1] - 24, *hours]), key=lambda pair: pair[1] - pair[0])
@@ -112,6 +120,12 @@ def _axis(proposal: Proposal, all_runs: Sequence[_Runs]) -> Axis:
 
 def _lane(proposal: Proposal, job: Job, axis: Axis, runs: dict[str, _Runs]) -> Lane:
     shift = next((move.shift for move in proposal.moves if move.job.name == job.name), 0)
-    note = f"{shift:+} min" if shift else "cannot fit" if job.name in proposal.stuck else "fixed" * bool(job.stays)
+    note = (
+        f"{shift:+} min"
+        if shift
+        else "cannot fit"
+        if job.name in proposal.stuck
+        else "fixed" * bool(job.stays)
+    )
     bars = [bar for kind, own in runs.items() for bar in axis.bars(kind, own.get(job.name, {}))]
     return Lane(job.name, note, bool(shift), bars)
