@@ -25,9 +25,9 @@ def test_a_copy_of_each_shipped_scenario_passes(sfsim, name):
     assert result.out.endswith(" held.\n")
 
 
-def test_the_list_names_all_thirteen(sfsim):
+def test_the_list_names_them_all(sfsim):
     listed = sfsim("run", "--list", "--json").json["scenarios"]
-    assert len(listed) == 13
+    assert len(listed) == len(SHIPPED) >= 14
     assert all(each["title"] for each in listed)
 
 
