@@ -3,10 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from sfsim.org import Org
 from sfsim.scenarios import library, runner
 from sfsim.scenarios.report import Summary, summary
-from sfsim.scenarios.scenario import Prepared, prepare
+from sfsim.scenarios.scenario import Prepared, Scenario, prepare
 from sfsim.workers import Workers
+from sfsim.yamlfile import read_yaml
+
+_Loader = Callable[[], Prepared]
 
 
 def run_all(
@@ -40,9 +44,6 @@ def run_all(
     return found
 
 
-_Loader = Prepared | Callable[[], Prepared]
-
-
 def _loader(prepared: Prepared, is_remote: bool) -> _Loader | None:
     """How a worker comes by the scenario."""
     path = prepared.document.file
@@ -50,7 +51,13 @@ def _loader(prepared: Prepared, is_remote: bool) -> _Loader | None:
         return partial(_shipped, prepared.name, path.name)
     if not is_remote:
         return partial(prepare, prepared.name, path)
-    return None if prepared.steps_name_files else prepared
+    if prepared.steps_name_files:
+        return None
+    return partial(_with_org, prepared.name, path, path.read_bytes(), prepared.org)
+
+
+def _with_org(name: str, path: Path, content: bytes, org: Org) -> Prepared:
+    return Prepared(name, read_yaml(path, Scenario, content), org)
 
 
 def _shipped(name: str, file_name: str) -> Prepared:
@@ -58,5 +65,4 @@ def _shipped(name: str, file_name: str) -> Prepared:
 
 
 def _run(summarise: Callable[[runner.Outcome], Summary], _: None, item: tuple[str, _Loader]) -> Summary:
-    loader = item[1]
-    return summarise(runner.run(loader if isinstance(loader, Prepared) else loader()))
+    return summarise(runner.run(item[1]()))
