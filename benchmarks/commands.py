@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from harness import NOW, Cost, command, require
-from inputs import contact_id, write_classes, write_contacts, write_jobs
+from inputs import contact_id, write_classes, write_contacts, write_jobs, write_tests
 
 _RULES_IN_TUNING_RECIPES = 1_000
 _RULES_IN_TWO_DAYS = 245_000  # of the costly kind; with more, no size ends while the locator lasts
@@ -25,9 +25,31 @@ def check_sample(_: int) -> Cost:
     return command("check", "sample", shows="fails", exits=1)
 
 
-def check(jobs: int) -> Cost:
+def check(jobs: int, *options: str) -> Cost:
     write_jobs(Path(f"jobs-{jobs}"), jobs)
-    return command("check", f"jobs-{jobs}", shows=f"{jobs} jobs: {len(range(0, jobs, 5))} fails", exits=1)
+    verdicts = f"{jobs} jobs: {len(range(0, jobs, 5))} fails"
+    return command("check", f"jobs-{jobs}", *options, shows=verdicts, exits=1)
+
+
+def check_with_one_worker(jobs: int) -> Cost:
+    return check(jobs, "--workers", "1")
+
+
+def check_with_two_workers(jobs: int) -> Cost:
+    return check(jobs, "--workers", "2")
+
+
+def test_with_one_worker(tests: int) -> Cost:
+    return _test(tests, workers=1)
+
+
+def test_with_two_workers(tests: int) -> Cost:
+    return _test(tests, workers=2)
+
+
+def _test(tests: int, workers: int) -> Cost:
+    write_tests(Path(f"tests-{tests}"), tests)
+    return command("test", f"tests-{tests}", "--workers", workers, shows=f"{tests:,} passed")
 
 
 def tune_for_queries(rules: int) -> Cost:

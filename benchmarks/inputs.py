@@ -49,6 +49,43 @@ JOB_WORK = (  # Only the first fails at its own size.
     "Object total = [SELECT SUM(Amount) FROM Opportunity WHERE AccountId IN :scope];",
 )
 
+TEST_CLASS = """\
+@IsTest
+class Deals{n}Test {{
+    @TestSetup
+    static void makeAccounts() {{
+        List<Account> accounts = new List<Account>();
+        for (Integer i = 0; i < 200; i++) {{ accounts.add(new Account(Name = 'Account ' + i)); }}
+        insert accounts;
+    }}
+{tests}}}
+"""
+TEST = """\
+    @IsTest
+    static void closes{n}() {{
+        List<Opportunity> deals = new List<Opportunity>();
+        for (Account each : [SELECT Name FROM Account]) {{
+            deals.add(new Opportunity(
+                Name = each.Name, AccountId = each.Id, StageName = 'Prospecting', Amount = {n},
+                CloseDate = Date.today()
+            ));
+        }}
+        insert deals;
+        for (Opportunity each : deals) {{ each.StageName = 'Closed Won'; }}
+        update deals;
+        Assert.areEqual(200, [SELECT COUNT() FROM Opportunity WHERE IsWon = true AND Amount = {n}]);
+    }}
+"""
+TESTS_PER_CLASS = 10
+
+
+def write_tests(folder: Path, count: int) -> None:
+    """Bulk tests, of 200 records each."""
+    tests = "".join(TEST.format(n=n) for n in range(TESTS_PER_CLASS))
+    folder.mkdir(exist_ok=True)
+    for n in range(count // TESTS_PER_CLASS):
+        (folder / f"Deals{n}Test.cls").write_text(TEST_CLASS.format(n=n, tests=tests))
+
 
 def write_classes(folder: Path, lines: int) -> None:
     methods = "".join(METHOD.format(n=n) for n in range(1, METHODS_PER_CLASS + 1))

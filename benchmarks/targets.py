@@ -25,6 +25,7 @@ class Benchmark:
 
 _MILLION = 1_000_000
 _DUCKDB = "every query in DuckDB"
+_WITH_TWO_WORKERS = 1 / 1.6
 _PEER = "simple-mockforce"
 
 BENCHMARKS = {
@@ -32,6 +33,18 @@ BENCHMARKS = {
     "demo": Benchmark("`sfsim demo`", "commands.demo", seconds=10),
     "check-sample": Benchmark("`check`, the sample project", "commands.check_sample", seconds=10),
     "check": Benchmark("`check`, {:,} batch jobs", "commands.check", 50, 90, 2_000),
+    "check-workers": Benchmark(
+        "`check`, {:,} batch jobs, two workers",
+        "commands.check_with_two_workers",
+        50,
+        baseline=Baseline("one worker", "commands.check_with_one_worker", _WITH_TWO_WORKERS),
+    ),
+    "test-workers": Benchmark(
+        "`test`, {:,} Apex tests, two workers",
+        "commands.test_with_two_workers",
+        1_000,
+        baseline=Baseline("one worker", "commands.test_with_one_worker", _WITH_TWO_WORKERS),
+    ),
     "recalc": Benchmark(
         "Recalculate {:,} rules",
         "batch.recalculation",
