@@ -24,3 +24,6 @@ class Finding:
     last: datetime
     count: int = 1
     times_ms: tuple[int, ...] = field(default=(), repr=False)  # of its repeats, for the report's timeline
+    # These two are for collisions: both classes, or one that failed on a lock, and the schedules behind them.
+    colliding: tuple[str, ...] = field(default=(), repr=False)
+    schedules: tuple[str, ...] = field(default=(), repr=False)

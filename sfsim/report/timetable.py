@@ -8,9 +8,10 @@ from pathlib import Path
 from sfsim.analysis.finding import Finding
 from sfsim.analysis.idle import HOW_TO_GET_DATA
 from sfsim.analysis.timetable.jobs import FIXED, REMADE
-from sfsim.analysis.timetable.proposal import COLLISIONS, Move, Outcome, Proposal, Verdict
+from sfsim.analysis.timetable.proposal import Move, Outcome, Proposal, Verdict
 from sfsim.analysis.timetable.relations import twins
 from sfsim.analysis.timetable.times import shown_times
+from sfsim.analysis.told_once import told_once
 from sfsim.database.clock import platform_zone_name
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Table, Tone
@@ -54,6 +55,7 @@ def timetable_report(
         "moves": [_move_data(move) for move in proposal.moves],
         "fewest_possible": proposal.fewest,
         "cannot_fit": [{"name": name, "why": why} for name, why in proposal.stuck.items()],
+        "still_colliding": proposal.in_the_way,
         "not_movable": [{"name": job.name, "why": job.stays} for job in proposal.jobs if job.stays],
         "broken_rules": proposal.broken,
         **{key: _outcome_data(getattr(proposal, key)) for key in ("before", "after", "doubled")},
@@ -110,14 +112,16 @@ def title(proposal: Proposal) -> str:
 
 def verdict(proposal: Proposal, caveats: Sequence[str] = ()) -> Line:
     if proposal.verdict is Verdict.NO_FIT:
-        return Line(f"No timetable fits: no time was found for {_quoted(list(proposal.stuck))}.", Tone.BAD)
+        return Line(
+            f"No timetable fits: the search found no time for {_quoted(list(proposal.stuck))}.", Tone.BAD
+        )
     assert proposal.after and proposal.doubled
     moves = counted(len(proposal.moves), "move") if proposal.moves else "no move"
     if proposal.verdict is Verdict.NOT_PROVED:
         if not proposal.after.is_clear or proposal.broken:
-            why = "some jobs still cannot keep clear of each other, or of a clock change"
+            why = f"no timetable was found that fits {_quoted(proposal.in_the_way) or 'all jobs'}"
         elif not proposal.doubled.is_clear:
-            why = "jobs still collide when costs are doubled"
+            why = f"{_quoted(proposal.in_the_way) or 'jobs'} would still collide if costs doubled"
         else:
             why = "nothing collides, but jobs fail, and a job that fails does not show how long it takes"
         return Line(f"Not proved: with {moves}, {why}.", Tone.BAD)
@@ -178,12 +182,11 @@ def comparison(proposal: Proposal) -> Table:
 
 
 def _counts(outcome: Outcome) -> dict[str, int]:
-    collisions = [each for each in outcome.collisions if each.kind != "clock-change"]
     return {
-        "Overlaps and lock waits": len(collisions),
-        "Schedules that wait in the flex queue": len(outcome.flex_waits),
-        "Schedules that a clock change skips": len(outcome.skipped),
-        "Other findings": len(outcome.findings) - len(outcome.collisions),
+        "Jobs that overlap or wait for locks": len(outcome.colliding),
+        "Jobs that wait in the flex queue": len(outcome.flex_waits),
+        "Jobs that a clock change skips": len(outcome.skipped),
+        "Findings of all kinds": len(told_once(outcome.findings)),
     }
 
 
@@ -202,9 +205,14 @@ def remaining_parts(proposal: Proposal) -> Iterator[Part]:
         yield Line("Still in the way", Tone.HEADING)
         waits = doubled.flex_waits | after.flex_waits
         texts = [f'"{name}" waits in the flex queue for up to {duration(ms)}*.' for name, ms in waits.items()]
-        texts += [*after.skipped, *(f"{rule}." for rule in proposal.broken)]
+        texts += [f'The clock change skips "{name}" on {day}.' for name, day in after.skipped.items()]
+        texts += [f'"{name}": {rule}.' for name, rule in proposal.broken.items()]
         yield from (Line(text, Tone.BAD) for text in texts)
-        yield from (f'"{job.name}" cannot move: {job.stays}.' for job in proposal.jobs if job.stays)
+        yield from (
+            f'"{job.name}" cannot move: {job.stays}.'
+            for job in proposal.jobs
+            if job.stays and job.name in proposal.in_the_way
+        )
         yield from findings_parts(_unique([*after.collisions, *doubled.collisions]))
     others = _other_findings(proposal)
     for heading, own in (
@@ -216,13 +224,15 @@ def remaining_parts(proposal: Proposal) -> Iterator[Part]:
 
 def _other_findings(proposal: Proposal) -> list[Finding]:
     outcomes = filter(None, (proposal.after, proposal.doubled))
-    return _unique([each for outcome in outcomes for each in outcome.findings if each.kind not in COLLISIONS])
+    return _unique(
+        [each for outcome in outcomes for each in outcome.findings if each not in outcome.collisions]
+    )
 
 
 def _unique(findings: Sequence[Finding]) -> list[Finding]:
-    first: dict[tuple[str, str], Finding] = {}
+    first: dict[tuple[object, ...], Finding] = {}
     for finding in findings:
-        first.setdefault((finding.kind, finding.subject), finding)
+        first.setdefault((finding.kind, finding.subject, finding.colliding), finding)
     return list(first.values())
 
 

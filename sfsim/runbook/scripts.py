@@ -32,15 +32,19 @@ for (CronTrigger job : [
 
 _ABORT = """\
 // Aborts the schedules named below. Safe to run twice.
-// Run it as a user with Modify All Data, and read the debug log for STILL BLOCKING.
-// Other jobs of these classes are only listed. Wait for them, or set this to true and lose their work.
-Boolean abortOtherJobs = false;
+// Run it as a user with Modify All Data{other_jobs}
 
 {schedules_named}
     System.abortJob(job.Id);
     System.debug('Aborted: ' + job.CronJobDetail.Name);
 }}
+"""
 
+_OTHER_JOBS_SWITCH = """, and read the debug log for STILL BLOCKING.
+// Other jobs of these classes are only listed. Wait for them, or set this to true and lose their work.
+Boolean abortOtherJobs = false;"""
+
+_OTHER_JOBS = """
 Set<String> classes = new Set<String>{{{classes}}};
 Set<String> shortNames = new Set<String>{{{short_names}}};
 for (AsyncApexJob job : [
@@ -138,11 +142,11 @@ def _schedules_named(schedules: Sequence[Schedule]) -> str:
 def abort_script(db: Database, schedules: Sequence[Schedule], classes: Sequence[str]) -> Script:
     """It also looks for other jobs of these classes."""
     rows = [db.store.find(class_id) for name in classes if (class_id := db.class_id(name))]
-    text = _ABORT.format(
-        schedules_named=_schedules_named(schedules),
-        classes=_listed(map(full_name, rows)),
-        short_names=_listed(row["Name"] for row in rows),
-    )
+    switch = _OTHER_JOBS_SWITCH if classes else "."
+    text = _ABORT.format(schedules_named=_schedules_named(schedules), other_jobs=switch)
+    if classes:
+        short_names = _listed(row["Name"] for row in rows)
+        text += _OTHER_JOBS.format(classes=_listed(map(full_name, rows)), short_names=short_names)
     return Script("abort.apex", "a user with Modify All Data", text)
 
 

@@ -77,6 +77,8 @@ class Seen:
     severity: Severity = Severity.WARNING
     count: int = 0  # where it is not the number of times
     shown_as: Callable[[int], datetime] | None = None  # where a time is not to be read off the org's clock
+    colliding: Iterable[str] = ()
+    schedules: Iterable[str] = ()
 
 
 Look = Callable[[Window], Iterable[Seen]]
@@ -93,7 +95,9 @@ class Check:
             times = tuple(sorted(seen.times_ms))
             first, last = map(seen.shown_as or window.local, (times[0], times[-1]))
             words = seen.subject, seen.summary, tuple(seen.evidence), seen.remedy
-            yield Finding(self.kind, seen.severity, *words, first, last, seen.count or len(times), times)
+            parties = tuple(sorted(seen.colliding)), tuple(sorted(set(seen.schedules) - {""}))
+            count = seen.count or len(times)
+            yield Finding(self.kind, seen.severity, *words, first, last, count, times, *parties)
 
 
 def check(kind: str, description: str) -> Callable[[Look], Check]:

@@ -13,7 +13,10 @@ from sfsim.limits.table import Limit
 from sfsim.words import counted, duration, some_of
 
 NOTICED_WAIT_MS = LOCK_WAIT_MS // 2
-_APART = "Schedule them further apart, or have one start the other from its finish method."
+_APART = (
+    "Schedule them further apart (`sfsim schedule suggest` finds times), or have one start the other from "
+    "its finish method."
+)
 
 
 @check("lock-wait", "A job waited long for records that another had locked, or gave up on them.")
@@ -42,6 +45,8 @@ def lock_wait(window: Window) -> Iterator[Seen]:
             f"{_APART} A smaller batch size holds its locks for less time.",
             [note.at_ms for note in notes],
             Severity.ERROR if missed else Severity.WARNING,
+            colliding=(name, holder),
+            schedules=(*waiters, *holders),
         )
 
 
@@ -95,8 +100,10 @@ def overlap(window: Window) -> Iterator[Seen]:
                 f"They overlapped {counted(len(pairs), 'time')}, for up to an estimated {longest}",
                 f"{counted(len(records), 'record')} in common: {some_of(records, 2)}",
             ],
-            again if first == second else _APART,
+            again if first == second and all(a.schedule == b.schedule for a, b in pairs) else _APART,
             [later.start_ms for _, later in pairs],
+            colliding=names,
+            schedules=(run.schedule for run in runs),
         )
 
 

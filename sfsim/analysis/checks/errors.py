@@ -1,6 +1,7 @@
 """Errors that the Apex Jobs page shows, and those that nothing shows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sfsim.analysis.causes import Cause, Kind
 from sfsim.analysis.checks.check import Seen, Window, check, grouped, starts
@@ -9,6 +10,8 @@ from sfsim.database.trace import NoteKind
 from sfsim.limits.table import Context
 from sfsim.words import counted
 
+# Of a save, and of FOR UPDATE. Apex may wrap either in an exception of its own, so only the text tells.
+_LOCK_ERRORS = ("UNABLE_TO_LOCK_ROW", "Record Currently Unavailable")
 _RUN_AGAIN = "Put right what the error names, and run the job again: Salesforce does not retry it."
 
 
@@ -78,4 +81,7 @@ def _remedy(cause: Cause) -> str:
 def _seen(cause: Cause, what: str, remedy: str, severity: Severity = Severity.ERROR) -> Seen:
     name = cause.subject
     evidence = (cause.error, *cause.facts())
-    return Seen(name, f"{name} {what}.", evidence, remedy, starts(cause.transactions), severity)
+    seen = Seen(name, f"{name} {what}.", evidence, remedy, starts(cause.transactions), severity)
+    if any(text in cause.error for text in _LOCK_ERRORS):
+        return replace(seen, colliding=[name], schedules=[t.origin.schedule for t in cause.transactions])
+    return seen

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from enum import StrEnum
 from zoneinfo import ZoneInfo
 
@@ -16,7 +16,7 @@ from sfsim.database.disclosure import Disclosure
 from sfsim.runbook.scripts import Script
 
 # The kinds of finding that come from when jobs run, and not from what they do.
-COLLISIONS = ("overlap", "lock-wait", "held-batch", "scheduled-twice", "clock-change")
+_COLLISIONS = ("overlap", "lock-wait", "held-batch", "scheduled-twice", "clock-change")
 
 
 class Verdict(StrEnum):
@@ -51,7 +51,7 @@ class Outcome:
     """One timetable at one level of costs, over all the stretches that were rehearsed."""
 
     rehearsals: Sequence[Rehearsed]
-    skipped: Sequence[str]  # a sentence for each schedule that a clock change will skip
+    skipped: Mapping[str, date]  # the schedules that a clock change will skip
 
     @property
     def spans(self) -> list[Span]:
@@ -60,14 +60,25 @@ class Outcome:
     @property
     def findings(self) -> list[Finding]:
         """What shows in several stretches is given once, as it was in the first."""
-        found: dict[tuple[str, str, str], Finding] = {}
+        found: dict[tuple[object, ...], Finding] = {}
         for finding in (finding for each in self.rehearsals for finding in each.findings):
-            found.setdefault((finding.kind, finding.subject, finding.severity), finding)
+            found.setdefault((finding.kind, finding.subject, finding.severity, finding.colliding), finding)
         return list(found.values())
 
     @property
     def collisions(self) -> list[Finding]:
-        return [each for each in self.findings if each.kind in COLLISIONS]
+        """With the errors that a wait for a lock has led to."""
+        found = self.findings
+        waiters = {each.subject for each in found if each.kind == "lock-wait"}
+        return [
+            each for each in found if each.kind in _COLLISIONS or (each.colliding and each.subject in waiters)
+        ]
+
+    @property
+    def colliding(self) -> list[str]:
+        """The schedules whose jobs overlapped or waited for locks, or else the classes of those jobs."""
+        found = (each for part in self.rehearsals for each in part.findings if len(each.colliding) == 2)
+        return sorted({name for each in found for name in each.schedules or each.colliding})
 
     @property
     def errors(self) -> list[Finding]:
@@ -92,7 +103,7 @@ class Proposal:
     moves: Sequence[Move]
     fewest: int  # No timetable for the measured durations has fewer moves than this.
     stuck: Mapping[str, str]  # the jobs for which no time was found, each with the reason
-    broken: Sequence[str]  # the rules that the timetable breaks, given what its own rehearsal showed
+    broken: Mapping[str, str]  # by job, a rule that it breaks, given what the proof showed
     before: Outcome
     after: Outcome | None  # None if no timetable fits
     doubled: Outcome | None
@@ -106,6 +117,13 @@ class Proposal:
             return Verdict.NO_FIT
         is_clear = self.after.is_clear and self.doubled.is_clear and not self.broken
         return Verdict.PROVED if is_clear and not self.after.errors else Verdict.NOT_PROVED
+
+    @property
+    def in_the_way(self) -> list[str]:
+        """The jobs that are still in trouble at the proposed times."""
+        outcomes = filter(None, (self.after, self.doubled))
+        names = {name for each in outcomes for name in (*each.colliding, *each.flex_waits, *each.skipped)}
+        return sorted({*names, *self.broken})
 
     @property
     def nights(self) -> list[datetime]:

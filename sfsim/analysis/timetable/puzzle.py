@@ -1,6 +1,7 @@
 """The rules that a timetable has to keep. A timetable gives each job a shift, in minutes."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
@@ -138,13 +139,13 @@ class Puzzle:
         objection = next(self.objections(job, {**shifts, job: 0}), "it cannot keep its order with the others")
         return f"it needs up to {room}, and no such stretch is free. Where it is, {objection}"
 
-    def skipped(self, shifts: Shifts) -> list[str]:
-        """A sentence for each schedule that a clock change would skip."""
-        return [
-            f'"{job.name}" will not fire on {day}: the clocks go forward over its time.'
+    def skipped(self, shifts: Shifts) -> dict[str, date]:
+        """The schedules that a clock change would skip, each with the first such day."""
+        return {
+            job.name: day
             for n, job in enumerate(self.jobs)
             if job.schedule and (day := self._calendar.skipped_on(job.starts, shifts.get(n, 0)))
-        ]
+        }
 
     @cached_property
     def _sample_days(self) -> int:

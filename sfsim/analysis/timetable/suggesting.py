@@ -82,7 +82,7 @@ class _Suggester:
             job.name: puzzle.why_stuck(n, shifts) for n, job in enumerate(puzzle.jobs) if n not in shifts
         }
         return Proposal(
-            *(self._org.zone, self._window, puzzle.jobs, [], 0, stuck, []),
+            *(self._org.zone, self._window, puzzle.jobs, [], 0, stuck, {}),
             *(before, None, None, Changes(), [], self._disclosure),
         )
 
@@ -170,9 +170,9 @@ class _Suggester:
         return [*([abort_script(db, safe, [])] if safe else []), *reschedule_scripts(apex, moved)]
 
 
-def _broken(known: Puzzle, moves: Sequence[Move]) -> list[str]:
+def _broken(known: Puzzle, moves: Sequence[Move]) -> dict[str, str]:
     moved = {move.job.name: move.shift for move in moves}
     shifts = {n: moved.get(job.name, 0) for n, job in enumerate(known.jobs)}
-    undone = [f'"{job.name}": {job.stays}' for job in known.jobs if job.stays and job.name in moved]
+    undone = {job.name: job.stays for job in known.jobs if job.stays and job.name in moved}
     objections = ((n, next(known.objections(n, shifts), None)) for n in known.movable)
-    return undone + [f'"{known.jobs[n].name}": {why}' for n, why in objections if why]
+    return undone | {known.jobs[n].name: why for n, why in objections if why}

@@ -3,7 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
@@ -13,6 +13,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from sfsim import words
+from sfsim.analysis.told_once import told_once
 from sfsim.report.batch import ESTIMATES
 from sfsim.report.document import Line, Report, Table
 from sfsim.report.findings import tally, when
@@ -62,7 +63,8 @@ def write_page(path: Path, result: Report, rehearsals: Sequence[Rehearsal]) -> N
 
 def _view(rehearsal: Rehearsal, verdict: Verdict, sharers: int) -> RehearsalView:
     orgs = []
-    for run in rehearsal.orgs:
+    for given in rehearsal.orgs:
+        run = replace(given, findings=told_once(given.findings))
         stretch = Stretch.of(run)
         jobs = job_limits(stretch.jobs, stretch.axis, _POINTS_MAX // sharers)
         lanes = timeline(stretch, run.findings, _MARKS_MAX // sharers)

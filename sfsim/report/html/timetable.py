@@ -8,6 +8,7 @@ from pathlib import Path
 from sfsim.analysis.timetable.jobs import Job
 from sfsim.analysis.timetable.proposal import Outcome, Proposal, Verdict
 from sfsim.analysis.timetable.times import DAY, HOUR, clock_time
+from sfsim.analysis.told_once import told_once
 from sfsim.database.clock import MINUTE_MS, from_ms
 from sfsim.report import timetable as words
 from sfsim.report.caveats import disclosure_lines
@@ -89,6 +90,7 @@ def write_timetable_page(path: Path, proposal: Proposal, output: Path | None, ca
         comparison=[words.comparison(proposal), words.rehearsed(proposal)],
         moves=[words.moves_table(proposal), words.fewest(proposal)] if proposal.moves else [],
         steps=list(words.next_steps(proposal, output)),
+        findings=told_once(proposal.before.findings),
         axis=axis,
         lanes=[_lane(proposal, job, axis, runs) for job in jobs],
     )
