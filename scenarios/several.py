@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from sfsim.org import Org
 from sfsim.scenarios import library, runner
