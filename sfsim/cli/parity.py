@@ -51,7 +51,7 @@ Trust = Annotated[
 @app.command(name="list")
 @command
 def list_probes(only: Only = None) -> Report:
-    """List the shipped probes, and how each answer is known."""
+    """List the shipped probes, how each answer is known, and what each needs."""
     from sfsim.report.parity import list_report
 
     return list_report(_probes(None, None, only, None))
@@ -75,29 +75,33 @@ def run(
 ) -> Report:
     """Run probes in sfsim and in another org, and compare their answers."""
     from sfsim.remote.parity import running
+    from sfsim.remote.parity.choosing import Choice
     from sfsim.remote.parity.recording import Recording
     from sfsim.report.parity import probes_report
 
     copy = _copy(workspace, files)
-    probes = _probes(files, copy, only, trust)
+    choice = Choice(_probes(files, copy, only, trust))
     if replay:
         if alias or url or username:
             raise InputError("--replay stands in for the other org", fix="give one or the other")
         recording = Recording.read(replay)
-        recorded = [each for each in probes if each.name in recording.probes]
-        commit = commit or any(each.commit for each in recorded)
-        probes, notes = _allowed(probes, commit, flows or any(each.needs_flows for each in recorded))
+        recorded = [each for each in choice.probes if each.name in recording.probes]
+        commit = commit or any(each.entry.commit for each in recorded)
+        choice.allow(commit=commit, flows=flows or any(each.file.needs_flows for each in recorded))
+        if not files:
+            choice.keep_recorded(recording.probes)
         facts = recording.org
         with progress("Probes") as show:
-            found = running.run(
-                probes, running.local_side(facts, copy, probes), recording.answer, facts, show
-            )
+            local = running.local_side(facts, copy, choice.probes)
+            found = running.run(choice.probes, local, recording.answer, facts, show)
     else:
-        probes, notes = _allowed(probes, commit, flows)
+        choice.allow(commit=commit, flows=flows)
         with _other(alias, url, username) as other, progress("Probes") as show:
             facts = other.admit()
-            local = running.local_side(facts, copy, probes)
-            found = running.run(probes, local, running.Asker(other, local.ids), facts, show)
+            choice.fit_to(other)
+            local = running.local_side(facts, copy, choice.probes)
+            found = running.run(choice.probes, local, running.Asker(other, local.ids), facts, show)
+    notes = choice.notes
     if files:
         notes.append(f"sfsim's side is {workspace.path if copy else 'a new org, as there is no org file'}.")
     return probes_report(found, notes, is_sfsim=facts.is_sfsim)
@@ -119,20 +123,24 @@ def record(
     force: Force = False,
 ) -> Report:
     """Save another org's answers, for `parity run --replay`."""
+    from sfsim.remote.parity.choosing import Choice
     from sfsim.remote.parity.recording import Recording
     from sfsim.remote.parity.running import Asker, local_side
     from sfsim.report.parity import recording_report
 
     copy = _copy(workspace, files)
-    probes, notes = _allowed(_probes(files, copy, only, trust), commit, flows)
+    choice = Choice(_probes(files, copy, only, trust))
+    choice.allow(commit=commit, flows=flows)
     _check_output(output, ".json", force)
     with _other(alias, url, username) as other, progress("Probes") as show:
         facts = other.admit()
+        choice.fit_to(other)
+        probes = choice.probes
         recording = Recording.of(probes, Asker(other, local_side(facts, copy, probes).ids), facts, show)
     if len(recording.obstacles) == len(probes):
         raise InputError(f"no probe could run, so nothing is saved: {recording.obstacles[probes[0].name]}")
     replace_file(output, [recording.text().encode()])
-    return recording_report(recording, output, notes)
+    return recording_report(recording, output, choice.notes)
 
 
 @app.command()
@@ -234,27 +242,10 @@ def _probes(
     files: Sequence[Path] | None, copy: "Org | None", only: Sequence[str] | None, trust: Sequence[str] | None
 ) -> "list[Probe]":
     from sfsim.org import Org
-    from sfsim.remote.parity.probes import SHIPPED, matching, read_probes
+    from sfsim.remote.parity.probes import matching, read_probes, shipped_probes
 
-    return matching(read_probes(files or [SHIPPED], (copy or Org()).database.schema, trust or ()), only or ())
-
-
-def _allowed(probes: "list[Probe]", commit: bool, flows: bool) -> "tuple[list[Probe], list[str]]":
-    """Also notes on those that are left out."""
-    from sfsim.remote.parity.probes import FLOW_PROJECT
-
-    allowed = [probe for probe in probes if commit or not probe.commit]
-    if not allowed:
-        raise InputError("all of these probes commit", fix="add --commit")
-    left = len(probes) - len(allowed)
-    notes = [f"Probes left out because they need --commit: {left}."] if left else []
-    if not flows and (left := sum(probe.needs_flows for probe in allowed)):
-        how = f"deploy {FLOW_PROJECT}, assign its permission set Flow_Probes, and add --flows"
-        if left == len(allowed):
-            raise InputError("all of these probes need flows", fix=how)
-        allowed = [probe for probe in allowed if not probe.needs_flows]
-        notes.append(f"Probes left out because they need flows: {left}. To run them, {how}.")
-    return allowed, notes
+    probes = read_probes(files, (copy or Org()).database.schema, trust or ()) if files else shipped_probes()
+    return matching(probes, only or ())
 
 
 def _check_output(file: Path, suffix: str, force: bool) -> None:

@@ -9,7 +9,7 @@ from sfsim.database.disclosure import Disclosure
 from sfsim.remote.parity.answers import Answer, Comparison, Verdict
 from sfsim.remote.parity.calibration import Fit
 from sfsim.remote.parity.jobs import JobParity
-from sfsim.remote.parity.probes import Probe
+from sfsim.remote.parity.probes import PROJECT_OBJECT, Probe
 from sfsim.remote.parity.recording import Recording
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.words import counted
@@ -72,6 +72,8 @@ def _details(each: Comparison) -> Iterator[Part]:
     )
     if each.claim:
         yield Line(f"{each.evidence}: {each.claim}", indent=2)
+    if each.source:
+        yield Line(f"source: {each.source}", indent=2)
     if each.note:
         yield Line(each.note, indent=2)
     if not (each.local.obstacle or each.other.obstacle or each.local == each.other == Answer()):
@@ -95,11 +97,43 @@ def _answer(who: str, lines: Sequence[str], start: int) -> Iterator[Line]:
 
 
 def list_report(probes: Sequence[Probe]) -> Report:
-    rows = [(p.name, p.evidence or "", f"{p.claim or ''}{' (commits)' if p.commit else ''}") for p in probes]
-    listed = [
-        {"name": p.name, "evidence": p.evidence, "claim": p.claim, "commits": bool(p.commit)} for p in probes
+    parts: list[Part] = []
+    for probe in probes:
+        entry = probe.entry
+        details = [
+            f"{entry.evidence}: {entry.claim}",
+            entry.source and f"source: {entry.source}",
+            _needs(probe),
+        ]
+        parts += [Line(probe.name), *(Line(text, indent=2) for text in details if text)]
+    portable = sum(not probe.entry.only_in_sfsim for probe in probes)
+    parts.append(Line(f"{counted(len(probes), 'probe')}, of which {portable:,} can run on a real org."))
+    return Report({"probes": list(map(_listed, probes))}, parts)
+
+
+def _needs(probe: Probe) -> str:
+    if probe.entry.only_in_sfsim:
+        return f"only in sfsim: {probe.entry.only_in_sfsim}"
+    needs = [
+        *["--commit"] * bool(probe.entry.commit),
+        *["the probe project"] * probe.needs_project,
+        *["--flows"] * probe.file.needs_flows,
+        *(f"no {name} records" for name in probe.needs_empty if name != PROJECT_OBJECT),
     ]
-    return Report({"probes": listed}, [Table(("Probe", "Evidence", "What sfsim does"), rows)])
+    return f"needs: {', '.join(needs)}" if needs else ""
+
+
+def _listed(probe: Probe) -> dict[str, object]:
+    return {
+        "name": probe.name,
+        "evidence": probe.entry.evidence,
+        "claim": probe.entry.claim,
+        "source": probe.entry.source,
+        "commits": bool(probe.entry.commit),
+        "needs_project": probe.needs_project,
+        "needs_empty": probe.needs_empty,
+        "only_in_sfsim": probe.entry.only_in_sfsim,
+    }
 
 
 def recording_report(recording: Recording, file: Path, notes: Sequence[str]) -> Report:

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from apex.test_cases import FILES, org_of
 from fuzz.library import VALUES
 from fuzz.mutation import CLEAR_ERRORS, corpus, mutated
+from probes.kit import APEX, FILES, org_of, topic_of
 
 from sfsim.runbook.apex_text import string
 
@@ -73,26 +73,30 @@ STATEMENTS = """System.debug(«any»); | anything = «any»; | if («Boolean») 
     switch on «String» { when null, 'a' { «do» } when else { «do» } } | System.debug(«number»); |
     switch on «SObject» { when Account «new» { «do» } } |
     for (Account[] «new» : [SELECT Id FROM Account]) «do»"""
+_CODE = (".cls", ".trigger")
 _LITERAL = re.compile(r"'(?:[^'\\\n]|\\.)*'|\b[0-9]+(?:\.[0-9]+|L)?\b")
 
 
 class Apex:
     def __init__(self):
-        self._scripts, self._classes = [], [("language_classes", text) for text in corpus("*.cls", r"(?s).+")]
-        for name, blocks in FILES.items():
-            for head, body in blocks:
-                if head.endswith((".cls", ".trigger")):
-                    self._classes.append((name, body))
-                elif not head.startswith(("org ", "file ")):
-                    self._scripts.append((name, re.split(r"(?m)^--", body)[0]))
+        self._scripts, self._classes = (
+            [],
+            [("apex-language-classes", text) for text in corpus("*.cls", r"(?s).+")],
+        )
+        for topic, file in FILES.items():
+            self._classes += [(topic, text) for path, text in file.files.items() if path.endswith(_CODE)]
+        for probe in APEX:
+            self._scripts.append(
+                (topic_of(probe), probe.file.setup + re.split(r"(?m)^--", probe.entry.apex)[0])
+            )
         self._samples = [text for _, text in self._scripts + self._classes]
 
     def make(self, chance):
-        """The case file whose org it runs in, whether it is deployed, and the text."""
+        """The file of probes whose org it runs in, whether it is deployed, and the text."""
         way = chance.randrange(10)
         if way < 4:
             text = "\n".join(_filled(chance, "«do»", "", 4) for _ in range(chance.randint(1, 2)))
-            return "numbers", False, PRELUDE + (text if way else mutated(chance, text, self._samples))
+            return "apex-numbers", False, PRELUDE + (text if way else mutated(chance, text, self._samples))
         name, text = chance.choice(self._scripts if way < 8 else self._classes)
         if way in (4, 5):
             return name, False, _LITERAL.sub(lambda found: _edge(chance, found[0]), text)

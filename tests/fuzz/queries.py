@@ -1,11 +1,11 @@
-"""SOQL, from its grammar and from the case files. Both query paths must give one outcome."""
+"""SOQL, from its grammar and from the probes. Both query paths must give one outcome."""
 
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from pathlib import Path
 from random import Random
 
 from fuzz.mutation import CLEAR_ERRORS, mutated
+from probes.kit import QUERIES
 from support import THING, org_with
 
 TEXTS = ["a", "A", "a b", "a_", "b%", "é", "ß", "ẞ", "İ", "ﬁ", "😀", "a\nb", "a\\", "it's", "a\x00", "\uffff"]
@@ -59,12 +59,8 @@ _PARTS += " WEEK_IN_YEAR HOUR_IN_DAY DAY_ONLY"
 class Queries:
     def __init__(self):
         self._orgs = [_org(fast_path) for fast_path in (True, False)]
-        self._cases = [
-            block.split("\n", 1)[1].split("\n----")[0]
-            for path in sorted(Path(__file__).parents[1].glob("soql/cases/*.txt"))
-            for block in path.read_text(encoding="utf-8").split("\n\n")
-            if "\n----" in block
-        ]
+        texts = [probe.entry.query.strip() for probe in QUERIES]
+        self._cases = [text.replace("Query_Probe", "Thing") for text in texts]
 
     def make(self, chance):
         grammar = _Grammar(chance)

@@ -4,7 +4,7 @@ import pytest
 from remote.parity_kit import developer_org, names, parity, served
 
 from sfsim import Org
-from sfsim.remote.parity.running import add_flow_project
+from sfsim.remote.parity.running import add_project
 
 
 def test_every_flow_probe_agrees_once_the_flows_are_deployed():
@@ -13,7 +13,7 @@ def test_every_flow_probe_agrees_once_the_flows_are_deployed():
         assert "add --flows" in parity("run", url, "--only", "flows/").out
         absent = parity("run", url, "--only", "flows/subflow", "--flows")
     assert (absent.status, names(absent, "not_run")) == (3, ["flows/subflow"])
-    add_flow_project(org)
+    add_project(org)
     with served(org, speed=0) as url:
         found = parity("run", url, "--only", "flows/", "--flows")
     assert [each for each in found.data["results"] if each["verdict"] != "agrees"] == []
@@ -30,7 +30,7 @@ def test_calibration_recovers_changed_flow_costs(tmp_path, monkeypatch):
         "flow_item_us": 30,
     }
     org = developer_org(costs=changed)
-    add_flow_project(org)
+    add_project(org)
     with served(org) as url:
         assert parity("calibrate", url, "--flows", "--output", str(tmp_path / "costs.yaml")).status == 0
     assert Org(costs=tmp_path / "costs.yaml").settings.costs == pytest.approx(changed, rel=0.05)

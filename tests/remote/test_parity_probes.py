@@ -1,6 +1,7 @@
 """Probes, against a second sfsim org that is served on loopback."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,26 @@ from remote.parity_kit import altering, answering, contents, developer_org, name
 from sfsim import Org
 from sfsim.limits.table import Limit
 from sfsim.remote.parity import evidence
+from sfsim.remote.parity.probes import PROJECT
+from sfsim.remote.parity.running import add_project
 
 HEAP_RAISED_IN = Limit.HEAP_BYTES.value.raised_in
+SOME_TOPICS = ("schedules", "jobs", "soql-errors", "query-activity-lists", "apex-merges")
+RECORDING_0_4 = {
+    "format": 1,
+    "org": {
+        "now": "2027-01-04T12:00:00Z",
+        "timezone": "GMT",
+        "language": "en_US",
+        "edition": "Developer",
+        "release": 68,
+        "is_sfsim": True,
+    },
+    "probes": {
+        "dml/truncation": {"fingerprint": "3380d003a0d21b32", "answer": {"lines": ["80"]}},
+        "soql-nulls/equals-null": {"fingerprint": "4a97ea81ad789bd1", "answer": {"lines": ['["N"]']}},
+    },
+}
 
 
 @pytest.fixture(autouse=True)
@@ -24,23 +43,91 @@ def write(name, text):
     return name
 
 
-def test_every_shipped_probe_agrees_and_the_org_keeps_its_data():
+def test_shipped_probes_of_each_kind_agree_and_the_org_keeps_its_data():
     org = developer_org(timezone="Pacific/Auckland")
-    [account] = org.insert("Account", [{"Name": "A", "Site": "Leeds", "NumberOfEmployees": 3}])
-    org.insert("Contact", [{"LastName": "P", "AccountId": account}])
+    add_project(org)
     before = contents(org)
     with served(org, speed=0) as url:
-        found = parity("run", url)
+        found = parity("run", url, *(f"--only={topic}/" for topic in SOME_TOPICS))
     assert (found.status, names(found, "differs"), names(found, "not_run")) == (0, [], [])
-    assert found.data["agrees"] >= 100
+    assert {name.partition("/")[0] for name in names(found, "agrees")} >= {*SOME_TOPICS} - {"jobs"}
     assert found.data["other_is_sfsim"]
-    assert "need --commit" in found.data["notes"][0]
+    assert [note.partition(":")[0] for note in found.data["notes"]] == [
+        "Probes left out because they run only in sfsim",
+        "Probes left out because they need --commit",
+    ]
     assert contents(org) == before
     assert org.query("SELECT COUNT() FROM AsyncApexJob") == 0
 
 
-def test_every_shipped_probe_says_how_its_answer_is_known():
-    assert all(each["evidence"] and each["claim"] for each in parity("list").data["probes"])
+def test_probes_that_the_org_does_not_suit_are_left_out_with_the_reason():
+    org = developer_org()
+    org.delete(org.insert("Account", [{"Name": "In the Recycle Bin"}]))
+    with served(org) as url:
+        found = parity("run", url, "--only=query-nulls/", "--only=using-scope", "--only=select-star")
+        nothing = parity("run", url, "--only=using-scope")
+    assert (found.status, names(found, "agrees")) == (0, ["query-grammar/select-star-refused"])
+    assert "an org with no Account records: 1 (a new scratch org" in found.data["notes"][0]
+    assert f"the object Query_Probe__c: 21 (deploy {PROJECT}" in found.data["notes"][1]
+    assert (nothing.status, "none of these probes is left" in nothing.out) == (2, True)
+
+
+def test_a_run_that_would_use_up_the_api_requests_is_refused_before_the_first_probe():
+    def nearly_spent(app):
+        def start(start_response, status, headers):
+            others = [each for each in headers if each[0] != "Sforce-Limit-Info"]
+            return start_response(status, [*others, ("Sforce-Limit-Info", "api-usage=13490/15000")])
+
+        return lambda environ, start_response: app(environ, partial(start, start_response))
+
+    with served(developer_org(), nearly_spent) as url:
+        found = parity("run", url, "--only=dml/")
+    assert (found.status, "choose fewer probes with --only" in found.out) == (2, True)
+
+
+def test_a_recording_of_version_0_4_still_holds_and_newer_probes_are_left_out():
+    write("parity.json", json.dumps(RECORDING_0_4))
+    found = parity("run", "--replay", "parity.json")
+    assert (found.status, names(found, "agrees")) == (0, list(RECORDING_0_4["probes"]))
+    assert "are not in the recording" in found.data["notes"][-1]
+
+
+def test_an_error_agrees_whatever_part_of_the_query_it_quotes():
+    with served(
+        developer_org(), answering("/query", lambda body: body.replace("Column:8", "Column:7"))
+    ) as url:
+        [result] = parity("run", url, "--only=select-star").data["results"]
+    assert (result["verdict"], result["local"] == result["other"]) == ("agrees", False)
+
+
+def test_output_is_compared_as_a_debug_log_shows_it():
+    probe = "probes:\n  a:\n    apex: System.debug(new List<String>{'a'}); System.debug(1);\n    output: |\n"
+    with served(developer_org()) as url:
+        assert parity("run", write("own.yaml", probe + "      (a)\n      1"), url).status == 0
+        assert parity("run", write("own.yaml", probe + "      [a]\n      1"), url).status == 3
+
+
+def test_the_list_gives_each_source_and_what_keeps_a_probe_from_an_org():
+    shown = parity("list", "--only=dml/truncation", "--only=search/term-needs", as_json=False).out
+    assert 'source: Apex Developer Guide, "Setting DML Options"' in shown
+    assert "only in sfsim: parity sends no searches" in shown
+    assert "2 probes, of which 1 can run on a real org." in shown
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ("documented: so, apex: x, expect: y", "this is documented, but has no source"),
+        ("reported: so, apex: x, expect: y", "this is reported, but has no source"),
+        ("apex: x, expect: y", "takes one of documented"),
+        ("assumed: so, apex: x", "takes one of expect"),
+    ],
+)
+def test_a_shipped_probe_needs_its_evidence_its_source_and_its_answer(entry, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr("sfsim.remote.parity.probes.SHIPPED", tmp_path)
+    file = tmp_path / write("new.yaml", f"probes:\n  a: {{{entry}}}")
+    error = parity("run", str(file)).data["error"]
+    assert (cause in error["message"], error["line"]) == (True, 2)
 
 
 def test_another_limit_and_another_null_rule_are_exactly_what_differs():
@@ -245,6 +332,9 @@ def test_the_block_is_parsed_and_not_searched_for_words(tmp_path):
         ("own.yaml", "probes: {a: {apex: x, query: y}}", "either apex or query"),
         ("own.yaml", "probes: {a: {apx: x}}", "did you mean apex"),
         ("own.yaml", "probes: {a: {apex: x, commit: {job: y, start: z}}}", "only shipped probes"),
+        ("own.yaml", "files: {A.cls: x}\nprobes: {a: {apex: x}}", "only shipped probes may have files"),
+        ("own.yaml", "probes: {a: {apex: x, expect: y, output: z}}", "either expect or output"),
+        ("own.yaml", "probes: {a: {query: x, output: z}}", "not for this kind"),
     ],
 )
 def test_a_bad_probe_file_gets_one_message(name, text, cause):
@@ -285,4 +375,4 @@ def test_a_recording_is_replayed_without_the_org():
 def test_the_evidence_page_is_current():
     project = Path(__file__).parents[2]
     written = project.joinpath("docs", "evidence.md").read_text(encoding="utf-8")
-    assert written == evidence.page(project), f"run: {evidence.COMMAND}"
+    assert written == evidence.page(), f"run: {evidence.COMMAND}"

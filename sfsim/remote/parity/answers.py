@@ -1,12 +1,15 @@
 """What an org answered to a probe, and whether two answers agree."""
 
+import json
 import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-from sfsim.remote.parity.probes import Probe
+from sfsim.remote.parity.probes import Entry, Probe
 
+UNCATCHABLE = ("System.LimitException", "System.AssertException", "System.FinalException")
 _STATUS_CODE = re.compile(r"\b[A-Z]+(?:_[A-Z]+)+(?=, )")
+_QUERY_EXCERPT = re.compile(r"\A.*\nERROR at Row:\d+:Column:\d+\n", re.DOTALL)
 _ACCESS_EXCEPTIONS = ("System.SecurityException", "System.NoAccessException")
 _ACCESS_ERROR = re.compile(r"INSUFFICIENT_ACCESS|DML operation \w+ not allowed on|fields being inaccessible")
 
@@ -37,10 +40,23 @@ class Answer:
     def shown(self) -> list[str]:
         return [*self.lines, *([f"! {self.failure.kind}: {self.failure.message}"] if self.failure else ())]
 
-    def meets(self, expected: str) -> bool:
-        """Lines are parted by |, double quotes do not count, and ... stands for any text."""
-        pattern = ".*".join(map(re.escape, expected.strip().replace('"', "").split("...")))
-        return bool(re.fullmatch(pattern, " | ".join(self.shown).replace('"', ""), re.DOTALL))
+    def meets(self, entry: Entry) -> bool:
+        """Whether this is the answer that the probe expects, if it expects one."""
+        if entry.expect:
+            expected, shown = entry.expect.strip(), " | ".join(self.shown)
+            return fits(expected.replace('"', ""), shown.replace('"', ""), re.DOTALL)
+        if entry.output is not None:
+            texts = [*map(json.loads, self.lines), *self.shown[len(self.lines) :]]
+            expected = entry.output.rstrip("\n")
+            if self.failure and self.failure.kind in UNCATCHABLE:  # what was logged before it is lost
+                expected = expected.rpartition("\n")[2]
+            return fits(expected, "\n".join(texts).rstrip("\n"))
+        return entry.rows is None or self.failure is None
+
+
+def fits(expected: str, text: str, flags: int = 0) -> bool:
+    """In what is expected, ... stands for any text within a line."""
+    return bool(re.fullmatch(".*".join(map(re.escape, expected.split("..."))), text, flags))
 
 
 class Verdict(StrEnum):
@@ -58,15 +74,18 @@ class Comparison:
     note: str | None = None
     evidence: str | None = None
     claim: str | None = None
+    source: str | None = None
 
 
 def compare(probe: Probe, local: Answer, other: Answer, *, in_english: bool) -> Comparison:
     verdict, note = judge(local, other, in_english=in_english)
-    if verdict is Verdict.AGREES and probe.expect and not local.meets(probe.expect):
-        verdict, note = Verdict.NOT_RUN, f"both answer alike, but the probe expects {probe.expect.strip()}"
-    elif verdict is Verdict.AGREES and not (probe.expect or local.shown):
+    entry = probe.entry
+    if verdict is Verdict.AGREES and not local.meets(entry):
+        expected = " | ".join((entry.expect or entry.output or "no error").strip().splitlines())
+        verdict, note = Verdict.NOT_RUN, f"both answer alike, but the probe expects {expected}"
+    elif verdict is Verdict.AGREES and not (entry.expect or entry.rows is not None or local.shown):
         verdict, note = Verdict.NOT_RUN, "it logs nothing in either org; log its result with System.debug"
-    return Comparison(probe.name, verdict, local, other, note, probe.evidence, probe.claim)
+    return Comparison(probe.name, verdict, local, other, note, entry.evidence, entry.claim, entry.source)
 
 
 def judge(local: Answer, other: Answer, *, in_english: bool) -> tuple[Verdict, str | None]:
@@ -82,6 +101,8 @@ def judge(local: Answer, other: Answer, *, in_english: bool) -> tuple[Verdict, s
         return Verdict.DIFFERS, None
     if (ours.kind, ours.codes) != (theirs.kind, theirs.codes):
         return Verdict.DIFFERS, None
+    if _QUERY_EXCERPT.sub("", ours.message) == _QUERY_EXCERPT.sub("", theirs.message):
+        return Verdict.AGREES, "but for the part of the query that the error quotes"
     if in_english:
         return Verdict.DIFFERS, "only in the error's message"
     if ours.codes:

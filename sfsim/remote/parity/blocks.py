@@ -17,14 +17,17 @@ from sfsim.schema.objects import ObjectKind
 
 OPENING, CLOSING = "SFSIM[", "]SFSIM"
 
+# A recording knows its probes by the text that was sent, so a change to these texts outdates every recording.
 _PRELUDE = """List<String> sfsimLines = new List<String>();
 List<String> sfsimError;
 Long sfsimStart = System.currentTimeMillis();
 void sfsimLog(Object value) {
-try { sfsimLines.add(JSON.serialize(value)); }
-catch (JSONException e) { sfsimLines.add(JSON.serialize(String.valueOf(value))); }
+LOG
 }
 void sfsimLog(LoggingLevel level, Object value) { sfsimLog(value); }"""
+_LOG_JSON = """try { sfsimLines.add(JSON.serialize(value)); }
+catch (JSONException e) { sfsimLines.add(JSON.serialize(String.valueOf(value))); }"""
+_LOG_TEXT = "sfsimLines.add(JSON.serialize('' + value));"
 _CATCH = (
     "catch (Exception sfsimE) { sfsimError = new List<String>{sfsimE.getTypeName(), sfsimE.getMessage()}; }"
 )
@@ -39,7 +42,16 @@ describesobjectresult displaytype dom double encodingutil flexqueue id integer i
 jsongenerator jsonparser jsontoken label limits list location logginglevel long map matcher math object
 orglimit orglimits pattern picklistentry queueable queueablecontext quiddity request roundingmode
 savepoint schedulable schedulablecontext schema security set sobject sobjectaccessdecision sobjectfield
-sobjecttype statuscode string system time timezone userinfo url uuid void xmlstreamreader xmlstreamwriter"""
+sobjecttype statuscode string system time timezone userinfo url uuid void xmlstreamreader xmlstreamwriter
+address apexpages cookie domaincreator fielddescribeoptions fieldset fieldsetmember formula
+httprequest httpresponse pagereference queueableduplicatesignature recordtypeinfo restcontext
+restrequest restresponse selectoption sobjectdescribeoptions version xmltag
+auth.userdata eventbus.changeeventheader messaging.emailfileattachment
+messaging.inboundemail messaging.inboundemailresult messaging.inboundenvelope messaging.massemailmessage
+messaging.singleemailmessage messaging.email metadata.custommetadata metadata.custommetadatavalue
+metadata.deploycontainer metadata.deploydetails metadata.deploymessage metadata.deployresult
+accounthistory accountteammember contentdocument contentdocumentlink contentnote contentversion document
+feedcomment feeditem leadstatus opportunityhistory opportunitystage opportunityteammember pricebookentry"""
 _CONTAINED = frozenset(_CONTAINED_TYPES.split())
 _LASTING_METHOD = re.compile(
     r"(insert|update|delete)(immediate|async)|(re)?setpassword\w*|movepassword|newsobject|getcontent\w*"
@@ -51,15 +63,29 @@ _DECLARATIONS = (nodes.Declarator, nodes.ForEach, nodes.Catch, nodes.When, nodes
 _UNDONE = "a probe has to leave the org unchanged; take it out"
 
 
-def rolled_back(setup: Source, body: Source, schema: Schema, trusted: Collection[str] = ()) -> str:
-    """An exception in `body` is part of the report; one in `setup` is not. `trusted` names classes."""
+def rolled_back(
+    setup: Source, body: Source, schema: Schema, trusted: Collection[str] = (), *, as_text: bool = False
+) -> str:
+    """An exception in `body` is part of the report; one in `setup` is not. `trusted` names classes.
+
+    Values are reported as JSON or, with `as_text`, as a debug log would show them.
+    """
     known = {each.name.lower() for each in schema.everyday if each.kind is not ObjectKind.EVENT}
     known |= {name.lower() for name in trusted}
     _check(setup, known)
     code = _logging(body)
     if not _check(body, known).members:  # classes and methods cannot stand in a try block
         code = f"try {{\n{code}\n}} {_CATCH}"
-    return "\n".join([_PRELUDE, _logging(setup), code, _ENDING])
+    prelude = _PRELUDE.replace("LOG", _LOG_TEXT if as_text else _LOG_JSON)
+    return "\n".join([prelude, _logging(setup), code, _ENDING])
+
+
+def querying(soql: str) -> str:
+    """Apex that logs each record that the query finds, or its count."""
+    literal = soql.replace("\\", "\\\\").replace("'", "\\'").replace("\n", " ")
+    if re.match(r"select\s+count\(\)", soql, re.IGNORECASE):
+        return f"System.debug(Database.countQuery('{literal}'));"
+    return f"for (SObject found : Database.query('{literal}')) System.debug(found);"
 
 
 def _logging(source: Source) -> str:
@@ -166,6 +192,8 @@ def _named(node: nodes.Node) -> str:
     """The variable, type or namespace that the node brings in."""
     if isinstance(node, nodes.TypeName):
         first, *rest = node.name.split(".")
+        if rest and (in_namespace := f"{first}.{rest[0]}").lower() in _CONTAINED:
+            return in_namespace
         return rest[0] if rest and first.lower() == "system" else first
     if isinstance(node, nodes.Dot) and _is_system(node.target):
         return node.name

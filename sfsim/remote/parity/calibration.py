@@ -9,7 +9,7 @@ from statistics import median
 
 from sfsim.limits.costs import Costs
 from sfsim.org import Org
-from sfsim.remote.parity.running import add_flow_project
+from sfsim.remote.parity.running import add_project
 from sfsim.remote.parity.side import Facts, Side
 from sfsim.remote.pull.source import Show
 
@@ -82,7 +82,7 @@ def calibrate(other: Side, facts: Facts, show: Show, *, with_flows: bool = False
     org = facts.new_org()
     benchmarks = (*_BENCHMARKS, *_FLOW_BENCHMARKS) if with_flows else _BENCHMARKS
     if with_flows:
-        add_flow_project(org)
+        add_project(org)
     for done, benchmark in enumerate(benchmarks):
         show(f"Timing {benchmark.costs[0]}", done, len(benchmarks))
         rounds = [_times_ms(other, benchmark, org) for _ in range(_ROUNDS)]

@@ -1,54 +1,45 @@
-"""Writes docs/evidence.md. Run it from the project's folder, which has the test cases."""
+"""Prints docs/evidence.md, which counts how the shipped probes' answers are known."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import fields
-from pathlib import Path
 
 from sfsim.limits.costs import Costs
-from sfsim.org import Org
-from sfsim.remote.parity.probes import EVIDENCE, SHIPPED, read_probes
+from sfsim.remote.parity.probes import EVIDENCE, shipped_probes
 
 COMMAND = "python -m sfsim.remote.parity.evidence > docs/evidence.md"
-_KINDS = ("recorded", *EVIDENCE)
-_CASE = re.compile(rf"^(?:query |error )?({'|'.join(_KINDS)}): ", re.MULTILINE)
+_ALL, _PORTABLE = "all", "can run on a real org"
+_COLUMNS = (*EVIDENCE, _ALL, _PORTABLE)
 _INTRODUCTION = f"""# Evidence
 
-Each probe, platform test case and cost says how its answer is known. **None has been checked on a real org.**
+Each [probe](probes.md) and cost says how its answer is known. **None has been checked on a real org.**
 [Parity](parity.md) lets you check the probes on one of yours.
+`sfsim parity list` shows each one's source.
 
 | Kind | Meaning |
 |---|---|
-| recorded | A real org gave this answer |
-| documented | Salesforce's documentation states it |
-| reported | Users have published it, in logs, code or posts |
-| assumed | It has neither behind it |
+| documented | The named section of Salesforce's documentation states the behaviour |
+| reported | The named public repository shows it, in code or in an issue |
+| assumed | No source for it is named |
 
-All are model-labelled. One behaviour may be counted both as a probe and as a case.
+All are model-labelled. A source covers a probe's main claim. Details, such as an error's wording or the order
+of unsorted rows, may go beyond it. Several probes may show one behaviour.
 `{COMMAND}` writes this page.
 """
 
 
-def page(project: Path) -> str:
-    counts = dict(_counts(project))
-    counts["**All**"] = sum(counts.values(), Counter())
-    rows = [("Behaviours", *_KINDS, "all"), ("---", *["---:"] * (len(_KINDS) + 1))]
-    for name, found in counts.items():
-        rows.append((name, *(f"{found[kind]:,}" for kind in _KINDS), f"{found.total():,}"))
-    return "\n".join([_INTRODUCTION, *(f"| {' | '.join(row)} |" for row in rows), ""])
-
-
-def _counts(project: Path) -> Iterator[tuple[str, Counter[str]]]:
-    schema = Org().database.schema
-    for file in sorted(SHIPPED.glob("*.yaml")):
-        yield f"Probes: {file.stem}", Counter(str(probe.evidence) for probe in read_probes([file], schema))
-    for name, folder in (("SOQL", "tests/soql/cases"), ("Apex", "tests/apex/cases")):
-        texts = [file.read_text(encoding="utf-8") for file in (project / folder).glob("*.txt")]
-        yield f"{name} cases, in `{folder}`", Counter(kind for text in texts for kind in _CASE.findall(text))
-    sources = (each.metadata["source"].partition(":")[0] for each in fields(Costs))
-    yield "[The cost table](limits.md#the-cost-table)", Counter(sources)
+def page() -> str:
+    counts: dict[str, Counter[str | None]] = {}
+    for probe in shipped_probes():
+        topic = counts.setdefault(probe.name.partition("/")[0], Counter())
+        topic.update([probe.entry.evidence, _ALL, *[_PORTABLE] * (not probe.entry.only_in_sfsim)])
+    counts["**All probes**"] = sum(counts.values(), Counter())
+    costs = [each.metadata["source"].partition(":")[0] for each in fields(Costs)]
+    rows = [("Probes", *_COLUMNS), ("---", *["---:"] * len(_COLUMNS))]
+    rows += [(name, *(f"{found[column]:,}" for column in _COLUMNS)) for name, found in counts.items()]
+    kinds = ", ".join(f"{costs.count(kind)} are {kind}" for kind in EVIDENCE if kind in costs)
+    ending = f"Of the {len(costs)} figures in [the cost table](limits.md#the-cost-table), {kinds}."
+    return "\n".join([_INTRODUCTION, *(f"| {' | '.join(row)} |" for row in rows), "", ending, ""])
 
 
 if __name__ == "__main__":
-    print(page(Path.cwd()), end="")
+    print(page(), end="")

@@ -62,8 +62,13 @@ class Ids:
 
         return _ID.sub(labelled, text)
 
-    def numbered(self, texts: Iterable[str]) -> list[str]:
-        """Numbers follow the order of the Ids, so that rows in another order still differ."""
+    def numbered(self, texts: Iterable[str], expected: str = "") -> list[str]:
+        """Numbers follow the order of the Ids, so that rows in another order still differ.
+
+        If the expected answer spells an Id out, the probe is about Ids as text, and they all stay.
+        """
+        if any(map(self._is_own, _ID.findall(expected))):
+            return list(texts)
         texts = list(texts)
         labels: dict[str, str] = {}
         counts: dict[str, int] = {}

@@ -1,26 +1,42 @@
-"""Probes, and the files that hold them."""
+"""Probes, and the files that hold them.
+
+A probe asks the platform one question, and says what answer we expect and how we know it. The shipped probes
+are both sfsim's own platform tests and what `sfsim parity` puts to a real org. docs/probes.md has the format.
+"""
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from sfsim.apex.syntax.source import Source
 from sfsim.decoding import unicode_text
 from sfsim.errors import InputError
-from sfsim.remote.parity.blocks import rolled_back
+from sfsim.remote.parity.blocks import querying, rolled_back
 from sfsim.schema.catalog import Schema
+from sfsim.schema.standard import standard_schema
 from sfsim.yamlfile import MAX_BYTES, Document, Section, read_yaml
 
 SHIPPED = Path(__file__).with_name("shipped")
-FLOW_PROJECT = SHIPPED / "flow-probes"  # the user deploys it to the other org
+PROJECT = SHIPPED / "project"  # the user deploys it to the other org
+PROJECT_OBJECT = "Query_Probe__c"  # an org that has this object has the project
 EVIDENCE = ("documented", "reported", "assumed")
 _YAML, _QUERY, _APEX = (".yaml", ".yml"), (".soql",), (".apex",)
 _WRITING_CLAUSE = re.compile(
     r"'(?:[^'\\]|\\.)*+'|\b(FOR\s+(?:VIEW|REFERENCE)|UPDATE\s+(?:TRACKING|VIEWSTAT))\b", re.IGNORECASE
 )
+_ONLY_SHIPPED = {
+    "commit": "use `sfsim parity job` for a job of your own",
+    "needs_flows": "deploy your own flows to both orgs",
+    "needs_empty": "filter on the records that your probe makes",
+    "rows": "use expect",
+    "files": "deploy your own code to both orgs",
+    "org": "sfsim's side is your org file",
+    "only_in_sfsim": "use `sfsim exec` to run Apex in sfsim alone",
+}
 
 
 class Commit(Section):
@@ -33,37 +49,74 @@ class Commit(Section):
     redeploy: bool = False
 
 
-class _Entry(Section):
+class Entry(Section):
+    """One probe, as it is written."""
+
     documented: str | None = None
     reported: str | None = None
     assumed: str | None = None
+    source: str | None = None
+    only_in_sfsim: str | None = None  # why no real org can be asked
+    needs_empty: tuple[str, ...] = ()  # objects whose records in the other org would change the answer
     commit: Commit | None = None
     apex: str | None = None
     query: str | None = None
-    expect: str | None = None
+    expect: str | None = None  # the logged values as JSON, on one line
+    output: str | None = None  # the logged values as a debug log has them, one to a line
+    rows: str | None = None  # what the query finds after the file's setup has run, as a table
+
+    @property
+    def evidence(self) -> str | None:
+        return next((kind for kind in EVIDENCE if getattr(self, kind)), None)
+
+    @property
+    def claim(self) -> str | None:
+        return self.documented or self.reported or self.assumed
 
 
-class _File(Section):
-    needs_flows: bool = False  # those of FLOW_PROJECT
+class ProbeFile(Section):
+    needs_flows: bool = False  # those of PROJECT
+    needs_empty: tuple[str, ...] = ()  # for all of its probes
+    org: dict[str, str] = {}  # noqa: RUF012  # the settings of the org in which sfsim's tests run its probes
+    files: dict[str, str] = {}  # noqa: RUF012  # a project that is deployed to that org, by path
     setup: str = ""
-    probes: dict[str, _Entry]
+    probes: dict[str, Entry]
 
 
 @dataclass(frozen=True)
 class Probe:
     name: str
-    code: str  # as it is sent
-    is_query: bool = False
-    commit: Commit | None = None
-    evidence: str | None = None
-    claim: str | None = None
-    expect: str | None = None
-    needs_flows: bool = False
+    entry: Entry
+    write_code: Callable[[], str]
+    file: ProbeFile = field(default_factory=lambda: ProbeFile(probes={}))
+
+    @cached_property
+    def code(self) -> str:
+        """What is sent. It is written when first needed, as checking that a block is safe takes time."""
+        return self.write_code()
+
+    @property
+    def is_api_query(self) -> bool:
+        """Any other probe is sent as a block of Apex."""
+        return bool(self.entry.query) and self.entry.rows is None
+
+    @property
+    def needs_empty(self) -> tuple[str, ...]:
+        return (*self.file.needs_empty, *self.entry.needs_empty)
+
+    @property
+    def needs_project(self) -> bool:
+        return self.file.needs_flows or PROJECT_OBJECT in self.needs_empty
 
     @property
     def fingerprint(self) -> str:
-        steps = self.commit.model_dump_json() if self.commit else ""
+        steps = self.entry.commit.model_dump_json() if self.entry.commit else ""
         return hashlib.sha256(f"{self.code}{steps}".encode()).hexdigest()[:16]
+
+
+@cache
+def shipped_probes() -> Sequence[Probe]:
+    return tuple(read_probes([SHIPPED], standard_schema()))
 
 
 def read_probes(paths: Iterable[Path], schema: Schema, trusted: Collection[str] = ()) -> list[Probe]:
@@ -97,48 +150,63 @@ def _files(path: Path) -> list[Path]:
 
 def _read(file: Path, schema: Schema, trusted: Collection[str]) -> Iterator[Probe]:
     if file.suffix.lower() in _QUERY:
-        yield Probe(file.stem, _query(_text(file), file), is_query=True)
+        text = _text(file)
+        yield Probe(file.stem, Entry(query=text), lambda: _query(text, file))
     elif file.suffix.lower() in _APEX:
-        yield Probe(file.stem, rolled_back(Source("", ""), Source(str(file), _text(file)), schema, trusted))
+        text = _text(file)
+        body = Source(str(file), text)
+        yield Probe(file.stem, Entry(apex=text), lambda: rolled_back(Source("", ""), body, schema, trusted))
     else:
-        document = read_yaml(file, _File)
+        document = read_yaml(file, ProbeFile)
         if not document.value.probes:
             raise document.error(["probes"], "this holds no probes")
-        for name in document.value.probes:
-            yield _probe(document, name, schema, trusted)
+        _refuse_shipped_keys(document, document.value)
+        for name, entry in document.value.probes.items():
+            _check(document, name, entry)
+            write_code = partial(_code, document, name, schema, trusted)
+            yield Probe(f"{file.stem}/{name}", entry, write_code, document.value)
 
 
-def _probe(document: Document[_File], name: str, schema: Schema, trusted: Collection[str]) -> Probe:
+def _check(document: Document[ProbeFile], name: str, entry: Entry) -> None:
+    path = ["probes", name]
+    expected = [key for key in ("expect", "output", "rows") if getattr(entry, key) is not None]
+    if bool(entry.apex) == bool(entry.query):
+        raise document.error(path, "a probe takes either apex or query")
+    if len(expected) > 1:
+        raise document.error(path, f"a probe takes either {expected[0]} or {expected[1]}")
+    if (wrong := "output" if entry.query else "rows") in expected:
+        raise document.error([*path, wrong], f"{wrong} is not for this kind of probe", "use expect")
+    _refuse_shipped_keys(document, entry, *path)
+    if document.file.parent != SHIPPED:
+        return
+    if sum(bool(getattr(entry, kind)) for kind in EVIDENCE) != 1:
+        raise document.error(path, f"a shipped probe takes one of {', '.join(EVIDENCE)}")
+    if not (entry.assumed or entry.source):
+        fix = "name the guide and its section, or the public repository; or else call it assumed"
+        raise document.error(path, f"this is {entry.evidence}, but has no source", fix)
+    if not expected:
+        raise document.error(path, "a shipped probe takes one of expect, output, rows")
+
+
+def _refuse_shipped_keys(document: Document[ProbeFile], section: Section, *path: str) -> None:
+    if document.file.parent != SHIPPED:
+        for key in sorted(section.model_fields_set & _ONLY_SHIPPED.keys()):
+            raise document.error([*path, key], f"only shipped probes may have {key}", _ONLY_SHIPPED[key])
+
+
+def _code(document: Document[ProbeFile], name: str, schema: Schema, trusted: Collection[str]) -> str:
     def source(text: str, *path: str) -> Source:
         return Source(str(document.file), "\n" * (document.text_line(path) - 1) + text)
 
     entry = document.value.probes[name]
-    if bool(entry.apex) == bool(entry.query):
-        raise document.error(["probes", name], "a probe takes either apex or query")
-    if document.value.needs_flows and document.file.parent != SHIPPED:
-        raise document.error(
-            ["needs_flows"], "only shipped probes bring flows", "deploy your own to both orgs"
-        )
-    if entry.commit and document.file.parent != SHIPPED:
-        fix = "use `sfsim parity job` for a job of your own"
-        raise document.error(["probes", name, "commit"], "only shipped probes may commit", fix)
-    code = _query(entry.query or "", document.file)
-    if entry.apex:
-        setup, body = source(document.value.setup, "setup"), source(entry.apex, "probes", name, "apex")
-        code = rolled_back(setup, body, schema, trusted)
-    evidence = next((kind for kind in EVIDENCE if getattr(entry, kind)), None)
-    claim = getattr(entry, evidence) if evidence else None
-    full_name = f"{document.file.stem}/{name}"
-    return Probe(
-        full_name,
-        code,
-        bool(entry.query),
-        entry.commit,
-        evidence,
-        claim,
-        entry.expect,
-        document.value.needs_flows,
-    )
+    apex = entry.apex
+    if apex is None or entry.query:
+        query = _query(entry.query or "", document.file)
+        if entry.rows is None:
+            return query
+        apex = querying(query)
+    setup, body = source(document.value.setup, "setup"), source(apex, "probes", name, "apex")
+    return rolled_back(setup, body, schema, trusted, as_text=entry.output is not None)
 
 
 def _query(text: str, file: Path) -> str:

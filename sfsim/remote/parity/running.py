@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sfsim.api.errors import GAP
 from sfsim.errors import Unsupported
@@ -11,7 +11,7 @@ from sfsim.remote.failures import Refused, RemoteError
 from sfsim.remote.parity.answers import Answer, Comparison, Failure, compare
 from sfsim.remote.parity.committing import TAG, run_committing
 from sfsim.remote.parity.normalising import Ids, canonical, without_present
-from sfsim.remote.parity.probes import FLOW_PROJECT, Probe
+from sfsim.remote.parity.probes import PROJECT, Probe
 from sfsim.remote.parity.side import Facts, Logged, Obstacle, Side, check_length
 from sfsim.remote.pull.source import Show
 
@@ -37,7 +37,7 @@ class Asker:
             return Answer(obstacle=f"not sent, after {_OUTAGES_MAX} requests in a row had failed")
         outages, self._outages = self._outages, 0
         try:
-            answer = self._query(probe) if probe.is_query else self._block(probe)
+            answer = self._query(probe) if probe.is_api_query else self._block(probe)
         except (Obstacle, Refused, Unsupported) as error:
             return Answer(obstacle=error.cause)
         except RemoteError as error:
@@ -53,31 +53,38 @@ class Asker:
         try:
             page = self.side.source.get("query", q=probe.code)
         except Refused as error:
-            if not probe.expect:  # two orgs that refuse a mistyped query show nothing
+            if not probe.entry.expect:  # two orgs that refuse a mistyped query show nothing
                 raise
             return Answer(failure=Failure(error.code, error.cause.removeprefix(f"{error.code}: ")))
         lines = [canonical(record) for record in page["records"]]
         if not page["done"] or any('"done": false' in line for line in lines):
             raise Obstacle("it gives more than one page of records; add a filter, or ORDER BY and LIMIT")
-        is_ordered = re.search(r"\border\s+by\b", probe.code, re.IGNORECASE)
-        return Answer((f"totalSize {page['totalSize']}", *(lines if is_ordered else sorted(lines))))
+        return Answer((f"totalSize {page['totalSize']}", *_in_order(lines, probe.code)))
 
     def _block(self, probe: Probe) -> Answer:
-        if not probe.commit:
-            return self._normalised(self.side.observe(probe.code), TAG)
-        return self._normalised(*run_committing(self.side, probe.commit, probe.code))
+        if probe.entry.commit:
+            return self._normalised(*run_committing(self.side, probe.entry.commit, probe.code))
+        answer = self._normalised(self.side.observe(probe.code), TAG, probe.entry.output or "")
+        if probe.entry.query:
+            return replace(answer, lines=_in_order(answer.lines, probe.entry.query))
+        return answer
 
-    def _normalised(self, logged: Logged, tag: str) -> Answer:
+    def _normalised(self, logged: Logged, tag: str, expected: str = "") -> Answer:
         texts = [*map(canonical, logged.values), logged.failure.message if logged.failure else ""]
         if span := logged.span:
             texts = [without_present(text, span) for text in texts]
-        *lines, message = self.ids.numbered(text.replace(tag, TAG) for text in texts)
+        *lines, message = self.ids.numbered((text.replace(tag, TAG) for text in texts), expected)
         return Answer(tuple(lines), Failure(logged.failure.kind, message) if logged.failure else None)
 
 
-def add_flow_project(org: Org) -> None:
+def _in_order(records: Sequence[str], query: str) -> tuple[str, ...]:
+    """Without ORDER BY, an org may give the records in any order."""
+    return tuple(records if re.search(r"\border\s+by\b", query, re.IGNORECASE) else sorted(records))
+
+
+def add_project(org: Org) -> None:
     """As the user does in the other org."""
-    org.deploy(FLOW_PROJECT)
+    org.deploy(PROJECT)
     (permissions,) = org.query("SELECT Id FROM PermissionSet WHERE Name = 'Flow_Probes'")
     assignment = {"AssigneeId": org.database.admin_id, "PermissionSetId": permissions["Id"]}
     org.insert("PermissionSetAssignment", [assignment])
@@ -86,8 +93,8 @@ def add_flow_project(org: Org) -> None:
 def local_side(facts: Facts, copy: Org | None, probes: Sequence[Probe] = ()) -> Asker:
     """A copy of the other org, if there is one, and else a new org like it."""
     org = copy or facts.new_org()
-    if any(probe.needs_flows for probe in probes):
-        add_flow_project(org)
+    if any(probe.needs_project for probe in probes):
+        add_project(org)
     return Asker(Side.of(org), Ids(org, is_copy=copy is not None))
 
 

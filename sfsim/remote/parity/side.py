@@ -19,7 +19,7 @@ from sfsim.limits.table import LATEST_RELEASE
 from sfsim.org import Org
 from sfsim.remote.connection import API_VERSION
 from sfsim.remote.failures import Refused
-from sfsim.remote.parity.answers import Failure
+from sfsim.remote.parity.answers import UNCATCHABLE, Failure
 from sfsim.remote.parity.blocks import CLOSING, OPENING, rolled_back
 from sfsim.remote.parity.normalising import Span
 from sfsim.remote.pull.source import URL_BYTES_MAX, Json, Source
@@ -30,7 +30,6 @@ WAIT_S = 600
 NO_SUCH_CREDENTIAL = "callout:SfsimParity"
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.05, 10.0
 _REPORT = re.compile(rf"{re.escape(OPENING)}([A-Za-z0-9+/=]+){re.escape(CLOSING)}")
-_UNCATCHABLE = ("System.LimitException", "System.AssertException", "System.FinalException")
 
 
 class Obstacle(InputError):
@@ -130,7 +129,7 @@ class Side:
         kind, _, message = thrown.partition(": ")
         if report := _REPORT.search(message):
             return _logged(report[1])
-        if kind not in _UNCATCHABLE:
+        if kind not in UNCATCHABLE:
             raise Obstacle(f"it failed in its setup, or beside a class or method of its own: {thrown}")
         if OPENING in message or f"Assertion Failed: {OPENING}".startswith(message.rstrip(".")):
             raise Obstacle("its answer is cut off, or is a bare failed assertion; log less")

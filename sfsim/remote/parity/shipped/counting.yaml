@@ -17,6 +17,7 @@ setup: |
 probes:
   query:
     documented: a query counts once, with the rows that it gives
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: found = [SELECT Id FROM Account WHERE Id IN :rows LIMIT 2]; queries();
     expect: queries 1, rows 2
   parent-field:
@@ -29,20 +30,24 @@ probes:
     expect: queries 1, rows 1
   child-query:
     documented: a child query has its own counter, and its rows count
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: |
       found = [SELECT (SELECT Id FROM Contacts) FROM Account WHERE Id IN :rows];
       queries(); System.debug(Limits.getAggregateQueries());
     expect: queries 1, rows 5 | 1
   count:
     documented: COUNT() counts as one row
+    source: Apex Developer Guide, "Working with SOQL Aggregate Functions"
     apex: Integer n = [SELECT COUNT() FROM Account WHERE Id IN :rows]; queries();
     expect: queries 1, rows 1
   grouped-count:
     documented: a grouped COUNT counts one row for each group
+    source: Apex Developer Guide, "Working with SOQL Aggregate Functions"
     apex: found = [SELECT COUNT(Id) FROM Contact WHERE Id IN :people GROUP BY AccountId]; queries();
     expect: queries 1, rows 1
   sum:
     documented: any other aggregate counts every row that it reads
+    source: Apex Developer Guide, "Working with SOQL Aggregate Functions"
     apex: found = [SELECT SUM(NumberOfEmployees) FROM Account WHERE Id IN :rows]; queries();
     expect: queries 1, rows 3
   for-loop:
@@ -59,14 +64,15 @@ probes:
     expect: queries 1, rows 3 | 3
   update:
     documented: a statement counts once, with the rows that it is given
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: update rows; dml();
     expect: statements 1, rows 3
   empty-list:
-    reported: DML on an empty list is free
+    assumed: DML on an empty list is free
     apex: insert new List<Account>(); dml();
     expect: statements 0, rows 0
   failed-rows:
-    documented: the rows that fail in a partial save count too
+    assumed: the rows that fail in a partial save count too
     apex: Database.insert(new List<Contact>{new Contact(LastName = 'R'), new Contact()}, false); dml();
     expect: statements 1, rows 2
   cascade:
@@ -75,6 +81,7 @@ probes:
     expect: statements 1, rows 1
   savepoint:
     documented: a savepoint and a rollback are a statement each, without rows
+    source: Apex Developer Guide, "Transaction Control"
     apex: Database.rollback(Database.setSavepoint()); dml();
     expect: statements 2, rows 0
   rollback-refunds-nothing:
@@ -88,5 +95,6 @@ probes:
     expect: statements 3, rows 3 | queries 1, rows 3
   empty-recycle-bin:
     documented: emptying the bin counts the rows again
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: delete people; Database.emptyRecycleBin(people); dml();
     expect: statements 2, rows 4

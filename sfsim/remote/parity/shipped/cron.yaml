@@ -9,7 +9,7 @@ setup: |
 
 probes:
   minute-step:
-    reported: minutes take no operator
+    assumed: minutes take no operator
     apex: |
       show('0 0/5 * * * ?');
     expect: '! System.StringException: Seconds and minutes must be specified as integers: 0 0/5 * * * ?'
@@ -60,36 +60,42 @@ probes:
     expect: '! System.StringException: ...'
   past-year:
     reported: a time in the past never fires
+    source: github.com/zachelrath/Relax, issue 15
     apex: |
       show('0 0 1 1 1 ? 2020');
     expect: '! System.AsyncException: Based on configured schedule, the given trigger ... will never fire.'
   thirtieth-of-february:
-    reported: a day that does not exist never fires
+    assumed: a day that does not exist never fires
     apex: |
       show('0 0 1 30 2 ? 2035');
     expect: '! System.AsyncException: Based on configured schedule, the given trigger ... will never fire.'
   weekday-one:
     documented: weekday 1 is Sunday
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: |
       show('0 0 12 ? 1 1 2035');
     expect: '2035-01-07 12:00'
   last-day:
     documented: L is the month's last day
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: |
       show('0 0 12 L 2 ? 2036');
     expect: '2036-02-29 12:00'
   last-weekday:
     documented: LW is the month's last working day
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: |
       show('0 0 12 LW 3 ? 2035');
     expect: '2035-03-30 12:00'
   nearest-weekday:
     documented: 1W on a Saturday is Monday the 3rd
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: |
       show('0 0 12 1W 9 ? 2035');
     expect: '2035-09-03 12:00'
   last-friday:
     documented: 6L is the last Friday
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: |
       show('0 0 12 ? 1 6L 2035');
     expect: '2035-01-26 12:00'

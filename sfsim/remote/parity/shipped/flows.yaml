@@ -1,4 +1,4 @@
-# These need the project in flow-probes. Its flows choose what to do by the record's name.
+# These need the probe project. Its flows choose what to do by the record's name.
 needs_flows: true
 setup: |
   List<Flow_Probe__c> made(String name, Integer size) {

@@ -10,7 +10,7 @@ setup: |
 
 probes:
   chunking:
-    documented: rows are fetched by the hundred, and each fetch is split by the batch size
+    assumed: rows are fetched by the hundred, and each fetch is split by the batch size
     commit:
       job: &batch |
         public class TAG implements Database.Batchable<SObject>, Database.Stateful {
@@ -64,6 +64,7 @@ probes:
     expect: '[Failed, 1, 1, ..., First error: in finish]'
   deployment-lock:
     documented: a schedule locks its class against deployment
+    source: Apex Developer Guide, "Apex Scheduler"
     commit:
       job: &scheduled |
         public class TAG implements Schedulable {
@@ -76,7 +77,8 @@ probes:
     apex: notes();
     expect: '[This schedulable class has jobs pending or in progress...]'
   firing:
-    reported: a schedule fires with the limits of a synchronous transaction
+    documented: a schedule fires with the limits of a synchronous transaction
+    source: Apex Developer Guide, "Execution Governors and Limits"
     commit:
       job: *scheduled
       start: System.schedule('TAG', System.now().addSeconds(15).format('s m H d M ? yyyy'), new TAG());

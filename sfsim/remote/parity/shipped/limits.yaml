@@ -6,6 +6,7 @@ setup: |
 probes:
   synchronous-maximums:
     documented: the limits of a synchronous transaction
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: |
       System.debug(new List<Integer>{Limits.getLimitQueries(), Limits.getLimitQueryRows(), Limits.getLimitDmlStatements(),
         Limits.getLimitDmlRows(), Limits.getLimitCpuTime(), Limits.getLimitAggregateQueries(), Limits.getLimitQueueableJobs()});
@@ -15,13 +16,15 @@ probes:
     apex: System.debug(Limits.getLimitHeapSize());
     expect: '...000000'
   reaching-is-legal:
-    reported: the 100th query is allowed
+    documented: the 100th query is allowed
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: |
       while (Limits.getQueries() < 100) found = [SELECT Id FROM Account WHERE Id = null];
       System.debug(Limits.getQueries());
     expect: '100'
   queries:
     reported: the 101st query ends the transaction, whatever is caught
+    source: github.com/SalesforceLabs/ActionPlansV4, issue 172
     apex: for (Integer i = 0; i < 101; i++) found = [SELECT Id FROM Account WHERE Id = null];
     expect: '! System.LimitException: Too many SOQL queries: 101'
   child-queries:
@@ -35,6 +38,7 @@ probes:
     expect: '! System.LimitException: Too many aggregate queries: 301'
   query-rows:
     reported: the message has the limit plus one, not the total
+    source: github.com/SalesforceFoundation/NPSP, issue 2081
     apex: |
       List<Account> rows = new List<Account>();
       for (Integer i = 0; i < 600; i++) rows.add(new Account(Name = 'A' + i));
@@ -43,6 +47,7 @@ probes:
     expect: '! System.LimitException: Too many query rows: 50001'
   dml-statements:
     reported: the 151st statement ends the transaction
+    source: github.com/SalesforceFoundation/NPSP, issue 2095
     apex: for (Integer i = 0; i < 151; i++) Database.setSavepoint();
     expect: '! System.LimitException: Too many DML statements: 151'
   dml-rows-in-partial-save:
@@ -54,5 +59,6 @@ probes:
     expect: '! System.LimitException: Too many DML rows: 10001'
   stack-depth:
     reported: calls nest 1,000 deep
+    source: github.com/jamessimone/salesforce-round-robin, issue 8
     apex: deeper(0);
     expect: '! System.LimitException: Maximum stack depth reached: 1001'

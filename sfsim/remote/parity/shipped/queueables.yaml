@@ -4,11 +4,12 @@ setup: |
 
 probes:
   too-many:
-    reported: the 51st queueable ends the transaction
+    documented: the 51st queueable ends the transaction
+    source: Apex Developer Guide, "Execution Governors and Limits"
     apex: for (Integer i = 0; i < 50; i++) System.enqueueJob(new Idle());
     expect: '! System.LimitException: Too many queueable jobs added to the queue: 51'
   abort-refunds-nothing:
-    reported: aborting a queueable does not give its count back
+    assumed: aborting a queueable does not give its count back
     apex: |
       System.abortJob(first);
       System.debug(Limits.getQueueableJobs());

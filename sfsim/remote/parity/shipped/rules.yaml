@@ -7,7 +7,7 @@ setup: |
 
 probes:
   duplicate-on-unrelated-update:
-    reported: a duplicate rule also refuses an update of other fields, although Salesforce's Help denies it
+    assumed: a duplicate rule also refuses an update of other fields, although Salesforce's Help denies it
     apex: |
       List<Contact> twins = new List<Contact>{ twin(), twin() };
       insert twins;

@@ -18,7 +18,7 @@ probes:
       System.debug(deal.Amount.intValue() + ' ' + deal.TotalOpportunityQuantity.intValue());
     expect: '15 2'
   line-quantity:
-    documented: a new quantity alone keeps the total
+    assumed: a new quantity alone keeps the total
     apex: |
       insert line;
       update new OpportunityLineItem(Id = line.Id, Quantity = 4);

@@ -7,6 +7,7 @@ setup: |
 probes:
   duplicate-name:
     documented: two schedules cannot share a name
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: System.schedule(name, cron, new Idle());
     expect: '! System.AsyncException: The Apex job named sfsim parity probe is already scheduled for execution.'
   duplicate-name-in-upper-case:
@@ -18,7 +19,7 @@ probes:
     apex: System.schedule(name + ' ', cron, new Idle());
     expect: '! System.AsyncException: ... is already scheduled for execution.'
   name-after-abort:
-    reported: an abort frees the name at once
+    assumed: an abort frees the name at once
     apex: |
       System.abortJob(job);
       System.debug(System.schedule(name, cron, new Idle()) != job);
@@ -32,13 +33,14 @@ probes:
     expect: 'PAUSED | ! System.AsyncException: ... is already scheduled for execution.'
   new-schedule:
     documented: a new schedule waits, in its user's zone
+    source: Apex Developer Guide, "Apex Scheduler"
     apex: |
       CronTrigger found = [SELECT State, TimesTriggered, PreviousFireTime, TimeZoneSidKey, CronJobDetail.JobType FROM CronTrigger WHERE Id = :job];
       System.debug(new List<Object>{found.State, found.TimesTriggered, found.PreviousFireTime, found.CronJobDetail.JobType});
       System.debug(found.TimeZoneSidKey == UserInfo.getTimeZone().getID());
     expect: '[WAITING, 0, null, 7] | true'
   queued-row:
-    reported: a waiting schedule has a Queued row among the Apex jobs
+    assumed: a waiting schedule has a Queued row among the Apex jobs
     apex: |
       for (AsyncApexJob each : [SELECT JobType, Status FROM AsyncApexJob WHERE CronTriggerId = :job]) {
         System.debug(each.JobType + ' ' + each.Status);
@@ -53,13 +55,13 @@ probes:
       System.debug([SELECT Status FROM AsyncApexJob WHERE Id = :row].Status);
     expect: 0 | Aborted
   abort-twice:
-    reported: a schedule cannot be aborted twice
+    assumed: a schedule cannot be aborted twice
     apex: |
       System.abortJob(job);
       System.abortJob(job);
     expect: '! System.StringException: Job does not exist or is already aborted.'
   savepoint-drops-schedule:
-    reported: a rollback drops the schedules made since its savepoint
+    assumed: a rollback drops the schedules made since its savepoint
     apex: |
       Savepoint point = Database.setSavepoint();
       Id later = System.schedule(name + ' 2', cron, new Idle());

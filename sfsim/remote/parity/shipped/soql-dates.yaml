@@ -12,18 +12,22 @@ setup: |
 probes:
   last-n-days:
     documented: LAST_N_DAYS:n has today, and n days before it
+    source: SOQL and SOSL Reference, "Date Formats and Date Literals in WHERE"
     apex: show(Database.query(own + 'Birthdate = LAST_N_DAYS:2' + order));
     expect: '[d-2, d-1, d0]'
   next-n-days:
     documented: NEXT_N_DAYS:n starts tomorrow
+    source: SOQL and SOSL Reference, "Date Formats and Date Literals in WHERE"
     apex: show(Database.query(own + 'Birthdate = NEXT_N_DAYS:2' + order));
     expect: '[d1, d2]'
   n-days-ago:
     documented: N_DAYS_AGO:n is one day
+    source: SOQL and SOSL Reference, "Date Formats and Date Literals in WHERE"
     apex: show(Database.query(own + 'Birthdate = N_DAYS_AGO:2'));
     expect: '[d-2]'
   before-range:
     documented: < a range is before its start
+    source: SOQL and SOSL Reference, "Date Formats and Date Literals in WHERE"
     apex: show(Database.query(own + 'Birthdate < LAST_N_DAYS:2'));
     expect: '[d-3]'
   from-range:
@@ -55,6 +59,7 @@ probes:
     expect: '1'
   day-in-week:
     documented: Sunday is day 1, and week 1 is the year's first seven days
+    source: SOQL and SOSL Reference, "Date Functions"
     apex: |
       update new Contact(Id = rows[0].Id, Birthdate = Date.newInstance(2023, 1, 8));
       AggregateResult found = [SELECT DAY_IN_WEEK(Birthdate) d, WEEK_IN_YEAR(Birthdate) w FROM Contact

@@ -20,7 +20,7 @@ probes:
     query: SELECT Name n FROM Account LIMIT 0
     expect: '! MALFORMED_QUERY: ...'
   and-with-or:
-    documented: AND beside OR needs parentheses
+    assumed: AND beside OR needs parentheses
     query: SELECT Id FROM Account WHERE Name = 'a' AND BillingCity = 'b' OR BillingCity = 'c' LIMIT 0
     expect: '! MALFORMED_QUERY: ...'
   date-for-datetime:
@@ -41,6 +41,7 @@ probes:
     expect: '! INVALID_FIELD: ...'
   field-twice:
     documented: a field cannot be selected twice
+    source: SOQL and SOSL Reference, "SELECT"
     query: SELECT Id, Id FROM Account LIMIT 0
     expect: '! INVALID_FIELD: ...'
   unknown-object:
@@ -48,10 +49,12 @@ probes:
     query: SELECT Id FROM NoSuchObject
     expect: '! INVALID_TYPE: ...'
   offset-too-large:
-    reported: OFFSET stops at 2,000
+    documented: OFFSET stops at 2,000
+    source: SOQL and SOSL Reference, "OFFSET"
     query: SELECT Id FROM Account LIMIT 1 OFFSET 2001
     expect: '! NUMBER_OUTSIDE_VALID_RANGE: ...'
   limit-on-aggregate:
     documented: an aggregate without GROUP BY takes no LIMIT
+    source: SOQL and SOSL Reference, "Aggregate Functions"
     query: SELECT MAX(Name) FROM Account WHERE Id = null LIMIT 1
     expect: '! MALFORMED_QUERY: ...'

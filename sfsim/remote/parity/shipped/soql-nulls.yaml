@@ -12,10 +12,12 @@ setup: |
 probes:
   equals-null:
     documented: = null finds the empty rows
+    source: SOQL and SOSL Reference, "Use null in WHERE"
     apex: show(Database.query(own + 'AND BillingCity = null'));
     expect: '[N]'
   not-equals-null:
     documented: '!= null finds the filled rows'
+    source: SOQL and SOSL Reference, "Use null in WHERE"
     apex: show(Database.query(own + 'AND BillingCity != null ORDER BY Name'));
     expect: '[A, B]'
   equals:
@@ -23,7 +25,7 @@ probes:
     apex: show(Database.query(own + 'AND BillingCity = \'Leeds\''));
     expect: '[A]'
   not-equals:
-    reported: '!= matches an empty field'
+    assumed: '!= matches an empty field'
     apex: show(Database.query(own + 'AND BillingCity != \'Leeds\' ORDER BY Name'));
     expect: '[B, N]'
   like:
@@ -59,15 +61,15 @@ probes:
     apex: show(Database.query(own + 'AND (NOT NumberOfEmployees > 5) ORDER BY Name'));
     expect: '[A, N]'
   empty-text:
-    reported: an empty string stands for null
+    assumed: an empty string stands for null
     apex: show(Database.query(own + 'AND BillingCity = \'\''));
     expect: '[N]'
   null-bind:
-    reported: a bind that holds null finds the empty rows
+    assumed: a bind that holds null finds the empty rows
     apex: show(Database.query(own + 'AND BillingCity = :noText'));
     expect: '[N]'
   at-least-null-bind:
-    reported: '>= a null bind matches every row'
+    assumed: '>= a null bind matches every row'
     apex: show(Database.query(own + 'AND NumberOfEmployees >= :noNumber ORDER BY Name'));
     expect: '[A, B, N]'
   greater-than-null:
@@ -84,18 +86,21 @@ probes:
     expect: '[A, B, N]'
   order-ascending:
     documented: nulls sort first
+    source: SOQL and SOSL Reference, "ORDER BY"
     apex: show(Database.query(own + 'ORDER BY BillingCity'));
     expect: '[N, A, B]'
   order-descending:
-    reported: nulls sort first with DESC too
+    assumed: nulls sort first with DESC too
     apex: show(Database.query(own + 'ORDER BY BillingCity DESC'));
     expect: '[N, B, A]'
   order-nulls-last:
     documented: NULLS LAST moves them to the end
+    source: SOQL and SOSL Reference, "ORDER BY"
     apex: show(Database.query(own + 'ORDER BY BillingCity NULLS LAST'));
     expect: '[A, B, N]'
   missing-parent:
     documented: a missing parent's field filters as null
+    source: SOQL and SOSL Reference, "null Values in Lookup Relationships and Outer Joins"
     apex: show(Database.query(own + 'AND Parent.Name = null ORDER BY Name'));
     expect: '[A, B, N]'
   anti-join:

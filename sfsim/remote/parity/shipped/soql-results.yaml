@@ -8,6 +8,7 @@ setup: |
 probes:
   aggregates-skip-nulls:
     documented: an aggregate leaves nulls out
+    source: SOQL and SOSL Reference, "Aggregate Functions"
     apex: |
       AggregateResult found = [SELECT COUNT(NumberOfEmployees) n, AVG(NumberOfEmployees) mean FROM Account WHERE Id IN :rows];
       System.debug(found.get('n')); System.debug(found.get('mean'));
@@ -18,6 +19,7 @@ probes:
     expect: 'null'
   unnamed-aggregates:
     documented: only aggregates without an alias are numbered
+    source: SOQL and SOSL Reference, "Use Aliases with GROUP BY"
     apex: System.debug([SELECT MIN(Name) low, MAX(Name) FROM Account WHERE Id IN :rows][0].get('expr0'));
     expect: N
   grouped-parent-field:
@@ -26,6 +28,7 @@ probes:
     expect: A
   field-not-queried:
     reported: reading a field that was not selected throws
+    source: github.com/SalesforceFoundation/NPSP, fflib_MatcherDefinitions.cls
     apex: System.debug([SELECT Name FROM Account WHERE Id = :rows[0].Id].Industry);
     expect: '! System.SObjectException: SObject row was retrieved via SOQL without querying the requested field: Account.Industry'
   assigned-field-is-readable:
@@ -55,10 +58,12 @@ probes:
     expect: '! System.QueryException: List has no rows for assignment to SObject'
   many-rows-for-one:
     reported: the text when a query for one record finds several
+    source: github.com/watson-developer-cloud/salesforce-sdk, issue 129
     apex: Account found = [SELECT Id FROM Account WHERE Id IN :rows];
     expect: '! System.QueryException: List has more than 1 row for assignment to SObject'
   all-rows:
     documented: ALL ROWS adds the Recycle Bin
+    source: Apex Developer Guide, "Querying All Records with a SOQL Statement"
     apex: |
       delete rows[1];
       System.debug([SELECT COUNT() FROM Account WHERE Id IN :rows]);
@@ -66,5 +71,6 @@ probes:
     expect: 2 | 3
   fields-all-in-apex:
     documented: Apex refuses FIELDS(ALL)
+    source: SOQL and SOSL Reference, "SELECT"
     apex: Database.query('SELECT FIELDS(ALL) FROM Account WHERE Id IN :rows LIMIT 1');
     expect: '! System.QueryException: ...'

@@ -11,10 +11,12 @@ setup: |
 probes:
   equals-ignores-case:
     documented: = ignores letter case
+    source: SOQL and SOSL Reference, "Comparison Operators"
     apex: show(Database.query(own + 'AND Name = \'AB\''));
     expect: '[ab]'
   in-ignores-case:
     documented: IN ignores letter case
+    source: SOQL and SOSL Reference, "Comparison Operators"
     apex: show(Database.query(own + 'AND Name IN (\'ac\')'));
     expect: '[AC]'
   accents-count:
@@ -23,10 +25,12 @@ probes:
     expect: '[]'
   like-underscore:
     documented: _ stands for one character
+    source: SOQL and SOSL Reference, "Comparison Operators"
     apex: show(Database.query(own + 'AND BillingCity LIKE \'L_eds\' ORDER BY Name'));
     expect: '[ab, A_]'
   like-escape:
     documented: a backslash makes _ plain
+    source: SOQL and SOSL Reference, "Quoted String Escape Sequences"
     apex: show(Database.query(own + 'AND Name LIKE \'a\\_\''));
     expect: '[A_]'
   like-list:
@@ -37,10 +41,12 @@ probes:
     expect: '[ab, AC]'
   order-by-upper-case:
     documented: English locales sort by the upper-cased text
+    source: SOQL and SOSL Reference, "ORDER BY"
     apex: show(Database.query(own + 'ORDER BY Name'));
     expect: '[ab, AC, A_]'
   picklist-order:
     documented: a picklist sorts in its defined order
+    source: SOQL and SOSL Reference, "ORDER BY"
     apex: show(Database.query(own + 'ORDER BY Industry'));
     expect: '[A_, AC, ab]'
   group-ignores-case:

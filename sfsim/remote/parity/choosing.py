@@ -1,0 +1,60 @@
+"""Which probes can be put to the other org, and why the others are left out."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from sfsim.errors import InputError
+from sfsim.remote.failures import Refused, RemoteError
+from sfsim.remote.parity.probes import PROJECT, PROJECT_OBJECT, Probe
+from sfsim.remote.parity.side import Side
+
+_DEPLOY = f"deploy {PROJECT} and assign its permission set Flow_Probes"
+
+
+@dataclass
+class Choice:
+    probes: Sequence[Probe]
+    notes: list[str] = field(default_factory=list)  # on those that are left out
+
+    def allow(self, *, commit: bool, flows: bool) -> None:
+        """By the user's options. A block that is not safe to send is refused here, before any login."""
+        self._leave_out(
+            lambda probe: probe.entry.only_in_sfsim, "run only in sfsim", "`sfsim parity list` says why"
+        )
+        if not commit:
+            self._leave_out(lambda probe: probe.entry.commit, "need --commit", "add --commit to run them")
+        if not flows:
+            self._leave_out(lambda probe: probe.file.needs_flows, "need flows", f"{_DEPLOY}, and add --flows")
+        for probe in self.probes:
+            _ = probe.code
+
+    def fit_to(self, other: Side) -> None:
+        """By what the other org holds, which takes one API request for each object."""
+        for name in sorted({name for probe in self.probes for name in probe.needs_empty}):
+            self._check_object(other, name)
+        try:
+            other.source.require_quota(len(self.probes))
+        except RemoteError as error:
+            raise RemoteError(error.cause, fix="wait, or choose fewer probes with --only") from None
+
+    def keep_recorded(self, names: Collection[str]) -> None:
+        """A recording is made of those shipped probes that its org, and its day's sfsim, allowed."""
+        fix = "`sfsim parity record` makes a new one"
+        self._leave_out(lambda probe: probe.name not in names, "are not in the recording", fix)
+
+    def _check_object(self, other: Side, name: str) -> None:
+        try:
+            if not other.source.get("queryAll", q=f"SELECT Id FROM {name} LIMIT 1")["records"]:
+                return
+            why, fix = f"need an org with no {name} records", "a new scratch org has none"
+        except Refused as error:
+            why, fix = f"need the object {name}", _DEPLOY if name == PROJECT_OBJECT else error.cause
+        self._leave_out(lambda probe: name in probe.needs_empty, why, fix)
+
+    def _leave_out(self, is_unfit: Callable[[Probe], object], why: str, fix: str) -> None:
+        kept = [probe for probe in self.probes if not is_unfit(probe)]
+        if not kept:
+            raise InputError(f"none of these probes is left to run: they {why}", fix=fix)
+        if left := len(self.probes) - len(kept):
+            self.notes.append(f"Probes left out because they {why}: {left:,} ({fix}).")
+        self.probes = kept
