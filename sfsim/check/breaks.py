@@ -68,7 +68,8 @@ class Growth:
         """Each field gets the count at which the state is too large once those before it are mended."""
         if len(run.chunks) == 1 and run.chunks[0].kept and run.items > 1:  # It takes several to see growth.
             run = self._runner.run(run.seed, run.records_run, max(run.records_run // _CHUNKS_FOR_STATE, 1))
-        if not (growth := state_growth(run.own)):
+        # The chunks before a failure show the growth that the job meets once that failure is mended.
+        if not (growth := state_growth(each for each in run.own if not each.failure)):
             return
         lines = growing_lines(apex_class(self._org, self._runner.job.name), run)
         total = remaining = sum(added for _, added in lines)

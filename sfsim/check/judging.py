@@ -17,7 +17,7 @@ from sfsim.database.disclosure import Disclosure
 from sfsim.limits.table import Limit
 from sfsim.org import Org
 from sfsim.scheduler.chunks import DEFAULT_SIZE
-from sfsim.schema.unknowns import caveat
+from sfsim.schema.unknowns import Unknown, caveat
 from sfsim.words import counted
 
 _RECORDS_MIN = 10  # With small chunks, it takes several to show what builds up.
@@ -53,20 +53,13 @@ class Judge:
         full = self._full_runs([run for run in small if _is_telling(run)])
         sound = [each for each in full if _is_telling(each.run)]
         shown = max(sound, key=_severity).run if sound else full[0].run if full else small[0]
-        reached = [
-            *shown.reached,
-            *(each for one in sound for each in one.run.reached),
-            *self._seeding.assumed,
-        ]
-        if "org" in shown.seed.sources and (done := shown.records_run) < shown.items:
-            reached.append(caveat(f"{job.name} ran over {done:,} of its {shown.items:,} records."))
         found = replace(
             blank,
             started_by=shown.seed.launch.started_by,
             size_from=self._seeding.size_from or ("the default" if shown.size else ""),
             data_from=shown.seed.sources,
             starts=tuple(shown.starts),
-            disclosure=Disclosure.of(shown.seed.org.database.store, reached),
+            disclosure=Disclosure.of(shown.seed.org.database.store, self._unknowns(shown, sound)),
             reproduction=self._reproduction(shown) if keep and shown.job_id else None,
         )
         if shown.refused_callout and not shown.breach:
@@ -83,6 +76,19 @@ class Judge:
         if shown.breach or shown.lacks_headroom:
             return self._over_limit(found, worst)
         return self._within_limits(found, worst, sound, small[0].obstacle)
+
+    def _unknowns(self, shown: Run, sound: list[FullRun]) -> list[Unknown]:
+        reached = [
+            *shown.reached,
+            *(each for one in sound for each in one.run.reached),
+            *self._seeding.assumed,
+        ]
+        if "org" in shown.seed.sources and not shown.breach and (done := shown.records_run) < shown.items:
+            reached.append(caveat(f"{self._job.name} ran over {done:,} of its {shown.items:,} records."))
+        ceiling = max(sound, key=_severity).records.ceiling if sound else None
+        if ceiling and shown.size and ceiling < shown.size and not shown.breach:
+            reached.append(caveat(f"{self._job.name} had no full chunk, as its query has LIMIT {ceiling:,}."))
+        return reached
 
     def _full_runs(self, small: list[Run]) -> list[FullRun]:
         """Of the best seed, and of those that reach work which it does not."""

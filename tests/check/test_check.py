@@ -330,10 +330,12 @@ def test_a_failing_job_without_chunks_gets_its_breaking_volume_and_its_own_line(
     assert (job.breaks_at[0].count, job.breaks_at[0].confirmed) == (151, True)
 
 
-def test_each_growing_field_is_reported_behind_an_earlier_limit(tmp_path):
+@pytest.mark.parametrize("fails_after", ["seen.size() > 300", "seen.size() - scope.size() > 120"])
+def test_each_growing_field_is_reported_behind_an_earlier_limit(tmp_path, fails_after):
     work = """for (SObject each : scope) { seen.add(each.Id); }
         for (SObject each : scope) { notes.add('x'.repeat(60)); }
-        update scope; if (seen.size() > 300) { for (Integer i = 0; i < 200; i++) { update scope[0]; } }"""
+        update scope; if (LATE) { for (Integer i = 0; i < 200; i++) { update scope[0]; } }"""
+    work = work.replace("LATE", fails_after)
     members = "List<Id> seen = new List<Id>(); List<String> notes = new List<String>();"
     job = checked(tmp_path, Job=batch("Job", work, members=members, also=", Database.Stateful"))["Job"]
     assert [line for _, _, line in lines_of(job, "records")][:1] == [7]
@@ -345,6 +347,7 @@ def test_a_break_beyond_the_limit_of_its_query_is_told_as_such(sfsim, tmp_path):
     result = sfsim("check", folder)
     assert result.status == 0
     assert "LIMIT 20. Without that, it would break at 151 records in a chunk" in result.prose
+    assert "Job had no full chunk" in result.prose
 
 
 CALL = "HttpRequest r = new HttpRequest(); r.setEndpoint('https://example.com'); r.setMethod('GET');"
