@@ -7,12 +7,13 @@ from enum import StrEnum
 from pathlib import Path
 
 from sfsim.check.results import JobCheck, Verdict
-from sfsim.decoding import unicode_text
+from sfsim.decoding import invalid_json, unicode_text
 from sfsim.errors import InputError
 from sfsim.files import check_replaceable, replace_file
 
 _KEY, _FORMAT = "sfsim_baseline", 1
 _WRITE_IT = "write it with --update-baseline"
+_BYTES_MAX = 10_000_000
 _OVER_A_LIMIT = (Verdict.FAILS, Verdict.LOW_HEADROOM)
 
 
@@ -88,11 +89,16 @@ def write_baseline(path: Path, baseline: Iterable[Recorded]) -> None:
 def read_baseline(path: Path) -> list[Recorded]:
     if not path.is_file():
         raise InputError("there is no baseline here", file=path, fix=_WRITE_IT)
+    if path.stat().st_size > _BYTES_MAX:
+        raise InputError(
+            f"a baseline may have at most {_BYTES_MAX:,} bytes", file=path, fix="name another file"
+        )
     try:
         content = json.loads(unicode_text(path, path.read_bytes()))
-    except (ValueError, RecursionError) as error:
-        line, fix = getattr(error, "lineno", None), f"mend it, or {_WRITE_IT}"
-        raise InputError("this baseline is not valid JSON", file=path, line=line, fix=fix) from None
+    except json.JSONDecodeError as error:
+        raise invalid_json(path, error, f"mend it, or {_WRITE_IT}") from None
+    except (ValueError, RecursionError):  # It has a number too long, or levels too deep, to read.
+        content = None
     if not (isinstance(content, dict) and _KEY in content and isinstance(content.get("jobs"), dict)):
         raise InputError("this is not a baseline of sfsim check", file=path, fix="name another file")
     if content[_KEY] != _FORMAT:

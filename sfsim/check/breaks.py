@@ -22,7 +22,7 @@ _CONFIRMED_ROWS_MAX = 12_000  # A break that takes more rows to show stays proje
 _FAMILIES_MAX = 4
 _CHILDREN_MAX = 1_000_000
 _POINT_SHARE_MIN = 0.01
-_CHUNKS_FOR_STATE = 4
+_CHUNKS_FOR_STATE, _SIZE_FOR_STATE = 4, 5
 # All code takes more CPU time and heap on more data. That is news only this near to the first break.
 _ESTIMATES_FACTOR_MAX = 10
 
@@ -66,8 +66,10 @@ class Growth:
 
     def _by_state(self, run: Run) -> Iterator[Break]:
         """Each field gets the count at which the state is too large once those before it are mended."""
-        if len(run.chunks) == 1 and run.chunks[0].kept and run.items > 1:  # It takes several to see growth.
-            run = self._runner.run(run.seed, run.records_run, max(run.records_run // _CHUNKS_FOR_STATE, 1))
+        if len(run.chunks) == 1 and run.chunks[0].kept and run.items > 1:
+            # It takes several chunks to see growth, and small ones are the least likely to meet a limit.
+            size = max(min(_SIZE_FOR_STATE, run.records_run // _CHUNKS_FOR_STATE), 1)
+            run = self._runner.run(run.seed, size * _CHUNKS_FOR_STATE, size)
         # The chunks before a failure show the growth that the job meets once that failure is mended.
         if not (growth := state_growth(each for each in run.own if not each.failure)):
             return

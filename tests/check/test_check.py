@@ -330,7 +330,7 @@ def test_a_failing_job_without_chunks_gets_its_breaking_volume_and_its_own_line(
     assert (job.breaks_at[0].count, job.breaks_at[0].confirmed) == (151, True)
 
 
-@pytest.mark.parametrize("fails_after", ["seen.size() > 300", "seen.size() - scope.size() > 120"])
+@pytest.mark.parametrize("fails_after", ["seen.size() > 300", "seen.size() - scope.size() > 20"])
 def test_each_growing_field_is_reported_behind_an_earlier_limit(tmp_path, fails_after):
     work = """for (SObject each : scope) { seen.add(each.Id); }
         for (SObject each : scope) { notes.add('x'.repeat(60)); }
