@@ -6,16 +6,6 @@ from textwrap import dedent
 
 import pytest
 
-# Fails if any sfsim module has a fake type among its names, or as a key of one of its tables.
-NO_FAKES = """
-def assert_no_fakes():
-    import sys
-    for name, module in list(sys.modules.items()):
-        if name.startswith("sfsim.") and not "sfsim.packages.runner".startswith(name):
-            for value in list(vars(module).values()):
-                held = [value, *value] if isinstance(value, dict | tuple) else [value]
-                assert not [v for v in held if isinstance(v, type) and "freezegun" in v.__module__], name
-"""
 DATES_IN_APEX = "Object d = Date.today(); System.debug(d instanceof Date); System.debug(((Date) d).year());"
 
 
@@ -23,7 +13,7 @@ DATES_IN_APEX = "Object d = Date.today(); System.debug(d instanceof Date); Syste
 def passes(tmp_path):
     def run(count, **files):
         for name, text in files.items():
-            (tmp_path / f"{name}.py").write_text(NO_FAKES + dedent(text))
+            (tmp_path / f"{name}.py").write_text(dedent(text))
         done = subprocess.run(
             [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True, text=True
         )
@@ -47,7 +37,7 @@ def test_a_project_that_does_not_use_it_loads_nothing_heavy_and_keeps_its_own_or
             def test(org):
                 assert org == "Acme"
                 assert "sfsim.pytest_plugin" in sys.modules
-                assert not {"sfsim.org", "duckdb", "freezegun", "pydantic", "sqlglot"} & set(sys.modules)
+                assert not {"sfsim.org", "duckdb", "pydantic", "sqlglot"} & set(sys.modules)
         """,
     )
 
@@ -79,7 +69,6 @@ def test_each_test_gets_a_copy_of_a_base_that_is_built_once_and_can_follow_its_c
                 Path("Task.csv").write_text("Subject,ActivityDate\\nCall,2031-05-07\\n")
                 org.load("Task.csv")
                 assert org.query("SELECT COUNT() FROM Task WHERE ActivityDate = :d", d=date.today()) == 1
-                assert_no_fakes()
 
             @pytest.mark.parametrize("again", range(2))
             def test_copy(org, again):
@@ -88,7 +77,6 @@ def test_each_test_gets_a_copy_of_a_base_that_is_built_once_and_can_follow_its_c
 
             def test_real_time_is_back():
                 assert date.today() != date(2031, 5, 7)
-                assert_no_fakes()
         """,
     )
 
@@ -114,7 +102,6 @@ def test_a_python_job_can_be_the_first_to_need_apex(passes, tmp_path):
                 def run(self, txn):
                     assert "sfsim.apex.machine" not in sys.modules
                     txn.insert(txn.new("Task", Subject=str(date.today())))
-                    assert_no_fakes()
 
             def test():
                 org = Org.open("org.duckdb", [Package("mine", classes=[Job])])
@@ -127,14 +114,28 @@ def test_a_python_job_can_be_the_first_to_need_apex(passes, tmp_path):
     )
 
 
-def test_a_users_own_freezegun_does_not_reach_apex(passes):
+def test_a_users_own_time_machine_does_not_reach_apex_and_freezegun_is_refused(passes):
     passes(
         1,
         test_it=f"""
+            import pytest, sfsim, time_machine
             from freezegun import freeze_time
             def test(org):
-                with freeze_time("2001-01-01"):
+                with freeze_time("2001-01-01"), pytest.raises(sfsim.InputError, match="freezegun"):
+                    org.execute({DATES_IN_APEX!r})
+                with time_machine.travel("2001-01-01"):
                     assert org.execute({DATES_IN_APEX!r}).debug == ["true", "2027"]
-                    assert_no_fakes()
         """,
     )
+
+
+def test_importing_sfsim_adds_no_import_hook():
+    program = """
+        import sys
+        before = list(sys.meta_path)
+        import sfsim
+        assert sys.meta_path == before
+        sfsim.Org().execute("Integer i = 1;")
+        assert not [each for each in sys.meta_path if type(each).__module__.startswith("sfsim")]
+    """
+    subprocess.run([sys.executable, "-c", dedent(program)], check=True)

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import monotonic  # by name: `time.monotonic` follows the org's clock while a user's package runs
+from time import monotonic
 
 Show = Callable[[str, int, int], None]  # what is going on, how much is done, and of how much
 

@@ -11,6 +11,7 @@ from sfsim.apex.code import ApexCode
 from sfsim.database.database import Database
 from sfsim.database.trace import NoteKind
 from sfsim.errors import InputError, Unsupported
+from sfsim.packages.frozen_time import refuse_freezegun
 from sfsim.packages.package import Package, PackageSpec, find_package, installed_package
 from sfsim.release.errors import Refuse
 from sfsim.release.install import changed_classes, install
@@ -65,6 +66,7 @@ class Deployed:
 
 
 def deployment_of(apex: ApexCode, source: Deployable, refuse: Refuse = Refuse.NEW_ERRORS) -> Deployment:
+    refuse_freezegun()  # The compiler, which may be loaded now, would keep its date classes.
     if not isinstance(source, Package | str | PathLike):
         from sfsim.release.project import folders_deployment  # loads the compiler
 

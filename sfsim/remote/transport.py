@@ -1,12 +1,12 @@
 """The HTTP session under the client: where it may go, how long it waits, and what it tries again."""
 
 import re
-import time
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 import requests
+from tenacity import RetryCallState, Retrying, retry_if_exception, retry_if_result, wait_chain, wait_fixed
 
 from sfsim.errors import InputError
 
@@ -43,6 +43,14 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def _is_passing_error(error: BaseException) -> bool:
+    return isinstance(error, _PASSING_ERRORS) and not isinstance(error, requests.exceptions.SSLError)
+
+
+def _is_passing_answer(response: requests.Response) -> bool:
+    return response.status_code in _PASSING_STATUSES
+
+
 class Transport(requests.Session):
     def __init__(self, address: SplitResult) -> None:
         super().__init__()
@@ -58,20 +66,23 @@ class Transport(requests.Session):
         if _is_loopback(parts.hostname or ""):
             options["proxies"] = {}
         only_reads = request.method == "GET" and "executeanonymous" not in parts.path.lower()
-        for wait_s in BACKOFF_S if only_reads else ():
-            try:
-                response = super().send(request, **options)
-                self._has_answered = True
-                if response.status_code not in _PASSING_STATUSES:
-                    return response
-                response.close()
-            except requests.exceptions.SSLError:
-                raise
-            except _PASSING_ERRORS:
-                if not self._has_answered and wait_s > _FIRST_CONTACT_WAIT_S:
-                    raise
-            time.sleep(wait_s)
-        return super().send(request, **options)
+        retrying = Retrying(
+            retry=retry_if_exception(_is_passing_error) | retry_if_result(_is_passing_answer),
+            wait=wait_chain(*map(wait_fixed, BACKOFF_S)),
+            stop=lambda tried: not only_reads or self._has_tried_enough(tried),
+            # The caller gets the last answer or error, not tenacity's own.
+            retry_error_callback=lambda tried: tried.outcome and tried.outcome.result(),
+        )
+        return retrying(self._send_once, request, **options)
+
+    def _send_once(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
+        response = super().send(request, **options)
+        self._has_answered = True
+        return response
+
+    def _has_tried_enough(self, tried: RetryCallState) -> bool:
+        is_unreachable = not self._has_answered and tried.upcoming_sleep > _FIRST_CONTACT_WAIT_S
+        return is_unreachable or tried.attempt_number > len(BACKOFF_S)
 
     def _aimed(self, parts: SplitResult) -> SplitResult:
         """simple-salesforce writes https into every URL, and salesforce.com into that of a login."""

@@ -16,8 +16,6 @@ YEARS = range(1700, 4001)
 _COORDINATES = ("Latitude", "Longitude", "Latitude__s", "Longitude__s")
 _WIDE = Context(prec=60, rounding=ROUND_HALF_UP)
 _UNITS = [Decimal(1).scaleb(-scale) for scale in range(STORED_SCALE + 1)]
-# While freezegun runs, it swaps the names `date` and `datetime` for its own classes. These stay real.
-_DATE_OF, _DATETIME_OF = date.fromordinal, datetime.combine
 EMAIL = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]+@(?:[\w-]+\.)+[\w-]+")
 
 
@@ -91,7 +89,7 @@ def _to_date(value: object) -> date | None:
         value = date.fromisoformat(value)
     if isinstance(value, datetime) or not isinstance(value, date):
         return None
-    return _DATE_OF(value.toordinal())
+    return date.fromordinal(value.toordinal())  # A subclass becomes a plain date.
 
 
 def _to_datetime(value: object) -> datetime | None:
@@ -100,7 +98,7 @@ def _to_datetime(value: object) -> datetime | None:
     if not isinstance(value, datetime):
         return None
     moment = value.astimezone(UTC) if value.tzinfo else value
-    return _DATETIME_OF(moment, moment.time(), UTC)
+    return datetime.combine(moment, moment.time(), UTC)
 
 
 def _to_time(value: object) -> time | None:

@@ -3,7 +3,6 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
-from freezegun import freeze_time
 from support import add_accounts, column, org_with
 
 from sfsim import PlatformError
@@ -63,9 +62,13 @@ def test_records_are_equal_and_hash_by_value(org):
     assert same not in kept
 
 
-def test_frozen_time_leaves_no_fake_types_in_a_record(org):
-    with freeze_time("2027-02-03"), org.transaction() as txn:
-        task = txn.new("Task", ActivityDate=date.today(), ReminderDateTime=datetime.now(UTC))
+def test_a_record_keeps_no_subclass_of_a_date(org):
+    day, moment = (
+        type("Day", (date,), {})(2027, 2, 3),
+        type("Moment", (datetime,), {})(2027, 2, 3, tzinfo=UTC),
+    )
+    with org.transaction() as txn:
+        task = txn.new("Task", ActivityDate=day, ReminderDateTime=moment)
     assert (type(task["ActivityDate"]), type(task["ReminderDateTime"])) == (date, datetime)
 
 

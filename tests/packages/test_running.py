@@ -208,7 +208,7 @@ class Clockwatcher(Schedulable):
 
 
 @pytest.mark.parametrize("fast_path", [True, False])
-def test_jobs_see_the_orgs_time_and_no_fake_type_is_left(fast_path, tmp_path):
+def test_jobs_see_the_orgs_time(fast_path, tmp_path):
     fields = {"Account": [Field("Seen__c", FieldType.DATETIME), Field("Day__c", FieldType.DATE)]}
     org = org_with(Clockwatcher, fields=fields, now="2031-05-06T12:00:00Z", fast_path=fast_path)
     org.schedule("job", DAILY, "Clockwatcher")
@@ -226,11 +226,20 @@ def test_jobs_see_the_orgs_time_and_no_fake_type_is_left(fast_path, tmp_path):
                 datetime,
                 date,
             ]
-    stored = [
-        v
-        for tables in org.database.store.tables.values()
-        for t in tables.values()
-        for row in t.scan()
-        for v in row.values()
-    ]
-    assert not [value for value in stored if type(value).__module__.startswith("freezegun")]
+
+
+def test_jobs_have_utc_as_their_local_zone_and_the_process_gets_its_own_back(monkeypatch):
+    class Job(Schedulable):
+        def on_schedule(self, txn):
+            txn.debug(f"{datetime.now():%F %T} {date.today()}")
+
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "America/New_York")
+        time.tzset()
+        org = org_with(Job)
+        org.schedule("job", DAILY, "Job")
+        org.advance("2d")
+        zone_afterwards = time.tzname[0]
+    time.tzset()
+    assert said(org) == ["2027-01-05 01:00:00 2027-01-05", "2027-01-06 01:00:00 2027-01-06"]
+    assert zone_afterwards == "EST"

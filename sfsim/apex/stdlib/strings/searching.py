@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+import jellyfish
+
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined, units
@@ -12,6 +14,7 @@ from sfsim.schema.values import fold
 
 _US_PER_COMPARISON = 0.01  # assumed
 _COMPARISONS_MAX = 25_000_000
+_PRIVATE_PLANE = 0xF0000
 _CODE_POINTS = range(0x110000)
 
 
@@ -144,12 +147,12 @@ def levenshtein_distance(rt: Runtime, text: str, other: str) -> int:
     if len(text) * len(other) > _COMPARISONS_MAX:
         raise Unsupported(f"a Levenshtein distance that takes more than {_COMPARISONS_MAX:,} comparisons")
     rt.spend(len(text) * len(other) * _US_PER_COMPARISON)
-    row = list(range(len(other) + 1))
-    for count, character in enumerate(units(text), 1):
-        above, row = row, [count]
-        for n, another in enumerate(other):
-            row.append(min(row[n] + 1, above[n + 1] + 1, above[n] + (character != another)))
-    return row[-1]
+    return jellyfish.levenshtein_distance(_one_letter_each(units(text)), _one_letter_each(other))
+
+
+def _one_letter_each(code_units: str) -> str:
+    """Java compares UTF-16 units. jellyfish would join a letter with its accent, but not private ones."""
+    return "".join(chr(_PRIVATE_PLANE + ord(unit)) for unit in code_units)
 
 
 @apex("Integer String.getLevenshteinDistance(String, Integer)")
