@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -32,6 +33,7 @@ class Package:
 
 PackageSpec = Package | str | PathLike[str]
 
+_LOADS = count()
 _FILES: "WeakKeyDictionary[Package, Path]" = WeakKeyDictionary()
 
 
@@ -69,7 +71,8 @@ def find_package(spec: PackageSpec) -> Package:
 def _from_file(path: Path) -> Package:
     if not path.is_file():
         raise InputError("there is no such file", file=path)
-    spec = spec_from_file_location(f"_sfsim_package_{path.stem}", path.resolve())
+    # Each load keeps its own place in sys.modules, because freezegun reaches only the modules that are there.
+    spec = spec_from_file_location(f"_sfsim_package_{next(_LOADS)}_{path.stem}", path.resolve())
     if spec is None or spec.loader is None:
         raise InputError("this is not a Python file", file=path)
     sys.modules[spec.name] = module = module_from_spec(spec)

@@ -6,7 +6,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
 from shutil import rmtree
@@ -31,16 +31,10 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         self.address = address
-        self.client = _connect(address)
-        try:
+        with ExitStack() as cleanup:
+            self.client = cleanup.enter_context(_connected(address))
             self._check_versions(self.wait_for_workers())
-        except BaseException:
-            self.close()
-            raise
-
-    def close(self) -> None:
-        with suppress(OSError):
-            self.client.close(timeout=_CONNECT_S)
+            self.close = cleanup.pop_all().close
 
     def wait_for_workers(self) -> list[str]:
         """Their addresses."""
@@ -86,22 +80,40 @@ class Cluster:
             sent.release()
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
         cause = "a cluster needs Dask, which is not installed"
         raise InputError(cause, fix='pip install "sfsim[cluster]"') from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Every failure is reported in our own words.
     fix = "give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786"
     if not address.strip():  # Dask would start a cluster of its own.
         raise InputError("the cluster's address is empty", fix=fix)
+    with _dask_log_off():
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
+                client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False, name="sfsim")
+        except (OSError, ValueError, TypeError, RuntimeError) as error:
+            raise InputError(f"no Dask scheduler answers at {address}: {error}", fix=fix) from error
+        try:
+            yield client
+        finally:
+            with suppress(OSError):
+                client.close(timeout=_CONNECT_S)
+
+
+@contextmanager
+def _dask_log_off() -> Iterator[None]:
+    """Dask logs tracebacks for the failures that sfsim reports in a sentence."""
+    log = logging.getLogger("distributed")
+    earlier = log.level
+    log.setLevel(logging.CRITICAL)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
-            return distributed.Client(address, timeout=_CONNECT_S, set_as_default=False, name="sfsim")
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}", fix=fix) from error
+        yield
+    finally:
+        log.setLevel(earlier)
 
 
 def _require_version(who: str, found: object, wanted: str) -> None:

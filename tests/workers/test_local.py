@@ -174,3 +174,11 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_a_package_file_that_is_loaded_again_still_sees_the_orgs_time(sfsim):
+    """A worker, or a run of several scenarios, loads one file many times."""
+    kit.write_inputs()
+    first, second = (Org.open("org.duckdb", ["dated.py"]) for _ in range(2))
+    for org in (first, second):
+        assert org.run_batch("Dated").transactions[1].failure.message.endswith("on 2027-01-04")
