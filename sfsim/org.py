@@ -8,7 +8,6 @@ from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from weakref import WeakSet
 from zoneinfo import ZoneInfo
 
 from sfsim import packages as job_api
@@ -94,9 +93,6 @@ class Org:
         parent: "Org | None" = None,
     ) -> None:
         self._saver: Saver = Saver(file, parent._saver if parent else None)
-        self._file: OrgFile | None = parent._file if parent else file
-        self._file_readers: WeakSet[Org] = parent._file_readers if parent else WeakSet()
-        self._file_readers.add(self)
         self.database = Database(store)
         self.scheduler = Scheduler(self.database)
         self._faults = Faults(self.scheduler)
@@ -139,9 +135,6 @@ class Org:
             return
         self.database.queries.close()
         self.database.store.close()
-        self._file_readers.discard(self)
-        if self._file and not self._file_readers:
-            self._file.connection.close()
         vars(self).clear()
 
     def __enter__(self) -> "Org":

@@ -45,3 +45,14 @@ def sfsim(tmp_path, monkeypatch, capsys):
         return Result(main(args), *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def no_room_in_memory(monkeypatch):
+    """Every table is treated as a large one, and every commit moves its rows out of memory."""
+    monkeypatch.setattr("sfsim.store.base.SMALL_CELLS", 0)
+    monkeypatch.setattr("sfsim.store.base.BLOCK", 128)
+    monkeypatch.setattr("sfsim.store.pages.CACHE_BYTES", 10_000)
+    monkeypatch.setattr("sfsim.store.scratch.LIST_MAX", 3)
+    monkeypatch.setattr("sfsim.store.spilling.MEMORY_BYTES", 0)
+    monkeypatch.setattr("sfsim.store.spilling.WRITES_BETWEEN_CHECKS", 0)

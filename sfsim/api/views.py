@@ -77,7 +77,7 @@ def _with_views(schema: Schema) -> Schema:
 
 
 def view_engine(db: Database) -> QueryEngine:
-    store = Store(_with_views(db.schema))
+    store = Store(_with_views(db.schema), scratch=db.store.scratch)
     store.table("Organization").write(db.organization["Id"], db.organization)
     store.state(ORG).fill(db.store.state(ORG).items())
     for view, row in _all_rows(db):

@@ -116,7 +116,6 @@ def _by_record(db: Database, moves: Sequence[Move]) -> Iterator[tuple[SObjectTyp
         keys = list(group)
         if (sobject := db.schema.of_id(keys[0])) and _fields(sobject):
             table = db.store.table(sobject.name)
-            table.expect(keys)
             yield from ((sobject, table[key], sides[key]) for key in keys if key in table)
 
 

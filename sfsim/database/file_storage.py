@@ -14,22 +14,17 @@ class RowSizes:
     def __init__(self, table: Table, size_of: Callable[[Row], int]) -> None:
         self._table = table
         self._size_of = size_of
-        self._sizes: dict[str, int] = {}  # by Id
-        self._total = 0
-        self._weigh({*table, *table.changes("storage")})
+        self._total: int | None = None
 
     @property
     def total(self) -> int:
-        self._weigh(self._table.changes("storage"))
+        changes = self._table.changes("storage")
+        if changes is None or self._total is None:
+            self._total = sum(map(self._size_of, self._table.scan()))
+        else:
+            for key, old in changes.items():
+                self._total += self._size_of(self._table.get(key, {})) - self._size_of(old or {})
         return self._total
-
-    def _weigh(self, ids: set[str]) -> None:
-        self._table.expect(ids)
-        for key in ids:
-            self._total -= self._sizes.pop(key, 0)
-            if size := self._size_of(self._table.get(key, {})):
-                self._sizes[key] = size
-                self._total += size
 
 
 class FileStorage:

@@ -1,9 +1,11 @@
 """Formulas, evaluated against an org's rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, tzinfo
+from functools import lru_cache
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 from sfsim.database.currencies import Currencies
 from sfsim.database.custom_settings import setting_values
@@ -11,6 +13,7 @@ from sfsim.database.labels import custom_label
 from sfsim.database.security import RunningUser
 from sfsim.database.unknowns import reach
 from sfsim.errors import Unsupported
+from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.formulas import EvaluationError, Formula, Scope, default_of, formula_of
@@ -31,6 +34,24 @@ class Formulas:
         self.zone: tzinfo = user.zone
         self.user: Values = user.row
         self.organization: Values = store.organization
+        self._found: dict[str, Values] = {}  # by Id: the parents that `frozen` has kept
+        self._settings: dict[str, Values] = {}
+        self._is_frozen = False
+
+    def frozen(self, sobject: SObjectType, rows: Sequence[Row]) -> "Formulas":
+        """Keep the parents and settings that these rows' formulas read, so that later saves do not show."""
+        chains, constants = _read_by_formulas(self._store.schema, sobject.name)
+        for chain in chains:
+            level: Sequence[Values] = rows
+            for lookup in chain:
+                found = {key: self.find(key) for key in {row.get(lookup) for row in level} if key}
+                self._found |= found
+                level = list(found.values())
+        self._is_frozen = True
+        for constant in constants:
+            with suppress(Unsupported):
+                self._value(constant, {}, None)
+        return self
 
     def values(self, sobject: SObjectType, field: Field, rows: Sequence[Row]) -> list[Any]:
         """A formula field's value for each row. An empty row stands for a parent that is absent."""
@@ -70,6 +91,8 @@ class Formulas:
             return blank
 
     def find(self, record_id: str | None) -> Values:
+        if record_id in self._found:
+            return self._found[record_id]
         sobject = self._store.schema.of_id(record_id) if record_id else None
         if not (sobject and record_id):
             return {}
@@ -86,7 +109,7 @@ class Formulas:
         convert = Currencies(self._store).converted
         amounts = (each.name for each in sobject.stored_fields if each.type is FieldType.CURRENCY)
         converted = {name: convert(row[name], source, target) for name in amounts if name in row}
-        return {**row, **converted, CURRENCY: target}
+        return cast(Row, row) | converted | {CURRENCY: target}
 
     def label(self, name: str) -> str | None:
         return custom_label(self._store, name)
@@ -101,9 +124,25 @@ class Formulas:
         return self._user.has_custom_permission(name)
 
     def setting(self, sobject: SObjectType) -> Values:
-        return setting_values(self._store, sobject, self._user.id) or sobject.defaults
+        if sobject.name not in self._settings or not self._is_frozen:
+            self._settings[sobject.name] = (
+                setting_values(self._store, sobject, self._user.id) or sobject.defaults
+            )
+        return self._settings[sobject.name]
 
     def metadata(self, sobject: SObjectType, name: str) -> Values:
         if rows := self._store.table(sobject.name).where("DeveloperName", name, folded=True):
             return rows[0]
         raise Unsupported(f"the record {sobject.name}.{name}", fix="deploy that record too")
+
+
+@lru_cache(maxsize=256)
+def _read_by_formulas(schema: Schema, sobject: str) -> tuple[set[tuple[str, ...]], list[Formula]]:
+    """The chains of lookups that an object's formula fields follow, and their terms that read no record."""
+    formulas = []
+    for field in schema[sobject].formula_fields:
+        with suppress(Unsupported):
+            formulas.append(formula_of(schema, sobject, field.name))
+    routes = (route for formula in formulas for route in formula.routes if len(route) > 1)
+    chains = {tuple(lookup for _, lookup in route[:-1]) for route in routes}
+    return chains, [constant for formula in formulas for constant in formula.constants]

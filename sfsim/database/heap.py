@@ -8,6 +8,7 @@ from itertools import chain, product
 from types import NoneType
 from typing import Any
 
+from sfsim.database.lazy_record import LazyRecord
 from sfsim.database.record import Record
 from sfsim.limits.costs import Costs
 from sfsim.schema.fields import Field, FieldType
@@ -46,6 +47,12 @@ def heap_size(
                 records = _unseen(group, seen)
                 objects += len(records)
                 level += chain.from_iterable(map(dict.values, records))
+            elif kind is LazyRecord:
+                for record in _unseen(group, seen):
+                    unread = record.unread_footprint()
+                    objects, slots, scalars = objects + 1, slots + unread[0], scalars + unread[1]
+                    characters += unread[2]
+                    level += dict.values(record)
             elif kind is not NoneType:
                 for value in group:
                     if id(value) in seen:
@@ -94,7 +101,7 @@ def give_own_copies(records: Sequence[Record], keys: Iterable[str]) -> list[obje
     """Rows can share one long text, but each record that the platform reads has its own on the heap."""
     copies: list[object] = []
     for key, record in product(keys, records):
-        if type(value := dict.get(record, key)) in (str, bytes) and value:
+        if type(value := record.peek(key)) in (str, bytes) and value:
             copies.append(value[:1] + value[1:])
             dict.__setitem__(record, key, copies[-1])
     return copies

@@ -29,11 +29,13 @@ class Record(dict[str, Any]):
         "read_only",
         "sobject",
         "takes_errors",
+        "unread",
     )
-    # These three are rare, and stay unset until they are needed.
+    # These are rare, and stay unset until they are needed.
     cloned_from: str | None
     nulled: frozenset[str]  # what code has set to null since the query
     options: object  # Apex's Database.DMLOptions
+    unread: tuple[dict[str, Any], Any]  # only a `LazyRecord` has this: its row, and what works out formulas
 
     def __init__(self, sobject: SObjectType, values: Any = (), queried: bool = False) -> None:
         dict.__init__(self, values)
@@ -112,6 +114,17 @@ class Record(dict[str, Any]):
         scalars = (item for item in self.items() if not isinstance(item[1], dict | list | None))
         return hash((self.sobject.name, frozenset(scalars)))
 
+    def peek(self, name: str, default: Any = None) -> Any:
+        """The value under exactly this name, if it is set. Unlike `get`, it never throws."""
+        return dict.get(self, name, default)
+
+    def touched(self) -> Mapping[str, Any]:
+        """At least the fields that code has set."""
+        return self
+
+    def complete(self) -> None:
+        """Have every field in the dict itself, for code that reads it as one."""
+
     @property
     def truncates(self) -> bool:
         """Whether its own options ask a save to cut text that is too long."""
@@ -124,7 +137,7 @@ class Record(dict[str, Any]):
 
     def holds_children(self, name: str) -> bool:
         """A list under a field's name, as in EmailMessage.ToIds, holds Ids instead."""
-        return isinstance(dict.get(self, name), list) and name not in self.sobject.by_name
+        return isinstance(self.peek(name), list) and name not in self.sobject.by_name
 
     def populated(self) -> dict[str, Any]:
         """Without what a query found empty, which on the platform is selected but not set."""

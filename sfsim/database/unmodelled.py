@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sfsim.database.objects._status_categories import is_activated, will_be_activated
 from sfsim.schema.unknowns import Unknown, assumed
+from sfsim.store.lazy_row import differing_fields
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
@@ -44,7 +45,7 @@ def _activates_with_changes(store: Store, row: Row, old: Row) -> object:
     if not old or is_activated(old):
         return False
     sobject = "Order" if old["Id"] in store.table("Order") else "Contract"
-    changed = {name for name in row.keys() | old.keys() if row.get(name) != old.get(name)}
+    changed = set(differing_fields(old, row))
     return changed - _SET_BY_ACTIVATION and will_be_activated(store, sobject, row, old)
 
 

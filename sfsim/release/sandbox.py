@@ -33,7 +33,6 @@ from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.states import ASSUMED_RIGHTS, CALLOUT_MOCKS, ORG, PACKAGES, StateTable
 from sfsim.store.store import Store
-from sfsim.store.table import Row
 from sfsim.words import moment
 
 # All that survives a refresh besides records. Whatever is not named here is lost.
@@ -139,7 +138,7 @@ def copy(
         post_copy = db.code.implementing(post_copy, Interface.SANDBOX_POST_COPY).unit.full_name
     _check_interval(db, name)
     org_id, sandbox_id = map(db.store.sequences.new_id, ("00D", "0GQ"))
-    store = Store(db.schema, Sequences(db.snapshot().sequences.counters))
+    store = Store(db.schema, Sequences(db.snapshot().sequences.counters), db.store.scratch)
     for table in _KEPT_STATE:
         store.state(table).fill(db.store.state(table).items())
     _copy_rows(db.store, store, kind, objects, Random(f"{db.settings.seed}/sandbox/{org_id}"))
@@ -274,7 +273,10 @@ def _copy_rows(source: Store, store: Store, kind: Kind, objects: list[SObjectTyp
     chosen = sample(source, objects, kind.records_per_object, random) if kind.records_per_object else {}
     for sobject in (*kept, *objects, *shares):
         rows, ids = source.table(sobject.name), chosen.get(sobject.name)
-        store.table(sobject.name).fill(rows.items() if ids is None else ((k, rows[k]) for k in sorted(ids)))
+        if ids is None:
+            store.table(sobject.name).become(rows)
+        else:
+            store.table(sobject.name).fill((key, rows[key]) for key in sorted(ids))
     if book_id := standard_book_id(source):  # Every org has it, whatever records are copied.
         store.table("Pricebook2").write(book_id, source.table("Pricebook2")[book_id])
     for sobject in (*kept, *objects, *shares):
@@ -288,10 +290,10 @@ def _cut_loose(source: Store, store: Store, sobject: SObjectType) -> None:
     for field in sobject.lookups:
         if not any(store.schema.points_at(field, parent) for parent in thinned):
             continue
-        for key, row in list(table.items()):
-            if (parent_id := row.get(field.name)) and not store.find(parent_id):
-                blanked: Row = {name: value for name, value in row.items() if name != field.name}
-                table.write(key, None if sobject.kind is ObjectKind.SHARE else blanked)
+        for row in [row for row in table.scan() if field.name in row and not store.find(row[field.name])]:
+            blanked = row.copy()
+            del blanked[field.name]
+            table.write(row["Id"], None if sobject.kind is ObjectKind.SHARE else blanked)
 
 
 def _change_org_id(store: Store, org_id: str) -> None:

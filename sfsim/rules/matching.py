@@ -112,7 +112,9 @@ class Matcher:
 
     def _catch_up(self) -> None:
         changed = self._table.changes(f"matching rule {self._name}")
-        for record_id in sorted(changed if self._is_indexed else self._table):
+        for record_id in sorted(
+            changed if self._is_indexed and changed is not None else {*self._table, *self._keys}
+        ):
             row = self._table.get(record_id)
             keys = self._keys_of(self.values_of(row)) if row and not row.get("IsConverted") else []
             if keys != self._keys.get(record_id, []):

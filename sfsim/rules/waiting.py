@@ -23,7 +23,7 @@ def run_due(
         txn.caveat(f"The {kind} {name} is no longer active, so sfsim dropped its pending actions.")
         return
     rows = txn.db.store.table(sobject.name).get_many([entry["key"] for entry in entries])
-    changes = [Change(index, Record(sobject), row["Id"], row, dict(row)) for index, row in enumerate(rows)]
+    changes = [Change(index, Record(sobject), row["Id"], row, row.copy()) for index, row in enumerate(rows)]
     Save(txn, sobject, Operation.UPDATE, changes, Options(access=SYSTEM_MODE)).run(
         [lambda save: act(save, rule)]
     )

@@ -1,7 +1,8 @@
 """Rows into DuckDB tables and back."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from datetime import UTC
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
 from functools import cache, partial
 from itertools import repeat
 from operator import itemgetter
@@ -11,7 +12,7 @@ import duckdb
 
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.values import STORED_SCALE, with_scale
-from sfsim.store.table import Row
+from sfsim.store.row import Row
 
 _COLUMN_TYPES = {
     **dict.fromkeys(DECIMAL_TYPES, f"DECIMAL(38, {STORED_SCALE})"),
@@ -28,25 +29,22 @@ _WORTH_COUNTING = 150  # rows, above which it pays to ask first which columns ar
 _VARIED = "varied columns"
 
 
-def connect() -> duckdb.DuckDBPyConnection:
-    """A private in-memory database, in UTC, that never downloads an extension."""
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-    return connection
-
-
 def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
 def column_definitions(fields: Iterable[Field]) -> str:
-    return ", ".join(f"{quoted(field.name)} {_COLUMN_TYPES.get(field.type, 'VARCHAR')}" for field in fields)
+    return ", ".join(f"{quoted(field.name)} {column_type(field)}" for field in fields)
+
+
+def column_type(field: Field) -> str:
+    return _COLUMN_TYPES.get(field.type, "VARCHAR")
 
 
 def append(
     connection: duckdb.DuckDBPyConnection, table: str, fields: Iterable[Field], rows: Collection[Row]
 ) -> None:
-    """Add rows to a table in the connection's current schema."""
+    """Add rows to a table, whose name is given as SQL."""
     # Python hands over one value at a time, and most columns are empty or the same in every row.
     present: set[str] = set().union(*rows)
     fields = [field for field in fields if field.name in present]
@@ -58,10 +56,10 @@ def append(
     # The INSERT turns text into decimals ten times as fast as the appender does.
     staged = [Field(f.name, FieldType.TEXT) if f.type in DECIMAL_TYPES else f for f in varied]
     connection.execute(f"CREATE OR REPLACE TEMP TABLE {quoted(_VARIED)} ({column_definitions(staged)})")
-    _append(connection, _VARIED, varied, rows)
+    _append(connection, quoted(_VARIED), varied, rows)
     constants = "".join(f", ? AS {quoted(name)}" for name in same)
     connection.execute(
-        f"INSERT INTO {quoted(table)} BY NAME SELECT *{constants} FROM {quoted(_VARIED)}", list(same.values())
+        f"INSERT INTO {table} BY NAME SELECT *{constants} FROM {quoted(_VARIED)}", list(same.values())
     )
     connection.execute(f"DROP TABLE {quoted(_VARIED)}")
 
@@ -89,20 +87,6 @@ def _same_in_all(names: Iterable[str], rows: Collection[Row]) -> Row:
         if not same.items() <= row.items():
             same = {name: value for name, value in same.items() if row.get(name) == value}
     return same
-
-
-def read_where(
-    connection: duckdb.DuckDBPyConnection,
-    table: str,
-    fields: Sequence[Field],
-    name: str,
-    ids: Collection[str],
-) -> dict[str, Row]:
-    """The rows that have one of these Ids in the column of that name."""
-    test = f"{quoted(name)} IN ({', '.join('?' * len(ids))})"
-    fields = sorted(fields, key=lambda field: field.name != "Id")
-    sql = f"SELECT {', '.join(map(_selection, fields))} FROM {table} WHERE {test}"
-    return _rows(connection.execute(sql, list(ids)), fields[:1], fields[1:])
 
 
 def read(
@@ -151,15 +135,58 @@ def column_of_bad_ids(
     return next((name for name, found in zip(tests, verdicts, strict=True) if found), None)
 
 
-def _selection(field: Field) -> str:
-    """The column in its stored form: text is never empty, and a checkbox never null."""
-    column = quoted(field.name)
+def stored_form(field: Field, held: Field | None, table: str = "") -> str:
+    """SQL for a field's value, where text is never empty and a checkbox never null.
+
+    `held` is the field as the table has it, which a deployment may have changed since.
+    """
+    column = f"{table}.{quoted(field.name)}" if table else quoted(field.name)
+    if held is None or column_type(held) != column_type(field):
+        column = f"TRY_CAST({column if held else 'NULL'} AS {column_type(field)})"
     if field.type in TEXT_TYPES:
         return f"nullif({column}, '')"
-    if field.type is FieldType.CHECKBOX:
-        return f"coalesce({column}, false)"
+    return f"coalesce({column}, false)" if field.type is FieldType.CHECKBOX else column
+
+
+def _selection(field: Field) -> str:
+    value = stored_form(field, field)
     # DuckDB hands over a naive timestamp ten times faster than an aware one.
-    return f"{column}::TIMESTAMP" if field.type is FieldType.DATETIME else column
+    return f"{value}::TIMESTAMP" if field.type is FieldType.DATETIME else value
+
+
+def paged_form(field: Field) -> tuple[str, Callable[[Any], Any] | None]:
+    """SQL for the field as a page can hold it, and what makes the stored value of that, if anything must."""
+    value = _selection(field)
+    if field.type in DECIMAL_TYPES:
+        return f"{value}::VARCHAR", partial(_decimal, STORED_SCALE - field.scale)
+    if field.type is FieldType.DATETIME:
+        return f"{value}::VARCHAR || 'Z'", datetime.fromisoformat
+    if field.type in (FieldType.DATE, FieldType.TIME):
+        return f"{value}::VARCHAR", (date if field.type is FieldType.DATE else time).fromisoformat
+    return value, None
+
+
+def _decimal(spare_places: int, text: str) -> Decimal:
+    """As `with_scale` would give it, in a third of the time."""
+    shown = len(text) - spare_places
+    return Decimal(text[:shown] + text[shown:].rstrip("0"))
+
+
+def footprint(fields: Mapping[str, Field]) -> str:
+    """SQL for the three numbers of `LazyRow.footprint`, as text."""
+    texts, scalars, lengths = ["0"], ["0"], ["0"]
+    for field in fields.values():
+        value, kind = stored_form(field, field), column_type(field)
+        (texts if kind in ("VARCHAR", "BLOB") else scalars).append(f"({value} IS NOT NULL)::INT")
+        if kind in ("VARCHAR", "BLOB"):
+            lengths.append(f"coalesce({'octet_length' if kind == 'BLOB' else 'length'}({value}), 0)")
+    return f"concat_ws(' ', {_sum(texts + scalars)}, {_sum(scalars)}, {_sum(lengths)})"
+
+
+def _sum(terms: Sequence[str]) -> str:
+    """In halves, as DuckDB limits the depth of an expression."""
+    middle = len(terms) // 2
+    return f"({_sum(terms[:middle])} + {_sum(terms[middle:])})" if middle else terms[0]
 
 
 def _reader(field: Field) -> Callable[[Sequence[Any]], Iterable[Any]]:

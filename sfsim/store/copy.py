@@ -9,7 +9,10 @@ import duckdb
 
 from sfsim.errors import Unsupported
 from sfsim.schema.fields import Field, FieldType
-from sfsim.store.columns import column_definitions, connect, quoted
+from sfsim.store.base import KeyFunction
+from sfsim.store.columns import column_definitions, quoted
+from sfsim.store.merging import slices, stage
+from sfsim.store.scratch import Scratch, full_disk_explained
 from sfsim.store.table import Row, Table
 
 _STAGE = "staged rows"
@@ -20,6 +23,8 @@ _ROWS_AT_ONCE = 50_000
 class Column:
     type: FieldType
     read: Callable[[Sequence[Row]], Iterable[Any]]
+    # If it is just a field of the row, perhaps as a key: DuckDB then fills it from a large table by itself.
+    stored: tuple[Field, KeyFunction | None] | None = None
 
 
 @dataclass(slots=True)
@@ -31,15 +36,14 @@ class _Followed:
 
 
 class Copy:
-    def __init__(self) -> None:
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch = scratch
         self._followed: dict[str, _Followed] = {}
 
     @cached_property
     def _connection(self) -> duckdb.DuckDBPyConnection:
-        connection = connect()
-        connection.execute("SET temp_directory = ''; SET enable_external_access = false")
-        connection.execute("SET lock_configuration = true")
-        return connection
+        """Its tables are temporary ones, so that the forks of an org do not see each other's."""
+        return self._scratch.cursor()
 
     def close(self) -> None:
         self._followed.clear()
@@ -52,23 +56,30 @@ class Copy:
         table: Table,
         definition: object,
         columns: Mapping[str, Column],
-        stale: Callable[[], Iterable[str]] = tuple,
+        stale: Callable[[], Iterable[str] | None] = tuple,
     ) -> str:
         """Bring the copy of a table up to date, with at least these columns, and give its name.
 
         One column is Id. A `definition` other than last time means that the old columns are void.
-        `stale` gives the keys of rows whose columns have changed though the rows have not.
+        `stale` gives the keys of rows whose columns have changed though the rows have not, or None for all.
         """
         known = self._followed.pop(name, None)  # and so forgotten, should the update be interrupted
         if known and (known.table is not table or known.definition != definition):
             known = None
-        changed = table.changes(name).union(stale())
-        if known and columns.keys() <= known.columns.keys() and known.replaced + len(changed) <= len(table):
-            known.columns.update(columns)
-            self._catch_up(name, known, list(changed))
-        else:
-            known = _Followed(table, definition, {**(known.columns if known else {}), **columns})
-            self._create(name, known.columns, list(table.scan()))
+        changes, outdated = table.changes(name), stale()
+        changed = None if changes is None or outdated is None else {*changes, *outdated}
+        with full_disk_explained():
+            if (
+                known
+                and changed is not None
+                and columns.keys() <= known.columns.keys()
+                and known.replaced + len(changed) <= len(table)
+            ):
+                known.columns.update(columns)
+                self._catch_up(name, known, list(changed))
+            else:
+                known = _Followed(table, definition, {**(known.columns if known else {}), **columns})
+                self._copy_all(name, known.columns, table)
         self._followed[name] = known
         return name
 
@@ -91,14 +102,29 @@ class Copy:
             self._append(name, known.columns, [rows[key] for key in keys if key in rows])
             known.replaced += len(keys)
 
-    def _create(self, name: str, columns: Mapping[str, Column], rows: Sequence[Row]) -> None:
+    def _copy_all(self, name: str, columns: Mapping[str, Column], table: Table) -> None:
+        stored = {key: column.stored for key, column in columns.items() if column.stored}
+        if (overlay := table.overlay) is None or len(stored) < len(columns):
+            self._create(name, columns, table.scan())
+            return
+        self._create(name, columns, ())
+        rows = overlay.base.select(stored)
+        stage(
+            self._connection, "replaced", [Field("Id", FieldType.ID)], ({"Id": k} for k in overlay.replaced)
+        )
+        with overlay.base.session():
+            self._connection.execute(
+                f"INSERT INTO {quoted(name)} {rows} WHERE b.Id NOT IN (FROM temp.replaced)"
+            )
+        self._append(name, columns, overlay.rows.values())
+
+    def _create(self, name: str, columns: Mapping[str, Column], rows: Iterable[Row]) -> None:
         definitions = column_definitions(Field(key, column.type) for key, column in columns.items())
-        self._connection.execute(f"CREATE OR REPLACE TABLE {quoted(name)} ({definitions})")
+        self._connection.execute(f"CREATE OR REPLACE TEMP TABLE {quoted(name)} ({definitions})")
         self._append(name, columns, rows)
 
-    def _append(self, name: str, columns: Mapping[str, Column], rows: Sequence[Row]) -> None:
+    def _append(self, name: str, columns: Mapping[str, Column], rows: Iterable[Row]) -> None:
         appender = self._connection.appender(name)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = rows[start : start + _ROWS_AT_ONCE]
+        for batch in slices(rows, _ROWS_AT_ONCE):
             appender.append_rows(zip(*(column.read(batch) for column in columns.values()), strict=True))
         appender.flush()

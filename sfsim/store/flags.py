@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType
-from sfsim.store.table import Row
+from sfsim.store.row import Row
 
 _COLUMN = Field("sfsim flags", FieldType.LONG_TEXT)  # the names of those that are set, between spaces
 
@@ -16,6 +16,10 @@ _COLUMN = Field("sfsim flags", FieldType.LONG_TEXT)  # the names of those that a
 def columns_of(sobject: SObjectType) -> list[Field]:
     fields = [field for field in sobject.stored_fields if not field.is_flag]
     return fields if len(fields) == len(sobject.stored_fields) else [*fields, _COLUMN]
+
+
+def has_flags(sobject: SObjectType) -> bool:
+    return bool(_flag_names(sobject))
 
 
 def packed(sobject: SObjectType, rows: Collection[Row]) -> Collection[Row]:

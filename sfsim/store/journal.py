@@ -10,6 +10,7 @@ from zlib import crc32
 
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.values import coerce
+from sfsim.store.pages import PagedList
 from sfsim.store.store import Area, Store
 from sfsim.store.table import Row
 
@@ -32,11 +33,13 @@ def sync_folder(folder: Path) -> None:
 
 
 def _line(entry: object) -> bytes:
-    text = json.dumps(entry, default=_as_text, separators=(",", ":")).encode()
+    text = json.dumps(entry, default=_as_json, separators=(",", ":")).encode()
     return b"%08x %s\n" % (crc32(text), text)
 
 
-def _as_text(value: object) -> str:
+def _as_json(value: object) -> object:
+    if isinstance(value, PagedList):
+        return list(value)
     return b64encode(value).decode() if isinstance(value, bytes) else str(value)
 
 
@@ -78,6 +81,7 @@ class Journal:
         self._org_file = org_file
         self._path = journal_of(org_file)
         self._schema = store.schema
+        self._bulk_writes = store.bulk_writes
         self._counters = dict(store.sequences.counters)
         self._saved = org_file.stat()
         self._head = _line({"follows": save_id})
@@ -87,21 +91,25 @@ class Journal:
     @property
     def has_changes(self) -> bool:
         store = self._store
-        if store.schema is not self._schema or store.sequences.counters != self._counters:
+        if self._needs_save or store.sequences.counters != self._counters:
             return True
         tables = (table for tables in store.tables.values() for table in tables.values())
         return any(len(table) if table.unsaved is None else table.unsaved for table in tables)
 
     @property
+    def _needs_save(self) -> bool:
+        return self._store.schema is not self._schema or self._store.bulk_writes != self._bulk_writes
+
+    @property
     def can_append(self) -> bool:
-        """If not, it takes a save: the schema has changed, or someone has changed or removed a file."""
+        """If not, it takes a save: after a deployment or a load, or if someone has touched a file."""
         try:
             now = self._org_file.stat()
             is_intact = os.path.samestat(self._saved, now) and self._saved.st_mtime_ns == now.st_mtime_ns
             is_intact = is_intact and (not self._size or self._path.stat().st_size == self._size)
         except OSError:
             return False
-        return is_intact and self._store.schema is self._schema and self._size < SIZE_MAX
+        return is_intact and not self._needs_save and self._size < SIZE_MAX
 
     def append(self) -> None:
         """On disk when it returns. If it raises, the changes are still due."""

@@ -2,32 +2,36 @@
 
 import json
 import os
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import metadata
 from pathlib import Path
-from threading import RLock
+from shutil import copyfile
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 import duckdb
 
 from sfsim.errors import InputError, PlatformError
-from sfsim.schema.fields import Field, FieldType
+from sfsim.schema.fields import Field
 from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.serial import dump_schema, load_schema
 from sfsim.store import columns, flags
+from sfsim.store.base import Base
 from sfsim.store.columns import quoted
 from sfsim.store.journal import journal_of, replay
-from sfsim.store.saved import SavedTable
+from sfsim.store.merging import write_table
+from sfsim.store.scratch import Scratch
 from sfsim.store.store import Area, Store
-from sfsim.store.table import Row, Table
 
 FORMAT_VERSION = 2
 _HEADER_KEYS = {"format", "release", "save", "schema", "sequences", "tables"}
 _ROW_AREAS = (Area.LIVE, Area.RECYCLE_BIN)
+# DuckDB holds a row group in memory as it writes it, and our rows can be wide. Each table takes whole blocks,
+# and most tables are small. So both are smaller here than by default.
+_NEW_FILE = ", ROW_GROUP_SIZE 16384, BLOCK_SIZE 65536"
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 _ALTERED_FIX = "go back to a copy from before; to change data, use `sfsim data load` or Org.update"
 
@@ -74,14 +78,15 @@ def _layout(connection: duckdb.DuckDBPyConnection, database: str) -> Layout:
 
 
 class OrgFile:
-    """Reads a saved org. The file stays attached, and each table is read when it is first needed."""
+    """Reads a saved org. The file stays attached, and each table is read as far as it is needed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.real_path = path.resolve()
-        self.connection = columns.connect()
+        self.scratch = Scratch()
+        self.connection = self.scratch.connection
         self._checked: set[str] = set()
-        self._in_use = RLock()  # forks read through this connection too, from any thread
+        self._with_gaps: set[str] = set()  # tables in which another program has replaced rows
         self._journal = b""
         with suppress(FileNotFoundError, NotADirectoryError):  # first: a save in between would absorb it
             self._journal = journal_of(path).read_bytes()
@@ -156,7 +161,7 @@ class OrgFile:
         return store
 
     def _load(self) -> Store:
-        store = Store(load_schema(self._header["schema"]), Sequences(self._header["sequences"]))
+        store = Store(load_schema(self._header["schema"]), Sequences(self._header["sequences"]), self.scratch)
         written = self._header["tables"]
         tables = [self._table_named(name, store) for name in sorted(written.keys() - {"sfsim.state"})]
         self._check_size(Area.STATE, "state", written)
@@ -166,8 +171,7 @@ class OrgFile:
             store.find_table(Area.STATE, name).write(key, json.loads(row))
         for area, sobject in tables:
             if size := self._check_size(area, sobject.name, written):
-                source = _SavedRows(self, area, sobject, size)
-                store.tables[area][sobject.name] = SavedTable(store.undo_log, source, size)
+                store.find_table(area, sobject.name).rest_on(self._base(area, sobject, size))
         for name in sorted(self._layout.keys() - written.keys() - {"sfsim.header"}):
             if store.schema.get(name.partition(".")[2]):
                 raise self._altered(name, "it was added")
@@ -190,28 +194,37 @@ class OrgFile:
             raise self._altered(name, "its columns differ, or it was added or dropped")
         if not expected:
             return 0
-        size: int = self.connection.execute(f"SELECT count(*) FROM {_sql_name(area, table)}").fetchall()[0][0]
+        sql = f"SELECT count(*), max(rowid) FROM {_sql_name(area, table)}"
+        size, last = self.connection.execute(sql).fetchall()[0]
+        if size == expected["rows"] and last >= size and area is not Area.STATE:
+            self._with_gaps.add(name)
         if size != expected["rows"]:
             raise self._altered(name, f"it has {size} rows, and sfsim wrote {expected['rows']}")
-        return size
+        return int(size)
+
+    def _base(self, area: Area, sobject: SObjectType, size: int) -> Base:
+        name = f"{area}.{sobject.name}"
+        fields = [field for field in flags.columns_of(sobject) if field.name in self._layout[name]]
+        table = _sql_name(area, sobject.name)
+        if name in self._with_gaps:  # A base finds a row by its number.
+            self.scratch.make_room_for(len(fields))
+            table, saved = self.scratch.table_name(), table
+            self.connection.execute(f"CREATE TABLE {table} AS FROM {saved}")
+        return Base(self.scratch, table, sobject, fields, size, partial(self._reading, name, table, fields))
 
     @contextmanager
-    def reading(self, area: Area, sobject: SObjectType) -> Iterator[list[Field]]:
-        """Gives the fields that the table has. Its Ids are checked the first time."""
-        name, table = f"{area}.{sobject.name}", _sql_name(area, sobject.name)
-        with self._in_use:
-            self.check_intact()
-            fields = [
-                field for field in flags.columns_of(sobject) if field.name in self._layout.get(name, ())
-            ]
-            try:
+    def _reading(self, name: str, table: str, fields: list[Field]) -> Iterator[duckdb.DuckDBPyConnection]:
+        """A table's Ids are checked the first time."""
+        try:
+            with self.scratch.session() as connection:
+                self.check_intact()
                 if name not in self._checked:
-                    if column := columns.column_of_bad_ids(self.connection, table, fields):
+                    if column := columns.column_of_bad_ids(connection, table, fields):
                         raise self._altered(name, f"{column} holds a missing, repeated or malformed Id")
                     self._checked.add(name)
-                yield fields
-            except duckdb.Error as error:
-                raise self._unreadable(error) from error
+                yield connection
+        except duckdb.Error as error:
+            raise self._unreadable(error) from error
 
     def _newer(self, what: str) -> InputError:
         cause = f"this org file has {what}, which this sfsim does not know"
@@ -229,85 +242,40 @@ class OrgFile:
         return InputError(f"this is not a readable org file: {error}", file=self.path)
 
     def replace_with(self, new: Path) -> None:
-        with self._in_use:
-            self.connection.execute("DETACH saved")  # Windows cannot replace a file that is open
-            try:
-                new.replace(self.real_path)
-            finally:
-                self._attach()
-
-
-class _SavedRows:
-    def __init__(self, file: OrgFile, area: Area, sobject: SObjectType, size: int) -> None:
-        self._size = size
-        self._reading = partial(file.reading, area, sobject)
-        self._connection = file.connection
-        self._table = _sql_name(area, sobject.name)
-        self._unpacked = partial(flags.unpacked, sobject)
-
-    def read(self) -> dict[str, Row]:
-        with self._reading() as fields:
-            return self._unpacked(columns.read(self._connection, self._table, fields, self._size))
-
-    def has_lookup(self, name: str) -> bool:
-        with self._reading() as fields:
-            return any(field.name == name and field.type is FieldType.LOOKUP for field in fields)
-
-    def read_where(self, field: str, ids: Collection[str]) -> dict[str, Row]:
-        with self._reading() as fields:
-            return self._unpacked(columns.read_where(self._connection, self._table, fields, field, ids))
-
-    def highest_ids(self, series: int) -> dict[str, str]:
-        sql = f"SELECT left(Id, {series}), max(Id) FROM {self._table} GROUP BY ALL"
-        with self._reading():
-            return dict(self._connection.execute(sql).fetchall())
+        """The org goes on reading the rows of the old file, on which its changes and its forks rest."""
+        try:
+            new.replace(self.real_path)
+        except PermissionError:  # Windows cannot replace a file that is open, so the org moves to a copy.
+            with self.scratch.session() as connection:
+                self.check_intact()
+                copy = Path(copyfile(self.real_path, self.scratch.folder / f"{uuid4().hex}.duckdb"))
+                connection.execute("DETACH saved")
+                _attach(connection, copy, "saved", ", READ_ONLY")
+                self._attached = copy.stat()
+            new.replace(self.real_path)
 
 
 def _sql_name(area: Area, table: str) -> str:
     return f"saved.{area}.{quoted(table)}"
 
 
-def write(store: Store, draft: Path, connection: duckdb.DuckDBPyConnection) -> str:
+def write(store: Store, draft: Path) -> str:
     """Gives the name of this save."""
-    save_id = uuid4().hex
-    try:
-        _attach(connection, draft, "draft", "")
-        with connection.cursor() as session:  # a full disk ruins whichever session is using the draft
-            session.execute("SET enable_progress_bar = false")
-            for area in _ROW_AREAS:
-                session.execute(f"CREATE SCHEMA IF NOT EXISTS draft.{area}; USE draft.{area}")
-                for sobject, table in store.objects_with_rows(area):
-                    _write_table(session, area, sobject, table)
-            _write_state(session, store)
-            _write_header(session, store, save_id)
-            session.execute("CHECKPOINT draft")
-    finally:
-        connection.execute("DETACH DATABASE IF EXISTS draft")
+    save_id, scratch = uuid4().hex, store.scratch
+    with scratch.lock:
+        try:
+            _attach(scratch.connection, draft, "draft", _NEW_FILE)
+            with scratch.cursor() as session:  # a full disk ruins whichever session is using the draft
+                for area in _ROW_AREAS:
+                    session.execute(f"CREATE SCHEMA IF NOT EXISTS draft.{area}")
+                    for sobject, table in store.objects_with_rows(area):
+                        write_table(scratch, session, f"draft.{area}.{quoted(sobject.name)}", sobject, table)
+                _write_state(session, store)
+                _write_header(session, store, save_id)
+                session.execute("CHECKPOINT draft")
+        finally:
+            scratch.connection.execute("DETACH DATABASE IF EXISTS draft")
     return save_id
-
-
-def _write_table(
-    connection: duckdb.DuckDBPyConnection, area: Area, sobject: SObjectType, table: Table
-) -> None:
-    name = quoted(sobject.name)
-    fields, saved = flags.columns_of(sobject), _sql_name(area, sobject.name)
-    create = f"CREATE TABLE {name} ({columns.column_definitions(fields)})"
-    if not isinstance(table, SavedTable) or table.is_read:
-        connection.execute(create)
-        columns.append(connection, sobject.name, fields, flags.packed(sobject, table.scan()))
-    elif table.edits:
-        kept = (
-            f"SELECT COLUMNS(lambda name: name IN $names) FROM {saved} WHERE Id NOT IN (SELECT unnest($ids))"
-        )
-        connection.execute(create)
-        connection.execute(
-            f"INSERT INTO {name} BY NAME {kept}",
-            {"names": [f.name for f in fields], "ids": list(table.edits)},
-        )
-        edited = list(filter(None, table.edits.values()))
-        columns.append(connection, sobject.name, fields, flags.packed(sobject, edited))
-    else:
-        connection.execute(f"CREATE TABLE {name} AS FROM {saved}")
 
 
 def _write_state(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
@@ -317,7 +285,7 @@ def _write_state(connection: duckdb.DuckDBPyConnection, store: Store) -> None:
     )
     appender = connection.appender("state")
     for name, table in store.tables[Area.STATE].items():
-        appender.append_rows((name, key, json.dumps(row)) for key, row in table.items())
+        appender.append_rows((name, key, json.dumps(row, default=list)) for key, row in table.items())
     appender.flush()
 
 

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 import duckdb
 
 from sfsim.errors import InputError
-from sfsim.store import columns
 from sfsim.store.journal import Journal, journal_of, sync_folder
 from sfsim.store.lock import locked, scratch_of
 from sfsim.store.orgfile import OrgFile, Version, write
@@ -26,7 +25,8 @@ def replaceable(path: Path) -> Version | None:
     if not os.access(path, os.W_OK):
         raise InputError("this file is read-only", file=path, fix="work on a copy, or make it writable")
     try:
-        return OrgFile(path).version
+        with closing((file := OrgFile(path)).scratch):
+            return file.version
     except InputError as error:
         fix = error.fix or "sfsim replaces only its own org files: name another, or move this one away"
         raise InputError(error.cause, file=path, fix=fix) from error
@@ -73,7 +73,7 @@ class Saver:
         draft.parent.mkdir(mode=0o700, exist_ok=True)  # a long-running server's may have been tidied away
         if self.source:
             self.source.check_intact()
-        save_id = write(store, draft, self.source.connection if self.source else columns.connect())
+        save_id = write(store, draft)
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
         if path.exists():

@@ -1,6 +1,17 @@
-"""All that an org holds. Whatever is kept here is rolled back, forked and saved without further code."""
+"""All that an org holds. Whatever is kept here is rolled back, forked and saved without further code.
 
-from collections.abc import Mapping
+Records, pending events, running jobs, locks and Apex source are all rows in tables. A row never changes: a
+write puts a new one in its place, and notes the old one in the undo log. A savepoint is a position in that
+log, a rollback writes the old rows back, and a fork is a copy of each table that shares the rows.
+DuckDB cannot do this job by itself, since it has no savepoints and an error aborts its transaction.
+
+Memory follows the work, and not the size of the org. A large table's rows stay in DuckDB (`base.py`), in the
+org file or in a scratch database, and Python fetches only the columns that are read (`lazy_row.py`). Changes
+lie over them in memory (`overlay.py`). When those grow too many, a commit merges them into a new base
+(`spilling.py`). A base never changes, so forks share it and a rollback can return to it.
+"""
+
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,7 +20,9 @@ from typing import Any
 from sfsim.schema.catalog import Schema
 from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import SObjectType
+from sfsim.store import flags, spilling
 from sfsim.store.reached import Reached
+from sfsim.store.scratch import Scratch
 from sfsim.store.states import StateTable
 from sfsim.store.table import Row, RowT, Table, UndoLog
 
@@ -43,11 +56,18 @@ class _AtomicBlocks:
         if error is not None:
             self._store.rollback(start)
         if not self._starts:
-            self._store.undo_log.clear()
+            self._store.commit()
 
 
 class Store:
-    def __init__(self, schema: Schema, sequences: Sequences | None = None) -> None:
+    def __init__(
+        self, schema: Schema, sequences: Sequences | None = None, scratch: Scratch | None = None
+    ) -> None:
+        """A store that is to take rows from another should share its `scratch`."""
+        self.scratch = scratch or Scratch()
+        self.scratch.users.add(self)
+        self.bulk_writes = 0  # how many there have been
+        self._unweighed = 0  # writes since the rows in memory were last weighed
         self.schema = schema
         self.sequences = sequences or Sequences()
         self.undo_log: UndoLog = []
@@ -102,32 +122,74 @@ class Store:
     def written_since(self, mark: Mark) -> list[str]:
         """The Ids of the records that were added, changed or removed."""
         written = self.undo_log[mark.position :]
-        return [key for table, key, old in written if (old or table.get(key, {})).get("Id") == key]
+        return [key for table, key, old in written if key and (old or table.get(key, {})).get("Id") == key]
 
     def rows_before(self, mark: Mark, table: Table) -> dict[str, Row | None]:
         """By key, each row of the table that has been written since, as it was. None if it was not there."""
         before: dict[str, Row | None] = {}
         for written, key, row in self.undo_log[mark.position :]:
-            if written is table:
+            if written is table and key:
                 before.setdefault(key, row)
         return before
 
     def rollback(self, mark: Mark) -> None:
         while len(self.undo_log) > mark.position:
             table, key, row = self.undo_log.pop()
-            table.write(key, row)
+            if key or not isinstance(row, Table):
+                table.write(key, row)
+            else:
+                table.become(row)
         self.schema = mark.schema
 
     def commit(self) -> None:
-        """Make final the changes that were made outside any atomic block."""
+        """Make the changes final. The outermost atomic block does this itself."""
+        self._unweighed += len(self.undo_log)
         self.undo_log.clear()
+        if self._unweighed > spilling.WRITES_BETWEEN_CHECKS:
+            self._keep_within_memory()
+
+    def write_many(self, sobject: SObjectType, rows: Iterable[Row], area: Area = Area.LIVE) -> None:
+        """Put any number of rows, in bounded memory. Each call copies the table, so make few."""
+        table = self._start_bulk_write(sobject, area)
+        for row in rows:
+            table.write(row["Id"], row)
+            self._unweighed += 1
+            if self._unweighed > spilling.WRITES_BETWEEN_CHECKS:
+                self._keep_within_memory()
+
+    def write_selected(self, sobject: SObjectType, sql: str, area: Area = Area.LIVE) -> None:
+        """Like `write_many`, for the rows of a SELECT in the scratch database. None passes through Python.
+
+        Its columns are named after fields and hold stored values, and its Ids all differ.
+        """
+        table = self._start_bulk_write(sobject, area)
+        table.rest_on(spilling.merged(self.scratch, sobject, table, sql), is_changed=True)
+
+    def _start_bulk_write(self, sobject: SObjectType, area: Area) -> Table:
+        table = self.find_table(area, sobject.name)
+        self.undo_log.append((table, "", table.fork([])))
+        self.bulk_writes += 1
+        return table
+
+    def _keep_within_memory(self) -> None:
+        self._unweighed = 0
+        sizes = sorted(
+            (spilling.estimated_bytes(table.in_memory), name, area)
+            for area in (Area.LIVE, Area.RECYCLE_BIN)
+            for name, table in self.tables[area].items()
+            if table.in_memory and not flags.has_flags(self.schema[name])
+        )
+        while sizes and sum(size for size, _, _ in sizes) > spilling.MEMORY_BYTES:
+            _, name, area = sizes.pop()
+            table = self.tables[area][name]
+            table.rest_on(spilling.merged(self.scratch, self.schema[name], table))
 
     def atomic(self) -> AbstractContextManager[None]:
         """Undo the block's changes if it raises. Blocks nest, and the outermost one commits."""
         return self._blocks
 
     def fork(self) -> "Store":
-        fork = Store(self.schema, Sequences(self.sequences.counters))
+        fork = Store(self.schema, Sequences(self.sequences.counters), self.scratch)
         for area, tables in self.tables.items():
             for name, table in tables.items():
                 fork.tables[area][name] = table.fork(fork.undo_log)
@@ -138,6 +200,9 @@ class Store:
         self.undo_log.clear()
         for tables in self.tables.values():
             tables.clear()
+        self.scratch.users.discard(self)
+        if not self.scratch.users:
+            self.scratch.close()
 
     def _find(self, tables: dict[str, Table], name: str) -> Table[Any]:
         table = tables.get(name)

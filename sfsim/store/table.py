@@ -1,82 +1,27 @@
-"""One table of immutable rows, with indexes that are built when first asked for."""
+"""One table of immutable rows, with indexes that are built when first asked for.
 
-from bisect import bisect_left, insort
-from collections.abc import (
-    Callable,
-    Collection,
-    Hashable,
-    Iterable,
-    Iterator,
-    KeysView,
-    Mapping,
-    MutableMapping,
-)
+A small table is a dict. One that comes from the org file is read when it is first used. A large table is
+an `Overlay`: its rows stay in DuckDB, and memory holds only what has changed. Callers see no difference.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, KeysView, Mapping, MutableMapping
 from typing import Any, Generic, overload
 
 from typing_extensions import TypeVar  # Python's own takes a default only from 3.13 on
 
-from sfsim.schema.values import fold
+from sfsim.store.base import Base
+from sfsim.store.index import Index
+from sfsim.store.overlay import Overlay, OverlayIndex
+from sfsim.store.row import Row
 
-Row = dict[str, Any]  # never changed once stored; a null is an absent key
+__all__ = ["Index", "Row", "RowT", "Table", "UndoLog"]
+
 RowT = TypeVar("RowT", bound=Mapping[str, Any], default=Row)
+# A table, a key, and the row that was there. After a write in bulk: the table, "", and a fork of it.
 UndoLog = list[tuple["Table[Any]", str, Any]]
 
+FOLLOWED_MAX = 200_000  # changes that are kept for a follower that does not ask for them
 _Default = TypeVar("_Default")
-_FEW_INSERTIONS = 100  # into a sorted list; more take longer than sorting it
-
-
-class Index:
-    def __init__(self, field: str, folded: bool, rows: Mapping[str, Mapping[str, Any]]) -> None:
-        self.field = field
-        self._folded = folded
-        self._keys: dict[Hashable, str | set[str]] = {}  # most values have one row, and a set is large
-        self._in_order: list[Any] | None = None  # made when asked for; may hold values that have gone
-        self._newcomers: list[Any] = []
-        for key, row in rows.items():
-            self.add(row.get(field), key)
-
-    @property
-    def values(self) -> KeysView[Any]:
-        return self._keys.keys()
-
-    def values_from(self, lowest: Any, most: float) -> set[Any] | None:
-        """Includes every value from `lowest` up. None if there are more than `most`."""
-        if self._in_order is None:
-            self._in_order = sorted(self.values)
-        elif len(self._newcomers) > _FEW_INSERTIONS:
-            self._in_order = sorted(self._in_order + self._newcomers)
-        else:
-            for value in self._newcomers:
-                insort(self._in_order, value)
-        self._newcomers = []
-        first = bisect_left(self._in_order, lowest)
-        return set(self._in_order[first:]) if len(self._in_order) - first <= most else None
-
-    def find(self, value: Any) -> Collection[str]:
-        found = self._keys.get(fold(value) if self._folded else value, ())
-        return (found,) if isinstance(found, str) else found
-
-    def add(self, value: Any, key: str) -> None:
-        if value is None:
-            return
-        value = fold(value) if self._folded else value
-        found = self._keys.setdefault(value, key)
-        if isinstance(found, set):
-            found.add(key)
-        elif found != key:
-            self._keys[value] = {found, key}
-        elif self._in_order is not None:
-            self._newcomers.append(value)
-            if len(self._in_order) + len(self._newcomers) > 2 * len(self._keys):  # most have gone
-                self._in_order, self._newcomers = None, []
-
-    def discard(self, value: Any, key: str) -> None:
-        value = fold(value) if self._folded else value
-        found = self._keys[value]
-        if isinstance(found, set) and len(found) > 1:
-            found.remove(key)
-        else:
-            del self._keys[value]
 
 
 class Table(Generic[RowT]):
@@ -90,13 +35,14 @@ class Table(Generic[RowT]):
     """
 
     def __init__(self, undo_log: UndoLog) -> None:
-        self._rows: MutableMapping[Any, RowT] = {}
+        self._rows: MutableMapping[Any, Any] = {}
         self._undo_log = undo_log
         self._indexes: dict[tuple[str, bool], Index] = {}
         self.version = 0  # goes up with every change, for caches
         self.caches: list[dict[Any, Any]] = []  # emptied by every change
-        self._changes: dict[tuple[str, str | None], set[str]] = {}
+        self._changes: dict[tuple[str, str | None], dict[str, RowT | None]] = {}
         self.unsaved: dict[str, None] | None = None  # the journal puts a dict here, to get the changed keys
+        self._equal_base: tuple[Base, int] | None = None  # one that held just these rows, at that version
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -105,7 +51,8 @@ class Table(Generic[RowT]):
         return key in self._rows
 
     def __getitem__(self, key: str | None) -> RowT:
-        return self._rows[key]
+        row: RowT = self._rows[key]
+        return row
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._rows)
@@ -117,55 +64,57 @@ class Table(Generic[RowT]):
     def get(self, key: str | None, default: object = None) -> object:
         return self._rows.get(key, default)
 
-    def get_many(self, keys: Collection[Any]) -> list[RowT]:
+    def get_many(self, keys: Iterable[Any]) -> list[RowT]:
         """The rows of those keys that have one, in the same order."""
-        self.expect(keys)
         return [row for row in map(self._rows.get, keys) if row is not None]
 
     def keys(self) -> KeysView[str]:
         return self._rows.keys()
 
     def scan(self) -> Collection[RowT]:
+        """A large table makes its rows one at a time, so do not put them all in a list."""
         return self._rows.values()
 
     def items(self) -> Collection[tuple[str, RowT]]:
         return self._rows.items()
 
-    def _whole(self) -> MutableMapping[str, RowT]:
-        """The rows, for work that will touch many of them."""
-        return self._rows
-
-    def fork(self, undo_log: UndoLog) -> "Table[RowT]":
-        copy: Table[RowT] = Table(undo_log)
-        copy._rows = dict(self._whole())
-        return copy
-
-    def expect(self, keys: Iterable[Any]) -> None:
-        """These rows are about to be asked for. A table that is still in the file fetches them together."""
-
     def index(self, field: str, *, folded: bool = False) -> Index:
-        """Keys by the field's value. Nulls are left out. With `folded`, text matches in any letter case."""
+        """Keys by the field's value. Nulls are left out. With `folded`, text matches in any letter case.
+
+        Ask for it again after a commit, which may have replaced it.
+        """
         index = self._indexes.get((field, folded))
         if index is None:
-            index = self._indexes[field, folded] = Index(field, folded, self._rows)
+            rows = self._rows
+            index = (
+                OverlayIndex(field, folded, rows) if isinstance(rows, Overlay) else Index(field, folded, rows)
+            )
+            self._indexes[field, folded] = index
         return index
 
     def finder(self, field: str, *, folded: bool = False) -> Callable[[Any], Collection[str]]:
-        """Gives the keys for a value, as the index does, but need not build one."""
+        """Gives the keys for a value."""
         return self.index(field, folded=folded).find
 
     def where(self, field: str, value: object, *, folded: bool = False) -> list[RowT]:
-        keys = self.finder(field, folded=folded)(value)
+        keys = self.index(field, folded=folded).find(value)
         return list(map(self._rows.__getitem__, sorted(keys)))
 
-    def changes(self, follower: str, field: str | None = None) -> set[str]:
-        """The keys whose row, or that field of it, has changed since this follower last asked."""
-        keys = self._changes.get((follower, field), set())
-        self._changes[follower, field] = set()
-        return keys
+    def changes(self, follower: str, field: str | None = None) -> Mapping[str, RowT | None] | None:
+        """What has changed since this follower last asked: each key, with its row as it was then.
+
+        With a field, only the rows in which that field has changed. None means that any row may have: the
+        follower asks for the first time, has not asked for very long, or rows were written in bulk.
+        """
+        changed = self._changes.get((follower, field))
+        self._changes[follower, field] = {}
+        return changed
+
+    def unfollow(self, follower: str, field: str | None = None) -> None:
+        self._changes.pop((follower, field), None)
 
     def fill(self, rows: Iterable[tuple[str, RowT]]) -> None:
-        """Give a new table its first rows, in bulk and past the undo log."""
+        """Give a new table its first rows, past the undo log."""
         assert not (self._rows or self._indexes)
         self._rows = dict(rows)
 
@@ -177,8 +126,7 @@ class Table(Generic[RowT]):
 
     def change(self, key: str, **values: object) -> RowT:
         """Store a copy of the row with these values. None removes a key. mypy does not check the names."""
-        row: Any = self._rows[key]
-        row = row | values
+        row = self._rows[key] | values
         for name, value in values.items():
             if value is None:
                 del row[name]
@@ -187,17 +135,18 @@ class Table(Generic[RowT]):
 
     def write(self, key: str, row: RowT | None) -> RowT | None:
         """Set or remove a row past the undo log, and return the one that was there."""
-        rows = self._rows
-        old = rows.get(key)
-        if row is None:
-            rows.pop(key, None)
-        else:
-            rows[key] = row
+        old: RowT | None = self._rows.get(key)
+        if row is not None:
+            self._rows[key] = row
+        elif old is not None:
+            del self._rows[key]
         if self._indexes:
             for index in self._indexes.values():
                 before = None if old is None else old.get(index.field)
                 after = None if row is None else row.get(index.field)
-                if before != after:
+                if type(index) is OverlayIndex:
+                    index.note(key, before, after)
+                elif before != after:
                     if before is not None:
                         index.discard(before, key)
                     if after is not None:
@@ -207,9 +156,98 @@ class Table(Generic[RowT]):
             for cache in self.caches:
                 cache.clear()
         if self._changes:
-            for (_, field), keys in self._changes.items():
-                if field is None or (old and old.get(field)) != (row and row.get(field)):
-                    keys.add(key)
+            self._tell_followers(key, old, row)
         if self.unsaved is not None:
             self.unsaved[key] = None
         return old
+
+    def _tell_followers(self, key: str, old: RowT | None, row: RowT | None) -> None:
+        for follower, changed in list(self._changes.items()):
+            field = follower[1]
+            if field is None or (old and old.get(field)) != (row and row.get(field)):
+                changed.setdefault(key, old)
+                if len(changed) > FOLLOWED_MAX:
+                    del self._changes[follower]
+
+    # The rest is for the store itself.
+
+    def fork(self, undo_log: UndoLog) -> "Table[RowT]":
+        copy: Table[RowT] = Table(undo_log)
+        copy.become(self)
+        return copy
+
+    def become(self, other: "Table[RowT]") -> None:
+        """Take a copy of the other's rows in place of these, past the undo log."""
+        rows = other._rows
+        self._rows = _Unread(self, rows.base) if isinstance(rows, _Unread) else rows.copy()  # type: ignore[attr-defined]
+        self._note_bulk_change()
+        base = other.unchanged_base
+        self._equal_base = (base, self.version) if base else None
+
+    def _note_bulk_change(self) -> None:
+        self._indexes.clear()
+        self._changes.clear()
+        self.version += 1
+        self.unsaved = None
+        for cache in self.caches:
+            cache.clear()
+
+    def rest_on(self, base: Base, *, is_changed: bool = False) -> None:
+        """From now on the base holds the rows, and memory none of them."""
+        if is_changed:
+            self._note_bulk_change()
+        self._rows = _Unread(self, base) if base.is_small else Overlay(base)
+        self._indexes.clear()
+        self._equal_base = base, self.version
+
+    @property
+    def unchanged_base(self) -> Base | None:
+        """A base that holds just this table's rows, if there is one."""
+        return self._equal_base[0] if self._equal_base and self._equal_base[1] == self.version else None
+
+    @property
+    def overlay(self) -> Overlay | None:
+        """Of a large table."""
+        return self._rows if isinstance(self._rows, Overlay) else None
+
+    @property
+    def in_memory(self) -> Mapping[str, Row]:
+        rows = self._rows
+        return rows.rows if isinstance(rows, Overlay) else {} if isinstance(rows, _Unread) else rows
+
+
+class _Unread(MutableMapping[Any, Row]):
+    """Stands in for a small table's dict until a row is needed, so that unused tables cost nothing."""
+
+    def __init__(self, table: Table[Any], base: Base) -> None:
+        self._table = table
+        self.base = base
+
+    def _read(self) -> MutableMapping[Any, Row]:
+        if self._table._rows is self:
+            self._table._rows = self.base.all_rows.copy()
+        return self._table._rows
+
+    def __len__(self) -> int:
+        return self.base.size if self._table._rows is self else len(self._table._rows)
+
+    def __getitem__(self, key: Any) -> Row:
+        return self._read()[key]
+
+    def __setitem__(self, key: Any, row: Row) -> None:
+        self._read()[key] = row
+
+    def __delitem__(self, key: Any) -> None:
+        del self._read()[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._read())
+
+    def keys(self) -> Any:
+        return self._read().keys()
+
+    def values(self) -> Any:
+        return self._read().values()
+
+    def items(self) -> Any:
+        return self._read().items()

@@ -12,19 +12,24 @@ from sfsim import Org, PlatformError
 CONTACTS = "SELECT LastName, Title, AccountId, IsDeleted FROM Contact ORDER BY Id ALL ROWS"
 
 
+@pytest.fixture(autouse=True)
+def contacts_are_many(monkeypatch):
+    monkeypatch.setattr("sfsim.store.base.SMALL_CELLS", 50_000)
+
+
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     """The org, its file, and the Ids of its Accounts and Contacts."""
     org, path = Org(NOW), tmp_path_factory.mktemp("large") / "org.duckdb"
     accounts = add_accounts(org, 20)
-    rows = [{"LastName": f"{n}", "AccountId": accounts[n % 20] if n < 60 else None} for n in range(25_000)]
+    rows = [{"LastName": f"{n}", "AccountId": accounts[n % 20] if n < 60 else None} for n in range(9_000)]
     contacts = org.insert("Contact", rows)
     org.save(path)
     return org, path, accounts, contacts
 
 
 def is_read(org):
-    return org.database.store.table("Contact").is_read
+    return org.database.store.table("Contact").overlay is None
 
 
 def test_keyed_queries_and_small_saves_leave_the_table_in_the_file(large, tmp_path):
@@ -41,7 +46,7 @@ def test_keyed_queries_and_small_saves_leave_the_table_in_the_file(large, tmp_pa
     assert not is_read(org)
     saved = Org.open(tmp_path / "org.duckdb")
     assert column(saved, family, "LastName") == ["1", "New", "New"]
-    assert saved.query("SELECT COUNT() FROM Contact") == 25_001
+    assert saved.query("SELECT COUNT() FROM Contact") == 9_001
 
 
 def test_shared_and_varied_values_are_saved_exactly(tmp_path):
@@ -52,15 +57,6 @@ def test_shared_and_varied_values_are_saved_exactly(tmp_path):
     org.save(tmp_path / "org.duckdb")
     soql = "SELECT FIELDS(STANDARD) FROM Opportunity WHERE Name = '10000'"
     assert Org.open(tmp_path / "org.duckdb").query(soql) == org.query(soql) != []
-
-
-def test_many_keyed_queries_end_in_reading_the_table(large):
-    _, path, _, contacts = large
-    org = Org.open(path)
-    names = [
-        column(org, "SELECT LastName FROM Contact WHERE Id = :id", "LastName", id=c) for c in contacts[:30]
-    ]
-    assert (names, is_read(org)) == ([[f"{n}"] for n in range(30)], True)
 
 
 def test_a_fork_reads_only_the_tables_that_it_uses(large):

@@ -91,7 +91,7 @@ def test_a_table_is_read_only_when_needed_and_survives_saves_unread(path):
     add_accounts(org, 1)
     org.save(path)
     org.save(path.with_name("other.duckdb"))
-    assert not org.database.store.table("Contact").is_read
+    assert not org.database.store.table("Contact").in_memory
     for each in (org, Org.open(path), Org.open(path.with_name("other.duckdb"))):
         assert [each.query(f"SELECT COUNT() FROM {name}") for name in ("Account", "Contact")] == [3, 1]
 

@@ -10,7 +10,7 @@ INSIDES = re.compile(
     r"(?<!\bself)\._rows\b"  # a class elsewhere may have an attribute of its own by this name
     r"|store\.(tables|undo_log|find_table)\b"
     r"|\.unsaved\b"
-    r"|sfsim\.store(\.| import )(saved|journal|columns)\b"
+    r"|sfsim\.store(\.| import )(overlay|journal|merging|spilling)\b"
 )
 
 

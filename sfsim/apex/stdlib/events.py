@@ -55,7 +55,7 @@ apex("String EventBus.TriggerContext.getResumeCheckpoint()")(lambda rt, _: _deli
 @apex("void EventBus.TriggerContext.setResumeCheckpoint(String)")
 def set_resume_checkpoint(rt: Runtime, _: TriggerContext, replay_id: str) -> None:
     stack = rt.txn.trigger_stack
-    if not (stack and any(dict.get(event, "ReplayId") == replay_id for event in stack[0].new)):
+    if not (stack and any(event.peek("ReplayId") == replay_id for event in stack[0].new)):
         message = f"The replay ID {replay_id} is not that of an event in this trigger"  # assumed: the text
         raise ApexError("EventBus.InvalidReplayIdException", message)
     _delivery(rt).checkpoint = replay_id

@@ -71,7 +71,6 @@ class BatchWriter:
         added = 0
         for start in range(0, len(ids), size):
             piece = self._batch.rows(start, size)
-            self._live.expect(ids[start : start + size])
             added += self._save(piece, start) if triggers else self._restore(piece)
             self._advance(len(piece))
         if "IsClosed" not in self._batch.values:

@@ -70,7 +70,7 @@ def unknown_stages(sobject: SObjectType, values_of: Callable[[str], Iterable[str
 
 def _check_required(sobject: SObjectType, changes: list[Change]) -> None:
     for change in changes:
-        if not change.new.keys() >= sobject.required_names and not change.errors:
+        if not all(map(change.new.__contains__, sobject.required_names)) and not change.errors:
             absent = [field.name for field in sobject.required_fields if field.name not in change.new]
             # A field that an export left out is not held against the row: the real one has a value there.
             change.fail_if(missing_fields(*(name for name in absent if not change.old or name in change.old)))

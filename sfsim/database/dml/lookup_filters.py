@@ -1,6 +1,6 @@
 """Required lookup filters."""
 
-from typing import Any
+from typing import Any, cast
 
 from sfsim.database.dml.change import without_errors
 from sfsim.database.dml.save import Save
@@ -14,6 +14,7 @@ from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.formulas.terms import Values
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.parts import Criterion, LookupFilter
+from sfsim.store.table import Row
 
 _Record = tuple[SObjectType, Values]
 _MESSAGE = "Value does not exist or does not match filter criteria."
@@ -81,7 +82,7 @@ class _Pair:
         if assumed := assumption_of(sobject, field):
             self._formulas.reach(assumed)
         if field.formula:
-            return field, self._formulas.values(sobject, field, [dict(row)])[0]
+            return field, self._formulas.values(sobject, field, [cast(Row, row)])[0]
         return field, row.get(field.name, field.blank)
 
     def _start(self, name: str) -> _Record:

@@ -18,6 +18,7 @@ from sfsim.database.dml.change import (
 from sfsim.database.dml.order import STAGES
 from sfsim.database.dml.save import Cascaded, Save
 from sfsim.database.dml.upserting import match_external_ids
+from sfsim.database.lazy_record import LazyRecord
 from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import stop_for
@@ -64,6 +65,9 @@ def save(
 
 def begin(txn: Transaction, operation: Operation, records: Sequence[Record]) -> None:
     """Count a statement and its rows."""
+    if LazyRecord in map(type, records):  # Code has kept a trigger's records, and now saves them.
+        for record in records:
+            record.complete()
     for observer in txn.db.observers:
         observer.saving(txn, operation, records)
     _charge(txn, len(records))

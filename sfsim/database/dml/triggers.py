@@ -6,12 +6,12 @@ from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent
 from sfsim.database.dml.change import Change, without_errors
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
+from sfsim.database.lazy_record import record_of
 from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, PlatformError, RowError
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
 from sfsim.schema.objects import SObjectType
-from sfsim.store.table import Row
 
 _TRIGGER_FAILED = "CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY"
 
@@ -39,12 +39,13 @@ def fire(
     triggers = txn.db.code.triggers(sobject.name, event)
     if not triggers or not (changes := without_errors(changes)):
         return []
-    new = [_record(sobject, change.new, not event.is_before) for change in changes if change.new]
-    old = [_record(sobject, change.original or change.old, True) for change in changes if change.old]
-    if sobject.formula_fields:
-        formulas = formulas_of(txn)
-        for record in (*new, *old):
-            dict.update(record, formulas.known_values(sobject, dict(record)))
+    new_rows = [change.new for change in changes if change.new]
+    old_rows = [change.original or change.old for change in changes if change.old]
+    formulas = formulas_of(txn).frozen(sobject, [*new_rows, *old_rows]) if sobject.formula_fields else None
+    new = [record_of(sobject, row, formulas) for row in new_rows]
+    old = [record_of(sobject, row, formulas) for row in old_rows]
+    for record in old if event.is_before else (*new, *old):
+        record.read_only = True
     seen = list(zip(changes, new or old, strict=True))
     for _, record in seen:
         record.takes_errors = True
@@ -96,9 +97,3 @@ def check_self_reference(save: Save) -> None:
                 f"therefore it cannot recursively {save.operation.lower()} itself"
             )
             change.fail(RowError("SELF_REFERENCE_FROM_TRIGGER", message))
-
-
-def _record(sobject: SObjectType, row: Row, read_only: bool) -> Record:
-    record = Record(sobject, row)
-    record.read_only = read_only
-    return record

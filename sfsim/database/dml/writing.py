@@ -9,6 +9,7 @@ from sfsim.database.rows import RowWriter, assign
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.objects import ObjectKind, SObjectType, share_names
+from sfsim.store.lazy_row import differing_fields
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
@@ -53,7 +54,7 @@ def load_old_rows(save: Save) -> None:
 
 def start_from_old_rows(save: Save) -> None:
     for change in save.changes:
-        change.new = dict(change.old)
+        change.new = change.old.copy()
 
 
 def assign_values(save: Save) -> None:
@@ -68,7 +69,7 @@ def run_before_triggers(event: TriggerEvent, save: Save) -> None:
     if seen := triggers.fire(save.txn, save.sobject, event, save.changes):
         assigner = Assigner(save.txn, save.sobject, save.options)
         for change, record in seen:
-            assigner.assign(change, record)
+            assigner.assign(change, record.touched())
             _catch_up(save.store, save.sobject, change)
 
 
@@ -105,7 +106,8 @@ def _catch_up(store: Store, sobject: SObjectType, change: Change) -> None:
     if current is None:
         change.fail(ENTITY_IS_DELETED)
     elif current is not change.old:
-        untouched = (name for name in change.old | current if change.new.get(name) == change.old.get(name))
+        changed = differing_fields(change.old, current)
+        untouched = [name for name in changed if change.new.get(name) == change.old.get(name)]
         assign(change.new, {name: current.get(name) for name in untouched})
 
 

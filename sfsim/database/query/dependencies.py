@@ -51,19 +51,24 @@ class Dependencies:
         )
         return store.schema, constants, store.table("CurrencyType").version if store.schema.features else 0
 
-    def stale(self, store: Store, follower: str) -> Iterator[str]:
-        """The Ids of the rows whose parents have changed since this follower last asked."""
+    def stale(self, store: Store, follower: str) -> set[str] | None:
+        """The Ids of the rows whose parents have changed since this follower last asked. None for all."""
         changes = {
-            (sobject, field): store.table(sobject).changes(follower, field)
-            | store.bin(sobject).changes(follower, field)
+            (sobject, field): [
+                each.changes(follower, field) for each in (store.table(sobject), store.bin(sobject))
+            ]
             for sobject, field in {route[-1] for route in self._routes}
         }
+        if any(None in each for each in changes.values()):
+            return None
+        stale: set[str] = set()
         for *lookups, end in self._routes:
-            ids = changes[end]
+            ids = {key for each in changes[end] for key in each or ()}
             for sobject, lookup in reversed(lookups):
                 tables = store.table(sobject), store.bin(sobject)
                 ids = {child for key in ids for table in tables for child in table.finder(lookup)(key)}
-            yield from ids
+            stale |= ids
+        return stale
 
 
 def _formula(path: Path, schema: Schema) -> Formula | None:

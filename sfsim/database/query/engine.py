@@ -66,7 +66,7 @@ class QueryEngine:
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
         self._clock = clock
-        self._copy = Copy()
+        self._copy = Copy(store.scratch)
         self._object_rules = ObjectRules(store)
         self._finder = Finder(store)
 

@@ -61,7 +61,6 @@ def _find(
     found: list[Row] = []
     for table in visible.tables(sobject):
         if field.name == "Id":
-            table.expect(values)
             found += filter(None, map(table.get, values))
             continue
         for keys in filter(None, map(table.finder(field.name, folded=field.ignores_case), values)):

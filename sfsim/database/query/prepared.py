@@ -12,10 +12,12 @@ from sfsim.database.query.indexes import keys_of, searches_of
 from sfsim.database.query.projection import projection
 from sfsim.database.query.reading import Reader, path_reader
 from sfsim.schema.catalog import Schema
-from sfsim.schema.fields import FieldType
+from sfsim.schema.fields import Field, FieldType
+from sfsim.soql.keys import key_function
 from sfsim.soql.parser import joined
 from sfsim.soql.plan import Path, Plan, ResultKind, Shape
 from sfsim.soql.sql import columns_of
+from sfsim.store.base import KeyFunction
 
 _FREE_AGGREGATES = ("COUNT", "GROUPING")  # cost a query row for each group, not for each row read
 
@@ -55,9 +57,16 @@ class Prepared:
         return self._parts[key]
 
     @cached_property
-    def columns(self) -> dict[str, tuple[FieldType, Reader]]:
+    def columns(self) -> dict[str, tuple[FieldType, Reader, tuple[Field, KeyFunction | None] | None]]:
         columns = columns_of(self.plan).items()
-        return {name: (path.field.type, path_reader(path, form)) for name, (path, form) in columns}
+        return {
+            name: (
+                path.field.type,
+                path_reader(path, form),
+                (path.field, key_function(path.field, form)) if path.is_in_row else None,
+            )
+            for name, (path, form) in columns
+        }
 
     @cached_property
     def dependencies(self) -> Dependencies:

@@ -78,7 +78,6 @@ class VisibleRows:
         """A row for each Id."""
         live, *deleted = self.tables(sobject)
         nothing: Row = {}
-        live.expect(ids)
         get = live.get
         rows = [get(key, nothing) for key in ids]
         for table in deleted:

@@ -68,7 +68,10 @@ class Scanner:
 
 
 def _columns(query: Prepared, visible: VisibleRows) -> dict[str, Column]:
-    return {name: Column(kind, partial(_read, read, visible)) for name, (kind, read) in query.columns.items()}
+    return {
+        name: Column(kind, partial(_read, read, visible), stored)
+        for name, (kind, read, stored) in query.columns.items()
+    }
 
 
 def _read(read: Reader, visible: VisibleRows, rows: Sequence[Row]) -> list[Any]:

@@ -23,8 +23,10 @@ class ViewTable:
     def current(self, sobject: SObjectType, view: View) -> Table:
         store, follower = self._store, f"view {sobject.name}"
         stored, source = store.table(sobject.name), store.table(view.source(store.schema, sobject))
-        changed, stale = stored.changes(follower), source.changes(follower)
-        if self._schema is not store.schema or (changed and not view.is_per_parent):
+        own_changes, source_changes = stored.changes(follower), source.changes(follower)
+        changed, stale = set(own_changes or ()), set(source_changes or ())
+        is_lost = own_changes is None or source_changes is None
+        if is_lost or self._schema is not store.schema or (changed and not view.is_per_parent):
             self._schema = store.schema
             changed, stale = {*self._table, *stored}, set(source)
             self._made.clear()
@@ -34,7 +36,6 @@ class ViewTable:
             if view.is_per_parent:
                 parent_field = sobject.lookups[0].name
                 stale.update(row[parent_field] for row in (old, new) if row and parent_field in row)
-        source.expect(stale)
         for source_id in stale:
             for key in self._made.pop(source_id, ()):
                 self._table.write(key, stored.get(key))

@@ -35,12 +35,12 @@ class WordIndex:
         self._fields = searched_fields(sobject)
         # By a word's first letters, so that a wildcard need not try every word.
         self._buckets: dict[str, dict[str, set[str]]] = {}
-        table.changes(_FOLLOWER)
-        self._add(table.scan())
+        table.unfollow(_FOLLOWER)
 
     def rows_with(self, word: str) -> set[str]:
         """The Ids of the rows that hold the word, and of some that once did."""
-        self._add(self._table.get_many(self._table.changes(_FOLLOWER)))
+        changed = self._table.changes(_FOLLOWER)
+        self._add(self._table.scan() if changed is None else self._table.get_many(changed))
         start = word[:_BUCKET_LETTERS]
         if not has_wildcard(word):
             return set(self._buckets.get(start, {}).get(word, ()))

@@ -70,7 +70,7 @@ def _record_order(records: list[Record]) -> Callable[[Record], Any]:
     )
 
     def key(record: Record) -> Any:
-        values = (dict.get(record, name) for name in names)
+        values = (record.peek(name) for name in names)
         return record.sobject.label, record.sobject.name, [(value is not None, value) for value in values]
 
     return key

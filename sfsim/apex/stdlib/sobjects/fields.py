@@ -77,7 +77,7 @@ def put(rt: Runtime, record: Record, key: Key, value: Any) -> Any:
     wanted, given = field_type(field), type_of(value)
     if not assignable(given, wanted):
         raise SObjectException(f"Illegal assignment from {given} to {wanted}")
-    earlier = dict.get(record, field.name)
+    earlier = record.peek(field.name)
     value = unmarked(value)
     if field.type is FieldType.LOOKUP and value and not code_id(value):  # only a save refuses it
         record[field.name] = None

@@ -1,0 +1,114 @@
+"""Lists that are kept in a temporary file, of which memory holds only the pages that were read lately."""
+
+import marshal
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from threading import Lock
+from typing import IO, Any, TypeVar, overload
+
+T = TypeVar("T")
+PAGE = 64  # values. Reading a page that is not cached takes about 4 microseconds
+CACHE_BYTES = 100_000_000
+_HEAD = 8  # bytes, which give the length of the page after them
+_USUAL_BYTES = 2_048
+_BYTES_PER_OBJECT = 56
+
+
+class PageFile:
+    """Pages are added and never changed, so forks share them. Each is a list of text, numbers or bytes."""
+
+    def __init__(self, open_file: Callable[[], IO[bytes]]) -> None:
+        self._open_file = open_file
+        self._file: IO[bytes] | None = None
+        self._end = 0
+        self._lock = Lock()
+        self.cache: dict[int, list[Any]] = {}  # by offset. The hottest loops look here before they `read`
+        self._cached_bytes = 0
+
+    def write(self, values: list[Any]) -> list[int]:
+        """Gives the offset of each page."""
+        pages = [marshal.dumps(values[start : start + PAGE], 2) for start in range(0, len(values), PAGE)]
+        data = memoryview(b"".join(len(page).to_bytes(_HEAD) + page for page in pages))
+        offsets = []
+        with self._lock:
+            file = self._file = self._file or self._open_file()
+            file.seek(self._end)
+            while data:  # An unbuffered file may take only a part.
+                data = data[file.write(data) :]
+            for page in pages:
+                offsets.append(self._end)
+                self._end += _HEAD + len(page)
+        return offsets
+
+    def read(self, offset: int) -> list[Any]:
+        if cached := self.cache.get(offset):
+            return cached
+        with self._lock:
+            assert self._file
+            self._file.seek(offset)
+            data = self._file.read(_USUAL_BYTES)
+            size = int.from_bytes(data[:_HEAD])
+            while len(data) < _HEAD + size and (more := self._file.read(_HEAD + size - len(data))):
+                data += more
+        self._cached_bytes += size + PAGE * _BYTES_PER_OBJECT
+        if self._cached_bytes > CACHE_BYTES:  # Emptying it now and then costs less than tracking its use.
+            self.cache.clear()
+            self._cached_bytes = 0
+        page: list[Any] = marshal.loads(data[_HEAD:])
+        self.cache[offset] = page
+        return page
+
+    def close(self) -> None:
+        self.cache.clear()
+        if self._file:
+            self._file.close()
+
+
+class PagedList(Sequence[T]):
+    """It never changes. A slice of it is another, which holds no values of its own."""
+
+    __slots__ = ("_file", "_offsets", "_positions")
+
+    def __init__(self, file: PageFile, offsets: Sequence[int], positions: range) -> None:
+        self._file = file
+        self._offsets = offsets
+        self._positions = positions
+
+    @staticmethod
+    def of(file: PageFile, values: Iterable[T]) -> "PagedList[T]":
+        offsets, size, following = array("q"), 0, iter(values)
+        while some := list(islice(following, PAGE * 128)):
+            offsets.extend(file.write(some))
+            size += len(some)
+        return PagedList(file, offsets, range(size))
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+    @overload
+    def __getitem__(self, at: int) -> T: ...
+    @overload
+    def __getitem__(self, at: slice) -> "PagedList[T]": ...
+    def __getitem__(self, at: int | slice) -> "T | PagedList[T]":
+        if isinstance(at, slice):
+            return PagedList(self._file, self._offsets, self._positions[at])
+        page, place = divmod(self._positions[at], PAGE)
+        value: T = self._file.read(self._offsets[page])[place]
+        return value
+
+    def __iter__(self) -> Iterator[T]:
+        positions = self._positions
+        if positions.step != 1:
+            yield from super().__iter__()
+            return
+        for first in range(positions.start - positions.start % PAGE, positions.stop, PAGE):
+            page = self._file.read(self._offsets[first // PAGE])
+            yield from page[max(positions.start - first, 0) : positions.stop - first]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, list | PagedList) and len(other) == len(self) and list(self) == list(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process cannot read this one's file, so it gets a plain list."""
+        return list, (list(self),)
