@@ -67,6 +67,8 @@ class Load(Refusable):
         options["mapping"] = self.mapping and at.file(self.mapping)
         summary = stage.org.load(at.file(self.load), **options)
         done = f"load {self.load}: {counted(summary.added + summary.updated, 'record')}"
+        if history := summary.history:
+            done += f", {counted(len(history.schedules), 'schedule')} and {counted(history.jobs, 'past job')}"
         return "\n".join([done, *summary.notes])
 
 

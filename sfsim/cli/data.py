@@ -21,7 +21,8 @@ def load(
     path: Annotated[
         Path,
         typer.Argument(
-            metavar="PATH", help="A CSV, JSON or .xlsx file, a CumulusCI dataset, a folder or a zip."
+            metavar="PATH",
+            help="A CSV, JSON or .xlsx file, a dataset, a pasted Setup page, a log, a folder or a zip.",
         ),
     ],
     sobject: Annotated[
@@ -45,7 +46,7 @@ def load(
     ] = None,
     triggers: Annotated[bool, typer.Option("--triggers", help="Fire triggers, as an import would.")] = False,
 ) -> Report:
-    """Restore exported records, with their Ids."""
+    """Restore exported records, with their Ids, or the real org's schedules and job history."""
     from sfsim.report.data import load_report, with_triggers
 
     org = workspace.edit()
@@ -53,7 +54,7 @@ def load(
     with progress(f"Reading {path}") as show:
         rows = partial(show, "Loading rows")
         report = load_report(
-            org.load(path, sobject, mapping=mapping, triggers=triggers, progress=rows, **options)
+            org.load(path, sobject, mapping=mapping, triggers=triggers, progress=rows, **options), org
         )
     return with_triggers(report, org) if triggers else report
 

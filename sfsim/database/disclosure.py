@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sfsim.database.unknowns import can_be_left_out, held_unknowns, stops
-from sfsim.schema.unknowns import CAVEAT, Treatment, Unknown
+from sfsim.schema.unknowns import CAVEAT, REPLAYED_JOB, Treatment, Unknown
 from sfsim.store.store import Store
 from sfsim.words import some_of
 
@@ -53,7 +53,13 @@ class Disclosure:
         return {"assumed": assumed_data(self.assumed), "left_out": self.left_out, "caveats": self.caveats}
 
     def sentences(self) -> Iterator[str]:
-        if titles := self.left_out:
+        replayed = {each.title: each.name for each in self.unknowns if each.kind == REPLAYED_JOB}
+        if replayed:
+            yield (
+                f"Replayed from history: {some_of(sorted(replayed.values()), _NAMES_SHOWN)}. Replayed jobs "
+                "run no logic and change no records, so this does not show that they work."
+            )
+        if titles := [title for title in self.left_out if title not in replayed]:
             yield f"Left out, so the real org does more than this shows: {some_of(titles, _LEFT_OUT_SHOWN)}."
         yield from assumed_sentences(self.assumed)
         yield from (f"Caveat: {text}" for text in self.caveats)

@@ -53,9 +53,14 @@ class RollingCount:
         """When the oldest use stops counting."""
         return self._table[str(self._first_counted(self._tallies["tally"]))]["returns_ms"]
 
-    def use(self, amount: int = 1) -> None:
+    @property
+    def has_been_used(self) -> bool:
+        return "tally" in self._tallies
+
+    def use(self, amount: int = 1, at_ms: int | None = None) -> None:
+        """`at_ms` is for use in the past, which has to be counted in order, and before any other."""
         # A minute's use comes back only when all of it is old enough.
-        returns_ms = (self._db.clock.now_ms // MINUTE_MS + 1) * MINUTE_MS + self._window_ms
+        returns_ms = ((at_ms or self._db.clock.now_ms) // MINUTE_MS + 1) * MINUTE_MS + self._window_ms
         tally = self._tallies.get("tally", _UNUSED)
         if returns_ms != tally["returns_ms"]:
             first = self._first_counted(tally)

@@ -15,7 +15,7 @@ from sfsim.packages.frozen_time import refuse_freezegun
 from sfsim.packages.package import Package, PackageSpec, find_package, installed_package
 from sfsim.release.errors import Refuse
 from sfsim.release.install import changed_classes, install
-from sfsim.release.locks import Blocker, DeploymentLocked, blockers
+from sfsim.release.locks import Blocker, DeploymentLocked, blockers, classes_used
 from sfsim.scheduler.jobs import Status
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.metadata.folders import ProjectFolder, project_folder
@@ -118,7 +118,7 @@ def deploy(scheduler: Scheduler, deployment: Deployment) -> Deployed:
         raise locked
     _refuse_under_a_running_batch(scheduler, changed - deployment.unchanged)
     deployment.apply()
-    scheduler.replays.hand_over()
+    scheduler.replays.hand_over(partial(classes_used, scheduler.db))
     scheduler.schedules.gaps.note_deployment(scheduler.schedules.all())
     scheduler.db.note(NoteKind.DEPLOYMENT, f"Deployed {deployment.name}")
     return Deployed(deployment.name, sorted(deployment.classes), in_the_way, deployment.contents, replaced)

@@ -48,6 +48,7 @@ class Unknown:
 
 
 EVERY_OBJECT = "Organization"  # it holds the unknowns that belong to no one object
+REPLAYED_JOB = "replayed job"  # the kind of a class whose logic is left out, and whose history runs instead
 CAVEAT = "caveat"  # the kind of an assumption whose name is a whole sentence
 
 

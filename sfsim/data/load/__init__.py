@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sfsim.data.load.batch import Batch, converted
 from sfsim.data.load.data_export import as_the_api_shows_them
@@ -20,11 +21,15 @@ from sfsim.data.load.tree import link_references
 from sfsim.database.database import Database
 from sfsim.database.summaries import refresh_summaries
 from sfsim.release.objects import switch_on
+from sfsim.scheduler.replay.replays import Replays
 from sfsim.schema.features import Features, features_shown_by
 from sfsim.schema.metadata.problems import Problems
 from sfsim.schema.objects import ObjectKind
 from sfsim.store.collector import collector_paused
 from sfsim.store.store import Store
+
+if TYPE_CHECKING:
+    from sfsim.data.history import HistoryLoad
 
 __all__ = ["LoadSummary", "LoadedFile", "load"]
 
@@ -66,24 +71,33 @@ def load(
     progress: Progress | None = None,
 ) -> LoadSummary:
     """Load a file, folder or zip, all or nothing. `progress` is called with rows."""
+    from sfsim.data.history import HistoryLoad  # which uses this package's readers
+
     options = LoadOptions(dates, decimal, encoding, timezone, Path(mapping) if mapping else None)
     notes: list[str] = []
+    replays = next(source for source in db.code.sources if isinstance(source, Replays))
+    history = HistoryLoad(replays.scheduler, options, notes)
     # Triggers are users' code, which may well leave cycles behind.
     with nullcontext() if triggers else collector_paused(), db.store.atomic():
-        batches = _batches(db, path, object, options, notes)
+        batches = _batches(db, path, object, options, notes, history)
         with replacing_namesakes(db.store, notes):
             files = Restoration(db, batches, notes, progress).run(triggers=triggers)
         del batches  # or the collector would walk every cell as it resumes
         refresh_summaries(db)
-    return LoadSummary(files, notes)
+        return LoadSummary(files, notes, history.finish(is_alone=not files))
 
 
 def _batches(
-    db: Database, path: Path, object: str | None, options: LoadOptions, notes: list[str]
+    db: Database,
+    path: Path,
+    object: str | None,
+    options: LoadOptions,
+    notes: list[str],
+    history: "HistoryLoad",
 ) -> list[Batch]:
     """A file with an error drops out, and the others go on, so that one run names the errors of all."""
     problems = Problems()
-    sheets = read_sheets(db, path, object, options, notes, problems)
+    sheets = read_sheets(db, path, object, options, notes, problems, history)
     for sheet in sheets:
         sheet.object = sheet.object or object
         for feature in switch_on(db, _features_shown(sheet)):

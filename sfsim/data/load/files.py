@@ -20,7 +20,8 @@ FILES_MAX = 20_000
 ZIP_DEPTH_MAX = 2  # a Data Export comes as several zips, which users zip again
 DATABASE_SUFFIXES = (".sql", ".db", ".sqlite", ".sqlite3")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-_DATA_SUFFIXES = (".csv", ".tsv", ".json", ".zip", *DATABASE_SUFFIXES, *WORKBOOK_SUFFIXES)
+TEXT_SUFFIXES = (".txt", ".log")  # in a folder, these are loaded only if they are logs or pasted pages
+_DATA_SUFFIXES = (".csv", ".tsv", ".json", ".zip", *TEXT_SUFFIXES, *DATABASE_SUFFIXES, *WORKBOOK_SUFFIXES)
 _OTHER_WORKBOOK_SUFFIXES = (".xlsb", ".xls", ".ods", ".numbers")
 _SHOWN_BYTES = 28  # on each side of a byte that is not in the encoding
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
@@ -95,6 +96,9 @@ class Finder:
                 f"Skipped {counted(len(self._skipped), 'other file')}: {listed(self._skipped)}."
             )
             self._skipped.clear()
+
+    def skip(self, source: Source) -> None:
+        self._skipped.append(quoted(PurePath(source.name).name))
 
     def _wanted(self, name: str) -> bool:
         path = PurePosixPath(name)

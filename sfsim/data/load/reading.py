@@ -2,9 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from sfsim.data.load.delimited import read_csv
-from sfsim.data.load.files import DATABASE_SUFFIXES, WORKBOOK_SUFFIXES, Finder, Source, is_mapping_name
+from sfsim.data.load.files import (
+    DATABASE_SUFFIXES,
+    TEXT_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    Finder,
+    Source,
+    is_mapping_name,
+)
 from sfsim.data.load.names import KnownHeaders
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet, TooLarge, check_totals
@@ -15,15 +23,24 @@ from sfsim.errors import InputError
 from sfsim.schema.metadata.problems import Problems
 from sfsim.words import counted
 
+if TYPE_CHECKING:
+    from sfsim.data.history import HistoryLoad
+
 
 def read_sheets(
-    db: Database, path: Path, object: str | None, options: LoadOptions, notes: list[str], problems: Problems
+    db: Database,
+    path: Path,
+    object: str | None,
+    options: LoadOptions,
+    notes: list[str],
+    problems: Problems,
+    history: "HistoryLoad",
 ) -> list[Sheet]:
-    """Those that have rows. A file that cannot be read adds to the problems."""
+    """Those with rows that `history` does not take. A file that cannot be read adds to the problems."""
     reader = _Reader(db, object, options, notes, problems)
-    reader.read(path)
+    reader.read(path, history)
     sheets = reader.sheets
-    if not (reader.has_data or problems.found):
+    if not (reader.has_data or history.has_files or problems.found):
         fix = "give a .csv, .json or .xlsx file, a CumulusCI dataset, or a folder or zip of them"
         raise InputError(" ".join(["there is nothing to load here.", *notes]), file=path, fix=fix)
     full = [sheet for sheet in sheets if len(sheet)]
@@ -32,7 +49,7 @@ def read_sheets(
     ):
         names = [quoted(Path(name).name) for name in empty]
         notes.append(f"No rows in {counted(len(names), 'file')}: {listed(names)}.")
-    return full
+    return history.without_history(full)
 
 
 class _Reader:
@@ -54,13 +71,17 @@ class _Reader:
     def has_data(self) -> bool:
         return bool(self.json_files) or any(sheet.columns for sheet in self.sheets)
 
-    def read(self, path: Path) -> None:
+    def read(self, path: Path, history: "HistoryLoad") -> None:
         databases, mappings = [], []
         for source in self._finder.sources(path):
             if source.suffix in DATABASE_SUFFIXES:
                 databases.append(source)
             elif is_mapping_name(source.name):
                 mappings.append(source)
+            elif history.takes_file(source):
+                continue
+            elif source.suffix in TEXT_SUFFIXES and source.name != str(path):
+                self._finder.skip(source)
             else:
                 self._add(self._sheets_in(source, path))
         if self._options.mapping and not databases:

@@ -2,8 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sfsim.words import some_of
+
+if TYPE_CHECKING:
+    from sfsim.data.history import HistorySummary
 
 _LISTED_MAX = 8
 _QUOTED_MAX = 60
@@ -23,6 +27,7 @@ class LoadedFile:
 class LoadSummary:
     files: list[LoadedFile]
     notes: list[str]  # all that was missing, added, assumed or left out
+    history: "HistorySummary | None" = None  # if the files had schedules, jobs or logs
 
     @property
     def added(self) -> int:

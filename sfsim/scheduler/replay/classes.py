@@ -1,4 +1,4 @@
-"""The class that stands for a hidden one. It takes time, limits and locks, and starts jobs, but has no logic."""
+"""What stands for a hidden class. It takes time, limits and locks, and starts jobs, but has no logic."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.limits.costs import Costs
 from sfsim.limits.table import Limit
 from sfsim.scheduler.replay.runs import JobType, LoggedChunk, Run, StandIn
-from sfsim.schema.unknowns import always_left_out, caveat
+from sfsim.schema.unknowns import REPLAYED_JOB, always_left_out, caveat
 
 if TYPE_CHECKING:
     from sfsim.scheduler.replay.replays import Replays
@@ -23,10 +23,6 @@ INTERFACES = {
     JobType.SCHEDULED: Interface.SCHEDULABLE,
 }
 _DISPATCH_MS = Costs().dispatch_ms  # The scheduler adds this to each transaction, and history includes it.
-_NO_LOGIC = caveat(
-    "Replayed jobs take the chunks and the time that the loaded history shows. They run no logic and change "
-    "no records, so this says nothing about whether they work."
-)
 _SAME_RECORDS = caveat(
     "A log does not show which records a job changes, so replayed jobs lock the first records of each object "
     "that they write, chunk by chunk."
@@ -40,6 +36,7 @@ class Replay:
     class_name: str
     run: str = ""
     schedule: str = ""
+    is_unscheduled: bool = False  # Nothing is known to have started it, or the first job of its chain.
 
 
 class ReplayedFailure(PlatformError):
@@ -54,7 +51,7 @@ class ReplayedClass(DeployedClass):
         self.unit = Unit(name, SYSTEM_MODE, namespace)
         self.interfaces = frozenset(each for kind, each in INTERFACES.items() if kind in stand_in["types"])
         self._replays = replays
-        self._left_out = always_left_out("replayed job", stand_in["name"])
+        self._left_out = always_left_out(REPLAYED_JOB, stand_in["name"])
 
     @property
     def stored_name(self) -> str:
@@ -73,7 +70,7 @@ class ReplayedClass(DeployedClass):
         """The real schedule may have been given some, and no export shows them."""
 
     def state_of(self, instance: Replay) -> Mapping[str, object]:
-        return {"run": instance.run, "schedule": instance.schedule}
+        return {"run": instance.run, "schedule": instance.schedule, "is_unscheduled": instance.is_unscheduled}
 
     def blank(self, txn: Transaction) -> Replay:
         return Replay(self.unit.full_name)
@@ -84,7 +81,6 @@ class ReplayedClass(DeployedClass):
     def call(self, txn: Transaction, instance: Any, entry: Entry, *args: Any) -> Any:
         replay: Replay = args[2][0] if entry is Entry.FUTURE else instance
         txn.reach(self._left_out)
-        txn.reach(_NO_LOGIC)
         if entry is Entry.SCHEDULED:
             return self._fire(txn, replay)
         if not replay.run:
@@ -94,8 +90,8 @@ class ReplayedClass(DeployedClass):
             _fail_if(run.get("fails", False) and not run.get("chunks"), run)
             return [None] * run.get("chunks", 0)
         if entry is Entry.BATCH_EXECUTE:
-            return self._chunk(txn, run, txn.origin.chunk or 1)
-        self._replays.start_all(txn, run.get("starts", ()))
+            return self._chunk(txn, replay, run, txn.origin.chunk or 1)
+        self._replays.start_all(txn, replay, run.get("starts", ()))
         if entry is not Entry.BATCH_FINISH:
             self._work(txn, run.get("work_ms", 0) - _DISPATCH_MS, 1)
         elif not run.get("chunks"):  # Start methods wait for each other, so the time is better spent here.
@@ -107,12 +103,12 @@ class ReplayedClass(DeployedClass):
             self._replays.scheduler.schedules.abort(txn.origin.cron_trigger_id or "", txn)
         key = replay.run or self._replays.firing(txn, replay)
         run = self._replays.run(key, self.unit.full_name)
-        self._replays.start_all(txn, run.get("starts", ()))
+        self._replays.start_all(txn, replay, run.get("starts", ()))
         _fail_if(run.get("fails", False), run)
 
-    def _chunk(self, txn: Transaction, run: Run, number: int) -> None:
+    def _chunk(self, txn: Transaction, replay: Replay, run: Run, number: int) -> None:
         chunks, enqueues = max(run.get("chunks", 0), number), run.get("enqueues", [])
-        self._replays.start_all(txn, [enqueues[n] for n in _share_of(number, chunks, len(enqueues))])
+        self._replays.start_all(txn, replay, [enqueues[n] for n in _share_of(number, chunks, len(enqueues))])
         total_ms = run.get("work_ms", 0) - (chunks + 2) * _DISPATCH_MS
         self._work(txn, total_ms / chunks, number)
         _fail_if(bool(_share_of(number, chunks, run.get("errors", 0))), run)
@@ -136,7 +132,7 @@ class ReplayedClass(DeployedClass):
 
 def cannot_be_tried(class_name: str) -> Unsupported:
     return Unsupported(
-        f"{class_name} is a replayed job: sfsim has its history but not its code, so a run of it proves nothing",
+        f"{class_name} is a replayed job: sfsim lacks its code, so a run of it would prove nothing",
         fix="`sfsim logs` finds its batch size from debug logs; or deploy its code",
     )
 

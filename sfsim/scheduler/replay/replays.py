@@ -1,7 +1,7 @@
 """An org's replayed classes, as its last code source, and the starting of their jobs."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from sfsim.database.trace import NoteKind
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.scheduler.chunks import DEFAULT_SIZE
-from sfsim.scheduler.cron_triggers import PendingSchedule
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, PendingSchedule
 from sfsim.scheduler.futures import FutureMethod
 from sfsim.scheduler.queueables import QueueOptions
 from sfsim.scheduler.replay.classes import INTERFACES, STORED_PREFIX, Replay, ReplayedClass
@@ -97,9 +97,10 @@ class Replays:
         seen = table.get((replay.schedule or txn.origin.schedule).lower()) or next(same_class, None)
         if seen and "note" in seen:
             txn.reach(caveat(seen["note"]))
-        if not (seen and seen["runs"]):
+        elif not (seen and (seen["runs"] or seen.get("is_chain"))):
             fix = "load an AsyncApexJob export from a week in which it ran"
             txn.reach(assumed("to start nothing", f'"{txn.origin.schedule}"', fix=fix))
+        if not (seen and seen["runs"]):
             return ""
         period_ms = seen["period_ms"]
         apart = [
@@ -149,22 +150,36 @@ class Replays:
         job = self.scheduler.schedules.pending.get(trigger_id)
         return job is not None and f'"instance","{STORED_PREFIX}' in job.get("instance", "")
 
-    def hand_over(self) -> None:
+    def hand_over(self, classes_used: Callable[[str], Iterable[str]]) -> None:
         """Give replayed schedules their real classes, where the org now has them."""
-        schedules = self.scheduler.schedules
+        schedules, unscheduled = self.scheduler.schedules, self._db.store.state(UNSCHEDULED)
         for each in schedules.all() if self._stand_ins else ():
             seen = self._db.store.state(FIRINGS).get(each.name.lower())
-            if not self.is_replayed(each.id) or each.by_job or (seen and "note" in seen):
+            is_its_own = each.by_job or each.expression == SIMPLE_TRIGGER or (seen and "note" in seen)
+            if is_its_own or not self.is_replayed(each.id):
                 continue
             if not isinstance(job := self.real_job(each.class_name, each.user_id), str):
                 schedules.pending.put(each.id, schedules.pending[each.id] | job)
+                if UNSCHEDULED.name in unscheduled:
+                    covered = {*self._covered, *classes_used(each.class_name)}
+                    unscheduled.change(UNSCHEDULED.name, covered=sorted(covered))
+
+    @property
+    def _covered(self) -> Sequence[str]:
+        timetable = self._db.store.state(UNSCHEDULED).get(UNSCHEDULED.name)
+        return timetable.get("covered", ()) if timetable else ()
 
     # Starting jobs
 
-    def start_all(self, txn: Transaction, keys: Iterable[str]) -> None:
+    def start_all(self, txn: Transaction, starter: Replay, keys: Iterable[str]) -> None:
+        """What no schedule leads to stays replayed, as real code would change records for no known reason."""
         for key in keys:
-            if run := self._db.store.state(RUNS).get(key):
-                self._start(txn, key, run, self._real_instance(txn, run))
+            run = self._db.store.state(RUNS).get(key)
+            if run and not starter.is_unscheduled:
+                real = self._real_instance(txn, run)
+                self._start(txn, run, Replay(run["name"], key) if real is None else real)
+            elif run and run["name"] not in self._covered:
+                self._start(txn, run, Replay(run["name"], key, is_unscheduled=True))
 
     def _real_instance(self, txn: Transaction, run: Run) -> object | None:
         """Where the org has the job's class, and can make the job without guessing what it was given."""
@@ -181,11 +196,10 @@ class Replays:
         txn.reach(assumed("batch size", run["name"], str(DEFAULT_SIZE), fix))
         return real.construct(txn, ())
 
-    def _start(self, txn: Transaction, key: str, run: Run, real: object | None = None) -> None:
+    def _start(self, txn: Transaction, run: Run, instance: object) -> None:
         scheduler, name, delay_ms = self.scheduler, run["name"], run.get("delay_ms", 0)
-        instance = Replay(name, key) if real is None else real
         if run["type"] == JobType.BATCH:  # A replay's start method gives one item for each chunk.
-            scheduler.batches.submit(txn, instance, 1 if real is None else DEFAULT_SIZE)
+            scheduler.batches.submit(txn, instance, 1 if isinstance(instance, Replay) else DEFAULT_SIZE)
         elif run["type"] == JobType.QUEUEABLE:
             minutes = min(delay_ms // MINUTE_MS, _DELAY_MAX_MINUTES)
             scheduler.queueables.enqueue(txn, instance, QueueOptions(minutes))
@@ -229,7 +243,7 @@ class Replays:
     def _submit(self, key: str) -> None:
         db, run = self._db, self._db.store.state(RUNS)[key]
         txn = Transaction(db, db.admin_id)
-        trace = txn.attempt(lambda: self._start(txn, key, run))
+        trace = txn.attempt(lambda: self.start_all(txn, Replay("", is_unscheduled=True), [key]))
         db.trace.transactions.pop()  # Nothing is known of the transaction that submitted it in the real org.
         if trace.failure:
             text = f"The replayed job {run['name']} was refused: {trace.failure.message}"

@@ -42,6 +42,12 @@ class Timetable(TypedDict):
 class Firings(Timetable):
     name: str  # the schedule's class
     note: NotRequired[str]  # what a result has to say about this schedule
+    is_chain: NotRequired[bool]  # It is the latest of a chain of one-shots, which is replayed by itself.
+
+
+class Unscheduled(Timetable):
+    # The classes that real code now starts. Their jobs would otherwise run twice.
+    covered: NotRequired[list[str]]
 
 
 class LoggedChunk(TypedDict):
@@ -61,7 +67,7 @@ STAND_INS = StateTable[StandIn]("replayed classes")  # by name in lower case
 RUNS = StateTable[Run]("replayed runs")  # by job Id, or by schedule and time
 FIRINGS = StateTable[Firings]("replayed firings")  # by schedule name in lower case
 LOGGED = StateTable[LoggedChunk]("replayed chunks")  # by class name in lower case
-UNSCHEDULED = StateTable[Timetable]("unscheduled runs")  # one row, under the table's own name
+UNSCHEDULED = StateTable[Unscheduled]("unscheduled runs")  # one row, under the table's own name
 
 # A sandbox has these too, so that the same schedules can be made there.
 KEPT_IN_SANDBOX: tuple[StateTable[Any], ...] = (STAND_INS, RUNS, FIRINGS, LOGGED)

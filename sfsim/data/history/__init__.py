@@ -1,0 +1,154 @@
+"""Bringing in the real org's schedules and jobs. docs/history.md describes it for users.
+
+1. `pages`, `columns` and `exports` read the files, and `logged` the logs. `evidence` keeps what they show.
+2. `plan` turns all the evidence into runs, with `timing` for their lengths and `starters` for their chains.
+3. `installing` makes the replayed classes and the schedules, and `summary` says what is still open.
+"""
+
+from collections.abc import Collection, Sequence
+
+from sfsim.data.history import exports
+from sfsim.data.history.columns import Columns
+from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES, PastJob, PastSchedule, add_jobs, add_schedules
+from sfsim.data.history.installing import ScheduleMaker, count_last_day, install_runs, install_unscheduled
+from sfsim.data.history.logged import add_logs
+from sfsim.data.history.pages import may_be_page, read_pages
+from sfsim.data.history.plan import Plan
+from sfsim.data.history.summary import HistorySummary, open_questions, summarise
+from sfsim.data.load.files import Source
+from sfsim.data.load.options import LoadOptions
+from sfsim.data.load.sheet import Sheet
+from sfsim.data.load.summary import listed
+from sfsim.database.code import full_name
+from sfsim.logs import LoggedTransaction, is_log, read_log
+from sfsim.scheduler.replay.runs import STAND_INS
+from sfsim.scheduler.scheduler import Scheduler
+from sfsim.schema.ids import is_made_up
+
+__all__ = ["HistoryLoad", "HistorySummary"]
+
+_JOBS, _SCHEDULES, _DETAILS, _CLASSES = "AsyncApexJob", "CronTrigger", "CronJobDetail", "ApexClass"
+_BY_PREFIX = {"707": _JOBS, "08e": _SCHEDULES, "08a": _DETAILS, "01p": _CLASSES}
+
+
+class HistoryLoad:
+    """The part of one load that is history. The loader offers it every file and every sheet."""
+
+    def __init__(self, scheduler: Scheduler, options: LoadOptions, notes: list[str]) -> None:
+        self._scheduler, self._db = scheduler, scheduler.db
+        self._options, self._notes = options, notes
+        self._sheets: dict[str, list[Columns]] = {name: [] for name in _BY_PREFIX.values()}
+        self._logged: list[LoggedTransaction] = []
+        self.has_files = False  # whether it has taken a log or a page
+
+    def takes_file(self, source: Source) -> bool:
+        """Logs and pasted pages are no tables, so they are taken before the loader reads them."""
+        if is_log(source.data):
+            self._logged += read_log(source.name, source.data)
+        elif may_be_page(source.data) and (
+            pages := read_pages(source.name, source.text(self._options.encoding), self._notes)
+        ):
+            self.without_history(pages)
+        else:
+            return False
+        self.has_files = True
+        return True
+
+    def without_history(self, sheets: list[Sheet]) -> list[Sheet]:
+        """Take those that are history, and return the others."""
+        others = []
+        for sheet in sheets:
+            columns = Columns(self._db, sheet, self._options)
+            if name := _object_of(columns):
+                self._sheets[name].append(columns)
+            else:
+                others.append(sheet)
+        return others
+
+    def finish(self, *, is_alone: bool) -> HistorySummary | None:
+        """After the records, as users may be among them. Beside those, a useless export is only skipped."""
+        store, classes = self._db.store, self._class_names()
+        jobs, schedules, files = self._read(classes, is_alone)
+        logged = add_logs(store, self._logged, self._notes)
+        if not (jobs or schedules or logged or (self._sheets[_CLASSES] and store.state(STAND_INS))):
+            for name in (_DETAILS, _CLASSES):
+                for columns in self._sheets[name]:
+                    columns.sheet.note(f"skipped, because the org keeps its own {name} rows.")
+            return None
+        add_schedules(store, schedules)
+        known = add_jobs(store, jobs, {exports.name_by_id(key): name for key, name in classes.items()})
+        summary = self._replay(known, files)
+        self._note_unmatched(logged, summary)
+        return summary
+
+    def _replay(self, jobs: Sequence[PastJob], files: dict[str, str]) -> HistorySummary:
+        scheduler, schedules = self._scheduler, list(self._db.store.state(SCHEDULES).scan())
+        plan = Plan(scheduler, jobs, schedules)
+        install_runs(self._db, plan, schedules)
+        maker = ScheduleMaker(scheduler, plan, self._notes)
+        maker.make(schedules, files)
+        count_last_day(scheduler, plan)
+        summary = summarise(scheduler, plan, install_unscheduled(scheduler, plan))
+        self._notes += open_questions(scheduler, plan, schedules, maker.why_replayed, summary)
+        return summary
+
+    def _class_names(self) -> dict[str, str]:
+        """Ids that sfsim made mean other classes in other orgs."""
+        rows = self._db.store.table("ApexClass").scan() if self._sheets[_JOBS] else ()
+        names = {row["Id"][:15]: full_name(row) for row in rows if not is_made_up(row["Id"])}
+        for columns in self._sheets[_CLASSES]:
+            names |= exports.read_classes(columns)
+        return names
+
+    def _read(
+        self, classes: dict[str, str], is_alone: bool
+    ) -> tuple[list[PastJob], list[PastSchedule], dict[str, str]]:
+        """The jobs, the schedules, and the file of each schedule."""
+        details = {
+            key: each
+            for columns in self._sheets[_DETAILS]
+            for key, each in exports.read_details(columns).items()
+        }
+        jobs: list[PastJob] = []
+        schedules: list[PastSchedule] = []
+        files: dict[str, str] = {}
+        zone = self._options.timezone or self._db.zone.key
+        for name in (_JOBS, _SCHEDULES):
+            for columns in self._sheets[name]:
+                try:
+                    if name == _JOBS:
+                        jobs += exports.read_jobs(columns, classes)
+                    else:
+                        schedules += (found := list(exports.read_schedules(columns, details, zone)))
+                        files |= dict.fromkeys((each["name"] for each in found), columns.sheet.file)
+                except exports.Lacking as lacking:
+                    if is_alone:
+                        raise
+                    columns.sheet.note(f"skipped, because {lacking.cause}. To replay them, {lacking.fix}")
+        return jobs, schedules, files
+
+    def _note_unmatched(self, logged: Collection[str], summary: HistorySummary) -> None:
+        seen = {each.name.lower() for each in summary.classes}
+        seen |= {name.rpartition(".")[2] for name in seen}
+        if waiting := [name for name in logged if not seen & {name.lower(), name.lower().rpartition(".")[2]}]:
+            self._notes.append(
+                f"A log does not show when a job runs, or for how long. To replay {listed(waiting)}, load an "
+                f"export of: {JOBS_QUERY}"
+            )
+
+
+def _object_of(columns: Columns) -> str | None:
+    sheet, ids = columns.sheet, columns["Id"]
+    if sheet.object in _BY_PREFIX.values():
+        return sheet.object
+    if columns.is_page and columns.has("JobType", "CreatedDate"):
+        return _JOBS if columns.has("Status") else _SCHEDULES
+    if ids and ids.cells and len(ids.cells[0]) in (15, 18) and ids.cells[0][:3] in _BY_PREFIX:
+        return _BY_PREFIX[ids.cells[0][:3]]
+    if sheet.object:
+        return None
+    if columns.has("JobType", "Status", "TotalJobItems"):
+        return _JOBS
+    named = (name for name in _BY_PREFIX.values() if name.lower() in map(str.lower, sheet.names))
+    is_schedule = columns.has("CronExpression") and sheet.column("CronJobDetail.Name")
+    return _SCHEDULES if is_schedule else next(named, None)

@@ -1,0 +1,118 @@
+"""What exports have shown of the real org's jobs. Each load adds to it, so files can come one by one."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+from typing import Any, NamedTuple, NotRequired, TypedDict
+
+from sfsim.database.clock import DAY_MS
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, why_one_shot
+from sfsim.store.states import StateTable
+from sfsim.store.store import Store
+
+JOBS_QUERY = (
+    "SELECT Id, JobType, Status, ApexClass.Name, ApexClass.NamespacePrefix, MethodName, TotalJobItems, "
+    "JobItemsProcessed, NumberOfErrors, ExtendedStatus, CreatedById, CreatedDate, CompletedDate, "
+    "CronTriggerId FROM AsyncApexJob"
+)
+SCHEDULES_QUERY = (
+    "SELECT Id, CronJobDetail.Name, CronJobDetail.JobType, CronExpression, TimeZoneSidKey, State, OwnerId, "
+    "CreatedDate, EndTime, NextFireTime, PreviousFireTime FROM CronTrigger"
+)
+KEPT_DAYS = 62  # two firings of a monthly job
+
+
+class PastJob(NamedTuple):
+    """A row of AsyncApexJob. Ids have 15 characters, and text that is not known is empty."""
+
+    id: str
+    type: str
+    name: str  # its class, in full
+    method: str
+    status: str
+    user: str  # an Id, where the export has it
+    trigger: str  # the Id of its schedule
+    created_ms: int
+    ended_ms: int | None
+    chunks: int
+    done: int
+    errors: int
+    cause: str  # the limit or status code in its error. The message itself may quote records.
+    is_pasted: bool = False  # The Apex Jobs page shows neither seconds nor namespaces.
+
+
+class PastSchedule(TypedDict):
+    """A row of CronTrigger."""
+
+    name: str
+    id: str
+    expression: str  # empty if it came from the Scheduled Jobs page, which shows none
+    zone: str
+    user: str
+    paused: bool
+    created_ms: NotRequired[int]
+    next_ms: NotRequired[int]
+    previous_ms: NotRequired[int]  # 0 if it has never fired
+    end_ms: NotRequired[int]
+    class_name: NotRequired[str]  # where something other than its jobs has told
+
+
+def recurs(schedule: PastSchedule) -> bool:
+    """A job that schedules itself often leaves out the year, and is then due once a year."""
+    expression = schedule["expression"]
+    if expression in ("", SIMPLE_TRIGGER):
+        return False
+    is_soon = schedule.get("next_ms", 1e18) - schedule.get("created_ms", 0) < DAY_MS
+    return not why_one_shot(expression, by_job=is_soon)
+
+
+class _OfClass(TypedDict):
+    jobs: list[Any]  # the values of each PastJob, which take far less room than rows of their own
+
+
+_JOBS = StateTable[_OfClass]("past jobs")  # by class
+SCHEDULES = StateTable[PastSchedule]("past schedules")  # by name in lower case
+
+
+def past_jobs(store: Store) -> list[PastJob]:
+    """In the order of their submission."""
+    return _in_order(PastJob(*values) for row in store.state(_JOBS).scan() for values in row["jobs"])
+
+
+def add_jobs(store: Store, new: Iterable[PastJob], renamed: dict[str, str]) -> list[PastJob]:
+    """Returns all that the org then knows. `renamed` has the names of classes that had only Ids."""
+    by_id = {job.id: job for job in past_jobs(store)}
+    for job in new:
+        earlier = by_id.get(job.id)
+        if not (earlier and earlier.ended_ms and (job.is_pasted > earlier.is_pasted or not job.ended_ms)):
+            by_id[job.id] = job
+    in_full: dict[str, set[str]] = {}
+    for name in {job.name for job in by_id.values() if not job.is_pasted}:
+        in_full.setdefault(name.rpartition(".")[2], set()).add(name)
+    pasted = {name: names.pop() for name, names in in_full.items() if len(names) == 1}
+    oldest_ms = max((job.created_ms for job in by_id.values()), default=0) - KEPT_DAYS * DAY_MS
+    kept = []
+    for job in by_id.values():
+        if (job.ended_ms or oldest_ms) >= oldest_ms:
+            better = (pasted if job.is_pasted else renamed).get(job.name)
+            kept.append(job._replace(name=better) if better else job)
+    by_class: dict[str, list[Any]] = {}
+    for job in (kept := _in_order(kept)):
+        by_class.setdefault(job.name, []).append(list(job))
+    table = store.state(_JOBS)
+    for name in table.keys() - by_class.keys():
+        table.remove(name)
+    for name, jobs in by_class.items():
+        table.put(name, {"jobs": jobs})
+    return kept
+
+
+def add_schedules(store: Store, new: Iterable[PastSchedule]) -> None:
+    table = store.state(SCHEDULES)
+    for schedule in new:
+        key = schedule["name"].lower()
+        if schedule["expression"] or not (key in table and table[key]["expression"]):
+            table.put(key, schedule)
+
+
+def _in_order(jobs: Iterable[PastJob]) -> list[PastJob]:
+    return sorted(jobs, key=attrgetter("created_ms", "id"))

@@ -1,0 +1,51 @@
+"""What debug logs add to a replayed job: the limits that a chunk uses, and the objects that it locks."""
+
+from collections.abc import Sequence
+
+from sfsim.limits.table import Limit
+from sfsim.logs import LoggedTransaction, Step
+from sfsim.scheduler.replay.runs import LOGGED, LoggedChunk
+from sfsim.store.store import Store
+from sfsim.words import counted, some_of
+
+_WORK = (Step.CHUNK, Step.QUEUEABLE, Step.FUTURE, Step.UNKNOWN)
+# Jobs that it started come from the history, and its time does too.
+_NOT_REPLAYED = (Limit.QUEUEABLE_JOBS, Limit.FUTURE_CALLS, Limit.ELAPSED_MS, Limit.CALLOUT_MS)
+
+
+def add_logs(store: Store, transactions: Sequence[LoggedTransaction], notes: list[str]) -> list[str]:
+    """Keep each class's heaviest use. A log that is loaded later replaces it. Returns the classes."""
+    by_class: dict[str, list[LoggedTransaction]] = {}
+    for each in transactions:
+        if each.name and each.step in _WORK:
+            by_class.setdefault(each.name, []).append(each)
+    for name, own in by_class.items():
+        store.state(LOGGED).put(name.lower(), _heaviest(own))
+        if all(each.failure or each.gaps for each in own):
+            notes.append(
+                f"Every log of {name} is cut or ends in an error, so the real job may use more and lock more "
+                "than its replay. Load the whole log of a chunk that passed."
+            )
+    if others := [each for each in transactions if not each.name or each.step is Step.OTHER]:
+        files = some_of(list(dict.fromkeys(each.file for each in others)))
+        notes.append(
+            f"Left out {counted(len(others), 'logged transaction')} that no job is named in: {files}."
+        )
+    return sorted(by_class)
+
+
+def _heaviest(transactions: Sequence[LoggedTransaction]) -> LoggedChunk:
+    """A chunk that died shows what it wrote, but its counts say nothing of those that passed."""
+    chunk: LoggedChunk = {"limits": {}, "writes": {}, "busy_ms": 0}
+    for each in transactions:
+        for sobject, rows in each.saved_rows.items():
+            if rows:
+                chunk["writes"][sobject] = max(rows, chunk["writes"].get(sobject, 0))
+        if each.saved_rows or not chunk["writes"]:
+            chunk["busy_ms"] = max(chunk["busy_ms"], each.duration_ms)
+        for namespace, counts in () if each.failure else each.counts.items():
+            for limit, used in counts.items():
+                if used > 0 and limit not in _NOT_REPLAYED:
+                    most = chunk["limits"].setdefault("" if limit.estimated else namespace, {})
+                    most[limit.name] = max(used, most.get(limit.name, 0))
+    return chunk

@@ -1,0 +1,63 @@
+"""The Apex Jobs and Scheduled Jobs pages of Setup, as a browser copies them: cells with tabs between them."""
+
+import re
+
+from sfsim.data.load.dates import is_date
+from sfsim.data.load.names import key
+from sfsim.data.load.sheet import Column, Sheet, check_size
+from sfsim.words import counted
+
+# The header that each page is known by, the column of its first date, and the last column that is needed.
+_PAGES = (
+    ("totalbatches", "submitteddate", "apexclass"),
+    ("nextscheduledrun", "submitted", "type"),
+)
+_SORT_MARK = re.compile(r"\s*Sorted (?:Ascending|Descending)")
+_HEADER = re.compile(rb"\t *(?:Total Batches|Next Scheduled Run)")
+_HEAD_BYTES = 20_000  # Setup's menu may have been copied too.
+
+
+def may_be_page(data: bytes) -> bool:
+    return bool(_HEADER.search(data[:_HEAD_BYTES].replace(b"\0", b"")))
+
+
+def read_pages(file: str, text: str, notes: list[str]) -> list[Sheet]:
+    """One file can hold both pages, or several screens of one. All around the tables is passed over."""
+    tables: list[_Table] = []
+    for number, line in enumerate(re.split(r"\r\n?|\n", _SORT_MARK.sub("", text)), 1):
+        cells = [cell.strip() for cell in line.split("\t")]
+        keys = list(map(key, cells)) if "Total Batches" in line or "Next Scheduled Run" in line else []
+        if page := next((each for each in _PAGES if all(name in keys for name in each)), None):
+            tables.append(_Table(cells, keys.index(page[1]), keys.index(page[2])))
+        elif tables:
+            tables[-1].add(number, cells)
+            check_size(file, len(tables[-1].rows), len(cells))
+    return [table.sheet(file, notes) for table in tables]
+
+
+class _Table:
+    def __init__(self, header: list[str], date_at: int, needed: int) -> None:
+        self._header, self._date_at, self._needed = header, date_at, needed
+        self.rows: dict[int, list[str]] = {}  # by line
+        self._last: list[str] | None = None
+
+    def add(self, line: int, cells: list[str]) -> None:
+        """A row is known by its date. Editors drop its empty Action cell, and an error may break its line."""
+        for missing in (0, 1, -1):
+            at = self._date_at - missing
+            if 0 <= at < len(cells) and len(cells) > 2 and ":" in cells[at] and is_date(cells[at]):
+                self._last = self.rows[line] = [""] * missing + cells[max(-missing, 0) :]
+                return
+        if self._last and len(self._last) <= self._needed:
+            self._last += cells[1:]
+
+    def sheet(self, file: str, notes: list[str]) -> Sheet:
+        whole = {line: cells for line, cells in self.rows.items() if len(cells) > self._needed}
+        columns = [
+            Column(name, [cells[n] if n < len(cells) else "" for cells in whole.values()])
+            for n, name in enumerate(self._header)
+        ]
+        sheet = Sheet(file, columns, list(whole), notes, separator="\t")
+        if cut := sorted(self.rows.keys() - whole.keys()):
+            sheet.note(f"left out {counted(len(cut), 'row')} with too few cells, from line {cut[0]}.")
+        return sheet
