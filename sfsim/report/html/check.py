@@ -93,7 +93,8 @@ def _excerpts(job: JobCheck, sources: Mapping[str, str]) -> list[Excerpt]:
     for breaks in breaks_by_volume(job.breaks_at):
         for found in breaks[:_BREAKS_SHOWN]:
             if found.location and not found.query_limit:
-                wanted.setdefault(found.location, (f"Breaks at {found.count:,} {found.what}", Tone.WARNING))
+                start = "Breaks" if found is breaks[0] else "Then breaks"
+                wanted.setdefault(found.location, (f"{start} at {found.count:,} {found.what}", Tone.WARNING))
     apart: list[Location] = []
     for location in job.unreached:
         if all(

@@ -82,7 +82,7 @@ def _curve(job: JobCheck, what: str) -> Curve | None:
             limit,
             [Dot(x_of(point.count), height_of(_share(point)), point) for point in points],
             (x_of(first.count), height_of(1))
-            if first and first.limit == limit and not first.confirmed
+            if first and first.limit == limit and not first.confirmed and points[-1].count < first.count
             else None,
         )
         for limit, points in by_limit.items()
