@@ -86,11 +86,6 @@ def locations_text(locations: Sequence[Location], shown: int = 6) -> str:
     return "; ".join(owner + ", ".join(parts) for owner, parts in groups.items()) + more
 
 
-def fault_place_text(job: JobCheck) -> str:
-    called = f", called from {location_text(job.called_from)}" if job.called_from else ""
-    return location_text(job.location) + called if job.location else ""
-
-
 def _cause_text(found: Break) -> str:
     return f"{found.limit} at {location_text(found.location)}" if found.location else found.limit
 
@@ -148,8 +143,10 @@ def job_sentences(job: JobCheck) -> list[str]:
 
 def _details(job: JobCheck) -> Iterator[Line]:
     if job.error and job.error != SOME_NEVER_RAN:  # The list of those lines says it better.
-        where = f"{fault_place_text(job)}: " if job.location else ""
+        where = f"{location_text(job.location)}: " if job.location else ""
         yield Line(f"{where}{job.error}", _TONES.get(job.verdict, Tone.PLAIN), indent=2)
+    if job.called_from:
+        yield Line(f"Called from {location_text(job.called_from)}.", indent=2)
     if job.verdict in _TONES and job.kind is JobKind.BATCH:
         remedy = "" if job.recommended else " No smaller size helps."
         yield Line(f"Its size comes from {job.size_from}.{remedy}", indent=2)

@@ -379,3 +379,11 @@ def test_a_lookup_of_one_record_is_not_taken_for_the_most_that_a_job_selects(tmp
         update scope; }} }}"""
     job = checked(tmp_path, Nightly=nightly)["Nightly"]
     assert lines_of(job, "records")[0] == (10_001, "DML rows", 4)
+
+
+def test_the_page_shows_later_breaks_and_no_empty_heading(sfsim, tmp_path):
+    folder = str(project(tmp_path, Job=batch("Job", f"{SAVE_EACH}\n{QUERY_EACH}")))
+    sfsim("check", folder, "--report", str(tmp_path / "page.html"))
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "Then breaks at 201 records in a chunk" in page
+    assert "What this verdict rests on" not in page

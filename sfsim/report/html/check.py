@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sfsim.check.results import JobCheck, Location, Verdict
 from sfsim.check.runs import HEADROOM_PERCENT
-from sfsim.report.check import breaks_by_volume, check_status, fault_place_text, location_text, locations_text
+from sfsim.report.check import breaks_by_volume, check_status, location_text, locations_text
 from sfsim.report.document import Part, Status, Tone
 from sfsim.report.html import curves
 from sfsim.report.html.file import save_page
@@ -59,7 +59,6 @@ def write_check_page(
         commands=commands or {},
         excerpts=lambda job: _excerpts(job, sources),
         breaks_by_volume=breaks_by_volume,
-        fault_place_text=fault_place_text,
         locations_text=locations_text,
         location_text=location_text,
         plot=curves,
