@@ -19,6 +19,12 @@ _CGROUP_FILES = {
 }
 
 
+def processes(wanted: int | None, rows: int) -> int:
+    """How many, this one included, may work on an org of this many rows."""
+    most = min(cores(), processes_in_memory(rows))
+    return min(wanted or most, most)
+
+
 def cores() -> int:
     """Those that this process may use, given its CPU affinity and a container's quota."""
     from loky import cpu_count

@@ -18,7 +18,8 @@ from typing import Any
 from sfsim.errors import InputError
 from sfsim.org import Org
 from sfsim.workers.desk import Desk
-from sfsim.workers.parcel import TEMP_PREFIX, Parcel
+from sfsim.workers.parcel import Parcel
+from sfsim.workers.processes import TEMP_PREFIX
 
 _CONNECT_S = 4
 _WORKERS_WAIT_S = 4  # for a cluster that is still starting, or is replacing its last worker

@@ -7,8 +7,7 @@ from tempfile import TemporaryDirectory
 from sfsim.errors import InputError
 from sfsim.org import Org
 from sfsim.packages.package import Package, file_of, installed_package
-
-TEMP_PREFIX = "sfsim-workers-"
+from sfsim.workers.processes import TEMP_PREFIX
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from typing import Any
 
 from sfsim.database.trace import Trace
 from sfsim.org import Org
-from sfsim.workers.parcel import TEMP_PREFIX, Parcel
+from sfsim.workers.parcel import Parcel
+from sfsim.workers.processes import TEMP_PREFIX
 
 
 def dumps(value: object) -> bytes:

@@ -7,10 +7,10 @@ from concurrent.futures import Future
 from functools import partial
 from threading import Condition
 from time import monotonic
-from typing import Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
-from sfsim.org import Org
-from sfsim.workers.pickling import dumps
+if TYPE_CHECKING:
+    from sfsim.org import Org
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,7 +48,7 @@ class Helpers(Protocol):
 class Pool:
     """Runs tasks on one org. `Workers.on` makes it."""
 
-    def __init__(self, org: Org | None, helpers: Helpers) -> None:
+    def __init__(self, org: "Org | None", helpers: Helpers) -> None:
         self._org = org
         self._helpers = helpers
         self._began = monotonic()
@@ -118,6 +118,8 @@ class _Round(Generic[Item]):
     """
 
     def __init__(self, helpers: Helpers, task: Callable[[Any, Item], Any], items: list[Item]) -> None:
+        from sfsim.workers.pickling import dumps
+
         self.items = items
         self.waiting = deque(range(len(items)))
         self._helpers = helpers

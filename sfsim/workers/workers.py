@@ -1,23 +1,25 @@
-"""The user's choice of where tasks run."""
+"""The user's choice of where tasks run. It imports no org, so that workers can start while that goes on."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 from sfsim.errors import InputError
-from sfsim.org import Org
-from sfsim.workers.local import LocalProcesses
+from sfsim.workers import capacity
 from sfsim.workers.pool import Pool
+from sfsim.workers.processes import Processes
 
 if TYPE_CHECKING:
+    from sfsim.org import Org
     from sfsim.workers.cluster import Cluster
 
 
 class Workers:
     """`count` processes on this machine, this one included, or the Dask cluster at the address `cluster`.
 
-    With neither, every core is used once a run has proved long enough. In a `with` block, the cluster is
-    reached at once, so that a wrong address is found before any other work is done.
+    With neither, every core is used once a run has proved long enough. A `with` block is optional. It reaches
+    the cluster or starts the `count` processes at once, so a wrong address is found before any work is done,
+    and the processes get ready while the caller builds the org.
     """
 
     def __init__(self, count: int | None = None, cluster: str | None = None) -> None:
@@ -28,29 +30,36 @@ class Workers:
         self._count = count
         self._address = cluster
         self._cluster: Cluster | None = None
+        self._early: Processes | None = None
 
     def __enter__(self) -> "Workers":
         if self._address is not None:
             from sfsim.workers.cluster import Cluster
 
             self._cluster = Cluster(self._address)
+        elif (self._count or 1) > 1 and (count := capacity.processes(self._count, rows=0)) > 1:
+            self._early = Processes(count - 1)
         return self
 
     def __exit__(self, *_: object) -> None:
-        cluster, self._cluster = self._cluster, None
-        if cluster:
-            cluster.close()
+        opened = self._cluster or self._early
+        self._cluster = self._early = None
+        if opened:
+            opened.close()
 
     @contextmanager
-    def on(self, org: Org | None) -> Iterator[Pool]:
+    def on(self, org: "Org | None") -> Iterator[Pool]:
         """A pool for tasks on this org, which must not change during the block. No process outlives it."""
+        from sfsim.workers.local import LocalProcesses
+
         with ExitStack() as cleanup:
             if self._address is not None and not self._cluster:
                 cleanup.enter_context(self)
             if self._cluster:
                 yield Pool(org, cleanup.enter_context(self._cluster.serving(org)))
             else:
-                yield Pool(org, cleanup.enter_context(LocalProcesses(org, self._count)))
+                early, self._early = self._early, None
+                yield Pool(org, cleanup.enter_context(LocalProcesses(org, self._count, early)))
 
 
 ONE_PROCESS = Workers(1)

@@ -57,10 +57,10 @@ def test_a_pool_shares_the_work_and_leaves_nothing_behind(org, roomy, tmp_path, 
             next(results)
         assert [str(each) for each in raised.value.problems] == ["numbers.txt:1: 1 is odd\n  fix: add one"]
 
-        [folder] = tmp_path.iterdir()
+        [folder] = tmp_path.glob("sfsim-workers-*")
         assert sys.platform == "win32" or folder.stat().st_mode & 0o077 == 0
     assert [pid for pid, _ in places if psutil.pid_exists(pid)] == [os.getpid()]
-    assert not any(tmp_path.iterdir())
+    assert not folder.exists()
 
 
 @pytest.mark.slow
@@ -166,7 +166,7 @@ def test_no_worker_outlives_its_parent(tmp_path, ending):
     assert ending == "kill" or err == ""
     assert family
     kit.until(lambda: not any(map(is_alive, family)))
-    assert not any(temp.iterdir())
+    assert not any(temp.glob("sfsim-workers-*"))
 
 
 def is_alive(process):

@@ -1,0 +1,97 @@
+"""Starting processes that end when this one does, however it ends.
+
+They are loky's, because the standard library's would run the caller's script again in each process.
+"""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+
+TEMP_PREFIX = "sfsim-workers-"
+
+_PARENT_CHECK_S = 0.5
+_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # Or they would import Python files from the current folder, the user's project.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # Or loky would take an org's rows for a leak, and restart them.
+}
+
+
+class Processes:
+    """An executor and a private folder. Closing it kills the processes and removes the folder."""
+
+    def __init__(self, count: int) -> None:
+        from loky import ProcessPoolExecutor
+        from loky.backend import resource_tracker
+
+        with ExitStack() as cleanup, _environment(_ENVIRONMENT):
+            folder = cleanup.enter_context(TemporaryDirectory(prefix=TEMP_PREFIX, ignore_cleanup_errors=True))
+            resource_tracker.register(folder, "folder")  # It removes the folder if this process is killed.
+            cleanup.callback(resource_tracker.unregister, folder, "folder")
+            executor = ProcessPoolExecutor(count, initializer=_begin, initargs=(os.getpid(), folder))
+            cleanup.callback(executor.shutdown, kill_workers=True)
+            with _ctrl_c_held():
+                executor.submit(int)  # The first task starts them all.
+            self.count = count
+            self.folder = Path(folder)
+            self.executor: Executor = executor
+            self.close = cleanup.pop_all().close
+
+
+@contextmanager
+def _environment(values: dict[str, str]) -> Iterator[None]:
+    earlier = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(earlier)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Processes that start in the block never see Ctrl-C, so only this one answers it, by killing them."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
+# The rest runs in the workers.
+
+
+def _begin(parent_id: int, folder: str) -> None:
+    import tempfile
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What a package prints is not part of the command's result.
+    tempfile.tempdir = folder  # A killed worker cannot tidy up, so its files go where the parent will.
+    Thread(target=_end_with, args=(parent_id,), daemon=True).start()
+    for module in ("sfsim.workers.local", "sfsim.apex.machine"):  # while the parent prepares the org
+        import_module(module)
+
+
+def _end_with(parent_id: int) -> None:
+    """A parent that is killed cannot stop its workers."""
+    import psutil
+
+    try:
+        parent = psutil.Process(parent_id)
+        while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(_PARENT_CHECK_S)
+    except psutil.NoSuchProcess:
+        pass
+    os._exit(1)
