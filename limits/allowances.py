@@ -5,6 +5,7 @@ from enum import StrEnum
 
 ACTIVE_BATCHES_MAX = 5
 FLEX_QUEUE_MAX = 100
+DAILY_ASYNC_MIN = 250_000  # async executions; an org with many licences has more
 FLOW_INTERVIEWS_MAX = 250_000  # in one run of a scheduled flow
 # In any 24 hours, under their names in OrgLimits. The rows are those of both kinds of cursor.
 CURSORS, PAGINATION_CURSORS = "DailyApexCursorLimit", "DailyApexPCursorLimit"
@@ -39,7 +40,7 @@ class Allowances:
 
 
 def allowances(edition: Edition, licences: int) -> Allowances:
-    daily_async = max(250_000, 200 * licences)
+    daily_async = max(DAILY_ASYNC_MIN, 200 * licences)
     if edition is Edition.DEVELOPER:
         return Allowances(
             daily_async,

@@ -85,6 +85,10 @@ class Meter:
             return self.heap_bytes if limit is _HEAP else self._estimates().get(limit, 0)
         return self._counts.get(self.namespace, {}).get(limit, 0)
 
+    def used_by_all(self, limit: Limit) -> int:
+        """Of an exact limit, in all namespaces together."""
+        return sum(counts.get(limit, 0) for counts in self._counts.values())
+
     def charge(self, limit: Limit, amount: int = 1) -> None:
         """Count toward an exact limit."""
         if self.breach:

@@ -422,10 +422,13 @@ class Org:
         return self._package_code.runner.time.following(lambda: self.now)
 
     def debug_log(self, transaction: TransactionTrace | None = None) -> str:
-        """A transaction, or the latest one, in the form of the platform's debug log."""
+        """A transaction, or the latest one, in the form of the platform's debug log.
+
+        It has queries, saves, triggers and flows only if a `DebugLog` observed it.
+        """
         if not (transaction or self.trace.transactions):
             raise InputError("no transaction has run since this org was made or opened")
-        return debug_log(transaction or self.trace.transactions[-1], self.zone)
+        return debug_log(self.database, transaction or self.trace.transactions[-1], self.zone)
 
     def advance(self, duration: str | timedelta, progress: Progress | None = None) -> None:
         """Run all that falls due. `progress` is called after each event, with milliseconds."""

@@ -13,11 +13,9 @@ from sfsim.analysis.trials_ahead import TrialsAhead
 from sfsim.database.disclosure import Disclosure
 from sfsim.errors import InputError
 from sfsim.org import Org
-from sfsim.scheduler.chunks import FETCH_SIZES, fetch_size
+from sfsim.scheduler.chunks import HEADROOM, SIZES, check_headroom
 from sfsim.scheduler.waiting import BATCH_SIZE
 from sfsim.workers import ONE_PROCESS, Workers
-
-SIZES = tuple(size for size in range(1, FETCH_SIZES[-1] + 1) if fetch_size(size) % size == 0)
 
 _SINGLES_MAX = 2_000  # records that one search for culprits runs alone
 _NARROWING_SIZE = 25
@@ -71,7 +69,7 @@ def tune(
     org: Org,
     class_name: str,
     *args: object,
-    headroom: float = 20,
+    headroom: float = HEADROOM,
     sizes: Iterable[int] | None = None,
     user: str | None = None,
     progress: TrialProgress | None = None,
@@ -81,8 +79,7 @@ def tune(
 
     `headroom` is the part of each limit, in per cent, that every chunk must leave unused.
     """
-    if not (headroom == 0 or 1 <= headroom < 100):
-        raise InputError(f"a headroom of {headroom:g}% cannot be meant", fix="give 0, or 1 to 99, such as 20")
+    check_headroom(headroom)
     largest = BATCH_SIZE if org.scheduler.scheduled_flow(class_name) else SIZES[-1]
     usual = (size for size in SIZES if size <= largest)
     candidates = sorted(set(usual if sizes is None else sizes), reverse=True)

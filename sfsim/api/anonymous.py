@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from sfsim.apex.syntax.source import CompileError
 from sfsim.api.routing import Call, Reply, Routes
 from sfsim.api.soap import envelope, soap_api
-from sfsim.database.debuglog import debug_log
+from sfsim.database.debuglog import LEVELS, debug_log, recording
 from sfsim.database.trace import TransactionTrace
 from sfsim.errors import PlatformError
 
@@ -39,14 +39,17 @@ def execute_over_rest(call: Call) -> dict[str, Any]:
 
 def execute_over_soap(call: Call, header: Element, operation: Element) -> Reply:
     code = operation.findtext("*", "")  # clients call it apexcode or String
-    result, trace = _execute(call, code)
-    body = {"executeAnonymousResponse": {"result": dict(sorted(result.items()))}}
     if header.find("DebuggingHeader") is None:
-        return envelope(_NAMESPACE, body)
-    echo = [f"Execute Anonymous: {line}" for line in code.splitlines()]
-    lines = [f"{call.version} APEX_CODE,DEBUG;APEX_PROFILING,INFO", *echo]
-    log = "\n".join([*lines, debug_log(trace, call.user.zone), ""]) if trace else ""
-    return envelope(_NAMESPACE, body, {"DebuggingInfo": {"debugLog": log}})
+        return envelope(_NAMESPACE, _soap_body(_execute(call, code)[0]))
+    lines = [f"{call.version} {LEVELS}", *(f"Execute Anonymous: {line}" for line in code.splitlines())]
+    with recording(call.db):
+        result, trace = _execute(call, code)
+        log = "\n".join([*lines, debug_log(call.db, trace, call.user.zone), ""]) if trace else ""
+    return envelope(_NAMESPACE, _soap_body(result), {"DebuggingInfo": {"debugLog": log}})
+
+
+def _soap_body(result: dict[str, Any]) -> dict[str, Any]:
+    return {"executeAnonymousResponse": {"result": dict(sorted(result.items()))}}
 
 
 soap_routes = soap_api("s", {"executeAnonymous": execute_over_soap})

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sfsim.analysis.tuning import SIZES
 from sfsim.check.blame import caller_of, first_uncommitted_line, guilty_line
 from sfsim.check.breaks import CHUNK, RECORDS, Growth, points_of
 from sfsim.check.jobs import Job, location_in
@@ -16,7 +15,7 @@ from sfsim.check.volumes import Records
 from sfsim.database.disclosure import Disclosure
 from sfsim.limits.table import Limit
 from sfsim.org import Org
-from sfsim.scheduler.chunks import DEFAULT_SIZE
+from sfsim.scheduler.chunks import DEFAULT_SIZE, SIZES
 from sfsim.schema.unknowns import Unknown, caveat
 from sfsim.words import counted
 

@@ -22,6 +22,7 @@ from sfsim.cli import (
     execute,
     init,
     jobs,
+    logs,
     parity,
     pull,
     query,
@@ -38,6 +39,7 @@ from sfsim.store.collector import collecting_rarely
 _GROUPS = (
     demo,
     check,
+    logs,
     init,
     pull,
     data,

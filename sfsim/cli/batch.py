@@ -18,7 +18,7 @@ from sfsim.cli.workspace import Workspace
 from sfsim.errors import InputError
 from sfsim.files import check_replaceable, replace_file
 from sfsim.report.document import Line, Report
-from sfsim.scheduler.chunks import DEFAULT_SIZE
+from sfsim.scheduler.chunks import DEFAULT_SIZE, HEADROOM, check_headroom
 
 if TYPE_CHECKING:
     from sfsim.workers import Workers
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 app = typer.Typer(name="batch", help="Run a batch job, or find its safe batch size.")
 
 ClassName = Annotated[str, typer.Argument(metavar="CLASS", help="A batch class of the org.")]
+Headroom = Annotated[
+    str, typer.Option(metavar="PERCENT", help="How much of each limit every chunk must leave unused.")
+]
 
 
 @app.command()
@@ -43,13 +46,15 @@ def run(
 ) -> Report:
     """Run a batch job, and keep its changes in the org."""
     from sfsim.analysis import review
-    from sfsim.database.debuglog import debug_log
+    from sfsim.database.debuglog import DebugLog, job_logs
     from sfsim.report.batch import batch_report
     from sfsim.report.caveats import not_deployed, with_disclosure
 
     org = workspace.edit()
     if log and log != "-":
         _check_log_file(Path(log), report)
+    if log:
+        org.observe(DebugLog())
     start = org.now
     with progress(class_name) as show, _size_as_argument(args):
         chunks = partial(show, f"{class_name}, chunks")
@@ -57,7 +62,7 @@ def run(
     found = review(org, outcome)
     caveats = list(not_deployed(org))
     result = with_disclosure(batch_report(found), found.disclosure, caveats)
-    logs = (f"{debug_log(trace, org.zone, outcome.transactions[0])}\n" for trace in outcome.transactions)
+    logs = job_logs(org.database, outcome.transactions, org.zone)
     if log == "-":
         lines = (Line(text, wrap=False) for text in logs)
         result = replace(result, data={**result.data, "logs": logs}, parts=chain(lines, result.parts))
@@ -94,9 +99,7 @@ def tune(
     workers: "Workers",
     class_name: ClassName,
     args: Arguments = None,
-    headroom: Annotated[
-        str, typer.Option(metavar="PERCENT", help="How much of each limit every chunk must leave unused.")
-    ] = "20",
+    headroom: Headroom = str(HEADROOM),
     sizes: Annotated[
         str | None, typer.Option(metavar="N,N,...", help="Try these sizes, and all of them.")
     ] = None,
@@ -108,8 +111,7 @@ def tune(
     from sfsim.report.caveats import not_deployed, ran_before, with_disclosure
     from sfsim.report.tuning import tuning_report
 
-    with _reading("--headroom", headroom, "20"):
-        percent = float(headroom.removesuffix("%"))
+    percent = headroom_percent(headroom)
     with _reading("--sizes", sizes, "200,100,50"):
         given = None if sizes is None else [int(size) for size in sizes.replace(",", " ").split()]
     org = workspace.read()
@@ -132,6 +134,13 @@ def tune(
 
         return with_page(report, result, tuning_rehearsal(workspace.path.name, org, tuning, caveats))
     return result
+
+
+def headroom_percent(text: str) -> float:
+    with _reading("--headroom", text, "20"):
+        percent = float(text.removesuffix("%"))
+    check_headroom(percent)
+    return percent
 
 
 @contextmanager

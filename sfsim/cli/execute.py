@@ -26,6 +26,7 @@ def execute(
 ) -> Report:
     """Run anonymous Apex. Jobs that it submits wait for `sfsim advance`."""
     from sfsim.analysis.script import run_script
+    from sfsim.database.debuglog import DebugLog
     from sfsim.decoding import unicode_text
     from sfsim.report.caveats import with_runs_disclosed
     from sfsim.report.script import script_report
@@ -34,6 +35,8 @@ def execute(
         raise InputError("this takes a file, not the code itself", fix='write: echo "CODE" | sfsim exec -')
     name, data = ("stdin", sys.stdin.buffer.read()) if file == "-" else (file, Path(file).read_bytes())
     text, org = unicode_text(name, data), workspace.edit()
+    if log:
+        org.observe(DebugLog())
     run = run_script(org, text, name, user)
     if run.trace.failure:
         workspace.keep(None)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sfsim.database.database import Database
+from sfsim.database.observers import Work, WorkKind
 from sfsim.database.transaction import Transaction
 from sfsim.errors import CalloutException, Unsupported
 from sfsim.limits.table import Context, Limit
@@ -51,10 +52,11 @@ def _resolved(db: Database, url: str) -> str | None:
 
 def call_out(txn: Transaction, respond: Callable[[], HttpResponse]) -> HttpResponse:
     _check_allowed(txn)
-    txn.meter.charge(Limit.CALLOUTS)
-    response = respond()
-    txn.release_locks()
-    txn.meter.wait_for_callout(response.duration_ms)
+    with txn.doing(lambda: Work(WorkKind.CALLOUT)):
+        txn.meter.charge(Limit.CALLOUTS)
+        response = respond()
+        txn.release_locks()
+        txn.meter.wait_for_callout(response.duration_ms)
     return response
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from sfsim.database.code import Entry, TriggerContext, Unit
 from sfsim.database.record import Record
 from sfsim.database.trace import TransactionTrace
+from sfsim.errors import PlatformError
 
 if TYPE_CHECKING:
     from sfsim.database.query import QueryResult
@@ -21,6 +23,25 @@ class CodeUnit:
 
     unit: Unit
     cause: TriggerContext | Entry  # what a trigger is given, or which of a job's methods is called
+
+
+class WorkKind(Enum):
+    """The comments say what a `Work` of this kind has as its action, subject and count."""
+
+    SAVE = auto()  # the operation, the object, and the records
+    CALLOUT = auto()
+    FLOW = auto()  # its label, its object or else its name, and the interviews
+    FLOW_ELEMENT = auto()  # one that interviews share: its type, its name, and the interviews
+
+
+@dataclass(frozen=True, slots=True)
+class Work:
+    """Something that takes time, and during which other work may run."""
+
+    kind: WorkKind
+    action: str = ""
+    subject: str = ""
+    count: int = 0
 
 
 class Observer:
@@ -44,6 +65,18 @@ class Observer:
         self, txn: "Transaction", soql: str, binds: Mapping[str, object], found: "QueryResult | QueryLocator"
     ) -> None:
         """The same, with what the query was given and what it found. The binds hold only during this call."""
+
+    def searched(self, txn: "Transaction", sosl: str, rows: int) -> None:
+        """A SOSL search has run. It has not yet been counted against the limits."""
+
+    def answered(self, txn: "Transaction") -> None:
+        """The latest query or search has been counted, and its time has passed."""
+
+    def began(self, txn: "Transaction", work: Work) -> None:
+        """This is about to be counted against the limits, and run. Calls nest."""
+
+    def finished(self, txn: "Transaction", work: Work, error: PlatformError | None) -> None:
+        """It has ended, or thrown this error."""
 
     def called_out(self, txn: "Transaction", url: str, status: int, body: str) -> None:
         """An HTTP callout from Apex was answered, by the org's mock or by a test's."""

@@ -1,7 +1,7 @@
 """One transaction: a running user, a meter, and work that commits or rolls back whole."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
@@ -10,7 +10,7 @@ from typing import Any
 from sfsim.database.code import DeployedClass, Entry, TriggerContext, Unit
 from sfsim.database.database import Database
 from sfsim.database.locks import LOCK_WAIT_MS, Holder, OwnLocks
-from sfsim.database.observers import CodeUnit
+from sfsim.database.observers import CodeUnit, Work
 from sfsim.database.query import Caller, QueryResult
 from sfsim.database.query.engine import CANNOT_PAGE
 from sfsim.database.query.hidden import HiddenTally
@@ -36,6 +36,7 @@ from sfsim.soql.plan import ResultKind
 from sfsim.store.store import Mark
 
 _FOREGROUND = Origin()
+_UNOBSERVED = nullcontext()
 _CALLERS = (Context.SYNCHRONOUS, Context.BULK)
 
 
@@ -221,6 +222,24 @@ class Transaction:
                 for observer in self.db.observers:
                     observer.left(self, code)
 
+    def doing(self, describe: Callable[[], Work]) -> AbstractContextManager[None]:
+        """Tell observers when the block begins and ends. Without any, the work is not even described."""
+        return self._observed_work(describe()) if self.db.observers else _UNOBSERVED
+
+    @contextmanager
+    def _observed_work(self, work: Work) -> Iterator[None]:
+        for observer in self.db.observers:
+            observer.began(self, work)
+        thrown = None
+        try:
+            yield
+        except PlatformError as error:
+            thrown = error
+            raise
+        finally:
+            for observer in self.db.observers:
+                observer.finished(self, work, thrown)
+
     def call(self, deployed: DeployedClass, instance: object, entry: Entry, *args: object) -> Any:
         with self.inside(deployed.unit, entry):
             return deployed.call(self, instance, entry, *args)
@@ -289,8 +308,8 @@ class Transaction:
             self.meter.charge(Limit.SUBQUERIES, subqueries)
         if limit is not Limit.LOCATOR_ROWS or not in_start:
             self.meter.charge(limit, len(items))
-        self.spend_on_query(0)
         self.meter.wait(len(items) * self.costs.query_row_wait_us)
+        self.spend_on_query(0)
         return locator
 
     def read_locator(self, locator: QueryLocator) -> list[Record]:
@@ -309,6 +328,8 @@ class Transaction:
     def spend_on_query(self, rows: int) -> None:
         self.meter.spend_cpu(self.costs.query_us + rows * self.costs.query_row_us)
         self.meter.wait(self.costs.query_wait_us + rows * self.costs.query_row_wait_us)
+        for observer in self.db.observers:
+            observer.answered(self)
 
     def lock(self, ids: Iterable[str], asked_ms: int) -> list[str]:
         """Lock rows, waiting for other transactions. Gives those that did not come free in time."""

@@ -129,6 +129,7 @@ class Compiler:
             element = self._attempt(name, partial(self._element, tag, part), Alone)
             loop, noun = loops.get(name.lower(), ""), ELEMENTS[tag].noun if tag in ELEMENTS else "element"
             element.name, element.is_in_loop = name, bool(loop)
+            element.type_name = f"Flow{tag[0].upper()}{tag[1:].removesuffix('s')}"
             element.place = FlowElement.place(flow.name, f"{noun} {name}", loop and f"loop {loop}")
             flow.elements[name.lower()] = element
         for part in flow.metadata.parts("variables"):

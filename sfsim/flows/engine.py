@@ -7,6 +7,7 @@ or done, those at the same element run it together. This repeats until none is l
 from collections.abc import Callable, Iterable, Sequence
 from zlib import crc32
 
+from sfsim.database.observers import Work, WorkKind
 from sfsim.database.security import Access
 from sfsim.errors import PlatformError, RowError
 from sfsim.flows.interview import FAULT_MESSAGE, Alone, Element, Interview, Session, Subflow, Together
@@ -32,15 +33,17 @@ def start(session: Session, interviews: Sequence[Interview]) -> None:
         return
     txn, flow = session.txn, interviews[0].flow
     outer, txn.meter.place = txn.meter.place, flow.start_place
+    subject = flow.stored["sobject"] or flow.name
     try:
-        if flow.trigger is not Trigger.BEFORE_SAVE:
-            txn.meter.spend_cpu(len(interviews) * txn.costs.flow_interview_us)
-        for interview in interviews:
-            try:
-                interview.set_defaults()
-            except Fault as fault:
-                interview.fault = fault
-        resume(session, [each for each in interviews if not each.fault])
+        with txn.doing(lambda: Work(WorkKind.FLOW, flow.label or flow.name, subject, len(interviews))):
+            if flow.trigger is not Trigger.BEFORE_SAVE:
+                txn.meter.spend_cpu(len(interviews) * txn.costs.flow_interview_us)
+            for interview in interviews:
+                try:
+                    interview.set_defaults()
+                except Fault as fault:
+                    interview.fault = fault
+            resume(session, [each for each in interviews if not each.fault])
     finally:
         txn.meter.place = outer
 
@@ -147,7 +150,8 @@ def _run_together(session: Session, element: Together, group: list[Interview]) -
     txn = session.txn
     txn.meter.place = element.place
     try:
-        faults = element.run(session, group)
+        with txn.doing(lambda: Work(WorkKind.FLOW_ELEMENT, element.type_name, element.name, len(group))):
+            faults = element.run(session, group)
     except Fault as fault:
         faults = dict.fromkeys(range(len(group)), fault)
     txn.check_alive()  # no fault path is taken after a governor limit

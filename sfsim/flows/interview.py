@@ -28,6 +28,7 @@ class Element:
     """The compiler fills in what all elements have. Connectors are names in lower case, or empty."""
 
     name: str = ""
+    type_name: str = ""  # in the Metadata API and in debug logs, such as FlowRecordLookup
     place: Place = ("", 0)  # to which the meter charges its work
     is_in_loop: bool = False
     next: str = ""

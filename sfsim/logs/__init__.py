@@ -4,7 +4,7 @@
 metadata. No value from a record gets into them, so whatever is made from them can be shown or stored.
 """
 
-from sfsim.logs.reader import read_log
+from sfsim.logs.reader import NoLog, read_log
 from sfsim.logs.text import LOG_BYTES_MAX, is_log
 from sfsim.logs.transaction import (
     Automation,
@@ -22,6 +22,7 @@ __all__ = [
     "Gap",
     "LoggedFailure",
     "LoggedTransaction",
+    "NoLog",
     "Statement",
     "StatementKind",
     "Step",

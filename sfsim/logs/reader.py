@@ -25,12 +25,16 @@ _OF_SEVERAL_LINES = ("SOQL_EXECUTE_BEGIN", "LIMIT_USAGE_FOR_NS", "FATAL_ERROR")
 _NO_WORK = ("EXECUTION_FINISHED", "METHOD_EXIT")
 
 
+class NoLog(InputError):
+    """A file holds no transaction, and so can be passed over without hiding one."""
+
+
 def read_log(file: str, data: bytes) -> list[LoggedTransaction]:
     """The transactions of one log, or of several that were saved as one file, in the file's order."""
     if transactions := _Splitter(file, log_text(file, data)).transactions():
         return transactions
     fix = "download the log from Setup, Debug Logs, with the Apex Code level at ERROR or finer"
-    raise InputError("this is not a debug log, or no code ran in it", file=file, fix=fix)
+    raise NoLog("this is not a debug log, or no code ran in it", file=file, fix=fix)
 
 
 class _Splitter:

@@ -1,12 +1,24 @@
 """How a batch job's records are cut into chunks."""
 
+from sfsim.errors import InputError
+
 FETCH_SIZES = (100, 400, 2_000)
 DEFAULT_SIZE = 200
+HEADROOM = 20  # the per cent of each limit that a safe size leaves unused
 
 
 def fetch_size(size: int) -> int:
     """A locator is read this many rows at a time, and no chunk spans two reads."""
     return next((fetch for fetch in FETCH_SIZES if fetch >= size), FETCH_SIZES[-1])
+
+
+# The sizes that sfsim recommends. Any other leaves a short chunk at the end of each read.
+SIZES = tuple(size for size in range(1, FETCH_SIZES[-1] + 1) if fetch_size(size) % size == 0)
+
+
+def check_headroom(percent: float) -> None:
+    if not (percent == 0 or 1 <= percent < 100):
+        raise InputError(f"a headroom of {percent:g}% cannot be meant", fix="give 0, or 1 to 99, such as 20")
 
 
 def chunk_end(position: int, total: int, size: int, fetch: int) -> int:

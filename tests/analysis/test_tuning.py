@@ -7,7 +7,6 @@ from support import NOW, add_accounts, org_with, printed, trigger_on
 
 from sfsim import InputError, Org
 from sfsim.analysis import Outcome, review, tune
-from sfsim.analysis.tuning import SIZES
 from sfsim.packages import (
     AllowsCallouts,
     Batchable,
@@ -20,6 +19,7 @@ from sfsim.packages import (
 )
 from sfsim.report.document import Tone
 from sfsim.report.tuning import recommendation, tuning_report
+from sfsim.scheduler.chunks import SIZES
 
 
 def ask(txn, times):

@@ -85,7 +85,7 @@ def test_a_log_has_one_timeline_that_starts_on_a_whole_second(sfsim):
         log = sfsim("batch", "run", "Renaming", "--log", "-").out
     starts = re.findall(r"(?m)^[\d:]{8}\.(\d+) \((\d+)\)\|EXECUTION_STARTED", log)
     counters = [int(each) for each in re.findall(r"(?m)^[\d:.]+ \((\d+)\)\|", log)]
-    assert (len(starts), starts[0]) == (3, ("0", "0"))
+    assert (len(starts), starts[0]) == (3, ("0", "1"))
     assert counters == sorted(counters)
     assert int(starts[1][1]) > 0
 

@@ -7,6 +7,7 @@ from flows.kit import Ref, assign, flow, get, loop, on, org_of, variable
 
 from sfsim.analysis import findings
 from sfsim.cli import main
+from sfsim.database.debuglog import DebugLog
 
 BATCH = """public class Touch implements Database.Batchable<SObject> {
     public Database.QueryLocator start(Database.BatchableContext c) {
@@ -45,11 +46,12 @@ def printed(capsys, command):
 
 
 def test_a_finding_and_the_debug_log_name_the_element(org):
+    org.observe(DebugLog())
     chunk = org.run_batch("Touch").transactions[1]
     (failed,) = findings(org)
     assert any(line.endswith(SENTENCE) for line in failed.evidence)
-    line = "FLOW_BULK_ELEMENT_LIMIT_USAGE|1 SOQL queries, total 1 out of 200"
-    assert f"{line}|Flow Account_After_Save, lookup Contacts" in org.debug_log(chunk)
+    assert "|FLOW_BULK_ELEMENT_LIMIT_USAGE|1 SOQL queries, total 1 out of 200\n" in org.debug_log(chunk)
+    assert "|FLOW_BULK_ELEMENT_END|FlowRecordLookup|Contacts|200|" in org.debug_log(chunk)
 
 
 def test_a_run_that_passes_names_it_too(org, capsys):

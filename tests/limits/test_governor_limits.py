@@ -7,7 +7,6 @@ import pytest
 from support import NOW, add_accounts, org_with, trigger_on
 
 from sfsim import Org, PlatformError
-from sfsim.database.debuglog import debug_log
 from sfsim.packages import Batchable, Field, Limit, Package, Queueable, Schedulable, custom_setting
 
 
@@ -236,7 +235,7 @@ def test_the_debug_log_has_the_platforms_block():
     org = org_of_packages(1, lambda txn: queries(txn, 101))
     with suppress(PlatformError):
         add_contact(org, queries_before=2)
-    log = debug_log(org.trace.transactions[-1], org.zone)
+    log = org.debug_log()
     lines = re.sub(r"(?m)^12:00:0\d\.\d{1,3} \(\d+\)\|", "|", log).splitlines()
     start = lines.index("|CUMULATIVE_LIMIT_USAGE")
     assert [re.sub(r"time: \d+", "time: n", line) for line in lines[start + 1 : start + 18]] == [
@@ -259,11 +258,11 @@ def test_the_debug_log_has_the_platforms_block():
         "  Number of SOQL queries: 101 out of 100 ******* CLOSE TO LIMIT",
     ]
     error = "System.LimitException: ns00:Too many SOQL queries: 101"
-    assert lines[1:3] == [
+    assert lines[2:4] == [
         f"|EXCEPTION_THROWN|[{queries.__code__.co_firstlineno + 2}]|{error}",
         f"|FATAL_ERROR|{error}",
     ]
-    assert lines[-2:] == ["|CUMULATIVE_LIMIT_USAGE_END", "|EXECUTION_FINISHED"]
+    assert (lines[-3], lines[-1]) == ("|CUMULATIVE_LIMIT_USAGE_END", "|EXECUTION_FINISHED")
 
 
 @pytest.mark.parametrize(("cpu_ms", "fails"), [(4_000, False), (6_000, True)])

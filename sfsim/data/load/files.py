@@ -70,8 +70,12 @@ def is_mapping_name(name: str) -> bool:
 class Finder:
     """Reads files within the limits. Nothing in a zip is ever written to disk."""
 
-    def __init__(self, notes: list[str]) -> None:
+    def __init__(
+        self, notes: list[str], suffixes: tuple[str, ...] = _DATA_SUFFIXES, file_bytes_max: int = BYTES_MAX
+    ) -> None:
         self._notes = notes
+        self._suffixes = suffixes  # of the files to take from a folder or a zip
+        self._file_bytes_max = file_bytes_max
         self._bytes = 0
         self._files = 0
         self._skipped: list[str] = []
@@ -104,7 +108,7 @@ class Finder:
         path = PurePosixPath(name)
         if any(part.startswith((".", "__MACOSX", "~$", "Thumbs.db")) for part in path.parts):
             return False
-        if path.suffix.lower() in _DATA_SUFFIXES or is_mapping_name(name):
+        if path.suffix.lower() in self._suffixes or is_mapping_name(name):
             return True
         self._skipped.append(quoted(name))
         return False
@@ -126,6 +130,9 @@ class Finder:
         if self._bytes > BYTES_MAX or self._files > FILES_MAX:
             cause = f"one load takes at most {FILES_MAX:,} files and {BYTES_MAX // 1024**3} GB, unpacked"
             raise TooLarge(cause, file=name, fix="load only the objects that your jobs use")
+        if size > self._file_bytes_max:
+            cause = f"a file can have at most {self._file_bytes_max:,} bytes, unpacked"
+            raise TooLarge(cause, file=name, fix="split it into several")
 
     def _open(self, name: str, read: Callable[[], bytes], depth: int) -> Iterator[Source]:
         if name.lower().endswith(_OTHER_WORKBOOK_SUFFIXES):

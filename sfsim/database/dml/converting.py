@@ -14,7 +14,7 @@ from sfsim.database.dml.order import Stages, after_store, stages_with
 from sfsim.database.dml.related import run_in_pieces, update_related
 from sfsim.database.dml.rolling_up import RowChanges
 from sfsim.database.dml.save import Save
-from sfsim.database.dml.statement import attempt, begin, report_failures
+from sfsim.database.dml.statement import attempt, one_statement, report_failures
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
@@ -50,19 +50,20 @@ def convert_leads(
     if not requests:
         return []
     leads = [Record(txn.db.schema["Lead"], {"Id": each.lead_id}) for each in requests]
-    begin(txn, Operation.CONVERT_LEAD, leads)  # Assumed: a lead is one row, whatever it becomes.
-    counters = txn.meter.checkpoint()
-    conversions = _convert(txn, list(enumerate(requests)), options)
-    if not options.all_or_none and len(requests) > 1 and any(each.change.errors for each in conversions):
-        # Documented: after a failure, each lead is tried again by itself.
-        txn.meter.restore(counters)
-        conversions = [_convert(txn, [numbered], options)[0] for numbered in enumerate(requests)]
-    changes = [replace(each.change, id=None) for each in conversions]  # The error names no Id.
-    report_failures(txn, Operation.CONVERT_LEAD, changes, options)
-    return [
-        ConversionResult(each.request.lead_id, each.change.errors, {} if each.change.errors else each.ids)
-        for each in conversions
-    ]
+    # Assumed: a lead is one row, whatever it becomes.
+    with one_statement(txn, Operation.CONVERT_LEAD, leads):
+        counters = txn.meter.checkpoint()
+        conversions = _convert(txn, list(enumerate(requests)), options)
+        if not options.all_or_none and len(requests) > 1 and any(each.change.errors for each in conversions):
+            # Documented: after a failure, each lead is tried again by itself.
+            txn.meter.restore(counters)
+            conversions = [_convert(txn, [numbered], options)[0] for numbered in enumerate(requests)]
+        changes = [replace(each.change, id=None) for each in conversions]  # The error names no Id.
+        report_failures(txn, Operation.CONVERT_LEAD, changes, options)
+        return [
+            ConversionResult(each.request.lead_id, each.change.errors, {} if each.change.errors else each.ids)
+            for each in conversions
+        ]
 
 
 def _convert(

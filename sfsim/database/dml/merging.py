@@ -10,7 +10,7 @@ from sfsim.database.dml.order import STAGES, stages_with
 from sfsim.database.dml.related import update_related
 from sfsim.database.dml.rolling_up import RowChanges
 from sfsim.database.dml.save import Save
-from sfsim.database.dml.statement import attempt, begin, report_failures
+from sfsim.database.dml.statement import attempt, one_statement, report_failures
 from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError, TypeException
@@ -38,11 +38,12 @@ def merge(txn: Transaction, winner: Record, loser_ids: Sequence[str | None], opt
     if not is_mergeable(winner.sobject):
         raise TypeException(f"Specified type {winner.sobject.name} cannot be merged")
     losers = [Record(winner.sobject, {"Id": key}) for key in loser_ids]
-    begin(txn, Operation.MERGE, [winner, *losers])  # Assumed: the winner counts as a row too.
-    work = _Merge(txn, winner, losers, options)
-    attempt(txn, work.run)
-    report_failures(txn, Operation.MERGE, [work.winner], options)
-    return MergeResult(work.winner.id, work.winner.errors, [] if work.winner.errors else work.moved)
+    # Assumed: the winner counts as a row too.
+    with one_statement(txn, Operation.MERGE, [winner, *losers]):
+        work = _Merge(txn, winner, losers, options)
+        attempt(txn, work.run)
+        report_failures(txn, Operation.MERGE, [work.winner], options)
+        return MergeResult(work.winner.id, work.winner.errors, [] if work.winner.errors else work.moved)
 
 
 class _Merge:

@@ -1,6 +1,7 @@
 """A DML statement: its limits, its pieces of 200 rows, and its all-or-none or partial outcome."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
@@ -19,6 +20,7 @@ from sfsim.database.dml.order import STAGES
 from sfsim.database.dml.save import Cascaded, Save
 from sfsim.database.dml.upserting import match_external_ids
 from sfsim.database.lazy_record import LazyRecord
+from sfsim.database.observers import Work, WorkKind
 from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import stop_for
@@ -47,30 +49,38 @@ def save(
     """One result for each record. New records get their Id written back."""
     if not records:
         return []
-    begin(txn, operation, records)
-    outcome = [Change(index, record, dict.get(record, "Id")) for index, record in enumerate(records)]
-    try:
-        if len(outcome) > 1:
-            _check_list(operation, outcome)
-        if txn.trigger_stack:
-            _check_not_in_trigger(txn, records)
-        permissions.check_statement(txn, operation, outcome, options)
-        _attempts(txn, operation, outcome, options)
-    except PlatformError as error:
-        lost_writes.note(txn, operation, outcome, RowError(error.code or error.apex_type, str(error)))
-        raise
-    report_failures(txn, operation, outcome, options)
-    return _results(operation, outcome)
+    with one_statement(txn, operation, records):
+        outcome = [Change(index, record, dict.get(record, "Id")) for index, record in enumerate(records)]
+        try:
+            if len(outcome) > 1:
+                _check_list(operation, outcome)
+            if txn.trigger_stack:
+                _check_not_in_trigger(txn, records)
+            permissions.check_statement(txn, operation, outcome, options)
+            _attempts(txn, operation, outcome, options)
+        except PlatformError as error:
+            lost_writes.note(txn, operation, outcome, RowError(error.code or error.apex_type, str(error)))
+            raise
+        report_failures(txn, operation, outcome, options)
+        return _results(operation, outcome)
 
 
-def begin(txn: Transaction, operation: Operation, records: Sequence[Record]) -> None:
-    """Count a statement and its rows."""
+@contextmanager
+def one_statement(txn: Transaction, operation: Operation, records: Sequence[Record]) -> Iterator[None]:
+    """Count a statement and its rows. The block does its work."""
     if LazyRecord in map(type, records):  # Code has kept a trigger's records, and now saves them.
         for record in records:
             record.complete()
     for observer in txn.db.observers:
         observer.saving(txn, operation, records)
-    _charge(txn, len(records))
+    with txn.doing(lambda: Work(WorkKind.SAVE, operation, _type_of(records), len(records))):
+        _charge(txn, len(records))
+        yield
+
+
+def _type_of(records: Sequence[Record]) -> str:
+    names = {record.sobject.name for record in records}
+    return names.pop() if len(names) == 1 else "SObject"
 
 
 def report_failures(txn: Transaction, operation: Operation, outcome: list[Change], options: Options) -> None:

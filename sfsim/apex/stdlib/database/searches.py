@@ -50,8 +50,11 @@ def search(rt: Runtime, text: str, binds: Mapping[str, Any], user_mode: bool | N
     values = {name: bind_value(value) for name, value in binds.items()}
     fixed_ids = rt.state(FixedResults).ids if is_testing(rt) else None
     results = rt.db.queries.search(text, values, txn.caller(rt.access(user_mode)), fixed_ids)
+    rows = sum(len(result.records) for result in results)
+    for observer in rt.db.observers:
+        observer.searched(txn, text, rows)
     txn.meter.charge(Limit.SOSL_QUERIES)
-    txn.spend_on_query(sum(len(result.records) for result in results))
+    txn.spend_on_query(rows)
     lists = (ApexList(list_of(sobject_type(result.sobject.name)), result.records) for result in results)
     return ApexList(RESULTS, [held(rt, records) for records in lists])
 

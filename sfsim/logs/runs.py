@@ -1,0 +1,288 @@
+"""What the logs of one job at one batch size show, and whether they can be relied on."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+
+from sfsim.limits.meter import DEFAULT_NAMESPACE
+from sfsim.limits.table import LATEST_RELEASE, NAMESPACES_TOTAL_FACTOR, Context, Limit, maxima
+from sfsim.logs.transaction import Gap, LoggedFailure, LoggedTransaction, StatementKind, Step
+from sfsim.scheduler.chunks import chunk_count, fetch_size
+
+ALL_NAMESPACES = "(all)"
+
+_DAY_S = 24 * 3600
+_PAUSE_MAX_S = 600  # between two chunks of one run; a busy org makes a job wait
+_NOT_CHUNKS_MAX = 3  # start, finish, and the extra log in which Salesforce profiles the whole job
+_COINCIDENCE_MAX = 4  # up to here, a count that equals the size may well be chance
+_EVEN_RATIO = 1.2
+_RISE_MIN = 0.01  # of the limit
+_LOGS_EVERYTHING = ("INFO", "FINE", "FINER", "FINEST")
+_LOGS_FLOW_LIMITS = ("FINER", "FINEST")
+_LOST_WORK = ("System.DmlException", "System.CalloutException")
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    namespace: str
+    limit: Limit
+    used: int
+    maximum: int
+    is_bound: bool = False  # the log shows 0 for CPU, so this is the elapsed time, which CPU cannot exceed
+
+    @property
+    def key(self) -> tuple[str, Limit]:
+        return self.namespace, self.limit
+
+    @property
+    def share(self) -> float:
+        return self.used / (self.maximum or 1)
+
+
+class Fullness(StrEnum):
+    """How it is known how many records the largest chunk had."""
+
+    SHOWN = "shown"
+    SINGLE = "single"  # a chunk of size 1 cannot be part full
+    FOLLOWED = "followed"  # only the last chunk of a run is short
+    COUNTED = "counted"  # a save or a query has just that many rows, or ran just that often
+
+
+class Doubt(StrEnum):
+    """Why chunks that did not fail still show no size to be safe."""
+
+    NO_CHUNK = "no_chunk"
+    CUT = "cut"
+    NO_TOTALS = "no_totals"
+    NO_SIZE = "no_size"
+    OTHER_SIZE = "other_size"  # there are more chunks than the given size would make
+    NOT_FULL = "not_full"
+    RISING = "rising"  # each chunk uses more than the one before, and the last ones are missing
+
+
+def uses_of(transaction: LoggedTransaction) -> Iterator[Use]:
+    context = Context.SYNCHRONOUS if transaction.step is Step.OTHER else Context.BATCH_EXECUTE
+    most = {**maxima(context, LATEST_RELEASE), **transaction.maxima}
+    for limit in Limit:
+        # An asynchronous log can show "0 out of 0" for a limit that the code may use.
+        maximum = most[limit] or maxima(context, LATEST_RELEASE)[limit]
+        by_namespace = {
+            name: counts[limit] for name, counts in transaction.counts.items() if counts.get(limit)
+        }
+        if limit is Limit.ELAPSED_MS:
+            yield Use(DEFAULT_NAMESPACE, limit, transaction.duration_ms, maximum)
+        elif limit is Limit.CPU_MS and not by_namespace:
+            busy_ms = transaction.duration_ms - transaction.used(Limit.CALLOUT_MS)
+            yield Use(DEFAULT_NAMESPACE, limit, max(busy_ms, 0), maximum, is_bound=True)
+        elif limit.estimated and by_namespace:  # all namespaces share these
+            yield Use(DEFAULT_NAMESPACE, limit, max(by_namespace.values()), maximum)
+        else:
+            yield from (Use(name, limit, used, maximum) for name, used in by_namespace.items())
+            if len(by_namespace) > NAMESPACES_TOTAL_FACTOR:
+                yield Use(
+                    ALL_NAMESPACES, limit, sum(by_namespace.values()), maximum * NAMESPACES_TOTAL_FACTOR
+                )
+
+
+def highest_uses(transactions: Iterable[LoggedTransaction]) -> list[Use]:
+    """One for each namespace and limit, the nearest to its limit first."""
+    highest: dict[tuple[str, Limit], Use] = {}
+    for use in (use for transaction in transactions for use in uses_of(transaction)):
+        if use.key not in highest or use.share > highest[use.key].share:
+            highest[use.key] = use
+    return sorted(highest.values(), key=lambda use: -use.share)
+
+
+def trouble_of(transaction: LoggedTransaction) -> LoggedFailure | None:
+    """Its failure, or what it survived only by luck or by leaving work undone."""
+    if transaction.failure:
+        return transaction.failure
+    for use in uses_of(transaction) if Gap.NO_TOTALS not in transaction.gaps else ():
+        if use.share > 1 and use.limit.value.log_label and not use.is_bound:
+            return LoggedFailure("System.LimitException", use.limit, use.namespace)
+    return next((each for each in transaction.thrown if each.is_limit or each.apex_type in _LOST_WORK), None)
+
+
+@dataclass(frozen=True)
+class Run:
+    """All the logs of a job that were given with one size. They may be of several nights."""
+
+    given_size: int | None
+    transactions: Sequence[LoggedTransaction]
+    failed: Sequence[LoggedTransaction] = ()  # of any job, in the logs that were given with this size
+    paths: Sequence[str] = ()  # the files and folders that the user named
+
+    def of_step(self, *steps: Step) -> list[LoggedTransaction]:
+        return [each for each in self.transactions if each.step in steps]
+
+    @cached_property
+    def chunks(self) -> list[LoggedTransaction]:
+        """With those that may be chunks. The log that profiles the whole job looks like an idle chunk."""
+        chunks = self.of_step(Step.CHUNK, Step.UNKNOWN)
+        return [chunk for chunk in chunks if not _is_idle(chunk)] or chunks
+
+    @cached_property
+    def size(self) -> int | None:
+        return max([self.given_size or 0, *(chunk.records or 0 for chunk in self.chunks)]) or None
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        return highest_uses(self.chunks)
+
+    @property
+    def starts_jobs(self) -> bool:
+        return any(use.limit is Limit.QUEUEABLE_JOBS for use in self.uses)
+
+    @cached_property
+    def troubled(self) -> list[tuple[LoggedTransaction, LoggedFailure]]:
+        """The chunks in trouble and, if chunks enqueue jobs, the jobs that passed a limit. Limits first."""
+        found = [(chunk, trouble) for chunk in self.chunks if (trouble := trouble_of(chunk))]
+        for each in self.failed if self.starts_jobs else ():
+            may_follow = each.step is Step.QUEUEABLE or (each.step is Step.UNKNOWN and each.name != self.name)
+            if may_follow and each.failure and each.failure.is_limit:
+                found.append((each, each.failure))
+        return sorted(found, key=lambda pair: not pair[1].is_limit)
+
+    @property
+    def name(self) -> str:
+        return self.transactions[0].name
+
+    @cached_property
+    def selected(self) -> int | None:
+        """The rows of the last query in `start`. A job that returns a list of its own may have others."""
+        return max((start.last_query_rows or 0 for start in self.of_step(Step.START)), default=0) or None
+
+    @cached_property
+    def expected_chunks(self) -> int | None:
+        if not (self.selected and self.size):
+            return None
+        return chunk_count(self.selected, self.size, fetch_size(self.size)) * len(self.of_step(Step.START))
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.chunks) == self.expected_chunks
+
+    @property
+    def records(self) -> int | None:
+        """How many records the largest chunk is known to have had."""
+        return self._largest_chunk[0] if self._largest_chunk else None
+
+    @property
+    def fullness(self) -> Fullness | None:
+        return self._largest_chunk[1] if self._largest_chunk else None
+
+    @cached_property
+    def doubt(self) -> Doubt | None:
+        if not self.chunks:
+            return Doubt.NO_CHUNK
+        # The log that is cut is likely to be that of the heaviest chunk, so the others do not make up for it.
+        if any(_is_cut(chunk) for chunk in self.chunks):
+            return Doubt.CUT
+        if not all(map(_has_all_counts, self.chunks)):
+            return Doubt.NO_TOTALS
+        if not self.size:
+            return Doubt.NO_SIZE
+        if not self.records:
+            return Doubt.OTHER_SIZE if self._has_too_many_chunks else Doubt.NOT_FULL
+        return Doubt.RISING if not self.is_whole and self._is_rising else None
+
+    @cached_property
+    def is_even(self) -> bool:
+        """Whether all chunks are alike, but for a short last one. Heavy records show as a heavy chunk."""
+        heights = sorted(_height(chunk) for chunk in self.chunks)
+        return heights[-1] <= heights[min(1, len(heights) - 1)] * _EVEN_RATIO
+
+    @cached_property
+    def _largest_chunk(self) -> tuple[int, Fullness] | None:
+        if not self.size:
+            return None
+        if shown := max((chunk.records or 0 for chunk in self.chunks), default=0):
+            return shown, Fullness.SHOWN
+        if self.selected and self.selected < self.size:
+            if self._counts_to(self.size) and len(self.chunks) > 1:  # the query was not the selection
+                return self.size, Fullness.COUNTED
+            return (self.selected, Fullness.COUNTED) if self._counts_to(self.selected) else None
+        if self.size == 1 and (self.of_step(Step.CHUNK) or len(self.chunks) > _NOT_CHUNKS_MAX):
+            return 1, Fullness.SINGLE
+        if self._has_chunk_with_successor and not self._has_too_many_chunks:
+            return self.size, Fullness.FOLLOWED
+        return (self.size, Fullness.COUNTED) if self._counts_to(self.size) else None
+
+    @property
+    def _has_too_many_chunks(self) -> bool:
+        return self.expected_chunks is not None and len(self._working_chunks) > self.expected_chunks
+
+    @cached_property
+    def _working_chunks(self) -> list[LoggedTransaction]:
+        """Those that cannot be the log that profiles the whole job, in the order in which they ran."""
+        in_order = sorted(self.chunks, key=lambda chunk: (chunk.clock_s, chunk.start_ns))
+        return [chunk for chunk in in_order if chunk.statements] or in_order[:-1]
+
+    @property
+    def _has_chunk_with_successor(self) -> bool:
+        chunks = self.chunks if self.is_whole else self._working_chunks
+        needed = 1 if all(chunk.step is Step.CHUNK for chunk in chunks) else _NOT_CHUNKS_MAX
+        if len(chunks) <= len(self.of_step(Step.START)):
+            return False
+        in_a_row = 0
+        for earlier, later in pairwise(sorted(chunks, key=lambda chunk: chunk.clock_s)):
+            pause_s = (later.clock_s - earlier.clock_s) % _DAY_S - earlier.duration_ms // 1000
+            in_a_row = in_a_row + 1 if 0 <= pause_s <= _PAUSE_MAX_S else 0
+            if in_a_row >= needed:
+                return True
+        return False
+
+    def _counts_to(self, records: int) -> bool:
+        return records > _COINCIDENCE_MAX and any(records in record_counts(chunk) for chunk in self.chunks)
+
+    @property
+    def _is_rising(self) -> bool:
+        """As the heap of a Stateful job does, if it keeps something of every record."""
+        in_order = sorted(self.chunks, key=lambda chunk: (chunk.clock_s, chunk.start_ns))
+        for use in self.uses if len(in_order) > 2 else ():
+            figures = [chunk.counts.get(use.namespace, {}).get(use.limit, 0) for chunk in in_order]
+            is_steep = figures[-1] > figures[0] * _EVEN_RATIO and use.share > _RISE_MIN
+            if is_steep and all(earlier < later for earlier, later in pairwise(figures)):
+                return True
+        return False
+
+
+def record_counts(chunk: LoggedTransaction) -> set[int]:
+    """The figures in a log that may be the number of records in its chunk."""
+    figures = {counts.get(Limit.DML_ROWS, 0) for counts in chunk.counts.values()}
+    for statement in chunk.statements:
+        figures.add(statement.times)
+        # The query in `start` finds all the records, and one with a LIMIT may find as many at any size.
+        is_telling = chunk.step is Step.CHUNK and " LIMIT " not in statement.text.upper()
+        if statement.kind is StatementKind.SAVE or is_telling:
+            figures.add(statement.rows)
+    return figures - {0}
+
+
+def _height(chunk: LoggedTransaction) -> float:
+    return max(use.share for use in uses_of(chunk) if use.maximum > 1)
+
+
+def _is_idle(chunk: LoggedTransaction) -> bool:
+    has_counts = any(used for counts in chunk.counts.values() for used in counts.values())
+    return not (chunk.statements or has_counts or chunk.failure or chunk.gaps - {Gap.NO_TOTALS})
+
+
+def _is_cut(chunk: LoggedTransaction) -> bool:
+    """Skipped lines do no harm if the totals at the end have survived."""
+    has_lost_lines = Gap.NO_TOTALS in chunk.gaps and not chunk.gaps.isdisjoint(
+        (Gap.SKIPPED, Gap.NO_BEGINNING)
+    )
+    return has_lost_lines or not chunk.gaps.isdisjoint((Gap.NO_END, Gap.MIXED))
+
+
+def _has_all_counts(chunk: LoggedTransaction) -> bool:
+    """Salesforce sometimes writes no limit block. The events then serve, if the levels let all through."""
+    if Gap.NO_TOTALS not in chunk.gaps:
+        return True
+    has_levels = all(
+        chunk.levels.get(name) in _LOGS_EVERYTHING for name in ("DB", "CALLOUT", "APEX_PROFILING")
+    )
+    return has_levels and chunk.levels.get("WORKFLOW") in _LOGS_FLOW_LIMITS

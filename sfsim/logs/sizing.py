@@ -1,0 +1,246 @@
+"""The batch size that a job's logs support, and the size at which to take the next log.
+
+No size is recommended above one at which a full chunk was seen to pass. A smaller chunk is part of a larger
+one, so it cannot need more. The other way round, nothing follows: a trigger runs again for each 200 records,
+a nested loop grows with the square, the heap is often logged as 0, and code may act only from some count on.
+So the growth between sizes is used only to choose the size that is worth a log.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from math import log
+
+from sfsim.limits.allowances import DAILY_ASYNC_MIN
+from sfsim.limits.table import Limit
+from sfsim.logs.jobs import LoggedJob
+from sfsim.logs.runs import Doubt, Run, Use
+from sfsim.logs.transaction import LoggedFailure, StatementKind, Step
+from sfsim.scheduler.chunks import SIZES
+
+_STEP_DOWN = 8  # a chunk that died does not show how far off it was
+_STEP_DOWN_WHEN_CUT = 4
+_POWER_MAX = 4
+_ONE_FOR_EACH = {
+    Limit.QUERIES: StatementKind.QUERY,
+    Limit.SOSL_QUERIES: StatementKind.SEARCH,
+    Limit.DML_STATEMENTS: StatementKind.SAVE,
+    Limit.CALLOUTS: StatementKind.CALLOUT,
+}
+_ROWS_OF = {Limit.QUERY_ROWS: StatementKind.QUERY, Limit.DML_ROWS: StatementKind.SAVE}
+
+
+class Why(StrEnum):
+    """Why another log is worth taking, apart from a `Doubt` about one that was given."""
+
+    FAILED = "failed"
+    LOW_HEADROOM = "low_headroom"
+    LARGER = "larger"  # a larger size may well pass
+    ONE_SIZE = "one_size"  # one size does not show how much of the use is fixed
+    CONFIRM = "confirm"  # the recommended size cannot fail, but its headroom is an estimate
+
+
+class Obstacle(StrEnum):
+    """Why no size will do, so that no further log is asked for."""
+
+    NOT_BATCH = "not_batch"
+    START_FAILED = "start_failed"
+    FINISH_FAILED = "finish_failed"
+    ONE_RECORD = "one_record"  # a chunk of one record fails, or lacks headroom
+    NOT_THE_SIZE = "not_the_size"  # the same error, and not a limit, at two sizes
+    ALLOWANCE = "allowance"
+
+
+@dataclass(frozen=True)
+class NextLog:
+    size: int | None  # None: at the size at which the job runs now
+    reason: Why | Doubt
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A limit's use as a fixed part and a part for each record, through the two largest sizes."""
+
+    use: Use  # at the larger one
+    fixed: float
+    per_record: float  # at the larger size
+    is_steep: bool  # each record costs more in the larger chunk
+
+
+@dataclass(frozen=True)
+class Advice:
+    recommended: int | None = None
+    proof: Run | None = None  # the run that it rests on
+    next_log: NextLog | None = None
+    obstacle: Obstacle | None = None
+    growth: Sequence[Growth] = ()
+    tight: Sequence[tuple[Run, Use]] = ()  # each run that left too little of a limit, with the nearest
+
+
+def advise(job: LoggedJob, headroom: float) -> Advice:
+    """`headroom` is the part of each limit, in per cent, that every chunk must leave unused."""
+    if not job.may_be_batch:
+        return Advice(obstacle=Obstacle.NOT_BATCH)
+    for step, obstacle in ((Step.START, Obstacle.START_FAILED), (Step.FINISH, Obstacle.FINISH_FAILED)):
+        # `finish` may fail only because chunks did, so it counts in runs whose chunks were well.
+        if any(each.failure for run in job.runs if not run.troubled for each in run.of_step(step)):
+            return Advice(obstacle=obstacle)
+    return _Search(job.runs, 1 - headroom / 100).advice()
+
+
+class _Search:
+    def __init__(self, runs: Sequence[Run], share_max: float) -> None:
+        self._runs, self._share_max = runs, share_max
+        self._failed = [run for run in runs if run.troubled]
+        # A failure outweighs a pass at a larger size, whose logs must have missed the heavy records.
+        failed_from = min((run.size or 0 for run in self._failed), default=SIZES[-1] * _STEP_DOWN)
+        sound = [run for run in runs if not run.doubt and (run.size or 0) < failed_from]
+        self._passed = sorted(sound, key=_records)
+        self._tight = [(run, use) for run in runs if not run.troubled and (use := self._tightest(run))]
+        self._ceiling = min([failed_from, *(run.records or run.size or 0 for run, _ in self._tight)])
+        self._open = [size for size in SIZES if size < self._ceiling]
+
+    def advice(self) -> Advice:
+        size, proof = self._supported() or (None, None)
+        obstacle = self._obstacle(size)
+        next_log = None if obstacle else self._next_log(size, proof)
+        if size and not self._fits_allowance(size):
+            size = proof = None
+            obstacle = None if next_log and next_log.reason is Why.LARGER else Obstacle.ALLOWANCE
+        return Advice(size, proof, None if obstacle else next_log, obstacle, self._growth(), self._tight)
+
+    def _supported(self) -> tuple[int, Run] | None:
+        for size in reversed(self._open):
+            for run in self._passed:
+                # Chunks of 20 lie across chunks of 25, and so may join heavy records that those kept apart.
+                is_covered = size <= _records(run) and (_records(run) % size == 0 or run.is_even)
+                if is_covered and (not self._tightest(run) or self._is_likely(size)):
+                    return size, run
+        return None
+
+    def _obstacle(self, supported: int | None) -> Obstacle | None:
+        if supported:
+            return None
+        errors = [_failure(run) for run in self._failed if run.size and not _failure(run).is_limit]
+        if len(set(errors)) < len(errors):
+            return Obstacle.NOT_THE_SIZE
+        return Obstacle.ONE_RECORD if self._ceiling == 1 else None
+
+    def _next_log(self, supported: int | None, proof: Run | None) -> NextLog | None:
+        if not self._ceiling:  # the trouble was at an unknown size
+            return NextLog(None, Doubt.NO_SIZE)
+        doubted = [run for run in self._runs if run.doubt and not run.troubled]
+        if not (supported and proof):
+            return self._first_log([run for run in doubted if (run.size or 0) < self._ceiling])
+        if self._tightest(proof):
+            return self._untried([supported], Why.CONFIRM)
+        larger = [size for size in self._open if size > supported]
+        if proof.selected and _records(proof) >= proof.selected:  # a larger chunk would be no fuller
+            return None
+        if likely := [size for size in larger if self._is_likely(size)]:
+            if self._is_likely(self._ceiling) and self._ceiling <= SIZES[-1]:  # so the estimate is wrong
+                likely = likely[: (len(likely) + 1) // 2]
+            return self._untried(likely, Why.LARGER)
+        if larger and len(self._passed) == 1 and not self._grows_too_much(proof, larger[0]):
+            return self._untried(
+                [size for size in SIZES if size * 2 <= supported] or larger[:1], Why.ONE_SIZE
+            )
+        return None
+
+    def _first_log(self, doubted: Sequence[Run]) -> NextLog:
+        if doubted:
+            run = min(doubted, key=lambda run: run.size or 0)
+            assert run.doubt
+            return NextLog(_size_to_settle(run), run.doubt)
+        likely = [size for size in self._open if self._passed and self._is_likely(size)]
+        reason = Why.FAILED if any(run.size == self._ceiling for run in self._failed) else Why.LOW_HEADROOM
+        return NextLog(likely[-1] if likely else _at_most(self._ceiling // _STEP_DOWN), reason)
+
+    def _untried(self, sizes: Sequence[int], reason: Why) -> NextLog | None:
+        """The largest of them. A size whose logs settled nothing is not asked for twice."""
+        tried = {run.size for run in self._runs}
+        return next((NextLog(size, reason) for size in reversed(sizes) if size not in tried), None)
+
+    def _tightest(self, run: Run) -> Use | None:
+        # Without a closing block, the events may count free queries too, so a doubted run rules nothing out.
+        uses = run.uses if run.doubt in (None, Doubt.NOT_FULL, Doubt.RISING) else ()
+        return next((use for use in uses if use.share > self._share_max and not self._is_fixed(use)), None)
+
+    def _is_fixed(self, use: Use) -> bool:
+        """Whether no smaller size would use less, as with the one job that a chunk may enqueue."""
+        figures = [_used(run, use) for run in self._passed]
+        is_constant = len({_records(run) for run in self._passed}) > 1 and set(figures) == {use.used}
+        return use.maximum == 1 or (is_constant and not use.limit.estimated)
+
+    def _is_likely(self, size: int) -> bool:
+        """Whether a chunk of this size is estimated to leave the headroom."""
+        uses = {use.key: use for run in self._passed for use in run.uses}
+        return all(
+            self._is_fixed(use) or self._estimate(use, size) <= use.maximum * self._share_max
+            for use in uses.values()
+        )
+
+    def _estimate(self, use: Use, size: int) -> float:
+        points = sorted({_records(run): _used(run, use) for run in self._passed}.items())
+        if len(points) == 1:
+            points.insert(0, (0, 0))
+        above = next((at for at, (records, _) in enumerate(points) if records >= size), len(points) - 1)
+        (small, less), (large, more) = points[max(above, 1) - 1], points[max(above, 1)]
+        if less and more * small > less * large:
+            power = min(log(more / less) / log(large / small), _POWER_MAX)
+            return float(more * (size / large) ** power)
+        return more + max(more - less, 0) / (large - small) * (size - large)
+
+    def _grows_too_much(self, run: Run, size: int) -> bool:
+        """Whether what runs for each record, and so cannot be fixed, is by itself too much at this size."""
+        records = _records(run)
+        for use in run.uses:
+            for chunk in run.chunks:
+                own = [each for each in chunk.statements if each.namespace == use.namespace]
+                figures = [each.times for each in own if each.kind is _ONE_FOR_EACH.get(use.limit)]
+                figures += [each.rows for each in own if each.kind is _ROWS_OF.get(use.limit)]
+                per_record = sum(figure // records for figure in figures if figure % records == 0)
+                if records > 1 and per_record * size > use.maximum * self._share_max:
+                    return True
+        return False
+
+    def _fits_allowance(self, size: int) -> bool:
+        return max(run.selected or 0 for run in self._runs) / size < DAILY_ASYNC_MIN
+
+    def _growth(self) -> list[Growth]:
+        by_records = list({_records(run): run for run in self._passed}.values())
+        if len(by_records) < 2:
+            return []
+        smaller, larger = by_records[-2:]
+        found = []
+        for use in larger.uses:
+            slope = max(use.used - _used(smaller, use), 0) / (_records(larger) - _records(smaller))
+            fixed = use.used - slope * _records(larger)
+            per_record = slope if fixed >= 0 else use.used / _records(larger)
+            found.append(Growth(use, max(fixed, 0), per_record, is_steep=fixed < -use.used / 10))
+        return found
+
+
+def _size_to_settle(run: Run) -> int | None:
+    if run.size and run.doubt is Doubt.CUT:  # a smaller chunk writes a shorter log
+        return _at_most(run.size // _STEP_DOWN_WHEN_CUT)
+    if run.size and run.doubt is Doubt.NOT_FULL and run.selected and run.selected <= run.size:
+        return _at_most(run.selected // 2)
+    return None if run.doubt is Doubt.OTHER_SIZE else run.size
+
+
+def _at_most(size: int) -> int:
+    return max(each for each in SIZES if each <= max(size, 1))
+
+
+def _records(run: Run) -> int:
+    assert run.records
+    return run.records
+
+
+def _used(run: Run, use: Use) -> int:
+    return next((each.used for each in run.uses if each.key == use.key), 0)
+
+
+def _failure(run: Run) -> LoggedFailure:
+    return run.troubled[0][1]
