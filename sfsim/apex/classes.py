@@ -69,15 +69,13 @@ class UserClass(TypeInfo):
         self.outer = outer
         self.top: UserClass = outer.top if outer else self
         self.scopes = (self, outer) if outer else (self,)  # whose members its code names without a dot
-        # These four are shared by all the classes of a file.
+        # These three are shared by all the classes of a file.
         self.problems: list[Problem] = outer.problems if outer else list(tree.syntax_errors)
-        self.refusals: list[Problem] = outer.refusals if outer else []
         self.references: set[str] = outer.references if outer else set()  # top-level classes, in full
         self.missing: dict[str, int] = (
             outer.missing if outer else {}
         )  # classes, and where each is first named
         self._faults: dict[int, Problem] = {}  # by the offset of the declaration that has the problem
-        self.job_refusal: Problem | None = None
         self.is_outline_checked = False
         self.inner = {
             member.name.lower(): UserClass(program, member, file, self)
@@ -119,15 +117,6 @@ class UserClass(TypeInfo):
         """What stops a run that uses this member. A problem in the class's own heading stops them all."""
         return self._faults.get(self.tree.at) or self._faults.get(declaration.at)
 
-    def refuse(self, at: int, cause: str, fix: str | None = None) -> None:
-        """What the platform does not compile, though it could run. It is an error, but it stops no run."""
-        self.refusals.append(self.file.source.problem(at, cause, fix))
-
-    def refuse_as_job(self, at: int, cause: str) -> None:
-        """A refusal that breaks a rule for jobs, so that a job of this class must not seem to work."""
-        self.refuse(at, cause)
-        self.job_refusal = self.job_refusal or self.refusals[-1]
-
     def sees(self, owner: "UserClass", modifiers: nodes.Modifiers) -> bool:
         """Whether it may use a member of `owner`, or an inner type, that has these modifiers."""
         opening = _OPEN if owner.file.package == self.file.package else _OPEN_TO_ALL
@@ -137,14 +126,15 @@ class UserClass(TypeInfo):
             return True
         return "protected" in modifiers.words and any(owner in each.ancestors for each in self.scopes)
 
-    def refuse_if_hidden(self, at: int, of: Type) -> None:
+    def check_may_see(self, at: int, of: Type) -> None:
+        """Raises a Problem."""
         info = of.info
         if not isinstance(info, UserClass):
             return
         if info.is_hidden_from(self.file.package):
-            self.refuse(at, f"Type is not visible: {info}", ONLY_GLOBAL)
-        elif info.outer and not self.sees(info.outer, info.tree.modifiers):
-            self.refuse(at, f"Type is not visible: {info}")
+            raise self.file.source.problem(at, f"Type is not visible: {info}", ONLY_GLOBAL)
+        if info.outer and not self.sees(info.outer, info.tree.modifiers):
+            raise self.file.source.problem(at, f"Type is not visible: {info}")
 
     def is_hidden_from(self, package: str) -> bool:
         return self.file.package != package and not self.has("global")

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, Any
 from sfsim.apex import arguments
 from sfsim.apex.classes import UserClass
 from sfsim.apex.code import FileRow, unit_of
-from sfsim.apex.compiler.checking import check_outline
-from sfsim.apex.compiler.declarations import check_job_rules
 from sfsim.apex.compiler.link import python_class
 from sfsim.apex.compiler.routines import SCRIPT
 from sfsim.apex.program import trigger_key
@@ -35,8 +33,7 @@ from sfsim.database.heap import give_own_copies, is_long
 from sfsim.database.record import Record
 from sfsim.database.security import SYSTEM_MODE, Access
 from sfsim.database.transaction import QueryLocator, Transaction
-from sfsim.errors import InputError, PlatformError, SerializationException, TypeException
-from sfsim.scheduler.jobs import UnexpectedException
+from sfsim.errors import PlatformError, SerializationException, TypeException
 
 if TYPE_CHECKING:
     from sfsim.apex.machine import Machine
@@ -82,18 +79,7 @@ class ApexClass(DeployedClass):
         )
 
     def call(self, txn: Transaction, instance: Any, entry: Entry, *args: Any) -> Any:
-        if refusal := self._refusal:
-            raise UnexpectedException(f"Salesforce would not compile {self.unit.name}: {refusal.cause}")
         return self._machine.run(txn, lambda rt: self._call(rt, instance, entry, args))
-
-    @cached_property
-    def _refusal(self) -> InputError | None:
-        """A project is taken in with its errors, but a job that breaks a rule for jobs must not pass."""
-        lineage = [each for each in self._info.ancestors if isinstance(each, UserClass)]
-        for each in lineage:
-            check_outline(each)
-            check_job_rules(each)
-        return next((each.job_refusal for each in lineage if each.job_refusal), None)
 
     def _call(self, rt: Runtime, instance: Any, entry: Entry, args: tuple[Any, ...]) -> Any:
         if entry is Entry.FUTURE:

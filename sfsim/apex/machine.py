@@ -109,8 +109,8 @@ class Machine:
         source = Source(file, text)
         block = UserClass(self.program, parse_anonymous(source), ApexFile(source, self.db.settings.release))
         check(block)
-        if problems := block.problems + block.refusals:
-            raise CompileError(problems)
+        if block.problems:
+            raise CompileError(block.problems)
         return block
 
     def execute(self, user_id: str, text: str, file: str) -> TransactionTrace:

@@ -142,7 +142,7 @@ class Program:
         if found is None:
             fix = scope.suggestion(name.name, self.type_names(scope))
             raise scope.file.source.problem(name.at, f"Invalid type: {name.name}", fix)
-        scope.refuse_if_hidden(name.at, found)
+        scope.check_may_see(name.at, found)
         if not name.args and (not found.info.parameters or _may_be_raw(found)):
             return found
         if len(name.args) != len(found.info.parameters) and found.kind is not Kind.UNKNOWN:

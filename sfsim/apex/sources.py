@@ -76,10 +76,10 @@ def install_sources(
         refused: list[InputError] = []
         errors_by_key = {}
         for key, file in program.files.items():
-            known = None if key in files else code.files[key].get("errors", [])
+            known = [] if key in files else code.files[key].get("errors", [])
             program.draft = draft if file.has_dependencies and not (strict and key in files) else None
-            found = errors_by_key[key] = _errors_of(program, key, known)
-            refused += (each for each in found if each.cause not in (known or ()))
+            found = errors_by_key[key] = _errors_of(program, key)
+            refused += (each for each in found if each.cause not in known)
             errors += found
         if strict and refused:
             raise CompileError(refused)
@@ -114,17 +114,12 @@ def _by_key(new: Sequence[NewFile], strict: bool) -> tuple[dict[str, ApexFile], 
     return files, errors
 
 
-def _errors_of(program: Program, key: str, known: list[str] | None) -> list[InputError]:
-    """`known` has the causes of the errors that a file had before, unless it is new.
-
-    An earlier version of sfsim may have taken a file that this one refuses, which must not block others.
-    """
+def _errors_of(program: Program, key: str) -> list[InputError]:
     top = program.top_level(key)
     if not isinstance(top, UserClass):
         return list(program.syntax_errors(key))
     check(top)
-    refusals = [each for each in top.refusals if known is None or each.cause in known]
-    return list({str(each): each for each in (*top.problems, *refusals)}.values())
+    return list({str(each): each for each in top.problems}.values())
 
 
 def _row(program: Program, key: str, active: bool, errors: list[InputError]) -> FileRow:

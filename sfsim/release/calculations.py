@@ -71,9 +71,8 @@ class _Calculation:
         except InputError as error:
             return error
 
-    def refusal(self, schema: Schema) -> InputError | None:
-        found = self.compiled(schema)
-        return found if isinstance(found, InputError) else found.refusal
+    def compiles(self, schema: Schema) -> bool:
+        return not isinstance(self.compiled(schema), InputError)
 
     def place(self, project: Project) -> Place | None:
         if self.rule:
@@ -89,14 +88,14 @@ class _Calculation:
         return () if isinstance(found, InputError) else found.missing
 
 
-def check_calculations(store: Store, before: Schema, project: Project) -> list[InputError]:
+def check_calculations(store: Store, project: Project) -> list[InputError]:
     """Gives the errors in the org's formulas and rules. A rule's formulas need its other fields first."""
     prepare_rules(store, project)
-    return _check_formulas(store, before, project) + check_rules(store)
+    return _check_formulas(store, project) + check_rules(store)
 
 
-def _check_formulas(store: Store, before: Schema, project: Project) -> list[InputError]:
-    """Gives the errors of all the org's formulas that do not compile. Others go to the project's problems."""
+def _check_formulas(store: Store, project: Project) -> list[InputError]:
+    """Gives the errors of all the org's formulas that do not compile."""
     earlier = {
         each.title: each for sobject in store.schema.own for each in sobject.unknowns if _is_stop(each)
     }
@@ -107,7 +106,7 @@ def _check_formulas(store: Store, before: Schema, project: Project) -> list[Inpu
         project.problems.missing += (_placed(error, places[each]) for error in each.lacks(schema))
     schema = _with_missing_assumed(schema, calculations)
     for each in calculations:
-        if isinstance(each.compiled(schema), InputError):
+        if not each.compiles(schema):
             schema = _first_that_fits(_retyped(schema, each), [each]) or schema
     errors: list[InputError] = []
     stops: list[tuple[str, Unknown]] = []
@@ -118,9 +117,6 @@ def _check_formulas(store: Store, before: Schema, project: Project) -> list[Inpu
         elif lacks := each.lacks(schema):
             error, is_own_error = lacks[0], False
         else:
-            # It can be worked out all the same. What Salesforce refuses in automation is not known.
-            if compiled.refusal and not each.rule and (place or not each.refusal(before)):
-                project.problems.found.append(_placed(compiled.refusal, place))
             continue
         stop = _stop(each, _placed(error, place), None if place else earlier.get(each.title))
         stops.append((each.sobject, stop))
@@ -250,4 +246,4 @@ def possible_fields(schema: Schema, name: str) -> list[Field]:
 
 
 def _first_that_fits(schemas: Iterator[Schema], using: list[_Calculation]) -> Schema | None:
-    return next((schema for schema in schemas if not any(each.refusal(schema) for each in using)), None)
+    return next((schema for schema in schemas if all(each.compiles(schema) for each in using)), None)

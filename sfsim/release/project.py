@@ -167,7 +167,7 @@ def _apply(apex: ApexCode, project: Project, files: list[NewFile], tree: SourceT
         installed = install_sources(apex.machine, files, namespaces, strict=refuse is Refuse.ALL)
         apply_objects(db.store, installed.objects)
         assume_rows(db, project.rows)  # the record types of objects that only Apex names
-        in_org = installed.errors + check_calculations(db.store, before, project)
+        in_org = installed.errors + check_calculations(db.store, project)
         if project.flows or project.flow_tests:
             problems.found += put_flows(db.store, project, apex.types_for_flows())
             schedule_flows(apex.scheduler, project.flows.values())

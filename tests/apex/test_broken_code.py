@@ -138,10 +138,11 @@ def test_a_job_whose_superclass_is_missing_says_so(org_of):
         org_of(Job="public class Job extends BaseBatch {}").run_batch("Job")
 
 
-def test_code_that_the_platform_refuses_is_an_error_though_it_runs(org_of):
+def test_code_that_the_platform_refuses_stops_the_run_that_reaches_it(org_of):
     org = org_of(C="public class C { public static Integer f() { Integer limit = 2; return limit; } }")
     assert errors(org) == [("C.cls", 1)]
-    assert value(org, "C.f()") == "2"
+    with pytest.raises(Unsupported, match="Identifier name is reserved"):
+        value(org, "C.f()")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import json
 import pytest
 from support import NOW, write_files
 
-from sfsim import Org
+from sfsim import Org, Unsupported
 from sfsim.apex.code import APEX_FILES
 from sfsim.apex.syntax.source import Problem
 
@@ -168,7 +168,7 @@ def test_the_platform_takes(text, api_version, shared_org, tmp_path):
     assert org.query("SELECT COUNT() FROM ApexClass WHERE Name = 'C'") == 1
 
 
-def test_code_that_an_org_has_already_goes_on_running(tmp_path):
+def test_code_that_an_org_has_already_opens_and_stops_the_run_that_reaches_it(tmp_path):
     """An org file can hold code that sfsim took when it checked less."""
     org = Org(now=NOW)
     deploy(org, tmp_path / "a", public("public static Integer f() { return 1; }"))
@@ -177,5 +177,8 @@ def test_code_that_an_org_has_already_goes_on_running(tmp_path):
     files.put("c", files["c"] | {"text": lax})
     org.save(tmp_path / "org.duckdb")
     org = Org.open(tmp_path / "org.duckdb")
-    deploy(org, tmp_path / "b", "public class D {}", name="D")
-    assert org.execute("System.debug(C.f());").debug == ["2"]
+    assert org.execute("System.debug(1);").debug == ["1"]
+    with pytest.raises(Unsupported, match="C does not compile"):
+        org.execute("C.f();")
+    deploy(org, tmp_path / "b", public("public static Integer f() { return 3; }"))
+    assert org.execute("System.debug(C.f());").debug == ["3"]

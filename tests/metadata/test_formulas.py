@@ -135,12 +135,13 @@ def test_a_rule_sees_only_its_own_records_changes(tmp_path):
         deployed(tmp_path, rule("Account.Moved", "ISCHANGED(Parent.Name)"))
 
 
-def test_a_refused_formula_that_the_org_has_already_goes_on(tmp_path):
+def test_a_refused_formula_that_the_org_has_already_stops_what_reads_it():
     """As in a file from a release that let it through."""
     org = org_with(fields={"Account": [Field("F__c", "text", formula="Name & Industry")]})
-    org.deploy(project(tmp_path, field("Account.G__c", "Text", formula="F__c & '!'")))
     org.insert("Account", [{"Name": "Big", "Industry": "Energy"}])
-    assert column(org, "SELECT G__c FROM Account", "G__c") == ["BigEnergy!"]
+    assert column(org, "SELECT Name FROM Account", "Name") == ["Big"]
+    with pytest.raises(InputError, match="cannot take a picklist"):
+        org.query("SELECT F__c FROM Account")
 
 
 @pytest.mark.parametrize(

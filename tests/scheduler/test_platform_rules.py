@@ -3,7 +3,7 @@
 import pytest
 from support import NOW, write_files
 
-from sfsim import InputError, Org, PlatformError
+from sfsim import InputError, Org, PlatformError, Unsupported
 from sfsim.analysis import findings
 from sfsim.database.disclosure import Disclosure
 
@@ -88,13 +88,13 @@ def test_only_a_top_level_class_implements_batchable(org_of):
         ),
     ],
 )
-def test_a_job_that_would_not_compile_fails_in_a_partial_project(tmp_path, member, start, error):
+def test_a_job_that_would_not_compile_stops_the_run_in_a_partial_project(tmp_path, member, start, error):
     org = Org(NOW)
     write_files(tmp_path, {"classes/Jobs.cls": f"public class Jobs {{ {member} }}"})
     org.deploy(tmp_path, accept_errors=True)
-    org.execute(start)
-    org.advance("1m")
-    assert [error in message for message in failures(org)] == [True]
+    with pytest.raises(Unsupported, match=error):
+        org.execute(start)
+        org.advance("1m")
 
 
 def test_an_inner_class_may_extend_a_batch_class(org_of):

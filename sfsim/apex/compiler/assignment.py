@@ -53,7 +53,7 @@ def _step(node: nodes.Step, body: Body) -> Typed:
     setup, place = _reusable(body, node.operand)
     store, one = _store_of(body, node.operand, place), Typed(INTEGER, emit.constant(1), never_null=True)
     if place.type in (STRING, ID):
-        body.owner.refuse(node.at, f"The operator {node.operator * 2} does not take {place.type}")
+        body.refuse(node, f"The operator {node.operator * 2} does not take {place.type}")
     if node.is_prefix:
         return Typed(
             place.type,

@@ -10,7 +10,7 @@ from functools import singledispatch
 from sfsim.apex import conversions
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler import emit
-from sfsim.apex.compiler.declarations import check_variable
+from sfsim.apex.compiler.declarations import faults_of_variable
 from sfsim.apex.inference.members import OpenMember
 from sfsim.apex.runtime import casts, data, frames, operators
 from sfsim.apex.runtime.exceptions import null_pointer
@@ -132,6 +132,10 @@ class Body:
         self.owner.problems.append(problem)
         self.fault = self.fault or problem
 
+    def refuse(self, node: nodes.Node, cause: str, fix: str | None = None) -> None:
+        """Report a problem after which the rest of the statement can still be checked."""
+        self.report(self.problem(node, cause, fix))
+
     def resolve(self, name: nodes.TypeName) -> Type:
         return self.program.resolve(name, self.owner)
 
@@ -156,9 +160,10 @@ class Body:
     def declare(self, node: nodes.Node, name: str, of: Type, *, is_final: bool = False) -> str:
         is_taken = self._find_local(name.lower()) is not None
         if is_taken and not self._may_hide(name.lower()):
-            self.report(self.problem(node, f"Duplicate variable: {name}"))
+            self.refuse(node, f"Duplicate variable: {name}")
         self.declared.add(name)
-        check_variable(self.owner, node.at, name, of)
+        for cause in faults_of_variable(name, of):
+            self.refuse(node, cause)
         python_name = emit.local(name + frames.HIDING if is_taken else name)
         self._locals[name.lower()] = _Local(python_name, of, is_final)
         return python_name

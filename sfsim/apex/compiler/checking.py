@@ -16,10 +16,9 @@ _PUBLIC = 2
 
 
 def check(top: UserClass) -> None:
-    """Afterwards its `problems`, `refusals`, `references` and `missing` are complete."""
+    """Afterwards its `problems`, `references` and `missing` are complete."""
     for owner in top.family():
         check_outline(owner)
-        check_declarations(owner)
         for _, translate in routines(owner):
             translate()
 
@@ -36,6 +35,7 @@ def check_outline(owner: UserClass) -> None:
     for overloads in owner.methods.values():
         for method in overloads:
             _check_method(owner, method)
+    check_declarations(owner)
 
 
 def _check_trigger(owner: UserClass, written: nodes.TypeName) -> None:
@@ -46,10 +46,10 @@ def _check_trigger(owner: UserClass, written: nodes.TypeName) -> None:
         if event not in list(TriggerEvent):
             owner.report(tree.at, f"Invalid trigger event: {event}", f"use {', '.join(TriggerEvent)}")
         elif count > 1:
-            owner.refuse(tree.at, f"Duplicate Trigger Usage: {event}")
+            owner.report(tree.at, f"Duplicate Trigger Usage: {event}")
     sobject = owner.program.schema.get(of.info.name)
     if sobject and sobject.kind is ObjectKind.EVENT and set(tree.events) != {TriggerEvent.AFTER_INSERT}:
-        owner.refuse(tree.at, f"Platform Event SObjects only supports after insert: {of}")
+        owner.report(tree.at, f"Platform Event SObjects only supports after insert: {of}")
 
 
 def _check_parents(owner: UserClass) -> None:
@@ -60,7 +60,7 @@ def _check_parents(owner: UserClass) -> None:
     if owner.kind is not Kind.CLASS:
         return
     if len(owner.tree.extends) > 1:
-        owner.refuse(at, f"{owner} can extend only one class")
+        owner.report(at, f"{owner} can extend only one class")
     is_exception, is_known = owner.type.is_a(EXCEPTION), not conversions.has_unknown_ancestor(owner.type)
     if parent:
         is_extendable = parent.has("virtual") or parent.has("abstract") or parent.top.tree.kind == "anonymous"
@@ -90,8 +90,7 @@ def _check_answer(owner: UserClass, method: Method, ancestor: Type, answer: Meth
     is_open = not isinstance(interface, UserClass) or not is_private(interface.tree)
     if is_open and _scope_rank(answer) < _PUBLIC:
         cause = "Overriding implementations of global or public interface methods must be global or public"
-        refuse = owner.refuse if isinstance(interface, UserClass) else owner.refuse_as_job
-        refuse(tree.at, f"{owner}: {cause}: {answer}")
+        owner.report(tree.at, f"{owner}: {cause}: {answer}")
     _check_returns(owner, tree.at, answer, method.returns.bound(ancestor.bindings))
 
 
@@ -99,17 +98,15 @@ def _check_returns(owner: UserClass, at: int, method: Method, wanted: Type) -> N
     given = method.returns
     pairs = [(given, wanted), *zip(given.args, wanted.args, strict=False)]
     if given != wanted and not all(conversions.castable(*pair) for pair in pairs):
-        owner.refuse(at, f"Method return types clash: {given} vs {wanted} from the type {owner}")
+        owner.report(at, f"Method return types clash: {given} vs {wanted} from the type {owner}")
 
 
 def _check_members(owner: UserClass) -> None:
     tree = owner.tree
     types = [member for member in tree.members if isinstance(member, nodes.Class)]
     for member in types:
-        if owner.inner[member.name.lower()].tree is not member:
+        if owner.inner[member.name.lower()].tree is not member or member.name.lower() == tree.name.lower():
             owner.report(member.at, f"Type name already in use: {member.name}")
-        elif member.name.lower() == tree.name.lower():
-            owner.refuse(member.at, f"Type name already in use: {member.name}")
     if len(owner.constants) < len(tree.constants):
         owner.report(tree.at, f"Duplicate enum value in {owner}")
     if owner.outer is None or owner.outer.tree.script:
@@ -121,7 +118,7 @@ def _check_members(owner: UserClass) -> None:
             kind = "methods" if isinstance(each, nodes.Method) else "fields"
             owner.report(each.at, f"static can only be used on {kind} of a top level type")
         elif "static" in each.modifiers.words and isinstance(each, nodes.Initializer):
-            owner.refuse(each.at, "Inner types are not allowed to have static blocks")
+            owner.report(each.at, "Inner types are not allowed to have static blocks")
 
 
 def _check_override(owner: UserClass, method: Method, tree: nodes.Method) -> None:
@@ -134,7 +131,7 @@ def _check_override(owner: UserClass, method: Method, tree: nodes.Method) -> Non
     elif not method.has("override"):
         owner.report(tree.at, f"Method must use the override keyword: {method}")
     if _scope_rank(method) < _scope_rank(parent):
-        owner.refuse(tree.at, f"Cannot reduce the visibility of method: {method}")
+        owner.report(tree.at, f"Cannot reduce the visibility of method: {method}")
     _check_returns(owner, tree.at, method, parent.returns)
 
 
@@ -163,10 +160,10 @@ def _check_method(owner: UserClass, method: Method) -> None:
     _check_override(owner, method, tree)
     is_known = all(map(conversions.is_known, (owner.type, *method.parameters)))
     if method.has("override") and is_known and not _overrides(owner, method):
-        owner.refuse(tree.at, f"@Override specified for non-overriding method: {method}")
+        owner.report(tree.at, f"@Override specified for non-overriding method: {method}")
     is_to_string = method.signature == ("tostring", ()) and owner.kind is Kind.CLASS and not method.is_static
     if is_to_string and not method.has("override"):
-        owner.refuse(tree.at, f"Method must use the override keyword: {method}")
+        owner.report(tree.at, f"Method must use the override keyword: {method}")
 
 
 def _overrides(owner: UserClass, method: Method) -> bool:

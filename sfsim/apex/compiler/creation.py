@@ -86,7 +86,7 @@ def _new_record(body: Body, node: nodes.New, of: Type) -> Typed:
             raise lookup.no_variable(body, argument, of, argument.target.name, known=sobject.by_name)
         name, wanted = found
         if name in named:
-            body.owner.refuse(argument.at, f"Duplicate field initialization: {name}")
+            body.refuse(argument, f"Duplicate field initialization: {name}")
         named.add(name)
         records.refuse_if_calculated(body, argument, sobject, name)
         values += [emit.constant(name), body.value_as(argument.value, wanted)]

@@ -34,20 +34,21 @@ _ONE_TO_A_CLASS = (*_HTTP, "@invocablemethod", "@testsetup")
 _BAD_CHARACTER = re.compile(r"__|_$|[^\w ]", re.ASCII)  # a space is in names that the compiler makes up
 
 
-def check_variable(owner: UserClass, at: int, name: str, of: Type) -> None:
-    """A field, a parameter or a local variable."""
+def faults_of_variable(name: str, of: Type) -> Iterator[str]:
+    """Of a field, a parameter or a local variable."""
     if platform.is_reserved(name):
-        owner.refuse(at, f"Identifier name is reserved: {name}")
+        yield f"Identifier name is reserved: {name}"
     if of is VOID:
-        owner.refuse(at, "Variables cannot be of type void")
-    _check_name(owner, at, name)
+        yield "Variables cannot be of type void"
+    yield from _faults_of_name(name)
 
 
 def check_declarations(owner: UserClass) -> None:
     for variable in owner.variables.values():
         assert variable.declaration
-        check_variable(owner, variable.declaration.at, variable.name, variable.type)
-    check_job_rules(owner)
+        for cause in faults_of_variable(variable.name, variable.type):
+            owner.report(variable.declaration.at, cause)
+    _check_job_rules(owner)
     if owner.top.tree.script:  # what a script declares has rules of its own
         return
     _check_member(owner, owner.tree)
@@ -55,33 +56,32 @@ def check_declarations(owner: UserClass) -> None:
         if isinstance(member, nodes.Method | nodes.Variable):
             _check_member(owner, member)
     for cause in _faults_of_class(owner):
-        owner.refuse(owner.tree.at, cause)
+        owner.report(owner.tree.at, cause)
     for method in owner.signatures.values():
         assert method.declaration
         for cause in (*_faults_of_method(owner, method), *_faults_of_entry(owner, method)):
-            owner.refuse(method.declaration.at, cause)
+            owner.report(method.declaration.at, cause)
 
 
-def check_job_rules(owner: UserClass) -> None:
+def _check_job_rules(owner: UserClass) -> None:
     # Reported. An inner class may still extend a top-level class that implements it.
     for interface in owner.interfaces if owner.outer and owner.kind is Kind.CLASS else ():
         if interface.info is library_type("Database.Batchable").info:
-            owner.refuse_as_job(owner.tree.at, f"Only top-level classes can implement {interface}")
+            owner.report(owner.tree.at, f"Only top-level classes can implement {interface}")
     for method in owner.signatures.values():
         assert method.declaration
         for parameter in method.parameters if method.has("@future") else ():
             if not _is_plain(parameter):
                 cause = f"Future methods do not support parameter type of {parameter}"
-                owner.refuse_as_job(method.declaration.at, cause)
+                owner.report(method.declaration.at, cause)
 
 
 def is_private(member: nodes.Member) -> bool:
     return member.modifiers.words.isdisjoint(("protected", "public", "global"))
 
 
-def _check_name(owner: UserClass, at: int, name: str) -> None:
-    if _BAD_CHARACTER.search(name):
-        owner.refuse(at, f"Invalid character in identifier: {name}")
+def _faults_of_name(name: str) -> list[str]:
+    return [f"Invalid character in identifier: {name}"] if _BAD_CHARACTER.search(name) else []
 
 
 def _kind_of(owner: UserClass, member: nodes.Member) -> str:
@@ -96,9 +96,8 @@ def _kind_of(owner: UserClass, member: nodes.Member) -> str:
 
 def _check_member(owner: UserClass, member: nodes.Member) -> None:
     words, kind = member.modifiers.words, _kind_of(owner, member)
-    if kind != "fields":
-        _check_name(owner, member.at, member.name)
-    causes = [f"{word} is not allowed on {kind}" for word in sorted(words - _ALLOWED[kind])]
+    causes = [] if kind == "fields" else _faults_of_name(member.name)
+    causes += [f"{word} is not allowed on {kind}" for word in sorted(words - _ALLOWED[kind])]
     causes += [
         f"{one} {kind} cannot be {other}" for one, other in _CLASHES if one in words and other in words
     ]
@@ -114,7 +113,7 @@ def _check_member(owner: UserClass, member: nodes.Member) -> None:
     if not words.isdisjoint(("global", "webservice")) and not owner.top.has("global"):
         causes.append(f"Defining type for global {kind} must be declared as global")
     for cause in causes:
-        owner.refuse(member.at, cause)
+        owner.report(member.at, cause)
 
 
 def _faults_of_class(owner: UserClass) -> Iterator[str]:

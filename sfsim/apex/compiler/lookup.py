@@ -53,9 +53,7 @@ def is_visible(body: Body, member: Method | Variable) -> bool:
 def refuse_if_protected(body: Body, node: nodes.Node, member: Method | Variable) -> None:
     tree, owner = member.declaration, member.owner
     if tree and isinstance(owner, UserClass) and not body.owner.sees(owner, tree.modifiers):
-        body.owner.refuse(
-            node.at, _not_visible(member), ONLY_GLOBAL if tree.modifiers.has("public") else None
-        )
+        body.refuse(node, _not_visible(member), ONLY_GLOBAL if tree.modifiers.has("public") else None)
 
 
 def stop_if_faulty(member: Method | Variable) -> None:
@@ -194,7 +192,7 @@ def _break_tie(body: Body, node: nodes.Node, tied: list[Candidate], args: Sequen
         if all(all(map(conversions.assignable, each.parameters, other.parameters)) for other in tied):
             return each
     if first.method.declaration:  # the library's overloads are not quite the platform's
-        body.owner.refuse(node.at, f"Ambiguous method signature: {first.method}", "cast the arguments")
+        body.refuse(node, f"Ambiguous method signature: {first.method}", "cast the arguments")
     return first
 
 

@@ -97,13 +97,13 @@ def through_target(
         result = reach(left)
     except Gap as gap:  # here, since what it evaluates first may need the guards
         result = Typed(UNKNOWN, body.gap(node, gap))
-    except Problem as hidden:
+    except Problem:
         # A variable can have a type's name. Only a local one hides the type's methods.
         qualifier = _qualifier(body, target.name) if isinstance(target, nodes.Name) else None
         if qualifier is None or not _reaches(reach, qualifier):
             raise
         if isinstance(node, nodes.Call) and body.local(qualifier.written):
-            body.owner.refusals.append(hidden)
+            raise
         return reach(qualifier)
     return replace(result, guards=guards, store=None) if guards and isinstance(result, Typed) else result
 
@@ -177,7 +177,7 @@ def _static_member(body: Body, node: nodes.Dot, left: Qualifier) -> Typed | Qual
         return Qualifier(written, body.program.missing_class(written, of.info.problem).type)
     if nested := _qualifier(body, f"{left.written}.{node.name}"):
         if nested.type:
-            body.owner.refuse_if_hidden(node.at, nested.type)
+            body.owner.check_may_see(node.at, nested.type)
         return nested
     if of and of.info.is_also_object and (sobject := _qualifier(body, f"Schema.{left.written}")):
         return _static_member(body, node, sobject)  # as in Site.Name, the token of a field
@@ -260,12 +260,12 @@ def _check_assignment(body: Body, node: nodes.Node, variable: Variable) -> None:
     assert tree and isinstance(owner, UserClass)
     if tree.accessors:
         if not _may_set(body, owner, tree):
-            body.owner.refuse(node.at, f"Variable is not visible: {variable.attribute}")
+            body.refuse(node, f"Variable is not visible: {variable.attribute}")
     elif tree.modifiers.has("final"):
         in_constructor = body.method is not None and body.method.name == INIT and not variable.is_static
         if not (in_constructor or (body.method is None and owner.top is body.owner.top)):
             cause = "Final members can only be assigned in their declaration, init blocks, or a constructor"
-            body.owner.refuse(node.at, f"{cause}: {variable.name}")
+            body.refuse(node, f"{cause}: {variable.name}")
 
 
 def _may_set(body: Body, owner: UserClass, tree: nodes.Variable) -> bool:

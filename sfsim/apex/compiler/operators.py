@@ -131,13 +131,13 @@ def _equality(body: Body, node: nodes.Node, left: Typed, right: Typed) -> ast.ex
     are_tokens = left.type.is_a(_TOKEN) and right.type.is_a(_TOKEN)
     if not (are_tokens or conversions.castable(left.type, right.type)):
         cause = f"Comparison arguments must be compatible types: {left.type}, {right.type}"
-        body.owner.refuse(node.at, cause)
+        body.refuse(node, cause)
     return body.call(runtime.equal, left.code, right.code)
 
 
 def _identity(body: Body, node: nodes.Node, left: Typed, right: Typed) -> ast.expr:
     if all(of.kind is Kind.PRIMITIVE and of is not NULL for of in (left.type, right.type)):
-        body.owner.refuse(node.at, f"Exact equality operator only allowed for reference types: {left.type}")
+        body.refuse(node, f"Exact equality operator only allowed for reference types: {left.type}")
     return body.call(runtime.identical, left.code, right.code)
 
 
@@ -296,5 +296,5 @@ def _instance_of(node: nodes.InstanceOf, body: Body) -> Typed:
     if (answer := _foregone(value.type, wanted)) is not None:
         verdict, how = ("true", "always") if answer else ("false", "never")
         cause = f"an instance of {value.type} is {how} an instance of {wanted}"
-        body.owner.refuse(node.at, f"Operation instanceof is always {verdict} since {cause}")
+        body.refuse(node, f"Operation instanceof is always {verdict} since {cause}")
     return Typed(BOOLEAN, body.call(casts.is_instance, value.code, body.refer(wanted)), never_null=True)

@@ -68,7 +68,7 @@ def refuse_if_calculated(body: Body, node: nodes.Node, sobject: SObjectType, nam
     """Other read-only fields throw when they are set: a permission can make those writeable."""
     found = sobject.field(name)
     if found and (found.formula or found.summary or found.auto_number):
-        body.owner.refuse(node.at, f"Field is not writeable: {sobject.name}.{name}")
+        body.refuse(node, f"Field is not writeable: {sobject.name}.{name}")
 
 
 def _set_field(body: Body, node: nodes.Node, record: Typed, name: str, value: ast.expr) -> ast.expr:

@@ -89,7 +89,7 @@ def _method(owner: UserClass, method: Method) -> Translation:
     body = Body(owner, is_static=method.is_static, method=method)
     parameters = _parameters(body, method)
     if method.returns is not VOID and completes(tree.body):
-        owner.refuse(tree.at, f"Missing return statement required return type: {method.returns}")
+        body.refuse(tree, f"Missing return statement required return type: {method.returns}")
     code = compile_block(body, tree.body.statements, body.program.costs.call_steps)
     return _function(
         body, tree, method.name, parameters, [*(_initializing(body) if method.is_static else ()), *code]

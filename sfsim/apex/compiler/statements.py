@@ -68,7 +68,7 @@ def compile_block(body: Body, statements: list[nodes.Stmt], steps: float = 0) ->
 def _refuse_unreachable(body: Body, statement: nodes.Stmt) -> None:
     is_empty = isinstance(statement, nodes.Block) and not statement.statements
     if not is_empty and body.owner.file.api_version >= _UNREACHABLE_REFUSED_FROM:
-        body.owner.refuse(statement.at, "Unreachable statement")
+        body.refuse(statement, "Unreachable statement")
 
 
 def _nested(body: Body, statement: nodes.Stmt, steps: float = 0) -> Code:
@@ -133,7 +133,7 @@ def _evaluate(node: nodes.Evaluate, body: Body) -> Code:
         expr = replace(expr, is_statement=True)
     code = body.value(expr).code
     if not (node.in_loop_head or isinstance(expr, _STATEMENT_EXPRESSIONS)):
-        body.owner.refuse(node.at, "Expression cannot be a statement.")
+        body.refuse(node, "Expression cannot be a statement.")
     return [ast.Expr(code)]
 
 
@@ -272,7 +272,7 @@ def _catch(body: Body, node: nodes.Catch, exception: str, earlier: set[TypeInfo]
     if not conversions.assignable(caught, EXCEPTION) and not conversions.has_unknown_ancestor(caught):
         body.report(body.problem(node, f"Catch block variable must be of type exception: {caught}"))
     if caught is not UNKNOWN and not earlier.isdisjoint(caught.info.ancestors):
-        body.owner.refuse(node.at, f"Exception type already caught: {caught}", "catch it before its parent")
+        body.refuse(node, f"Exception type already caught: {caught}", "catch it before its parent")
     earlier.add(caught.info)
     with body.scope():
         take = emit.assign(
@@ -306,7 +306,7 @@ def _when(body: Body, node: nodes.When, held: str, of: Type, seen: set[object]) 
     if node.type:
         matched = body.resolve(node.type)
         if not (of.is_a(SOBJECT) or of.kind is Kind.UNKNOWN):
-            body.owner.refuse(node.at, f"{of} cannot be a 'when type variable' block")
+            body.refuse(node, f"{of} cannot be a 'when type variable' block")
         with body.scope():
             take = emit.assign(body.declare(node, node.name, matched), emit.name(held))
             test = body.call(casts.is_instance, emit.name(held), body.refer(matched))
@@ -332,7 +332,7 @@ def _case(body: Body, node: nodes.Expr, of: Type) -> ast.expr:
     if constant is None and of.kind is not Kind.UNKNOWN:
         raise body.problem(node, f"A when value must be a literal or a constant of {of}")
     if isinstance(node, nodes.Dot):
-        body.owner.refuse(node.at, "Enum value used in 'when expression' should be unqualified")
+        body.refuse(node, "Enum value used in 'when expression' should be unqualified")
     return body.refer(constant or UNKNOWN)
 
 

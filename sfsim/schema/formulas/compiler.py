@@ -1,7 +1,7 @@
 """Checking a formula's names and types, and turning it into a function."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal, localcontext
 from functools import lru_cache, partial
@@ -56,7 +56,6 @@ class Formula:
     routes: frozenset[Route] = frozenset()  # to the fields that it reads
     constants: tuple["Formula", ...] = ()  # its terms that are the same for every record, such as TODAY()
     reads_time: bool = False  # of day
-    refusal: InputError | None = None  # fails its deployment. One that an org has already goes on
     missing: tuple[Missing, ...] = ()
     assumptions: tuple[Unknown, ...] = ()  # about the fields that it reads
 
@@ -128,7 +127,9 @@ class _Source:
 
 def _compiled(schema: Schema, kind: str, source: _Source, field: Field, allow_missing: bool) -> Formula:
     name = f"{source.sobject.name}.{field.name}"
-    title, compiler = f"the {kind} {name}", _Compiler(schema)
+    title = f"the {kind} {name}"
+    # What Salesforce refuses in the formulas of automation is not known.
+    compiler = _Compiler(schema, is_restricted=kind in (FORMULA, DEFAULT, RULE))
     for each in source.sobject.unknowns:
         if (each.kind, each.name) == (kind, name) and each.detail:
             # A save gets to such a rule or default only if the user has left it out.
@@ -147,7 +148,6 @@ def _compiled(schema: Schema, kind: str, source: _Source, field: Field, allow_mi
         frozenset(compiler.routes),
         tuple(Formula(title, constant.run) for constant in compiler.constants),
         "NOW" in compiler.functions or "TIMENOW" in compiler.functions,
-        next((within(title, error) for error in compiler.refusals), None),
         tuple(compiler.missing),
         tuple(dict.fromkeys(compiler.assumptions)),
     )
@@ -175,14 +175,16 @@ def _field_value(field: Field, value: Any) -> Any:
 
 
 class _Compiler:
-    def __init__(self, schema: Schema, term_of: Callable[[str], Term] | None = None) -> None:
+    def __init__(
+        self, schema: Schema, term_of: Callable[[str], Term] | None = None, *, is_restricted: bool = False
+    ) -> None:
+        self._is_restricted = is_restricted
         self._schema = schema
         self._term_of = term_of
         self._terms = 0
         self.functions: list[str] = []
         self.routes: set[Route] = set()
         self.constants: list[Term] = []
-        self.refusals: list[InputError] = []
         self.missing: list[Missing] = []
         self.assumptions: list[Unknown] = []
 
@@ -191,9 +193,13 @@ class _Compiler:
         wanted = KINDS.get(field.type, Kind.ANY)
         if {term.kind, wanted} == {Kind.DATE, Kind.DATETIME}:  # reported: NOW() as a date's default
             term = replace(functions.call(f"{wanted.upper()}VALUE", [term]), moves=term.moves)
-        self.refusals += refused_operands("the result", [term], 1)
+        self._refuse(refused_operands("the result", [term], 1))
         common_kind("the result", term, wanted=wanted)
         return term
+
+    def _refuse(self, errors: Iterator[InputError]) -> None:
+        if self._is_restricted and (error := next(errors, None)):
+            raise error
 
     def term(self, tree: Tree, source: _Source, depth: int) -> Term:
         self._terms += 1
@@ -217,7 +223,7 @@ class _Compiler:
                 case Chain():
                     operands = [self.term(each, source, depth + 1) for each in tree.operands]
                     for symbol, pair in zip(tree.symbols, pairwise(operands), strict=True):
-                        self.refusals += refused_operands(symbol, pair, tree.line)
+                        self._refuse(refused_operands(symbol, pair, tree.line))
                     operands, moves = timing.timed_operands(tree.symbols, operands)
                     return replace(_chain(tree.symbols, operands), moves=moves)
         except InputError as error:
@@ -236,7 +242,7 @@ class _Compiler:
             if term.missing.error:
                 term.missing.error.line = name.line if len(source.path) < 2 else None
         if not source.in_save:
-            self.refusals += refused_outside_rules(name.text, term, name.line)
+            self._refuse(refused_outside_rules(name.text, term, name.line))
         return term
 
     def _field(self, reference: Reference, source: _Source, depth: int) -> Term:
@@ -273,7 +279,6 @@ class _Compiler:
         source = _Source(
             sobject, field.formula, field.blanks_as_zero, path=(*outer.path, step), lookups=lookups
         )
-        outer_refusals, self.refusals = self.refusals, []  # its own count only when it is deployed
         try:
             return self.whole(source, field, depth + 1)
         except InputError as error:
@@ -281,8 +286,6 @@ class _Compiler:
             if not error.cause.startswith("through "):
                 error.cause = f"through {field.name}: {error.cause}"
             raise
-        finally:
-            self.refusals = outer_refusals
 
     def _lookup_by_name(self, call: Call, source: _Source, depth: int) -> Term:
         """VLOOKUP($ObjectType.Zip__c.Fields.City__c, $ObjectType.Zip__c.Fields.Name, text)"""
@@ -312,7 +315,7 @@ class _Compiler:
     def _call(self, call: Call, arguments: list[Term], source: _Source) -> Term:
         name = call.function
         self.functions.append(name)
-        self.refusals += refused_operands(name, arguments, call.line)
+        self._refuse(refused_operands(name, arguments, call.line))
         if name in FORMS:
             return FORMS[name](name, arguments)
         if name == "TODAY":
