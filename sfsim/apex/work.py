@@ -139,12 +139,13 @@ def _set_aside(tree: nodes.Class) -> set[int]:
     offsets: set[int] = set()
     for node in walk(tree):
         if isinstance(node, nodes.Catch | nodes.If):
-            parts = [node.body] if isinstance(node, nodes.Catch) else _unusual_branches(node)
+            parts = [node.body] if isinstance(node, nodes.Catch) else unusual_branches(node)
             offsets.update(each.at for part in parts for each in walk(part))
     return offsets
 
 
-def _unusual_branches(node: nodes.If) -> list[nodes.Stmt]:
+def unusual_branches(node: nodes.If) -> list[nodes.Stmt]:
+    """Those that run only in a test, or only after a save has failed."""
     branches: list[nodes.Stmt] = []
     is_settled = False
     for test, then in node.branches:

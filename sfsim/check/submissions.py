@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sfsim.apex.classes import UserClass
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import walk
+from sfsim.apex.work import unusual_branches
 from sfsim.check.jobs import classes_naming
 from sfsim.org import Org
 from sfsim.scheduler.chunks import DEFAULT_SIZE
@@ -29,7 +30,7 @@ class Callers:
         self._job = job
         tops = dict.fromkeys([job.top, *classes_naming(org, [job.top.name])])
         self.classes = [top for top in tops if not top.is_test]
-        self._bodies = [(owner, list(walk(body))) for top in self.classes for owner, body in _bodies(top)]
+        self._bodies = [(owner, _usual_nodes(body)) for top in self.classes for owner, body in _bodies(top)]
 
     def submissions(self) -> Iterator[Submission]:
         for owner, body in self._bodies:
@@ -82,6 +83,14 @@ def _bodies(owner: UserClass) -> Iterator[tuple[UserClass, nodes.Node]]:
         yield owner, owner.tree.script
     for inner in owner.inner.values():
         yield from _bodies(inner)
+
+
+def _usual_nodes(body: nodes.Node) -> list[nodes.Node]:
+    """A branch for tests often submits a job at another size, which says nothing of the real one."""
+    found = list(walk(body))
+    branches = (each for node in found if isinstance(node, nodes.If) for each in unusual_branches(node))
+    unusual = {id(node) for branch in branches for node in walk(branch)}
+    return [node for node in found if id(node) not in unusual]
 
 
 def _where(owner: UserClass, node: nodes.Node) -> str:

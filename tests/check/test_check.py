@@ -64,6 +64,10 @@ def test_one_query_for_each_of_200_records_leaves_no_headroom(tmp_path):
         "void go() { Database.executeBatch(new Job(), 50); }",
         "static final Integer SIZE = 50; void go() { Job j = new Job(); Database.executeBatch(j, SIZE); }",
         "void go() { Database.executeBatch(new Job(), Test.isRunningTest() ? 200 : 50); }",
+        "void go() { if (!Test.isRunningTest()) { Database.executeBatch(new Job(), 50); } "
+        "else { Database.executeBatch(new Job()); } }",
+        "void go() { Integer size = 50; if (Test.isRunningTest()) { size = 200; } "
+        "Database.executeBatch(new Job(), size); }",
         "void go() { System.scheduleBatch(new Job(), 'Later', 5, 50); }",
         "public class Nightly implements Schedulable { public void execute(SchedulableContext c) "
         "{ Database.executeBatch(new Job(), Integer.valueOf('50')); } }",
