@@ -95,10 +95,11 @@ def children(parents: int) -> Cost:
     folder, org = Path(f"narrow-{parents}"), _new_org(f"narrow-{parents}")
     folder.mkdir()
     _export(
-        folder / "Parent__c.csv", f"SELECT {_id('a01', 'i')} Id, 'Row ' || i Name FROM range({parents}) r(i)"
+        folder / "Parent__c.csv",
+        f"SELECT {_id('a01', 'i')} Id, 'Row ' || i AS Name FROM range({parents}) r(i)",
     )
     lookup = _id("a01", f"hash(i) % {parents}")
-    columns = f"{_id('a02', 'i')} Id, 'Row ' || i Name, {lookup} Parent__c, i % 100 Amount__c"
+    columns = f"{_id('a02', 'i')} Id, 'Row ' || i AS Name, {lookup} Parent__c, i % 100 Amount__c"
     _export(folder / "Child__c.csv", f"SELECT {columns} FROM range({parents * _CHILDREN_PER_PARENT}) r(i)")
     command("data", "load", folder, *org)
     return command("batch", "run", "SumUp", *org, shows=f"{parents:,}")
@@ -112,7 +113,7 @@ def _wide_org(rows: int) -> tuple[str, str]:
 
 def _wide_export(rows: int) -> Path:
     if not (path := Path(f"wide-{rows}.csv")).exists():
-        columns = [f"{_id('a00', 'i')} Id", "'Row ' || i Name"]
+        columns = [f"{_id('a00', 'i')} Id", "'Row ' || i AS Name"]
         for number in range(FIELDS):
             name, _, sql = _KINDS[number % len(_KINDS)]
             value = sql.replace("(n %", f"(hash(i, {number}) %")

@@ -1,15 +1,25 @@
-"""What happened in an org, in order. Reports, tuning and findings read nothing else."""
+"""What happened in an org, in order: a summary of each transaction, and notes on what came between them.
+
+Reports and findings are made from this and from the org's rows. What needs more detail, such as each query,
+attaches an observer before the run.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TypeVar
 
 from sfsim.errors import FailureKind, PlatformError, RowError
 from sfsim.limits.meter import Place, Usage
 from sfsim.limits.table import Context, Limit
 from sfsim.schema.unknowns import CAVEAT
+from sfsim.store.pages import PagedList, PageFile, ShelvedTuple
 from sfsim.store.reached import Reached
+from sfsim.store.scratch import full_disk_explained
+
+T = TypeVar("T")
+DETAILS_IN_MEMORY = 2_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,11 +107,11 @@ class TransactionTrace:
     duration_ms: int  # estimated
     usage: Usage
     failure: Failure | None  # set if it rolled back
-    lost_writes: tuple[LostWrite, ...]
+    lost_writes: Sequence[LostWrite]
     caught: tuple[Failure, ...]  # other platform errors that the code caught and went on from
-    debug_lines: tuple[DebugLine, ...]
+    debug_lines: Sequence[DebugLine]
     hidden: tuple[HiddenRows, ...] = ()
-    locked: tuple[str, ...] = ()  # a job's: the records that it changed, and the parents that this locks
+    locked: Sequence[str] = ()  # a job's: the records that it changed, and the parents that this locks
     selection: Selection | None = None
     kept: KeptState | None = None
 
@@ -174,6 +184,23 @@ class Trace:
     notes: list[Note] = field(default_factory=list)
     org_usage: list[OrgUsage] = field(default_factory=list)  # every quarter of an hour
     reached: Reached = field(default_factory=Reached)  # what was assumed or left out
+    _details: int = 0  # how many Ids, debug lines and lost writes its transactions have had
+
+    def add(self, trace: TransactionTrace, pages: PageFile) -> None:
+        """Once there are many details, those of later transactions are kept on disk."""
+        origin = trace.origin
+        self._details += (
+            len(origin.record_ids) + len(trace.locked) + len(trace.debug_lines) + len(trace.lost_writes)
+        )
+        if self._details > DETAILS_IN_MEMORY:
+            with full_disk_explained():
+                origin.record_ids, trace.locked = (
+                    _shelved(pages, origin.record_ids),
+                    _shelved(pages, trace.locked),
+                )
+                trace.debug_lines = _shelved(pages, trace.debug_lines)
+                trace.lost_writes = _shelved(pages, trace.lost_writes)
+        self.transactions.append(trace)
 
     @contextmanager
     def undoing_notes(self) -> Iterator[None]:
@@ -188,3 +215,7 @@ class Trace:
     def caveats(self, since_ms: int = 0) -> list[str]:
         """Why the runs since then may say little about a real org, each reason once."""
         return [each.name for each in self.reached.since(since_ms) if each.kind == CAVEAT]
+
+
+def _shelved(pages: PageFile, values: Sequence[T]) -> Sequence[T]:
+    return ShelvedTuple(pages, values) if values and not isinstance(values, PagedList) else values

@@ -432,7 +432,7 @@ class Transaction:
             tuple([HiddenRows(name, each.count, each.example_id) for name, each in self._hidden.items()]),
             tuple(self.locks.since_ms) if self.origin.job_id else (),
         )
-        db.trace.transactions.append(self.trace)
+        db.trace.add(self.trace, db.store.scratch.pages)
         for observer in db.observers:
             observer.ended(self, self.trace)
 

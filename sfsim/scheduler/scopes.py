@@ -12,13 +12,14 @@ from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX
 from sfsim.scheduler.chunks import FETCH_SIZES, fetch_size
 from sfsim.scheduler.jobs import UnexpectedException
 from sfsim.scheduler.stored import restore, store_value
+from sfsim.store.scratch import LIST_MAX
 from sfsim.store.states import StateTable
 
 
 class KeptLocator(TypedDict):
     query: str
     access: tuple[bool, bool, str]  # the parts of an Access. Version 0.3 kept only the first two
-    ids: list[str]
+    ids: Sequence[str]
 
 
 class _Chunk(TypedDict):
@@ -38,6 +39,9 @@ class Scopes:
         self._db = db
         self._locators = db.store.state(_LOCATORS)
         self._chunks = db.store.state(_CHUNKS)
+        for job_id, locator in list(self._locators.items()):  # The org file gives them as one long list.
+            if isinstance(locator["ids"], list) and len(locator["ids"]) > LIST_MAX:
+                self._locators.write(job_id, locator | {"ids": db.store.scratch.sequence(locator["ids"])})
 
     def keep(
         self, txn: Transaction, job_id: str, source: object, size: int, only: Sequence[str] | None

@@ -1,11 +1,14 @@
 """Lists that are kept in a temporary file, of which memory holds only the pages that were read lately."""
 
 import marshal
+import pickle
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from tempfile import TemporaryFile
 from threading import Lock
 from typing import IO, Any, TypeVar, overload
+from weakref import finalize
 
 T = TypeVar("T")
 PAGE = 64  # values. Reading a page that is not cached takes about 4 microseconds
@@ -18,8 +21,7 @@ _BYTES_PER_OBJECT = 56
 class PageFile:
     """Pages are added and never changed, so forks share them. Each is a list of text, numbers or bytes."""
 
-    def __init__(self, open_file: Callable[[], IO[bytes]]) -> None:
-        self._open_file = open_file
+    def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._end = 0
         self._lock = Lock()
@@ -32,7 +34,10 @@ class PageFile:
         data = memoryview(b"".join(len(page).to_bytes(_HEAD) + page for page in pages))
         offsets = []
         with self._lock:
-            file = self._file = self._file or self._open_file()
+            if self._file is None:
+                self._file = TemporaryFile("w+b", buffering=0)  # noqa: SIM115
+                finalize(self, self._file.close)
+            file = self._file
             file.seek(self._end)
             while data:  # An unbuffered file may take only a part.
                 data = data[file.write(data) :]
@@ -58,11 +63,6 @@ class PageFile:
         page: list[Any] = marshal.loads(data[_HEAD:])
         self.cache[offset] = page
         return page
-
-    def close(self) -> None:
-        self.cache.clear()
-        if self._file:
-            self._file.close()
 
 
 class PagedList(Sequence[T]):
@@ -107,8 +107,45 @@ class PagedList(Sequence[T]):
             yield from page[max(positions.start - first, 0) : positions.stop - first]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, list | PagedList) and len(other) == len(self) and list(self) == list(other)
+        return (
+            isinstance(other, list | tuple | PagedList)
+            and len(other) == len(self)
+            and list(self) == list(other)
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process cannot read this one's file, so it gets a plain list."""
         return list, (list(self),)
+
+
+class ShelvedTuple(Sequence[T]):
+    """A few objects of any kind, which are read back whole whenever they are needed."""
+
+    __slots__ = ("_file", "_offset", "_size")
+
+    def __init__(self, file: PageFile, values: Sequence[T]) -> None:
+        self._file = file
+        self._size = len(values)
+        (self._offset,) = file.write([pickle.dumps(tuple(values))])
+
+    def _values(self) -> tuple[T, ...]:
+        values: tuple[T, ...] = pickle.loads(self._file.read(self._offset)[0])
+        return values
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._values()[at]
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._values())
+
+    def __reversed__(self) -> Iterator[T]:
+        return reversed(self._values())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._values() == tuple(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._values(),)

@@ -1,20 +1,21 @@
 """Room for what does not fit in memory: one DuckDB database and one page file, in a temporary folder.
 
 An org and its forks share it. The folder is private to the user, and goes when the last of them is closed
-or the process ends. `TMPDIR` says where it is made.
+or the process ends. If the process is killed, the next large org removes it. `TMPDIR` says where it is made.
 """
 
 import errno
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from itertools import chain, count, islice
 from pathlib import Path
 from shutil import rmtree
-from tempfile import TemporaryFile, gettempdir, mkdtemp
+from tempfile import gettempdir, mkdtemp
 from threading import RLock
-from typing import TypeVar
+from time import time
+from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakSet, finalize
 
 import duckdb
@@ -22,7 +23,12 @@ import duckdb
 from sfsim.errors import InputError
 from sfsim.store.pages import PagedList, PageFile
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 T = TypeVar("T")
+_PREFIX, _LOCK = "sfsim-scratch-", "in use"
+_SECONDS_TO_LOCK = 5  # A lock's file is there a moment before it is locked.
 LIST_MAX = 50_000  # values. A longer sequence is kept in the page file
 _THREADS_MAX = 4  # Each takes memory of its own.
 _MEMORY_MB = 640  # DuckDB moves what it holds beyond this to the folder
@@ -31,20 +37,21 @@ _MB_PER_COLUMN = 1.5  # that each thread takes to write a table
 
 class Scratch:
     def __init__(self) -> None:
-        self.pages = PageFile(lambda: TemporaryFile("w+b", buffering=0))  # noqa: SIM115
+        self.pages = PageFile()
         self.users: WeakSet[object] = WeakSet()  # the stores that are open
         self.lock = RLock()  # A fork may be served from another thread.
         self._connection: duckdb.DuckDBPyConnection | None = None
         self._threads = min(os.cpu_count() or 1, _THREADS_MAX)
         self._memory_mb = _MEMORY_MB
         self._numbers = count()
+        self._in_use: BaseFileLock | None = None
         self._unused: list[str] = []
-        self._cleanups = [finalize(self, self.pages.close)]
+        self._remove_folder: Callable[[], object] = lambda: None
 
     @cached_property
     def folder(self) -> Path:
-        folder = mkdtemp(prefix="sfsim-")
-        self._cleanups.append(finalize(self, partial(rmtree, folder, ignore_errors=True)))
+        folder = mkdtemp(prefix=_PREFIX)
+        self._remove_folder = finalize(self, partial(rmtree, folder, ignore_errors=True))
         return Path(folder)
 
     @property
@@ -78,6 +85,8 @@ class Scratch:
 
     def table_name(self) -> str:
         """A name for a new table, as SQL."""
+        with self.lock:
+            self._in_use = self._in_use or _claim(self.folder)
         return f"memory.main.t{next(self._numbers)}"
 
     def drop(self, table: str) -> None:
@@ -108,8 +117,24 @@ class Scratch:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-        for cleanup in self._cleanups:
-            cleanup()
+        if self._in_use:
+            self._in_use.release()
+        self._remove_folder()
+        self.pages.cache.clear()  # The file itself stays for as long as a result holds Ids that are in it.
+
+
+def _claim(folder: Path) -> "BaseFileLock":
+    """Lock the folder that is about to be filled, and remove those that killed processes have left."""
+    from filelock import FileLock
+
+    for left in folder.parent.glob(f"{_PREFIX}*/{_LOCK}"):
+        with suppress(OSError):  # It is in use, or another user's.
+            if time() - left.stat().st_mtime > _SECONDS_TO_LOCK and not left.parent.is_symlink():
+                with FileLock(left, timeout=0):
+                    rmtree(left.parent, ignore_errors=True)
+    lock = FileLock(folder / _LOCK, thread_local=False)
+    lock.acquire()
+    return lock
 
 
 @contextmanager

@@ -162,12 +162,15 @@ class Table(Generic[RowT]):
         return old
 
     def _tell_followers(self, key: str, old: RowT | None, row: RowT | None) -> None:
-        for follower, changed in list(self._changes.items()):
+        overfull = None
+        for follower, changed in self._changes.items():
             field = follower[1]
             if field is None or (old and old.get(field)) != (row and row.get(field)):
                 changed.setdefault(key, old)
                 if len(changed) > FOLLOWED_MAX:
-                    del self._changes[follower]
+                    overfull = follower
+        if overfull:
+            del self._changes[overfull]
 
     # The rest is for the store itself.
 

@@ -1,5 +1,6 @@
 """Cursors. The org keeps their Ids, so that a job which holds one stays small."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -93,7 +94,7 @@ def _open(rt: Runtime, cursor: Cursor, position: int, count: int) -> _KeptCursor
     return kept
 
 
-def _read(rt: Runtime, kept: _KeptCursor, ids: list[str]) -> ApexList:
+def _read(rt: Runtime, kept: _KeptCursor, ids: Sequence[str]) -> ApexList:
     txn, access = rt.txn, Access(*kept["access"])
     txn.meter.spend_cpu(txn.costs.query_us)
     sobject = rt.db.queries.statement(kept["query"], txn.caller(access)).sobject
