@@ -54,7 +54,7 @@ accounthistory accountteammember contentdocument contentdocumentlink contentnote
 feedcomment feeditem leadstatus opportunityhistory opportunitystage opportunityteammember pricebookentry"""
 _CONTAINED = frozenset(_CONTAINED_TYPES.split())
 _LASTING_METHOD = re.compile(
-    r"(insert|update|delete)(immediate|async)|(re)?setpassword\w*|movepassword|newsobject|getcontent\w*"
+    r"(insert|update|delete)(immediate|async)|(re)?setpassword\w*|movepassword|newsobject|getcontent(aspdf)?"
 )
 _LASTING_OBJECT = re.compile(r"\w__[exb]\b")  # events, external objects and big objects
 _RELIED_ON = ("system", "json", "encodingutil")
