@@ -6,6 +6,7 @@ from sfsim.schema.objects import ObjectKind, SObjectType, once_per_object
 from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store
 
+EMPTY_OBJECT = "empty object"  # the kind of assumption
 _NO_BEHAVIOUR = Behaviour()
 _SAVE_FIX = "check in a sandbox what Salesforce itself fills in or refuses when these are saved"
 _QUERY_FIX = "if the real org has any, add an export of them with `sfsim data load`"
@@ -27,4 +28,4 @@ def note_save(store: Store, sobject: SObjectType) -> None:
 def note_query(store: Store, sobject: SObjectType) -> None:
     """In a real org the platform or an administrator writes a system object's rows, so none is a guess."""
     if is_plain(store, sobject) and sobject.kind is ObjectKind.SYSTEM and not len(store.table(sobject.name)):
-        reach(store, assumed("empty object", sobject.name, fix=_QUERY_FIX))
+        reach(store, assumed(EMPTY_OBJECT, sobject.name, fix=_QUERY_FIX))

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import NOW, THING, column, org_with
+from support import NOW, THING, column, org_with, write_files
 
 from sfsim import Org
 from sfsim.database.disclosure import Disclosure
@@ -55,6 +55,24 @@ def test_only_a_save_of_an_object_whose_behaviour_is_missing_is_an_assumption(or
     assert assumed(org) == []
     org.execute("insert new WorkType(Name = 'Repair', EstimatedDuration = 2);")
     assert assumed(org) == ["plain object WorkType"]
+
+
+def test_an_apex_test_that_fails_for_want_of_a_system_objects_rows_is_unsupported(org, tmp_path):
+    tests = """@IsTest class Menu {
+        @IsTest static void needsRows() { System.debug([SELECT Name FROM AppMenuItem][0]); }
+        @IsTest static void takesNone() { System.debug([SELECT Name FROM AppMenuItem]); }
+        @IsTest static void wrong() { System.debug([SELECT Name FROM Account][0]); }
+    }"""
+    org.deploy(write_files(tmp_path, {"Menu.cls": tests}))
+    results = org.run_tests()
+    assert [each.outcome for each in results] == ["unsupported", "passed", "failed"]
+    assert "the rows of AppMenuItem" in results[0].message
+
+
+def test_an_account_of_health_cloud_is_inactive_until_it_is_made_active(org):
+    """Documented: Health Cloud's object reference, "Fields on Account"."""
+    org.insert("Account", [{"Name": "Default"}, {"Name": "Set", "IsActive": True}])
+    assert column(org, "SELECT IsActive FROM Account ORDER BY Name", "IsActive") == [False, True]
 
 
 def test_a_system_object_without_rows_is_an_assumption_until_some_are_loaded(org, tmp_path):

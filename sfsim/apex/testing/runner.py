@@ -13,11 +13,12 @@ from sfsim.apex.machine import Machine
 from sfsim.apex.program import Program
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.syntax.salvage import test_names
-from sfsim.apex.testing.results import TestResult
+from sfsim.apex.testing.results import Outcome, TestResult
 from sfsim.apex.testing.running import RunningTest
 from sfsim.apex.types import Method, MissingClass
 from sfsim.database.code import Unit
 from sfsim.database.database import Database
+from sfsim.database.plain_objects import EMPTY_OBJECT
 from sfsim.database.price_books import keeping_standard_book_unseen
 from sfsim.database.security import Access
 from sfsim.database.stored_flows import FLOW_TESTS
@@ -27,6 +28,7 @@ from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import OnDelete
 from sfsim.schema.flow_definitions import StoredFlowTest
 from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.schema.unknowns import Unknown
 from sfsim.store.store import Area, Store
 
 _ISOLATED_FROM = 24  # before this API version, every test sees the org's data
@@ -234,7 +236,16 @@ def _run_class(machine: Machine, owner: UserClass, methods: list[Method]) -> Ite
             with _undone(machine.db):
                 error = setup_error or _run(machine, owner, method)
             reached = tuple(dict.fromkeys([*machine.db.store.reached.take(), *in_setup]))
-            yield replace(TestResult.of(owner.name, method.name, error), reached=reached)
+            yield _with_assumptions(TestResult.of(owner.name, method.name, error), reached)
+
+
+def _with_assumptions(result: TestResult, reached: tuple[Unknown, ...]) -> TestResult:
+    """A failure is no verdict on the code if it follows a query of rows that only a real org has."""
+    empty = next((each for each in reached if each.kind == EMPTY_OBJECT), None)
+    if empty and result.outcome is Outcome.FAILED:
+        cause = f"the rows of {empty.name}, which Salesforce writes; without them: {result.message}"
+        result = replace(result, outcome=Outcome.UNSUPPORTED, message=cause)
+    return replace(result, reached=reached)
 
 
 def _run_flow_test(db: Database, test: _FlowTest) -> TestResult:
