@@ -1,6 +1,6 @@
 """Each kind of finding, raised and not raised. The rules are sfsim's own; docs/findings.md states them."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -18,12 +18,14 @@ from scheduler.kit import (
     submit,
     taking,
 )
-from support import NOW, add_accounts, org_with
+from support import NOW, add_accounts, org_with, printed
 
 from sfsim import Org, PlatformError
 from sfsim.analysis import FINDING_KINDS, findings, review
+from sfsim.analysis.period import period
 from sfsim.jobs.leandata import LeanDataJobs
 from sfsim.jobs.saleswings import SwtEngine
+from sfsim.report.period import period_report
 from sfsim.store.states import StateTable
 
 
@@ -482,6 +484,15 @@ def test_a_wait_for_a_lock(seconds, expected):
     org = two_jobs(slow, quick, accounts=1)
     assert [kind for kind in kinds(org) if kind != "overlap"] == expected
     assert all("that Slow had locked" in each.summary for each in findings(org) if each.kind == "lock-wait")
+
+
+def test_one_collision_is_shown_as_one_finding():
+    slow, quick = (batch(execute=in_turn(save, taking(20)), name=name) for name in ("Slow", "Quick"))
+    org = two_jobs(slow, quick, accounts=3)
+    assert {"failed-chunks", "lock-wait", "overlap"} == set(kinds(org))
+    text = printed(period_report(period(org, datetime.fromisoformat(NOW))))
+    assert text.count("Remedy:") == 1 and text.endswith(" 1 error.")
+    assert "error [lock-wait]" in text and "[failed-chunks]" in text and "[overlap]" in text
 
 
 # Chains
