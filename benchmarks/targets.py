@@ -94,6 +94,7 @@ BENCHMARKS = {
         60,
         1_000,
     ),
+    "suggest": Benchmark("`schedule suggest`, {:,} schedules", "timetable.suggest", 100, 60, largest=100),
     "loop": Benchmark(
         "Apex loop of {:,} rounds",
         "apex.loop",

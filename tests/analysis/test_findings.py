@@ -487,8 +487,8 @@ def test_a_wait_for_a_lock(seconds, expected):
 
 
 def test_one_collision_is_shown_as_one_finding():
-    slow, quick = (batch(execute=in_turn(save, taking(20)), name=name) for name in ("Slow", "Quick"))
-    org = two_jobs(slow, quick, accounts=3)
+    one, two = (batch(execute=in_turn(save, taking(20)), name=name) for name in ("One", "Two"))
+    org = two_jobs(one, two, accounts=6)
     assert {"failed-chunks", "lock-wait", "overlap"} == set(kinds(org))
     text = printed(period_report(period(org, datetime.fromisoformat(NOW))))
     assert text.count("Remedy:") == 1 and text.endswith(" 1 error.")

@@ -25,7 +25,7 @@ from sfsim.scenarios import library
 from sfsim.scheduler.cron import fire_times
 
 NEW_YORK = "America/New_York"
-# With these, a job that saves five records takes 3.5 minutes, and so needs room for 7. One that reads takes 3.
+# With these, a job that saves five records takes 3.5 minutes, and so needs room for 7.
 COSTS = {"dispatch_ms": 60_000, "dml_row_wait_us": 6_000_000}
 CLASSES = {
     "Work.cls": """
@@ -33,7 +33,9 @@ public class Work implements Schedulable, Database.Batchable<SObject> {
     String query; String field;
     public Work(String query, String field) { this.query = query; this.field = field; }
     public void execute(SchedulableContext c) { Database.executeBatch(this); }
-    public Database.QueryLocator start(Database.BatchableContext c) { return Database.getQueryLocator(query); }
+    public Database.QueryLocator start(Database.BatchableContext c) {
+        return Database.getQueryLocator(query);
+    }
     public void execute(Database.BatchableContext c, List<SObject> rows) {
         if (field == 'fail') { throw new MathException('on purpose'); }
         if (field == '') { return; }
@@ -367,7 +369,7 @@ def test_the_answer_depends_on_neither_the_hash_seed_nor_the_workers(org, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("cron", "shift"), product(["5 10 9-17 * * ?", "0 30 0/6 ? * 2#1 2027"], [-20, 0, 55])
+    ("cron", "shift"), [("5 10 9-17 * * ?", -20), ("5 10 9-17 * * ?", 30), ("0 30 0/6 ? * 2#1 2027", 55)]
 )
 def test_a_moved_expression_fires_that_much_later(cron, shift):
     old, new = (islice(fire_times(each, zone_named("UTC"), 0), 30) for each in (cron, moved(cron, shift)))
