@@ -487,7 +487,7 @@ def test_a_wait_for_a_lock(seconds, expected):
 
 
 def test_one_collision_is_shown_as_one_finding():
-    one, two = (batch(execute=in_turn(save, taking(20)), name=name) for name in ("One", "Two"))
+    one, two = (batch(execute=in_turn(save, taking(s)), name=n) for n, s in (("One", 20), ("Two", 5)))
     org = two_jobs(one, two, accounts=6)
     assert {"failed-chunks", "lock-wait", "overlap"} == set(kinds(org))
     text = printed(period_report(period(org, datetime.fromisoformat(NOW))))

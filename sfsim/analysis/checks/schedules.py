@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sfsim.analysis.checks.check import Seen, Window, check, grouped
 from sfsim.analysis.firings import missed_firings, times_in
-from sfsim.database.clock import to_ms, zone_named
+from sfsim.database.clock import MINUTE_MS, to_ms, zone_named
 from sfsim.database.trace import NoteKind
 from sfsim.limits.table import Context
 from sfsim.org import Org
@@ -170,8 +170,9 @@ def scheduled_twice(window: Window) -> Iterator[Seen]:
         return schedule.class_name, schedule.stored_arguments or instance
 
     for key, alike in grouped(waiting.values(), job).items():
-        if alike[1:]:
-            firings += [_Firing(*key, at_ms, each.name) for each in alike for at_ms in _coming(each)]
+        for close in grouped(alike, _past_the_half_hour).values() if alike[1:] else ():
+            if close[1:]:
+                firings += [_Firing(*key, at_ms, each.name) for each in close for at_ms in _coming(each)]
     at_once = grouped(dict.fromkeys(firings), lambda each: (each.class_name, each.arguments, each.at_ms))
     shared = [firing for together in at_once.values() if together[1:] for firing in together]
     for (name, _), own in grouped(shared, lambda each: (each.class_name, each.arguments)).items():
@@ -202,13 +203,18 @@ class _Firing(NamedTuple):
     schedule: str
 
 
-def _coming(schedule: Schedule) -> list[int]:
+def _past_the_half_hour(schedule: Schedule) -> int:
+    """No clock change alters this, so only schedules that agree in it need their firings compared."""
+    return _coming(schedule, 1)[-1] % (30 * MINUTE_MS)
+
+
+def _coming(schedule: Schedule, count: int = _FIRINGS_COMPARED) -> list[int]:
     assert schedule.next_fire
     next_ms = to_ms(schedule.next_fire)
     if schedule.expression == SIMPLE_TRIGGER:
         return [next_ms]
     later = fire_times(schedule.expression, zone_named(schedule.timezone), next_ms, schedule.end)
-    return [next_ms, *islice(later, _FIRINGS_COMPARED)]
+    return [next_ms, *islice(later, count)]
 
 
 def _missed(window: Window, times: Sequence[int]) -> str:

@@ -107,11 +107,17 @@ class Calendar:
         apart = {theirs - own + ahead for own in one.times for theirs in other.times}
         return {each + n * DAY for each in apart for n in days_later if abs(each + n * DAY) < DAY}
 
-    def sample_days(self, all_starts: Iterable[Starts]) -> int:
-        """One day of each kind, by which jobs fire on it and in the days before."""
-        sets = sorted({days for starts in all_starts for days in self._alike(starts)})
-        kinds = {tuple(days >> day & 0b11111 for days in sets): day + 4 for day in range(DAYS_AHEAD)}
-        return sum(1 << day for day in kinds.values())
+    def busiest_days(self, jobs: Iterable[tuple[Starts, int]]) -> int:
+        """Each job is given with its length. Whatever their times, no other day has more of them at once."""
+        reached = {
+            (days & starts.days) << later
+            for starts, length in jobs
+            for offsets, days in self._kinds_of_day(starts.zone).items()
+            for later in range((DAY - max(offsets)) // DAY, (2 * DAY - min(offsets) + length) // DAY + 1)
+        }
+        sets = sorted(reached)
+        kinds = {sum((days >> day & 1) << n for n, days in enumerate(sets)): day for day in range(DAYS_AHEAD + 4)}
+        return sum(1 << day for kind, day in kinds.items() if not any(kind | k == k != kind for k in kinds))
 
     def _changes(self, starts: Starts, shift: int) -> Iterator[tuple[date, int]]:
         """An hourly schedule loses nothing: it still fires in every hour."""

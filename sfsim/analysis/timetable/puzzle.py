@@ -151,7 +151,8 @@ class Puzzle:
     def _sample_days(self) -> int:
         batches = [job for job in self.jobs if job.footprint.slots]
         can_fill = sum(job.footprint.slots for job in batches) > ACTIVE_BATCHES_MAX
-        return self._calendar.sample_days(job.starts for job in batches) if can_fill else 0
+        lengths = ((job.starts, job.footprint.minutes.bit_length()) for job in batches)
+        return self._calendar.busiest_days(lengths) if can_fill else 0
 
     def _same_days(self, job: int) -> range:
         """A move across midnight would change a job's days, or at least what it takes for today.

@@ -19,6 +19,7 @@ from sfsim.store.states import CALLOUT_MOCKS
 
 _OVERTIME_MS = 2 * DAY_MS  # how long a rehearsal waits for the runs that began in it
 _STEP = "15m"
+_TRENDS = ("schedule-slots", "storage")  # A single night cannot show where these are heading.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def rehearse(source: Org, trial: Trial) -> Rehearsed:
         _multiply_costs(org, trial.factor)
     if trial.only:
         _clear_all_but(org, trial.only)
-    if stretch.start_ms > to_ms(org.now):
+    if is_later := stretch.start_ms > to_ms(org.now):
         _skip_to(org, stretch.start_ms)
     recurring = {each.name: each.expression for each in timed_schedules(org)}
     org.observe(watcher := Watcher(org, trial.factor))
@@ -86,12 +87,13 @@ def rehearse(source: Org, trial: Trial) -> Rehearsed:
     while watcher.is_busy(stretch.end_ms) and to_ms(org.now) < stretch.end_ms + _OVERTIME_MS:
         org.advance(_STEP)
     footprints, spans = watcher.results(f" {trial.only} {stretch.start_ms}")
+    found = [] if trial.only else findings(org, from_ms(stretch.start_ms + 1))
     left = {each.name: each.expression.split() for each in org.schedules()}
     return Rehearsed(
         trial,
         footprints,
         [each for each in spans if each.start_ms <= stretch.end_ms],
-        [] if trial.only else findings(org, from_ms(stretch.start_ms + 1)),
+        [each for each in found if not (is_later and each.kind in _TRENDS)],
         [name for name, was in recurring.items() if not trial.only and left.get(name) != was.split()],
         Disclosure.of_runs(org.database.store).unknowns,
     )

@@ -10,7 +10,7 @@ from random import Random
 from sfsim.analysis.timetable.puzzle import Puzzle
 from sfsim.analysis.timetable.times import DAY
 
-_STEPS_MAX = 2_500
+_STEPS_MAX = 2_000
 _PATIENCE_PER_JOB = 20  # how many steps without a gain end the search
 _GROUP_SIZES = (2, 2, 3, 3, 4, 5, 6, 8, 12)
 _WHOLE_ATTEMPTS = 8
