@@ -48,8 +48,12 @@ def _save_org(path: Path, schedules: int) -> None:
         kind, user = n % 20, london if n % 5 == 4 else None
         days = f"{random.randint(1, 28)} * ?" if kind < 3 else f"? * {random.randint(1, 7)}"
         hour = random.randint(0, 2) + (5 if user else 0)
-        cron = f"0 {random.choice([0, 0, 30])} {hour} {days if kind < 6 else '* * ?'}" if kind else "0 0 * * * ?"
+        cron = (
+            f"0 {random.choice([0, 0, 30])} {hour} {days if kind < 6 else '* * ?'}" if kind else "0 0 * * * ?"
+        )
         writes = random.choice(_FIELDS) if n % 4 else ""
-        org.schedule(f"Job {n}", cron, "Regional", f"R{n % _REGIONS}", random.choice(_FIELDS), writes, user=user)
+        org.schedule(
+            f"Job {n}", cron, "Regional", f"R{n % _REGIONS}", random.choice(_FIELDS), writes, user=user
+        )
     path.unlink(missing_ok=True)
     org.save(path)

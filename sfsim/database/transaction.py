@@ -127,6 +127,11 @@ class Transaction:
         return self.meter.place != PLATFORM
 
     @property
+    def began(self) -> Mark:
+        """For asking the store what a job's transaction has written."""
+        return self._start
+
+    @property
     def has_uncommitted_work(self) -> bool:
         return bool(self._commit_actions) or self.db.store.mark().position > self._start.position
 

@@ -6,11 +6,12 @@ import subprocess
 import sys
 from dataclasses import asdict
 from datetime import UTC, datetime
-from itertools import combinations, islice, product
+from itertools import combinations, islice
 from pathlib import Path
 
 import pytest
 from flows.kit import Ref, flow, update, write_project
+from history.history_kit import Night
 from support import NOW, add_accounts, write_files
 
 from sfsim import Org
@@ -273,6 +274,19 @@ def test_a_scheduled_flow_is_moved_last_and_by_hand(org, tmp_path):
     proposal = suggest(org, fixed=["W0"])
     assert (proposal.verdict, proposal.scripts) == (Verdict.PROVED, [])
     assert 'Move "Nightly-1" to 03:55 by hand' in next(warnings(proposal))
+    assert verdict(proposal).tone.name == "WARNING"
+
+
+def test_replayed_jobs_are_measured_from_their_history_and_moved(tmp_path):
+    night = Night()
+    for n in range(6):
+        trigger_id = night.schedule(f"Hidden {n}", "0 0 1 * * ?", f"pkg.Scheduler{n}")
+        night.daily(f"pkg.Batch{n}", 1, 20, 2, CronTriggerId=trigger_id)
+    org = night.loaded(tmp_path)
+    proposal = suggest(org, "01:00-05:00")
+    (move,) = proposal.moves
+    assert (proposal.verdict, move.new, move.job.by_hand) == (Verdict.PROVED, "0 45 1 * * ?", "")
+    assert max(span.end_ms - span.start_ms for span in proposal.doubled.spans) > 39 * MINUTE_MS
     assert verdict(proposal).tone.name == "WARNING"
 
 

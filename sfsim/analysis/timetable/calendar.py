@@ -116,7 +116,9 @@ class Calendar:
             for later in range((DAY - max(offsets)) // DAY, (2 * DAY - min(offsets) + length) // DAY + 1)
         }
         sets = sorted(reached)
-        kinds = {sum((days >> day & 1) << n for n, days in enumerate(sets)): day for day in range(DAYS_AHEAD + 4)}
+        kinds = {
+            sum((days >> day & 1) << n for n, days in enumerate(sets)): day for day in range(DAYS_AHEAD + 4)
+        }
         return sum(1 << day for kind, day in kinds.items() if not any(kind | k == k != kind for k in kinds))
 
     def _changes(self, starts: Starts, shift: int) -> Iterator[tuple[date, int]]:

@@ -9,9 +9,8 @@ from sfsim.analysis.timetable.footprints import ANY_FIELD, ROOM, Footprint
 from sfsim.analysis.timetable.times import DAY
 from sfsim.database.clock import MINUTE_MS
 from sfsim.database.locks import LOCK_WAIT_MS
-from sfsim.database.observers import CodeUnit, Observer
+from sfsim.database.observers import Observer
 from sfsim.database.query import QueryResult
-from sfsim.database.record import Record
 from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import PlatformError
@@ -22,7 +21,6 @@ from sfsim.scheduler.cron_triggers import why_one_shot
 from sfsim.scheduler.jobs import Status
 from sfsim.schema.fields import Field
 from sfsim.soql import CheckOptions, ResultKind, check
-from sfsim.store.store import Mark
 
 _JOB_OBJECTS = ("AsyncApexJob", "CronTrigger", "CronJobDetail", "FlexQueueItem")
 _NOTICED_WAIT_MS = LOCK_WAIT_MS  # A chained job waits a moment for the slot of the job that submitted it.
@@ -72,14 +70,7 @@ class Watcher(Observer):
         self._footprints: dict[str, Footprint] = {}
         self._queries: dict[str, _Query] = {}
         self._created: set[str] = set()
-        self._began: Mark | None = None
         self._current = Footprint()  # what the running transaction has read
-
-    def entered(self, txn: Transaction, code: CodeUnit) -> None:
-        self._began = self._began or txn.db.store.mark()
-
-    def saving(self, txn: Transaction, operation: str, records: Sequence[Record]) -> None:
-        self._began = self._began or txn.db.store.mark()
 
     def matched(
         self, txn: Transaction, soql: str, binds: Mapping[str, object], found: QueryResult | QueryLocator
@@ -94,14 +85,13 @@ class Watcher(Observer):
             )
 
     def ended(self, txn: Transaction, trace: TransactionTrace) -> None:
-        began, seen = self._began, self._current
-        self._began, self._current = None, Footprint()
+        seen, self._current = self._current, Footprint()
         if not trace.origin.class_name:
             return
         run = self._run_for(trace)
         run.traces.append(trace)
-        if began and not trace.failure:
-            self._note_writes(txn, began, run, seen)
+        if not trace.failure:
+            self._note_writes(txn, run, seen)
         if trace.usage.used(Limit.DML_ROWS) or trace.usage.used(Limit.PUBLISH_IMMEDIATE):
             self._last_writer = run
         seen.locked.update(trace.locked)
@@ -171,8 +161,8 @@ class Watcher(Observer):
         self._runs.append(_Run(name, is_standing))
         return self._runs[-1]
 
-    def _note_writes(self, txn: Transaction, began: Mark, run: _Run, seen: Footprint) -> None:
-        store = txn.db.store
+    def _note_writes(self, txn: Transaction, run: _Run, seen: Footprint) -> None:
+        store, began = txn.db.store, txn.began
         objects = (store.schema.of_id(key) for key in {k[:3]: k for k in store.written_since(began)}.values())
         for sobject in filter(None, objects):
             table = store.table(sobject.name)
