@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test bench check lint tree
+.PHONY: demo test quick bench check lint tree
 
 demo: $(INSTALLED)
 	@$(BIN)/sfsim demo
 
 test: $(INSTALLED)
 	$(BIN)/pytest -q -n auto
+
+quick: $(INSTALLED)
+	$(BIN)/pytest -q -n auto -m "not slow"
 
 bench: $(INSTALLED)
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[benchmarks]"

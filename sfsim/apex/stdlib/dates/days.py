@@ -14,6 +14,7 @@ from sfsim.apex.stdlib.dates.patterns import formatted, parsed
 from sfsim.apex.stdlib.numbers import invalid
 from sfsim.database import locales
 from sfsim.database.clock import from_ms
+from sfsim.schema.unknowns import assumed
 
 DATE_SYNTAX = r"([0-9]{1,4})-([0-9]{1,2})-([0-9]{1,2})"
 
@@ -69,6 +70,9 @@ def format_date(rt: Runtime, day: date) -> str:
 def parse_date(rt: Runtime, text: str) -> date:
     locale = rt.user.locale
     wall = parsed(text, locales.date_pattern(locale), locales.halves_of_day(locale))
+    if wall is None:  # a project does not say which locale its org has, and another might read this text
+        fix = "if the real user has another, set the user's LocaleSidKey"
+        rt.txn.reach(assumed("locale of Date.parse", rt.user.row["LocaleSidKey"], fix=fix))
     return wall.date() if wall else invalid(rt, "date", text)
 
 
