@@ -1,6 +1,6 @@
 """Feeds a parser generated input. Each must end in a result or a clear error, within a cap. Needs Linux.
 
-    python benchmarks/fuzz.py queries|cron|formulas|apex|library [CPU_SECONDS [FIRST_SEED]]
+    python benchmarks/fuzz.py queries|cron|formulas|apex|library|logs [CPU_SECONDS [FIRST_SEED]]
 
 The fuzzers are in tests/fuzz. FUZZ_CORPUS may name a folder of projects, whose Apex and formulas they damage.
 """

@@ -76,6 +76,10 @@ BENCHMARKS = {
     "load": Benchmark(
         "`data load`, {:,} rows of 11 columns", "commands.load", _MILLION, 20, largest=_MILLION
     ),
+    "log": Benchmark(
+        "`logs`, one transaction of {:,} MB", "debug_logs.one_transaction", 20, 3, 300, largest=200
+    ),
+    "log-job": Benchmark("`logs`, a whole job of {:,} MB", "debug_logs.whole_job", 20, 3, 300, largest=200),
     "query": Benchmark("`query` by Id among {:,} rows", "commands.query", _MILLION, 1.5, largest=_MILLION),
     "update": Benchmark("`exec`, updating one of {:,} rows", "commands.update", _MILLION, largest=_MILLION),
     "idle": Benchmark("Three vendors, idle for {:,} days", "scheduler.idle", 30, 15),

@@ -74,7 +74,8 @@ class TransactionReader:
         self._callout_ns: int | None = None
         self._charged_ns = transaction.start_ns
         self._class = ""  # as its code unit names it
-        self._parameter = ""  # the type of the latest variable, until the chunk's size is settled
+        self._context_line: str | None = None
+        self._awaits_scope = False
         self._has_totals = self._has_ended = False
 
     def close(self) -> None:
@@ -88,7 +89,7 @@ class TransactionReader:
         for namespace, counts in self._counts.items():
             for limit, used in counts.items():
                 # The events count too much where a query is free, so a closing block outranks them.
-                if not (self._has_totals and limit.value.log_label):
+                if not (self._has_totals and limit in transaction.maxima):
                     self._at_least(namespace, limit, used)
 
     def skip(self) -> None:
@@ -160,16 +161,17 @@ class TransactionReader:
                 frame.automation = self._automation_named("package", name[0])
 
     def variable_declared(self, event: Event) -> None:
+        """The chunk is the list that follows a BatchableContext on the same line, as its second parameter."""
         if self.transaction.records is None and len(self._frames) == 2:
-            is_second = self._parameter == "context" and "|List<" in event.fields
-            is_context = "|Database.BatchableContext" in event.fields and not self._statements
-            self._parameter = "scope" if is_second else "context" if is_context else ""
+            line = event.fields.partition("|")[0]
+            self._awaits_scope = line == self._context_line and "|List<" in event.fields
+            self._context_line = line if "|Database.BatchableContext" in event.fields else None
 
     def variable_assigned(self, event: Event) -> None:
-        if self._parameter == "scope" and self.transaction.step in (Step.UNKNOWN, Step.CHUNK):
+        if self._awaits_scope and self.transaction.step in (Step.UNKNOWN, Step.CHUNK):
             if found := _SCOPE.match(event.fields):
                 self.transaction.step, self.transaction.records = Step.CHUNK, int(found[1])
-            self._parameter = ""
+            self._awaits_scope = False
 
     def query_began(self, event: Event) -> None:
         found = _QUERY.match(event.fields)
@@ -245,6 +247,7 @@ class TransactionReader:
         if element_type in _FLOW_STATEMENTS and _NAME.fullmatch(name):
             kind, label = _FLOW_STATEMENTS[element_type]
             statement = self._statement(kind, f"{label} {name}", event)
+            statement.is_flow_element = True
             statement.rows += int(records) if re.fullmatch("[0-9]{1,9}", records) else 0
 
     def block_read(self, event: Event) -> None:

@@ -1,5 +1,6 @@
 """What the logs of one job at one batch size show, and whether they can be relied on."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +14,6 @@ from sfsim.scheduler.chunks import chunk_count, fetch_size
 
 ALL_NAMESPACES = "(all)"
 
-_DAY_S = 24 * 3600
 _PAUSE_MAX_S = 600  # between two chunks of one run; a busy org makes a job wait
 _NOT_CHUNKS_MAX = 3  # start, finish, and the extra log in which Salesforce profiles the whole job
 _COINCIDENCE_MAX = 4  # up to here, a count that equals the size may well be chance
@@ -24,7 +24,7 @@ _LOGS_FLOW_LIMITS = ("FINER", "FINEST")
 _LOST_WORK = ("System.DmlException", "System.CalloutException")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Use:
     namespace: str
     limit: Limit
@@ -63,27 +63,32 @@ class Doubt(StrEnum):
 
 
 def uses_of(transaction: LoggedTransaction) -> Iterator[Use]:
-    context = Context.SYNCHRONOUS if transaction.step is Step.OTHER else Context.BATCH_EXECUTE
-    most = {**maxima(context, LATEST_RELEASE), **transaction.maxima}
-    for limit in Limit:
+    usual = maxima(
+        Context.SYNCHRONOUS if transaction.step is Step.OTHER else Context.BATCH_EXECUTE, LATEST_RELEASE
+    )
+
+    def maximum(limit: Limit) -> int:
         # An asynchronous log can show "0 out of 0" for a limit that the code may use.
-        maximum = most[limit] or maxima(context, LATEST_RELEASE)[limit]
-        by_namespace = {
-            name: counts[limit] for name, counts in transaction.counts.items() if counts.get(limit)
-        }
-        if limit is Limit.ELAPSED_MS:
-            yield Use(DEFAULT_NAMESPACE, limit, transaction.duration_ms, maximum)
-        elif limit is Limit.CPU_MS and not by_namespace:
-            busy_ms = transaction.duration_ms - transaction.used(Limit.CALLOUT_MS)
-            yield Use(DEFAULT_NAMESPACE, limit, max(busy_ms, 0), maximum, is_bound=True)
-        elif limit.estimated and by_namespace:  # all namespaces share these
-            yield Use(DEFAULT_NAMESPACE, limit, max(by_namespace.values()), maximum)
-        else:
-            yield from (Use(name, limit, used, maximum) for name, used in by_namespace.items())
-            if len(by_namespace) > NAMESPACES_TOTAL_FACTOR:
-                yield Use(
-                    ALL_NAMESPACES, limit, sum(by_namespace.values()), maximum * NAMESPACES_TOTAL_FACTOR
-                )
+        return transaction.maxima.get(limit) or usual[limit]
+
+    by_limit: dict[Limit, dict[str, int]] = {}
+    for name, counts in transaction.counts.items():
+        for limit, used in counts.items():
+            if used:
+                by_limit.setdefault(limit, {})[name] = used
+    for limit, by_namespace in by_limit.items():
+        if limit.estimated:  # all namespaces share these
+            yield Use(DEFAULT_NAMESPACE, limit, max(by_namespace.values()), maximum(limit))
+            continue
+        yield from (Use(name, limit, used, maximum(limit)) for name, used in by_namespace.items())
+        if len(by_namespace) > NAMESPACES_TOTAL_FACTOR:
+            yield Use(
+                ALL_NAMESPACES, limit, sum(by_namespace.values()), maximum(limit) * NAMESPACES_TOTAL_FACTOR
+            )
+    if Limit.CPU_MS not in by_limit:
+        busy_ms = max(transaction.duration_ms - transaction.used(Limit.CALLOUT_MS), 0)
+        yield Use(DEFAULT_NAMESPACE, Limit.CPU_MS, busy_ms, maximum(Limit.CPU_MS), is_bound=True)
+    yield Use(DEFAULT_NAMESPACE, Limit.ELAPSED_MS, transaction.duration_ms, maximum(Limit.ELAPSED_MS))
 
 
 def highest_uses(transactions: Iterable[LoggedTransaction]) -> list[Use]:
@@ -99,9 +104,10 @@ def trouble_of(transaction: LoggedTransaction) -> LoggedFailure | None:
     """Its failure, or what it survived only by luck or by leaving work undone."""
     if transaction.failure:
         return transaction.failure
-    for use in uses_of(transaction) if Gap.NO_TOTALS not in transaction.gaps else ():
-        if use.share > 1 and use.limit.value.log_label and not use.is_bound:
-            return LoggedFailure("System.LimitException", use.limit, use.namespace)
+    for namespace, counts in transaction.counts.items() if Gap.NO_TOTALS not in transaction.gaps else ():
+        for limit, used in counts.items():
+            if used > (transaction.maxima.get(limit) or used):
+                return LoggedFailure("System.LimitException", limit, namespace)
     return next((each for each in transaction.thrown if each.is_limit or each.apex_type in _LOST_WORK), None)
 
 
@@ -121,7 +127,9 @@ class Run:
     def chunks(self) -> list[LoggedTransaction]:
         """With those that may be chunks. The log that profiles the whole job looks like an idle chunk."""
         chunks = self.of_step(Step.CHUNK, Step.UNKNOWN)
-        return [chunk for chunk in chunks if not _is_idle(chunk)] or chunks
+        if not any(chunk.step is Step.CHUNK and not _is_idle(chunk) for chunk in chunks):
+            return chunks
+        return [chunk for chunk in chunks if not _is_idle(chunk)]
 
     @cached_property
     def size(self) -> int | None:
@@ -130,6 +138,10 @@ class Run:
     @cached_property
     def uses(self) -> list[Use]:
         return highest_uses(self.chunks)
+
+    @cached_property
+    def used(self) -> Counter[tuple[str, Limit]]:
+        return Counter({use.key: use.used for use in self.uses})
 
     @property
     def starts_jobs(self) -> bool:
@@ -216,23 +228,23 @@ class Run:
 
     @cached_property
     def _working_chunks(self) -> list[LoggedTransaction]:
-        """Those that cannot be the log that profiles the whole job, in the order in which they ran."""
-        in_order = sorted(self.chunks, key=lambda chunk: (chunk.clock_s, chunk.start_ns))
-        return [chunk for chunk in in_order if chunk.statements] or in_order[:-1]
+        """Those that cannot be the log that profiles the whole job."""
+        chunks = [chunk for chunk in self.chunks if chunk.step is Step.CHUNK]
+        return (
+            chunks
+            if len(chunks) == self.expected_chunks
+            else [c for c in chunks if c.statements] or chunks[1:]
+        )
 
     @property
     def _has_chunk_with_successor(self) -> bool:
-        chunks = self.chunks if self.is_whole else self._working_chunks
-        needed = 1 if all(chunk.step is Step.CHUNK for chunk in chunks) else _NOT_CHUNKS_MAX
-        if len(chunks) <= len(self.of_step(Step.START)):
-            return False
-        in_a_row = 0
-        for earlier, later in pairwise(sorted(chunks, key=lambda chunk: chunk.clock_s)):
-            pause_s = (later.clock_s - earlier.clock_s) % _DAY_S - earlier.duration_ms // 1000
-            in_a_row = in_a_row + 1 if 0 <= pause_s <= _PAUSE_MAX_S else 0
-            if in_a_row >= needed:
-                return True
-        return False
+        if len(self._working_chunks) > len(self.of_step(Step.START)) and _in_a_row(self._working_chunks) > 1:
+            return True
+        # Where no method is named, chunks are known by doing the same work more often than the rest can.
+        by_work: dict[frozenset[tuple[str, int]], list[LoggedTransaction]] = {}
+        for each in self.of_step(Step.UNKNOWN):
+            by_work.setdefault(frozenset((one.text, one.line) for one in each.statements), []).append(each)
+        return any(_in_a_row(alike) > (2 if work else _NOT_CHUNKS_MAX + 1) for work, alike in by_work.items())
 
     def _counts_to(self, records: int) -> bool:
         return records > _COINCIDENCE_MAX and any(records in record_counts(chunk) for chunk in self.chunks)
@@ -241,6 +253,8 @@ class Run:
     def _is_rising(self) -> bool:
         """As the heap of a Stateful job does, if it keeps something of every record."""
         in_order = sorted(self.chunks, key=lambda chunk: (chunk.clock_s, chunk.start_ns))
+        if not self.of_step(Step.CHUNK):  # the first and the last may be start and finish
+            in_order = in_order[1:-1]
         for use in self.uses if len(in_order) > 2 else ():
             figures = [chunk.counts.get(use.namespace, {}).get(use.limit, 0) for chunk in in_order]
             is_steep = figures[-1] > figures[0] * _EVEN_RATIO and use.share > _RISE_MIN
@@ -259,6 +273,16 @@ def record_counts(chunk: LoggedTransaction) -> set[int]:
         if statement.kind is StatementKind.SAVE or is_telling:
             figures.add(statement.rows)
     return figures - {0}
+
+
+def _in_a_row(transactions: Sequence[LoggedTransaction]) -> int:
+    """The most of them that ran one after the other, without the pause that lies between two runs."""
+    most = length = min(len(transactions), 1)
+    for earlier, later in pairwise(sorted(transactions, key=lambda each: (each.clock_s, each.start_ns))):
+        pause_s = later.clock_s - earlier.clock_s - earlier.duration_ms // 1000
+        length = length + 1 if 0 <= pause_s <= _PAUSE_MAX_S else 1
+        most = max(most, length)
+    return most
 
 
 def _height(chunk: LoggedTransaction) -> float:

@@ -15,12 +15,13 @@ from sfsim.limits.allowances import DAILY_ASYNC_MIN
 from sfsim.limits.table import Limit
 from sfsim.logs.jobs import LoggedJob
 from sfsim.logs.runs import Doubt, Run, Use
-from sfsim.logs.transaction import LoggedFailure, StatementKind, Step
+from sfsim.logs.transaction import LoggedFailure, LoggedTransaction, StatementKind, Step
 from sfsim.scheduler.chunks import SIZES
 
 _STEP_DOWN = 8  # a chunk that died does not show how far off it was
-_STEP_DOWN_WHEN_CUT = 4
+_SHORT_STEP_DOWN = 4
 _POWER_MAX = 4
+_TRIGGER_GROUP = 200
 _ONE_FOR_EACH = {
     Limit.QUERIES: StatementKind.QUERY,
     Limit.SOSL_QUERIES: StatementKind.SEARCH,
@@ -168,7 +169,7 @@ class _Search:
 
     def _is_fixed(self, use: Use) -> bool:
         """Whether no smaller size would use less, as with the one job that a chunk may enqueue."""
-        figures = [_used(run, use) for run in self._passed]
+        figures = [run.used[use.key] for run in self._passed]
         is_constant = len({_records(run) for run in self._passed}) > 1 and set(figures) == {use.used}
         return use.maximum == 1 or (is_constant and not use.limit.estimated)
 
@@ -181,7 +182,7 @@ class _Search:
         )
 
     def _estimate(self, use: Use, size: int) -> float:
-        points = sorted({_records(run): _used(run, use) for run in self._passed}.items())
+        points = sorted({_records(run): run.used[use.key] for run in self._passed}.items())
         if len(points) == 1:
             points.insert(0, (0, 0))
         above = next((at for at, (records, _) in enumerate(points) if records >= size), len(points) - 1)
@@ -192,17 +193,14 @@ class _Search:
         return more + max(more - less, 0) / (large - small) * (size - large)
 
     def _grows_too_much(self, run: Run, size: int) -> bool:
-        """Whether what runs for each record, and so cannot be fixed, is by itself too much at this size."""
+        """Whether the use that cannot be fixed is by itself too much at this size."""
         records = _records(run)
-        for use in run.uses:
-            for chunk in run.chunks:
-                own = [each for each in chunk.statements if each.namespace == use.namespace]
-                figures = [each.times for each in own if each.kind is _ONE_FOR_EACH.get(use.limit)]
-                figures += [each.rows for each in own if each.kind is _ROWS_OF.get(use.limit)]
-                per_record = sum(figure // records for figure in figures if figure % records == 0)
-                if records > 1 and per_record * size > use.maximum * self._share_max:
-                    return True
-        return False
+        return records > 1 and any(
+            _growing_part(chunk, use, records) * size / records > use.maximum * self._share_max
+            for use in run.uses
+            if use.limit in _ONE_FOR_EACH or use.limit in _ROWS_OF
+            for chunk in run.chunks
+        )
 
     def _fits_allowance(self, size: int) -> bool:
         return max(run.selected or 0 for run in self._runs) / size < DAILY_ASYNC_MIN
@@ -214,18 +212,29 @@ class _Search:
         smaller, larger = by_records[-2:]
         found = []
         for use in larger.uses:
-            slope = max(use.used - _used(smaller, use), 0) / (_records(larger) - _records(smaller))
+            slope = max(use.used - smaller.used[use.key], 0) / (_records(larger) - _records(smaller))
             fixed = use.used - slope * _records(larger)
             per_record = slope if fixed >= 0 else use.used / _records(larger)
             found.append(Growth(use, max(fixed, 0), per_record, is_steep=fixed < -use.used / 10))
         return found
 
 
+def _growing_part(chunk: LoggedTransaction, use: Use, records: int) -> int:
+    """What ran for each record and, in a chunk of whole groups of 200, what triggers ran for each group."""
+    own = [each for each in chunk.statements if each.namespace == use.namespace]
+    figures = [(each, each.times) for each in own if each.kind is _ONE_FOR_EACH.get(use.limit)]
+    figures += [(each, each.rows) for each in own if each.kind is _ROWS_OF.get(use.limit)]
+    is_in_groups = records % _TRIGGER_GROUP == 0
+    return sum(n for each, n in figures if n % records == 0 or (each.automation and is_in_groups))
+
+
 def _size_to_settle(run: Run) -> int | None:
     if run.size and run.doubt is Doubt.CUT:  # a smaller chunk writes a shorter log
-        return _at_most(run.size // _STEP_DOWN_WHEN_CUT)
+        return _at_most(run.size // _SHORT_STEP_DOWN)
     if run.size and run.doubt is Doubt.NOT_FULL and run.selected and run.selected <= run.size:
         return _at_most(run.selected // 2)
+    if run.size and run.doubt is Doubt.NOT_FULL and len(run.chunks) > 2:  # a whole run, of too few chunks
+        return _at_most(run.size // _SHORT_STEP_DOWN)
     return None if run.doubt is Doubt.OTHER_SIZE else run.size
 
 
@@ -236,10 +245,6 @@ def _at_most(size: int) -> int:
 def _records(run: Run) -> int:
     assert run.records
     return run.records
-
-
-def _used(run: Run, use: Use) -> int:
-    return next((each.used for each in run.uses if each.key == use.key), 0)
 
 
 def _failure(run: Run) -> LoggedFailure:

@@ -49,7 +49,8 @@ class Statement:
     namespace: str  # empty for the org's own code
     automation: str  # the trigger or flow that ran it; empty for the job itself
     times: int = 0
-    rows: int = 0
+    rows: int = 0  # for a flow's element, the interviews that shared it
+    is_flow_element: bool = False
 
 
 @dataclass(slots=True)

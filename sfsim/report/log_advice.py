@@ -11,6 +11,7 @@ from sfsim.logs.transaction import LoggedFailure, Step
 from sfsim.scheduler.chunks import SIZES
 from sfsim.words import counted, percent
 
+_CHUNKS_WANTED = 5  # with fewer, a managed package's logs may not show that one was full
 _GROWTH_SHOWN = 2
 _LIKELY_SIZE_MIN = 10
 _OBSTACLES = {
@@ -45,7 +46,7 @@ _REASONS: dict[Why | Doubt, str] = {
     Why.CONFIRM: "To confirm the headroom, take logs {}:",
     Doubt.NO_SIZE: "If you know the size of this run, give it with --size. If not, take logs {}:",
     Doubt.OTHER_SIZE: "Check the size that you gave, or take logs {}:",
-    Doubt.NOT_FULL: "Take the logs of at least two chunks in a row, and better of all, {}:",
+    Doubt.NOT_FULL: "Take the logs of several chunks in a row, and best of a whole run, {}:",
     Doubt.RISING: "Take the logs of a whole run, with its start, {}:",
 }
 
@@ -158,17 +159,15 @@ def steps(job: LoggedJob, next_log: NextLog) -> list[str]:
     given = [(path, run.given_size) for run in kept for path in run.paths]
     paths = [*(shlex.quote(path) for path, _ in given), folder]
     sizes = [f"--size {each}" for each in (*(each for _, each in given), size)]
-    records = (
-        f"more than {counted(next_log.size, 'record')}" if next_log.size else "more records than the size"
-    )
+    records = f"{next_log.size * _CHUNKS_WANTED:,}" if next_log.size else f"{_CHUNKS_WANTED} chunks of them"
     return [
         "In Setup, open Debug Logs and click New. Trace the user who runs the job, for the hour in which it "
         f"runs, with a debug level of Apex Code {apex_level}, Apex Profiling FINE, Database INFO, Callouts "
         "INFO, Workflow FINER, and NONE for the rest.",
         f"Set the job's batch size to {size} in the package's settings, or start it with "
         f"Database.executeBatch(new {job.name}(), {size}).",
-        f"Run it on {records}, with your heaviest among them. The run saves its work and may fail, so use "
-        "a sandbox with real data if you have one.",
+        f"Run it on all its records, or on {records} with your heaviest among them. "
+        "The run saves its work and may fail, so use a sandbox with real data if you have one.",
         f"Download the run's logs into a folder named {folder}. Those of chunks have the operation "
         "SerialBatchApexRangeChunkHandler. For the latest 25, there is "
         f"`sf apex get log --number 25 --output-dir {folder}`.",

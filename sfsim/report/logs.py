@@ -179,7 +179,9 @@ def _statement_lines(statement: Statement, records: int | None) -> Iterator[Line
     figures = [f"{statement.times:,} times"]
     if records and records > 1 and statement.times == records:
         figures[0] += " (once for each record)"
-    if statement.kind is not StatementKind.CALLOUT:
+    if statement.is_flow_element:
+        figures.append(f"for {counted(statement.rows, 'interview')}")
+    elif statement.kind is not StatementKind.CALLOUT:
         figures.append(counted(statement.rows, "row"))
     yield Line(
         f"{', '.join(figures)}, in {owner}{f', line {statement.line}' if statement.line else ''}", indent=2

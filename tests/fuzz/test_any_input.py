@@ -7,9 +7,10 @@ from fuzz.apex import Apex
 from fuzz.cron import Cron
 from fuzz.formulas import Formulas
 from fuzz.library import Library
+from fuzz.logs import Logs
 from fuzz.queries import Queries
 
-INPUTS = {Queries: 400, Cron: 150, Formulas: 30, Apex: 100, Library: 150}
+INPUTS = {Queries: 400, Cron: 150, Formulas: 30, Apex: 100, Library: 150, Logs: 100}
 
 
 @pytest.mark.parametrize("kind", INPUTS)
