@@ -189,6 +189,13 @@ class Plan:
     offset: str = ""
 
 
+def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
+    """The tests that a row must all pass."""
+    if isinstance(condition, exp.And):
+        return conjuncts(condition.this) + conjuncts(condition.expression)
+    return [condition] if condition else []
+
+
 @dataclass(frozen=True, slots=True)
 class Use:
     """An object or a field that the running user may need permission to read."""

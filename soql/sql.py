@@ -1,12 +1,13 @@
-"""A plan as DuckDB SQL. The SQL reads one table, which has a column for each field in each form it needs.
+"""A plan as DuckDB SQL. The SQL reads a `Source`, which has a column for each field in each form it needs.
 
 Nothing that a user wrote reaches the SQL: names come from the schema, and values are parameters.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlglot
 from sqlglot import ErrorLevel, exp
@@ -15,7 +16,8 @@ from sfsim.schema.fields import DECIMAL_TYPES, TEXT_TYPES, FieldType
 from sfsim.schema.values import STORED_SCALE
 from sfsim.soql.dates import Calendar
 from sfsim.soql.keys import Form, any_of, key_function
-from sfsim.soql.plan import Distance, Order, Path, Plan, ResultKind, Term
+from sfsim.soql.parser import joined
+from sfsim.soql.plan import Distance, Order, Path, Plan, ResultKind, Term, conjuncts
 
 _MANY_TESTS = 50  # DuckDB takes quadratic time and memory to plan filters, or joins, far beyond this
 _FISCAL_MONTH = "((month($x) - $fiscal_start + 12) % 12)"
@@ -74,7 +76,37 @@ _CALENDAR_ARGUMENTS: dict[str, Callable[[Calendar], object]] = {
     ),
 }
 
-Column = tuple[Path, Form]
+ACCESS = "the user's access"  # a column of numbers, which are negative for hidden rows
+PLAINLY_SEEN = 1  # in that column, for a row about which sharing has nothing to report
+OUTCOME = "outcome"  # the parameter that picks one of those numbers
+UNSHARED = " without sharing"  # ends the name of a column that holds a parent's field even if it is hidden
+
+Columns = dict[str, tuple[Path, Form]]
+
+
+class Source(NamedTuple):
+    """The tables that hold a plan's rows, and what they hold besides its fields."""
+
+    tables: tuple[str, ...]  # the live rows and, for ALL ROWS, the deleted ones
+    answered: tuple[int, ...] = ()  # the positions of the filter's tests whose answers are columns
+    has_access: bool = False
+    # Without the access column, a row then also passes if it would but for a hidden parent.
+    has_unshared: bool = False
+    inner: tuple[tuple[str, "Source"], ...] = ()  # by parameter, the semi-joins that are sub-selects
+
+
+class Output(Enum):
+    RESULT = auto()  # the ordered Ids, or the aggregates
+    COUNT = auto()  # of the rows that pass the filter
+    LINKS = auto()  # the values that a semi-join selects
+    # These are about the rows that pass the filter, or would without sharing, and are not plainly seen.
+    OUTCOMES = auto()  # each number in the access column, and how many rows have it
+    FIRST_OF_OUTCOME = auto()
+    LAST_OF_OUTCOME = auto()
+
+
+def answer_column(position: int) -> str:
+    return f"passes test {position}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,22 +120,20 @@ class Sql:
         return values | {name: _CALENDAR_ARGUMENTS[name](calendar()) for name in self.calendar_names}
 
 
-def columns_of(plan: Plan) -> dict[str, Column]:
-    """The columns that the plan's SQL reads, by name."""
-    translation = _Translation(plan, frozenset())
-    translation.rows()
+def columns_of(plan: Plan, answered: tuple[int, ...] = ()) -> Columns:
+    """The fields that the plan's SQL reads, by the names of their columns."""
+    translation = _Translation(plan, Source(("any",), answered), frozenset())
+    translation.select(Output.RESULT)
+    if plan.link:
+        translation.select(Output.LINKS)
     return translation.columns
 
 
 @lru_cache(maxsize=1_024)
-def to_sql(plan: Plan, table: str, singles: frozenset[str], count: bool) -> Sql:
-    """SQL for the ordered Ids or the aggregates or, with `count`, for how many rows pass the filter.
-
-    `singles` names the set parameters that hold one value, which DuckDB tests much faster.
-    """
-    translation = _Translation(plan, singles)
-    select = translation.filtered([_template("count(*)")]) if count else translation.rows()
-    select.from_(exp.table_(table, quoted=True), copy=False)
+def to_sql(plan: Plan, source: Source, singles: frozenset[str], output: Output) -> Sql:
+    """`singles` names the set parameters that hold one value, which DuckDB tests much faster."""
+    translation = _Translation(plan, source, singles)
+    select = translation.select(output)
     used = {node.name for node in select.find_all(exp.Placeholder)}
     text = select.sql("duckdb", copy=False, unsupported_level=ErrorLevel.RAISE)
     return Sql(text, translation.arguments, tuple(name for name in _CALENDAR_ARGUMENTS if name in used))
@@ -128,29 +158,82 @@ def _ordered(order: Order, value: exp.Expr) -> exp.Ordered:
 
 
 class _Translation:
-    def __init__(self, plan: Plan, singles: frozenset[str]) -> None:
+    def __init__(self, plan: Plan, source: Source, singles: frozenset[str]) -> None:
         self._plan = plan
+        self._source = source
         self._singles = singles
         self._lists = 0
-        self.columns: dict[str, Column] = {}
+        self.columns: Columns = {}
         self.arguments: dict[str, Callable[[dict[str, Any]], object]] = {}
         self._id = Term(Path.own(plan.sobject, plan.sobject.by_name["Id"]))
         self._column(self._id.path, Form.VALUE)
 
-    def filtered(self, outputs: list[exp.Expr]) -> exp.Select:
-        where = self._plan.where
-        return exp.Select(
-            expressions=outputs, where=where and exp.Where(this=self._filter(where, self._of_row))
-        )
+    def select(self, output: Output) -> exp.Select:
+        access, own_id = exp.column(ACCESS, quoted=True), self._of_row(self._id, Form.VALUE)
+        match output:
+            case Output.RESULT:
+                return self._result()
+            case Output.COUNT:
+                return self._matching([_template("count(*)")])
+            case Output.LINKS:
+                assert self._plan.link
+                link = self._column(Path.own(self._plan.sobject, self._plan.link), Form.VALUE)
+                return self._matching([link], _template("$x IS NOT NULL", x=link)).distinct(copy=False)
+            case Output.OUTCOMES:
+                tests = [*self._passes_either_way(), _template(f"$x <> {PLAINLY_SEEN}", x=access)]
+                return self._from([access, _template("count(*)")], tests).group_by(access.copy(), copy=False)
+            case Output.FIRST_OF_OUTCOME | Output.LAST_OF_OUTCOME:
+                tests = [*self._passes_either_way(), access.eq(self._argument(OUTCOME))]
+                order = exp.Ordered(this=own_id.copy(), desc=output is Output.LAST_OF_OUTCOME)
+                return self._from([own_id], tests).order_by(order, copy=False).limit(1, copy=False)
 
-    def rows(self) -> exp.Select:
+    def _from(self, outputs: list[exp.Expr], tests: list[exp.Expr]) -> exp.Select:
+        select = exp.Select(
+            expressions=outputs, where=exp.Where(this=joined(exp.And, tests)) if tests else None
+        )
+        live, *deleted = (exp.table_(name, quoted=True) for name in self._source.tables)
+        if not deleted:
+            return select.from_(live, copy=False)
+        first, second = (exp.select("*").from_(table, copy=False) for table in (live, *deleted))
+        both = exp.Union(this=first, expression=second, distinct=False, by_name=True)
+        return select.from_(exp.Subquery(this=both), copy=False)
+
+    def _matching(self, outputs: list[exp.Expr], *more: exp.Expr) -> exp.Select:
+        if not self._source.has_access:
+            return self._from(outputs, [*self._passes_either_way(), *more])
+        is_seen = _template("$x > 0", x=exp.column(ACCESS, quoted=True))
+        return self._from(outputs, [*self._passes(), is_seen, *more])
+
+    def _passes_either_way(self) -> list[exp.Expr]:
+        if not (self._source.has_unshared and self._plan.where):
+            return self._passes()
+        return [exp.Paren(this=joined(exp.Or, [*self._passes(), *self._passes(UNSHARED)]))]
+
+    def _passes(self, suffix: str = "") -> list[exp.Expr]:
+        """The filter, if there is one. `suffix` ends the names of the columns that come from parents."""
+
+        def value_of(term: Term, form: Form) -> exp.Expr:
+            value = self._of_row(term, form)
+            for column in list(value.find_all(exp.Column)) if term.path.lookups else ():
+                column.set("this", exp.to_identifier(column.name + suffix, quoted=True))
+            return value
+
+        tests = [
+            exp.column(answer_column(at) + suffix, quoted=True)
+            if at in self._source.answered
+            else self._condition(test, value_of)
+            for at, test in enumerate(conjuncts(self._plan.where))
+        ]
+        return [self._in_one_piece(exp.Paren(this=joined(exp.And, tests)))] if tests else []
+
+    def _result(self) -> exp.Select:
         plan = self._plan
         if plan.kind is ResultKind.AGGREGATE:
-            select = self.filtered([self._of_group(term, Form.VALUE) for term in plan.outputs.values()])
+            select = self._matching([self._of_group(term, Form.VALUE) for term in plan.outputs.values()])
             self._group(select)
             value, ties = self._of_group, self._group_order()
         else:
-            select = self.filtered([self._of_row(self._id, Form.VALUE)])
+            select = self._matching([self._of_row(self._id, Form.VALUE)])
             value, ties = self._of_row, [self._of_row(self._id, Form.VALUE)]
         order = [_ordered(each, value(each.term, Form.ORDER)) for each in plan.order_by]
         order += [exp.Ordered(this=tie, nulls_first=True) for tie in ties]
@@ -171,7 +254,9 @@ class _Translation:
         if keys:
             select.set("group", exp.Group(expressions=keys))
         if plan.having:
-            select.set("having", exp.Having(this=self._filter(plan.having, self._of_group)))
+            select.set(
+                "having", exp.Having(this=self._in_one_piece(self._condition(plan.having, self._of_group)))
+            )
 
     def _group_order(self) -> list[exp.Expr]:
         """By the grouped values, with each subtotal after its details."""
@@ -224,9 +309,8 @@ class _Translation:
         key = self._column(replace(path, conversions=()), Form.MATCH)
         return _template("CASE WHEN grouping($key) = 0 THEN min($x) END", key=key, x=value)
 
-    def _filter(self, node: exp.Expr, value_of: Callable[[Term, Form], exp.Expr]) -> exp.Expr:
+    def _in_one_piece(self, condition: exp.Expr) -> exp.Expr:
         """A long condition stays in one piece, where DuckDB would make a filter of each part."""
-        condition = self._condition(node, value_of)
         if len(self.arguments) <= _MANY_TESTS:
             return condition
         return exp.Is(this=exp.Paren(this=condition), expression=exp.true())
@@ -245,6 +329,11 @@ class _Translation:
         if not isinstance(node, exp.In):
             value = _template(f"CAST($value AS {kind})", value=self._argument(name))
             return _template(_COMPARISONS[type(node)], x=x, value=value)
+        if source := dict(self._source.inner).get(name):
+            inner = _Translation(self._plan.semi_joins[name][1], source, self._singles)
+            inner.arguments = self.arguments
+            is_among = exp.In(this=x, query=exp.Subquery(this=inner.select(Output.LINKS)))
+            return _template("coalesce($test, false)", test=is_among)
         if name in self._singles:
             value = self._argument(name, lambda values: next(iter(values)))
             return _template(f"$x IS NOT DISTINCT FROM CAST($value AS {kind})", x=x, value=value)

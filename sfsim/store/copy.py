@@ -1,8 +1,9 @@
 """The DuckDB copy of an org's rows, for queries that no index can answer. It holds only what they read."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import duckdb
@@ -35,6 +36,16 @@ class _Followed:
     replaced: int = 0  # DuckDB keeps the space of deleted rows
 
 
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        with full_disk_explained():
+            yield
+    except (duckdb.DataError, duckdb.InvalidInputException) as error:  # a sum or a pattern is too large
+        cause = str(error).partition("\n")[0][:200]
+        raise Unsupported(f"this query is beyond what sfsim can compute: {cause}") from error
+
+
 class Copy:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
@@ -56,18 +67,18 @@ class Copy:
         table: Table,
         definition: object,
         columns: Mapping[str, Column],
-        stale: Callable[[], Iterable[str] | None] = tuple,
+        stale: Iterable[str] | None = (),
     ) -> str:
         """Bring the copy of a table up to date, with at least these columns, and give its name.
 
         One column is Id. A `definition` other than last time means that the old columns are void.
-        `stale` gives the keys of rows whose columns have changed though the rows have not, or None for all.
+        `stale` has the keys of rows whose columns have changed though the rows have not, or None for all.
         """
         known = self._followed.pop(name, None)  # and so forgotten, should the update be interrupted
         if known and (known.table is not table or known.definition != definition):
             known = None
-        changes, outdated = table.changes(name), stale()
-        changed = None if changes is None or outdated is None else {*changes, *outdated}
+        changes = table.changes(name)
+        changed = None if changes is None or stale is None else {*changes, *stale}
         with full_disk_explained():
             if (
                 known
@@ -83,22 +94,33 @@ class Copy:
         self._followed[name] = known
         return name
 
-    def stage(self, rows: Sequence[Row], columns: Mapping[str, Column]) -> str:
+    def drop(self, name: str) -> None:
+        if known := self._followed.pop(name, None):
+            known.table.unfollow(name)
+            self._connection.execute(f"DROP TABLE {quoted(name)}")
+
+    def stage(self, rows: Iterable[Row], columns: Mapping[str, Column]) -> str:
         """Put rows in a table that lasts until the next call, and give its name."""
         self._create(_STAGE, columns, rows)
         return _STAGE
 
     def select(self, sql: str, arguments: dict[str, object]) -> list[tuple[Any, ...]]:
-        try:
+        with _failures_explained():
             return self._connection.execute(sql, arguments).fetchall()
-        except (duckdb.DataError, duckdb.InvalidInputException) as error:  # a sum or a pattern is too large
-            cause = str(error).partition("\n")[0][:200]
-            raise Unsupported(f"this query is beyond what sfsim can compute: {cause}") from error
+
+    def select_ids(self, sql: str, arguments: dict[str, object]) -> Sequence[str]:
+        """For SQL that gives one column. A long result is kept on disk."""
+        with _failures_explained():
+            batches = iter(partial(self._connection.execute(sql, arguments).fetchmany, _ROWS_AT_ONCE), [])
+            return self._scratch.sequence(key for batch in batches for (key,) in batch)
 
     def _catch_up(self, name: str, known: _Followed, keys: list[str]) -> None:
         if keys:
             rows = known.table
-            self._connection.execute(f"DELETE FROM {quoted(name)} WHERE Id IN (SELECT unnest($1))", [keys])
+            keys.sort()
+            # With the range, DuckDB skips most of the table, since a job changes rows that lie together.
+            test = "Id BETWEEN $1 AND $2 AND Id IN (SELECT unnest($3))"
+            self._connection.execute(f"DELETE FROM {quoted(name)} WHERE {test}", [keys[0], keys[-1], keys])
             self._append(name, known.columns, [rows[key] for key in keys if key in rows])
             known.replaced += len(keys)
 

@@ -177,8 +177,8 @@ COMPUTED = [
 
 
 def test_formulas_and_parents_in_a_large_table_follow_every_change(monkeypatch):
-    monkeypatch.setattr("sfsim.database.query.execution.FEW_ROWS", 5)
-    monkeypatch.setattr("sfsim.database.query.execution._MANY_ROWS", 20)
+    monkeypatch.setattr("sfsim.database.query.matching.FEW_ROWS", 5)
+    monkeypatch.setattr("sfsim.database.query.matching.MANY_ROWS", 20)
     orgs = [org_with(fields=FORMULAS, fast_path=fast_path) for fast_path in (True, False)]
     for org in orgs:
         for sobject in ("Account", "Task"):

@@ -6,12 +6,14 @@ from functools import cache, lru_cache
 
 from sfsim.database.clock import Clock
 from sfsim.database.plain_objects import note_query
+from sfsim.database.query.copies import Copies
 from sfsim.database.query.execution import Execution, Inputs
 from sfsim.database.query.hidden import HiddenTally
 from sfsim.database.query.object_rules import ObjectRules
 from sfsim.database.query.permissions import denied_uses, note_assumed_access, refuse_denied
 from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.reading import VisibleRows
+from sfsim.database.query.repeats import Repeats
 from sfsim.database.query.searching import Finder, share_limit
 from sfsim.database.record import Record
 from sfsim.database.security import Access, RunningUser
@@ -24,7 +26,6 @@ from sfsim.soql import CheckOptions, ResultKind, SoqlError, Statement, check
 from sfsim.soql.checker import SESSIONS
 from sfsim.soql.search_terms import parse_terms
 from sfsim.soql.sosl import FOUND, MAX_MATCHES, Search, check_search
-from sfsim.store.copy import Copy
 from sfsim.store.store import Store
 
 _CACHED_QUERIES = 2_048
@@ -66,12 +67,13 @@ class QueryEngine:
     def __init__(self, store: Store, clock: Clock) -> None:
         self._store = store
         self._clock = clock
-        self._copy = Copy(store.scratch)
+        self._copies = Copies(store)
+        self._repeats = Repeats(store)
         self._object_rules = ObjectRules(store)
         self._finder = Finder(store)
 
     def close(self) -> None:
-        self._copy.close()
+        self._copies.duckdb.close()
 
     def run(self, text: str, binds: Mapping[str, object], caller: Caller) -> QueryResult:
         statement, query, visible = self._admit(text, caller)
@@ -143,7 +145,7 @@ class QueryEngine:
         """The checked query, without running it."""
         return self._admit(text, caller)[0]
 
-    def locate(self, text: str, binds: Mapping[str, object], caller: Caller) -> list[str] | list[Record]:
+    def locate(self, text: str, binds: Mapping[str, object], caller: Caller) -> Sequence[str] | list[Record]:
         """For a query locator: the matching Ids in order or, if it has child subqueries, the records."""
         statement, query, visible = self._admit(text, caller)
         if statement.kind is not ResultKind.RECORDS:
@@ -202,7 +204,9 @@ class QueryEngine:
         caller: Caller,
     ) -> Execution:
         inputs = Inputs(binds, visible, caller.in_apex)
-        execution = Execution(statement, inputs, visible, self._copy, caller.fast_path, caller.in_trigger)
+        execution = Execution(
+            statement, inputs, visible, self._copies, self._repeats, caller.fast_path, caller.in_trigger
+        )
         execution.check_selective(query)
         return execution
 

@@ -1,31 +1,26 @@
-"""One run of a checked query: it picks a path for each SELECT, and joins their results."""
+"""One run of a checked query: it finds each SELECT's rows, and makes the result of them."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
-from itertools import compress
-from typing import Any
+from itertools import islice
 
 from sfsim.database.currencies import Currencies
-from sfsim.database.query.demand import filters_of
-from sfsim.database.query.fast_path import conjuncts
-from sfsim.database.query.indexes import Key, candidates
+from sfsim.database.query.copies import Copies
+from sfsim.database.query.indexes import Key
+from sfsim.database.query.matching import Matcher
 from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.projection import aggregate_records, fill
 from sfsim.database.query.reading import VisibleRows
+from sfsim.database.query.repeats import Repeats
 from sfsim.database.query.scanning import Scanner
 from sfsim.database.query.selectivity import Optimizer, is_large, non_selective
-from sfsim.database.query.sieves import own_tests, sieve_tests
 from sfsim.database.record import Record
 from sfsim.schema.fields import FieldType
 from sfsim.schema.unknowns import assumed
 from sfsim.soql.dates import Calendar
 from sfsim.soql.plan import Plan, Statement
-from sfsim.store.copy import Copy
+from sfsim.soql.sql import Source
 from sfsim.store.table import Row
-
-FEW_ROWS = 1_000  # Python filters about this many in the time of one call to DuckDB
-_ROWS_SCANNED_PER_ROW_READ = 20  # by DuckDB, while Python reads one
-_MANY_ROWS = 4 * FEW_ROWS  # worth several calls, and a copy with computed columns
 
 
 class Inputs:
@@ -59,15 +54,16 @@ class Execution:
         statement: Statement,
         inputs: Inputs,
         visible: VisibleRows,
-        copy: Copy,
+        copies: Copies,
+        repeats: Repeats,
         fast_path: bool,
         in_trigger: bool,
     ) -> None:
         self._visible = visible
-        self._fast_path = fast_path
         self._in_trigger = in_trigger
         self._parameters = {name: value(inputs) for name, value in statement.parameters.items()}
-        self._scanner = Scanner(copy, self._parameters, inputs.calendar)
+        self._scanner = Scanner(copies, self._parameters, inputs.calendar)
+        self._matcher = Matcher(visible, self._parameters, self._scanner, repeats, fast_path)
         self.rows_used = 0
 
     def check_selective(self, query: Prepared, link: Key | None = None) -> None:
@@ -80,7 +76,7 @@ class Execution:
         optimizer = Optimizer(query, self._visible, self._scanner, self._parameters)
         if optimizer.is_selective(link):
             return
-        self._join(query, None)  # only now, as the inner queries may be long
+        self._matcher.join(query)  # only now, as the inner queries may be long
         if not (query.semi_joins and optimizer.is_selective(link)):
             raise non_selective(query.plan.sobject)
 
@@ -107,35 +103,47 @@ class Execution:
 
     def rows(self, query: Prepared, link: Key | None = None) -> list[Row]:
         """The matching rows, in order. With a link, the rows that it does not lead to may be left out."""
-        source = self._source(query, link)
-        if isinstance(source, str):
-            return self._visible.rows(query.plan.sobject, self._scanner.ids(query, source))
-        return self._arranged(query, source)
+        found = self._matcher.matches(query, link)
+        if isinstance(found, Source):
+            unshared = self._visible.unshared(self._visible.all_rows)  # DuckDB has left out what is hidden.
+            return unshared.rows(query.plan.sobject, self._scanner.ids(query, found))
+        return list(self._arranged(query, found)) if found else []
 
-    def ids(self, query: Prepared) -> list[str]:
-        source = self._source(query)
-        if isinstance(source, str):
-            return self._scanner.ids(query, source)
-        return [row["Id"] for row in self._arranged(query, source)]
+    def ids(self, query: Prepared) -> Sequence[str]:
+        """A long list of them is on disk."""
+        found = self._matcher.matches(query)
+        if isinstance(found, Source):
+            return self._scanner.ids(query, found)
+        return self._visible.store.scratch.sequence(row["Id"] for row in self._arranged(query, found))
 
     def count(self, query: Prepared) -> int:
-        source = self._source(query)
-        count = self._scanner.count(query, source) if isinstance(source, str) else len(source)
+        plan, visible, window = query.plan, self._visible, self._window(query.plan)
         self.rows_used += 1
-        return len(range(count)[self._window(query.plan)])
+        if not (plan.where or query.is_on_demand or visible.sharing_test(plan.sobject)):
+            count = sum(map(len, visible.tables(plan.sobject)))
+        elif isinstance(found := self._matcher.matches(query), Source):
+            count = self._scanner.count(query, found)
+        else:
+            count = sum(1 for _ in islice(found, window.stop))
+        return len(range(count)[window])
 
     def aggregates(self, query: Prepared) -> list[Record]:
-        plan, table = query.plan, self._source(query)
-        assert isinstance(table, str)
-        records = aggregate_records(plan, self._scanner.select(plan, table), self._visible)
-        rows_read = self._scanner.count(query, table) if query.pays_per_row else 0
+        plan, source = query.plan, self._matcher.matches(query)
+        assert isinstance(source, Source)
+        records = aggregate_records(plan, self._scanner.select(plan, source), self._visible)
+        rows_read = self._scanner.count(query, source) if query.pays_per_row else 0
         self.rows_used += max(len(records), rows_read)
         return records
 
-    def _arranged(self, query: Prepared, rows: list[Row]) -> list[Row]:
-        assert query.fast_path
-        plan, rows = query.plan, query.fast_path.sort(rows, self._visible)
-        return rows[self._window(plan)] if (plan.limit or plan.offset) and not plan.link else rows
+    def _arranged(self, query: Prepared, rows: Iterable[Row]) -> Iterable[Row]:
+        plan = query.plan
+        if isinstance(rows, list):
+            assert query.fast_path
+            rows = query.fast_path.sort(rows, self._visible)
+        if plan.link or not (plan.limit or plan.offset):
+            return rows
+        window = self._window(plan)
+        return islice(rows, window.start, window.stop)
 
     def _window(self, plan: Plan) -> slice:
         start = self._parameters[plan.offset] if plan.offset else 0
@@ -152,88 +160,3 @@ class Execution:
         kept = [families[key][window] for key in parent_ids]
         records = iter(self.records(child, [row for family in kept for row in family]))
         return [[next(records) for _ in family] for family in kept]
-
-    def _source(self, query: Prepared, link: Key | None = None) -> list[Row] | str:
-        """The matching rows if the fast path finds them, or else the DuckDB table in which to look."""
-        visible = self._visible
-        if query.is_on_demand:
-            self._demand(query, link)
-        shared = visible.sharing_test(query.plan.sobject)
-        fast_path = query.fast_path if self._fast_path else None
-        if fast_path and not (query.semi_joins or any(visible.tables(query.plan.sobject))):
-            return []  # A job that polls for work mostly asks an empty table.
-        rows = self._rows_to_test(query, link, sees_as_copied=shared is None and not visible.all_rows)
-        if rows is None:
-            return self._scanner.follow(query, visible)[0]
-        if fast_path:
-            rows = fast_path.filter(rows, visible, self._parameters)
-        if shared:
-            seen = list(map(shared, rows))
-            self._note_hidden(query, [row for row, sees in zip(rows, seen, strict=True) if not sees], link)
-            rows = list(compress(rows, seen))
-        return rows if fast_path else self._scanner.stage(query, rows, visible)
-
-    def _demand(self, query: Prepared, link: Key | None) -> None:
-        self._join(query, None)
-        filters: dict[str, Collection[Any]] = {**filters_of(query.plan.where, self._parameters)}
-        if link and link[1] is not None:
-            filters[link[0].name] = link[1]
-        self._visible.demand(query.plan.sobject, filters)
-
-    def _rows_to_test(self, query: Prepared, link: Key | None, sees_as_copied: bool) -> list[Row] | None:
-        """Rows among which are all that match. None if DuckDB's copy had better answer the whole query."""
-        visible, scanner = self._visible, self._scanner
-        tables = visible.tables(query.plan.sobject)
-        size = sum(map(len, tables))
-        has_many = self._fast_path and size > _MANY_ROWS
-        can_follow = sees_as_copied and (
-            query.reads_own_rows_only or (has_many and query.dependencies.can_be_copied(visible))
-        )
-        can_scan = can_follow or (has_many and not link)
-        most = max(FEW_ROWS, size // _ROWS_SCANNED_PER_ROW_READ) if can_scan else size
-        if (rows := self._narrowed(query, link, size, most)) is not None:
-            return rows
-        tests = own_tests(query) if has_many and not query.reads_own_rows_only else []
-        if tests and scanner.matches(query, tests, visible) <= most:  # which spares the computed columns
-            return scanner.sieve(query, tests, visible)
-        if can_follow and not (self._fast_path and query.fast_path and size <= FEW_ROWS):
-            return None
-        if has_many and (tests := sieve_tests(query, visible, self._parameters)):
-            return scanner.sieve(query, tests, visible)
-        return [row for table in tables for row in table.scan()]
-
-    def _note_hidden(self, query: Prepared, rows: list[Row], link: Key | None) -> None:
-        """Of rows that the user cannot see, note those that match. The fast path has filtered its own."""
-        if link and link[1] is not None:
-            rows = [row for row in rows if row.get(link[0].field.name) in link[1]]
-        if rows and not (self._fast_path and query.fast_path):
-            matching = query.part(conjuncts(query.plan.where))
-            ids = self._scanner.ids(matching, self._scanner.stage(matching, rows, self._visible))
-        else:
-            ids = [row["Id"] for row in rows]
-        self._visible.note_hidden(query.plan.sobject, ids)
-
-    def _narrowed(self, query: Prepared, link: Key | None, size: int, most: int) -> list[Row] | None:
-        """The rows that an index leaves, unless they are more than `most`. Semi-joins run here, as keys."""
-        uses_indexes = self._fast_path or size > FEW_ROWS
-        rows = self._candidates(query, link, most) if uses_indexes else None
-        if query.semi_joins:
-            self._join(query, rows)
-            if rows is None and uses_indexes:
-                rows = self._candidates(query, link, most)
-        for search in query.searches if self._fast_path else ():
-            if rows is None:
-                rows = search(self._visible, self._parameters, most)
-        return rows
-
-    def _candidates(self, query: Prepared, link: Key | None, most: int) -> list[Row] | None:
-        keys = [(path, self._parameters[name]) for path, name in query.keys]
-        return candidates(self._visible, [link, *keys] if link else keys, most)
-
-    def _join(self, query: Prepared, outer_rows: list[Row] | None) -> None:
-        """Run the semi-joins, only for the outer rows where those are known."""
-        for name, field, inner in query.semi_joins:
-            assert inner.link
-            wanted = None if outer_rows is None else {row.get(field.name) for row in outer_rows} - {None}
-            rows = self.rows(inner, (inner.link, wanted))
-            self._parameters[name] = {row.get(inner.link.field.name) for row in rows} - {None}

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sfsim.database.query.reading import VisibleRows, path_reader
 from sfsim.soql.keys import Form, any_of, like_regex
-from sfsim.soql.plan import Path, Plan
+from sfsim.soql.plan import Plan, conjuncts
 from sfsim.store.table import Row
 
 Parameters = dict[str, Any]
@@ -22,20 +22,6 @@ _OPERATORS: dict[type[exp.Expr], Callable[[Any, Any], bool]] = {
     exp.GTE: operator.ge,
 }
 _BY_ID = operator.itemgetter("Id")
-
-
-def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
-    if isinstance(condition, exp.And):
-        return conjuncts(condition.this) + conjuncts(condition.expression)
-    return [condition] if condition else []
-
-
-def passes_null(test: exp.Expr, path: Path, parameters: Parameters) -> bool:
-    """Whether one comparison holds for a row that has no value at the path."""
-    value = parameters[test.expression.name]
-    if isinstance(test, exp.In):
-        return path.field.blank in value
-    return isinstance(test, exp.GTE) and value is None
 
 
 class FastPath:

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlglot import exp
 
-from sfsim.database.query.fast_path import Parameters, conjuncts
+from sfsim.database.query.fast_path import Parameters
 from sfsim.database.query.reading import VisibleRows
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
-from sfsim.soql.plan import Path, Plan
+from sfsim.soql.plan import Path, Plan, conjuncts
 from sfsim.store.table import Row, Table
 
 Key = tuple[Path, Collection[Any] | None]  # None while a semi-join's values are unknown
@@ -63,9 +63,10 @@ def _find(
         if field.name == "Id":
             found += filter(None, map(table.get, values))
             continue
-        for keys in filter(None, map(table.finder(field.name, folded=field.ignores_case), values)):
-            if len(found) + len(keys) > most:
-                return None
+        index = table.index(field.name, folded=field.ignores_case)
+        if len(table) > most and len(found) + sum(map(index.count, values)) > most:
+            return None
+        for keys in filter(None, map(index.find, values)):
             found += map(table.__getitem__, keys)
     return found
 
@@ -96,6 +97,8 @@ def _picker(node: exp.Expr, path: Path) -> _Picker | None:
 
 
 def _other_values(table: Table, field: Field, excluded: set[Any], most: float) -> set[Any] | None:
+    if table.overlay is not None:  # Its index would have to be read whole, to learn which values are in use.
+        return None
     index = table.index(field.name, folded=field.ignores_case)
     if len(index.values) > len(excluded) + _FEW_VALUES:
         return None

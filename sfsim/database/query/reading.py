@@ -1,6 +1,8 @@
 """Reading rows and field values as one user sees them. Every value that a query uses comes through here."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
 from typing import Any
 
 from sfsim.database.behaviour import behaviour_of
@@ -15,6 +17,7 @@ from sfsim.schema.fields import Field, FieldType, component_keys
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.keys import Form, key_function
 from sfsim.soql.plan import Path
+from sfsim.store.reached import Reached
 from sfsim.store.store import Store
 from sfsim.store.table import Row, Table
 
@@ -47,6 +50,32 @@ class VisibleRows:
         visible = VisibleRows(self.store, self.clock, self.user, False, all_rows, self._hidden)
         visible.views = self.views
         return visible
+
+    @property
+    def today(self) -> date:
+        return self.clock.stamp.astimezone(self.user.zone).date()
+
+    @contextmanager
+    def recording(self) -> Iterator[Callable[[], frozenset[object]]]:
+        """Keep hidden rows and assumptions out of the run's result.
+
+        The function gives those that were met since its last call: the objects' names, and the Unknowns.
+        """
+        kept = self._hidden, self.store.reached
+        hidden: dict[str, HiddenTally] = {}
+        reached = Reached()
+        reached.now_ms = self.store.reached.now_ms
+
+        def take_notes() -> frozenset[object]:
+            notes = frozenset([*hidden, *reached.take()])
+            hidden.clear()
+            return notes
+
+        self._hidden, self.store.reached = hidden, reached
+        try:
+            yield take_notes
+        finally:
+            self._hidden, self.store.reached = kept
 
     def formulas(self) -> Formulas:
         return Formulas(self.store, self.user, self.clock.stamp)

@@ -1,78 +1,99 @@
 """One run's calls to DuckDB."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
+from sfsim.database.query.copies import Copies
 from sfsim.database.query.fast_path import Parameters
-from sfsim.database.query.prepared import Prepared
-from sfsim.database.query.reading import Reader, VisibleRows
+from sfsim.database.query.layout import Layout
+from sfsim.database.query.prepared import SKIP, TAKE, Prepared
+from sfsim.database.query.reading import VisibleRows
 from sfsim.soql.dates import Calendar
 from sfsim.soql.plan import Plan
-from sfsim.soql.sql import to_sql
-from sfsim.store.copy import Column, Copy
+from sfsim.soql.sql import OUTCOME, Output, Source, to_sql
 from sfsim.store.table import Row
+
+_PAGE_GROWTH = 8
+_PAGE_MAX = 50_000
+
+
+class Example(NamedTuple):
+    """One of the matching rows that sharing hides, or about which it has something to report."""
+
+    join: str  # the parameter of the semi-join in which it was found, if it was
+    id: str
+    hidden: int  # how many rows of its object were hidden in all; 0 if it is not one of them
 
 
 class Scanner:
-    def __init__(self, copy: Copy, parameters: Parameters, calendar: Callable[[], Calendar]) -> None:
-        self._copy = copy
+    def __init__(self, copies: Copies, parameters: Parameters, calendar: Callable[[], Calendar]) -> None:
+        self.copies = copies
         self._parameters = parameters
         self._calendar = calendar
 
-    def stage(self, query: Prepared, rows: Sequence[Row], visible: VisibleRows) -> str:
-        return self._copy.stage(rows, _columns(query, visible))
-
-    def follow(self, query: Prepared, visible: VisibleRows) -> list[str]:
-        """The names of the copies of the tables, brought up to date. They know no sharing."""
-        sobject, dependencies = query.plan.sobject, query.dependencies
-        title, columns = sobject.name, _columns(query, visible.unshared(visible.all_rows))
-        definition: object = sobject
-        if dependencies.computed:  # a copy of their own, so that other queries need not keep them fresh
-            names = ", ".join(dependencies.computed).replace(".", "/")  # a dot would name a schema
-            title += f" with {names}{' from all rows' * visible.all_rows}"
-            definition = dependencies.definition(visible)
-        return [
-            self._copy.follow(
-                name, table, definition, columns, partial(dependencies.stale, visible.store, name)
-            )
-            for name, table in zip((title, f"deleted {title}"), visible.tables(sobject), strict=False)
-        ]
-
-    def sieve(self, query: Prepared, tests: Sequence[exp.Expr], visible: VisibleRows) -> list[Row]:
-        """The rows that pass these parts of the filter, whatever the sharing."""
-        part = query.part(tests)
-        copies = zip(visible.tables(query.plan.sobject), self.follow(part, visible), strict=True)
-        return [table[key] for table, copy in copies for key in self.ids(part, copy)]
+    def stage(self, query: Prepared, rows: Iterable[Row], visible: VisibleRows) -> Source:
+        """Put just these rows in a table, which lasts until the next call."""
+        return Source((self.copies.duckdb.stage(rows, query.columns(visible, query.all_columns)),))
 
     def matches(self, query: Prepared, tests: Sequence[exp.Expr], visible: VisibleRows) -> int:
-        """How many rows pass these parts of the filter, whatever the sharing."""
+        """How many rows pass these parts of the filter."""
         part = query.part(tests)
-        return sum(self.count(part, copy) for copy in self.follow(part, visible))
+        return self.count(part, self.copies.follow(Layout(part, visible, self._parameters)))
 
-    def ids(self, query: Prepared, table: str) -> list[str]:
-        return [key for (key,) in self.select(query.plan, table)]
+    def ids(self, query: Prepared, source: Source, **values: object) -> Sequence[str]:
+        """`values` take the place of those parameters."""
+        return self.copies.duckdb.select_ids(*self._bound(query.plan, source, Output.RESULT, values))
 
-    def count(self, query: Prepared, table: str) -> int:
-        return int(self.select(query.plan, table, count=True)[0][0])
+    def pages(self, part: Prepared, source: Source, wanted: int | None) -> Iterator[Sequence[str]]:
+        """The Ids of a part's rows, in order. DuckDB finds the first few much faster than it sorts all."""
+        skip, take = 0, wanted and wanted * _PAGE_GROWTH
+        while take and take <= _PAGE_MAX:
+            yield (page := self.ids(part, source, **{SKIP: skip, TAKE: take}))
+            if len(page) < take:
+                return
+            skip, take = skip + take, take * _PAGE_GROWTH
+        yield self.ids(part, source, **{SKIP: skip, TAKE: None})
 
-    def select(self, plan: Plan, table: str, count: bool = False) -> list[tuple[Any, ...]]:
-        parameters = self._parameters
+    def count(self, query: Prepared, source: Source) -> int:
+        return int(self.select(query.plan, source, Output.COUNT)[0][0])
+
+    def examples(self, layout: Layout, source: Source, join: str = "") -> list[Example]:
+        """One for each way in which sharing bears on the query, or on its sub-selects."""
+        plan = layout.query.plan
+        found = [
+            each for name, inner in source.inner for each in self.examples(layout.inner[name], inner, name)
+        ]
+        counts = dict(sorted(self.select(plan, source, Output.OUTCOMES))) if source.has_access else {}
+        hidden = sum(count for outcome, count in counts.items() if outcome < 0)
+        for outcome in counts:
+            # A job works from the first row on, so the last of those that it sees stays unchanged longest.
+            output = Output.FIRST_OF_OUTCOME if outcome < 0 else Output.LAST_OF_OUTCOME
+            [(key,)] = self.select(plan, source, output, **{OUTCOME: outcome})
+            found.append(Example(join, key, hidden if outcome < 0 else 0))
+        return found
+
+    def select(
+        self, plan: Plan, source: Source, output: Output = Output.RESULT, /, **values: object
+    ) -> list[tuple[Any, ...]]:
+        return self.copies.duckdb.select(*self._bound(plan, source, output, values))
+
+    def _bound(
+        self, plan: Plan, source: Source, output: Output, values: Parameters
+    ) -> tuple[str, dict[str, object]]:
+        parameters = self._parameters | values
         singles = frozenset(
             name for name, value in parameters.items() if isinstance(value, set) and len(value) == 1
         )
-        sql = to_sql(plan, table, singles, count)
-        return self._copy.select(sql.text, sql.bind(parameters, self._calendar))
+        sql = to_sql(plan, source, singles, output)
+        return sql.text, sql.bind(parameters, self._calendar)
 
 
-def _columns(query: Prepared, visible: VisibleRows) -> dict[str, Column]:
-    return {
-        name: Column(kind, partial(_read, read, visible), stored)
-        for name, (kind, read, stored) in query.columns.items()
-    }
-
-
-def _read(read: Reader, visible: VisibleRows, rows: Sequence[Row]) -> list[Any]:
-    return read(rows, visible)
+def report(layout: Layout, examples: Iterable[Example]) -> None:
+    """Ask sharing about each, so that the run reports the hidden rows and the assumptions behind them."""
+    for example in examples:
+        owner = layout.inner[example.join] if example.join else layout
+        [row] = layout.visible.unshared(layout.visible.all_rows).rows(owner.sobject, [example.id])
+        if not owner.sees(row):
+            layout.visible.note_hidden(owner.sobject, [example.id], example.hidden)

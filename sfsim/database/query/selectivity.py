@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from sfsim.database.query.fast_path import Parameters, conjuncts
+from sfsim.database.query.fast_path import Parameters
 from sfsim.database.query.indexes import Key, candidates
 from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.reading import VisibleRows
@@ -16,7 +16,7 @@ from sfsim.database.query.scanning import Scanner
 from sfsim.errors import QueryException
 from sfsim.schema.fields import ID_TYPES, TEXT_TYPES
 from sfsim.schema.objects import ObjectKind, SObjectType
-from sfsim.soql.plan import Path, Term
+from sfsim.soql.plan import Path, Term, conjuncts
 from sfsim.store.states import ORG
 from sfsim.store.store import Store
 
@@ -125,7 +125,8 @@ class Optimizer:
 
     def _uses_index(self, test: exp.Expr, path: Path, excludes_null: bool) -> bool:
         value, field = self._parameters[test.expression.name], path.field
-        if value is None or not self._query.part([test]).dependencies.are_known:
+        dependencies = self._query.part([test]).dependencies
+        if value is None or dependencies.reads_time or not dependencies.are_known:
             return False
         if isinstance(test, exp.In):
             return None not in value or excludes_null or path.name == "Id"

@@ -1,0 +1,117 @@
+"""An org's copies in DuckDB: which exist, which are worth making, and bringing them up to date."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import count
+
+from sfsim.database.query.changes import Changes
+from sfsim.database.query.expiry import Expiry
+from sfsim.database.query.layout import Layout
+from sfsim.schema.fields import FieldType
+from sfsim.soql.sql import ACCESS, PLAINLY_SEEN, Source
+from sfsim.store.copy import Column, Copy
+from sfsim.store.store import Store
+from sfsim.store.table import Row
+
+_COMPUTED_MAX = 32  # copies. Each takes memory, and a little time at every save
+
+
+class _Computed:
+    def __init__(self, store: Store, name: str, definition: object) -> None:
+        self.names = name, f"deleted of {name}"
+        self.definition = definition
+        self.changes = Changes(store, f"inputs of {name}")
+        self.expiry = Expiry()
+        self.rows_tested = 0  # by Python, for want of this copy
+        self.is_made = False
+        self._outcomes: dict[frozenset[object], int] = {frozenset(): PLAINLY_SEEN}
+
+    def access(
+        self, layout: Layout, take_notes: Callable[[], frozenset[object]], rows: Iterable[Row]
+    ) -> list[int]:
+        """A number for each row, which is negative if it is hidden.
+
+        Rows have the same number if asking about them reaches the same assumptions and finds the same
+        objects' parents hidden. A query asks again about one row of each, and so reports what they all would.
+        """
+        take_notes()
+        outcomes, numbers = self._outcomes, []
+        for row in rows:
+            sign = 1 if layout.sees(row) else -1
+            numbers.append(sign * outcomes.setdefault(take_notes(), len(outcomes) + 1))
+        return numbers
+
+
+class Copies:
+    def __init__(self, store: Store) -> None:
+        self.duckdb = Copy(store.scratch)
+        self._store = store
+        self._computed: dict[object, _Computed] = {}  # the one that was used longest ago first
+        self._numbers = count()
+
+    def is_ready(self, layout: Layout) -> bool:
+        """A computed copy costs as much as testing every row, so it waits until Python has done that much."""
+        return layout.can_be_copied and all(
+            each.is_plain or self._of(each).rows_tested >= each.size or self._of(each).is_made
+            for each in layout.with_inner()
+        )
+
+    def count_tested(self, layout: Layout, rows: int) -> None:
+        for each in layout.with_inner():
+            if not each.is_plain and each.can_be_copied:
+                self._of(each).rows_tested += rows
+
+    def expiry(self, layout: Layout) -> Expiry:
+        return Expiry() if layout.is_plain else self._of(layout).expiry
+
+    def follow(self, layout: Layout) -> Source:
+        """Bring the layout's copies up to date."""
+        inner = [self.follow(each) for each in layout.inner.values()]
+        if not layout.is_plain:
+            return layout.source(self._follow_computed(layout), inner)
+        sobject, columns = layout.sobject, layout.columns(Expiry())
+        tables = zip((sobject.name, f"deleted {sobject.name}"), layout.visible.tables(sobject), strict=False)
+        return layout.source(
+            [self.duckdb.follow(name, table, sobject, columns) for name, table in tables], inner
+        )
+
+    def _follow_computed(self, layout: Layout) -> Sequence[str]:
+        computed, visible = self._of(layout), layout.visible
+        try:
+            computed.changes.look_again()
+            changed, expired = (
+                layout.stale(computed.changes),
+                computed.expiry.take_expired(visible.clock.stamp),
+            )
+            stale = changed | expired if computed.changes.are_complete and expired is not None else None
+            with visible.recording() as take_notes:  # Most of these rows are none of this query's business.
+                columns = layout.columns(computed.expiry)
+                if layout.has_access:
+                    columns[ACCESS] = Column(FieldType.INTEGER, partial(computed.access, layout, take_notes))
+                tables = zip(computed.names, visible.tables(layout.sobject), strict=False)
+                names = [self.duckdb.follow(name, table, None, columns, stale) for name, table in tables]
+        except BaseException:
+            self._drop(layout.key)
+            raise
+        computed.is_made = True
+        return names
+
+    def _of(self, layout: Layout) -> _Computed:
+        key = layout.key
+        if key in self._computed and self._computed[key].definition != layout.definition:
+            self._drop(key)
+        computed = self._computed.pop(key, None)
+        if computed is None:
+            computed = _Computed(self._store, f"computed {next(self._numbers)}", layout.definition)
+        self._computed[key] = computed
+        if len(self._computed) > _COMPUTED_MAX:
+            # Queries whose values differ each time make entries that never become copies. Those go first.
+            oldest = list(self._computed.items())[: _COMPUTED_MAX // 2]
+            self._drop(min(oldest, key=lambda item: item[1].is_made)[0])
+        return computed
+
+    def _drop(self, key: object) -> None:
+        computed = self._computed.pop(key)
+        computed.changes.close()
+        for name in computed.names:
+            self.duckdb.drop(name)

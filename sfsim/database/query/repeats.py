@@ -1,0 +1,193 @@
+"""What is remembered of a query on a large table, because a job will ask it again in its next chunk.
+
+Any call to DuckDB takes time in step with the table, so one in every chunk makes a job quadratic. For a query
+with a LIMIT, DuckDB is therefore asked for many more rows than that. Later runs take their rows from those,
+and Python tests only the rows that a change has reached since.
+"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import count
+
+from sfsim.database.query.changes import Changes
+from sfsim.database.query.expiry import Expiry
+from sfsim.database.query.fast_path import Parameters
+from sfsim.database.query.layout import Layout
+from sfsim.database.query.prepared import Prepared
+from sfsim.database.query.scanning import Example, Scanner, report
+from sfsim.soql.sql import Source
+from sfsim.store.store import Store
+from sfsim.store.table import Row
+
+ROWS_MAX = 50_000  # that are remembered for one query
+_QUERIES_MAX = 32
+_GROWTH = 4
+_FEW_ROWS = 100
+_CHANGED_SHARE = 20  # If more than one row in so many has changed, DuckDB is quicker than Python.
+
+RowFilter = Callable[[list[Row]], list[Row]]
+
+
+class Repeats:
+    """One org's, for the queries that ran last."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._by_query: dict[Prepared, Repeat] = {}
+        self._numbers = count()
+
+    def get(self, query: Prepared) -> "Repeat | None":
+        return self._by_query.get(query)
+
+    def of(self, query: Prepared) -> "Repeat":
+        repeat = self._by_query.pop(query, None) or Repeat(
+            Changes(self._store, f"query {next(self._numbers)}")
+        )
+        self._by_query[query] = repeat
+        if len(self._by_query) > _QUERIES_MAX:
+            self._by_query.pop(next(iter(self._by_query))).forget_rows()
+        return repeat
+
+
+class Repeat:
+    def __init__(self, changes: Changes) -> None:
+        self._changes = changes
+        self._keys: list[object] = []
+        self._rows_indexed = 0
+        self._setting: object = None
+        self._first: _FirstRows | None = None
+
+    def rows_indexed(self, keys: list[object]) -> int:
+        """How many rows an index has given for these same values, over all runs in a row."""
+        return self._rows_indexed if keys == self._keys else 0
+
+    def count_indexed(self, keys: list[object], rows: int) -> None:
+        self._keys, self._rows_indexed = keys, self.rows_indexed(keys) + rows
+
+    def is_same_again(self, layout: Layout, parameters: Parameters) -> bool:
+        """Whether the last run had these values too, for this user."""
+        copies = [
+            (each.key, each.definition, each.visible.tables(each.sobject)) for each in layout.with_inner()
+        ]
+        last, self._setting = self._setting, (dict(parameters), copies)
+        if last != self._setting:
+            self.forget_rows()
+        return last == self._setting
+
+    def forget_rows(self) -> None:
+        self._first = None
+        self._changes.close()
+
+    def first_rows(
+        self,
+        layout: Layout,
+        wanted: int,
+        matching: RowFilter,
+        scanner: Scanner,
+        follow: Callable[[], Source | None],
+    ) -> list[Row] | None:
+        """Matching rows, among which are the first `wanted`. None if `follow` gives no copy."""
+        first, self._first = self._first, None  # and so forgotten, should this be interrupted
+        self._changes.look_again()
+        stale, inner_stale = _stale(layout, self._changes)
+        is_known = (
+            first and self._changes.are_complete and first.catch_up(layout, stale, inner_stale, matching)
+        )
+        rows = first.rows(layout, wanted) if first and is_known else None
+        if rows is None:
+            if (source := follow()) is None:
+                return None
+            size = min(max(wanted, 1) * _GROWTH * (first.runs if first else 1), ROWS_MAX)
+            plan = layout.query.plan
+            ids = scanner.ids(layout.query, source, **{plan.limit: size, plan.offset: 0})
+            expiry = scanner.copies.expiry(layout).copy()
+            first = _FirstRows(ids, len(ids) < size, scanner.examples(layout, source), expiry)
+            rows = first.rows(layout, wanted)
+        assert first
+        report(layout, first.examples)
+        self._first = first
+        return rows
+
+
+class _FirstRows:
+    """The first rows of a result, as DuckDB gave them, and the changes since."""
+
+    def __init__(self, ids: Sequence[str], is_whole: bool, examples: list[Example], expiry: Expiry) -> None:
+        self._in_order = deque(ids)
+        self._unchanged = set(ids)
+        self._is_whole = is_whole
+        self._changed: set[str] = set()  # those that match, and so may stand anywhere in the order
+        self._seen = set(ids)
+        self._expiry = expiry
+        self.examples = examples
+        self.runs = 0
+
+    def catch_up(self, layout: Layout, stale: set[str], inner_stale: set[str], matching: RowFilter) -> bool:
+        """False if DuckDB must be asked again."""
+        visible = layout.visible
+        if (expired := self._expiry.take_expired(visible.clock.stamp)) is None:
+            return False
+        stale |= expired
+        if len(stale) > max(_FEW_ROWS, layout.size // _CHANGED_SHARE):
+            return False
+        if any(each.id in stale or each.id in inner_stale for each in self.examples):
+            return False
+        if not stale:
+            return True
+        rows = [row for table in visible.tables(layout.sobject) for row in table.get_many(stale)]
+        with visible.recording() as take_notes:
+            report(layout, self.examples)
+            for each in layout.with_inner():
+                each.query.dependencies.definition(visible)  # which reaches the formulas' assumptions
+            reported = take_notes()
+            matches = matching(rows)
+            if not take_notes() <= reported:  # Later runs must report this too, so it needs an example.
+                return False
+            layout.add_expiries(rows, self._expiry)
+        # A row that was not in the result may have been a hidden one, and the count must never be too high.
+        unknown = len(stale - self._seen) + len(inner_stale)
+        self.examples = [each._replace(hidden=max(each.hidden - unknown, 0)) for each in self.examples]
+        self._unchanged -= stale
+        self._changed = (self._changed - stale) | {row["Id"] for row in matches}
+        return True
+
+    def rows(self, layout: Layout, wanted: int) -> list[Row] | None:
+        """None if too few of DuckDB's rows are left to tell which come first."""
+        in_order, unchanged, visible = self._in_order, self._unchanged, layout.visible
+        if len(unchanged) < wanted and not self._is_whole:
+            return None
+        front: list[str] = []
+        while in_order and len(front) < wanted:
+            if (key := in_order.popleft()) in unchanged:
+                front.append(key)
+        in_order.extendleft(reversed(front))
+        read = visible.unshared(visible.all_rows).rows
+        changed = read(layout.sobject, sorted(self._changed))
+        if changed and unchanged and not self._is_whole:  # Those behind DuckDB's last row are not needed.
+            while in_order[-1] not in unchanged:
+                in_order.pop()
+            [last] = read(layout.sobject, [in_order[-1]])
+            assert layout.query.fast_path
+            changed = layout.query.fast_path.sort([last, *changed], visible)
+            del changed[[row["Id"] for row in changed].index(last["Id"]) :]
+            self._changed = {row["Id"] for row in changed}
+        if len(changed) > 2 * wanted + _FEW_ROWS:
+            return None
+        self.runs += 1
+        return read(layout.sobject, front) + changed
+
+
+def _stale(layout: Layout, changes: Changes) -> tuple[set[str], set[str]]:
+    """The Ids of the rows whose place in the result may have changed, and the same for its sub-selects."""
+    name = layout.sobject.name
+    stale, inner_stale = changes.ids(name) | layout.stale(changes), set()
+    for parameter, field, query in layout.query.semi_joins:
+        if inner := layout.inner.get(parameter):
+            assert query.plan.link
+            inner_name, link = inner.sobject.name, query.plan.link.name
+            fields = query.dependencies.own_fields(inner_name)
+            ids = changes.ids(inner_name, {link, *fields}) | inner.stale(changes)
+            values = changes.values(inner_name, link, fields) | changes.present_values(inner_name, link, ids)
+            stale |= changes.children(name, field.name, values)
+            inner_stale |= ids
+    return stale, inner_stale
