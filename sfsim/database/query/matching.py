@@ -195,7 +195,7 @@ class Matcher:
     def _with_duckdb(self, query: Prepared, size: int) -> Matches | None:
         """None if Python had better read all the rows."""
         layout = Layout(query, self._visible, self._parameters)
-        if not (layout.is_plain or (self._fast_path and size > MANY_ROWS)):
+        if not (layout.is_plain or (self._fast_path and size > FEW_ROWS)):
             return None
         found = self._from_copy(layout) if self._scanner.copies.is_ready(layout) else None
         return self._sieved(layout) if found is None else found
