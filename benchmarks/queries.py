@@ -44,16 +44,16 @@ _ADD_RESULTS = """List<Result__c> results = new List<Result__c>();
         for (Item__c item : items) { results.add(new Result__c(Item__c = item.Id)); }
         insert results;"""
 _CHAIN = """\
-public class Chain implements Queueable {{
+public class Chain implements Queueable {
     Integer remaining;
-    public Chain(Integer remaining) {{ this.remaining = remaining; }}
-    public void execute(QueueableContext context) {{
+    public Chain(Integer remaining) { this.remaining = remaining; }
+    public void execute(QueueableContext context) {
         AsyncApexJob latest = [
             SELECT Id FROM AsyncApexJob WHERE ApexClass.Name = 'Chain' ORDER BY CreatedDate DESC LIMIT 1
         ];
-        if (remaining > 1) {{ System.enqueueJob(new Chain(remaining - 1)); }}
-    }}
-}}
+        if (remaining > 1) { System.enqueueJob(new Chain(remaining - 1)); }
+    }
+}
 """
 
 
@@ -127,7 +127,7 @@ def _whole(job: _Job, rows: int) -> Cost:
 
 def last_job(runs: int) -> Cost:
     org = Org(NOW)
-    _deploy(org, "Chain", _CHAIN.format())
+    _deploy(org, "Chain", _CHAIN)
     org.execute(f"System.enqueueJob(new Chain({runs}));")
     cost = timed(lambda: org.advance("6d"))
     completed = org.query("SELECT COUNT() FROM AsyncApexJob WHERE Status = 'Completed'")
@@ -135,6 +135,20 @@ def last_job(runs: int) -> Cost:
     return cost
 
 
+def activities(tasks: int) -> Cost:
+    """One account's tasks are deleted newest first, so that its last activity changes in every chunk."""
+    org = Org(NOW)
+    [account] = org.insert("Account", [{"Name": "Busy"}])
+    days = (org.now.date() - timedelta(days=n // _CHUNK) for n in range(tasks))
+    ids = org.insert(
+        "Task", [{"WhatId": account, "Status": "Completed", "ActivityDate": day} for day in days]
+    )
+    cost = timed(lambda: [org.delete(ids[first : first + _CHUNK]) for first in range(0, tasks, _CHUNK)])
+    require(org.query("SELECT COUNT() FROM Account WHERE LastActivityDate = null") == 1, "a date was left")
+    return cost
+
+
+# The runner finds a benchmark by its name: `sharing` is timed in process, and `sharing_command` whole.
 for _name, _job in _JOBS.items():
     globals()[_name] = partial(_in_process, _job)
     globals()[f"{_name}_command"] = partial(_whole, _job)

@@ -4,12 +4,14 @@ Each is the highest value that any of its activities gives. A value that none of
 an export, whose activities may not have been loaded, and the field never falls below it.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from typing import Any, TypedDict
 
+from sfsim.database.activity_counts import ActivityCounts
 from sfsim.database.database import Database
 from sfsim.database.rows import Move
 from sfsim.schema.fields import Field
@@ -27,6 +29,7 @@ class _Exported(TypedDict):
 
 EXPORTED_ACTIVITY = StateTable[_Exported]("exported activity values")
 _LINKS = {"Account": "AccountId", "Contact": "WhoId", "Lead": "WhoId"}  # the others' is WhatId
+_FEW_ACTIVITIES = 500  # of one record, which are simply read
 _LINK_FIELDS = ("AccountId", "WhoId", "WhatId")
 
 
@@ -152,10 +155,16 @@ class _Tally:
     def _values_but(self, moves: list[Move]) -> Iterator[Any]:
         moved = {(old or new)["Id"] for old, new in moves}
         measure, today = _MEASURES[self.field.name], self.today
-        for table in filter(len, map(self.db.store.table, ACTIVITIES)):
-            for key in table.finder(_link_to(self.sobject))(self.record["Id"]):
-                if key not in moved:
-                    yield measure(table[key], today)
+        link, record_id = _link_to(self.sobject), self.record["Id"]
+        tables = list(filter(len, map(self.db.store.table, ACTIVITIES)))
+        if sum(table.index(link).count(record_id) for table in tables) <= _FEW_ACTIVITIES:
+            rows = (
+                table[key] for table in tables for key in table.finder(link)(record_id) if key not in moved
+            )
+            return (measure(row, today) for row in rows)
+        kept = self.db.rankings.setdefault(ActivityCounts, ActivityCounts(self.db.store))
+        own = (row for table in tables for row in table.get_many(moved) if row.get(link) == record_id)
+        return iter(kept.of(link, record_id, measure, today) - Counter(measure(row, today) for row in own))
 
     @property
     def _key(self) -> str:

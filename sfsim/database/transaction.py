@@ -44,7 +44,7 @@ _CALLERS = (Context.SYNCHRONOUS, Context.BULK)
 class QueryLocator:
     query: str
     access: Access
-    items: list[str] | list[Record]  # Ids, unless the query has child subqueries
+    items: Sequence[str] | list[Record]  # Ids, unless the query has child subqueries
     is_aggregate: bool = False
 
     def __str__(self) -> str:

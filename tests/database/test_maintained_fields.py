@@ -45,6 +45,18 @@ def test_the_last_activity_is_the_latest_closed_task_or_event(org):
     assert org.query("SELECT COUNT() FROM Account WHERE LastActivityDate > TODAY") == 1
 
 
+def test_a_record_with_many_activities_follows_their_removal_and_a_rollback(org, monkeypatch):
+    monkeypatch.setattr("sfsim.database.activities._FEW_ACTIVITIES", 1)
+    (key,) = add_accounts(org, 1)
+    tasks = [call(org, f"2026-12-0{day}", WhatId=key) for day in (1, 2, 3, 3, 4)]
+    org.execute("Savepoint s = Database.setSavepoint(); delete [SELECT Id FROM Task]; Database.rollback(s);")
+    days = []
+    for task in reversed(tasks):
+        org.delete([task])
+        days.append(value(org, "Account", key))
+    assert [day and day.day for day in days] == [3, 3, 2, 1, None]
+
+
 def test_activities_go_along_to_a_contacts_new_account(org):
     """Assumed: from how an activity's AccountId is defined."""
     first, second = add_accounts(org, 2)
