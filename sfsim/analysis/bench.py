@@ -3,16 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import partial
 
 from sfsim.analysis.causes import Cause, Kind, has_errors
 from sfsim.analysis.followers import follow
 from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_used, peaks
 from sfsim.analysis.review import BatchReview, review
-from sfsim.analysis.skipping import Skipping, fires_twice, skipped_by_triggers, touched
+from sfsim.analysis.skipping import WAIT_FOR_ENQUEUED, Skipping, skipping
 from sfsim.analysis.trial import Outcome, Trial, came_too_late
-from sfsim.analysis.writes import ChunkCalls, JobWrites, TriggerWrites
-from sfsim.database.dml.change import ROWS_PER_PIECE
 from sfsim.database.trace import TransactionTrace
 from sfsim.errors import FailureKind, Unsupported
 from sfsim.limits.table import Context, Limit
@@ -25,8 +23,6 @@ TrialProgress = Callable[[int, int, int], None]  # the size, chunks done, and ch
 _RUN_WHOLE_MAX = 5_000  # records; a small org gets whole figures for the sizes that fail, too
 _RECORDS_BEFORE_STOPPING = 1_000  # enough to tell general trouble from that of a few records
 _PROBED_RECORDS = 10
-_PROBE_CPU_MAX_MS = 180_000  # estimated; chunks of one repeat all that a chunk does before its records
-_WAIT_FOR_ENQUEUED = "15m"  # longer than the longest delay that a queueable can ask for
 
 
 class StopAt(Enum):
@@ -49,9 +45,6 @@ class Bench:
 
     def trial(self, size: int, stop_at: StopAt = StopAt.NOTHING, only: Sequence[str] | None = None) -> Trial:
         fork, ruled_out, has_locator, items = self.org.fork(), False, False, 0
-        triggers = TriggerWrites()
-        if size > ROWS_PER_PIECE and only is None:  # a smaller chunk reaches its triggers in one piece
-            fork.observe(triggers)
         troubled: list[TransactionTrace] = []
         tight: dict[Limit, list[TransactionTrace]] = {}
         probed: list[TransactionTrace] = []  # the one chunk whose records this trial also runs singly
@@ -74,13 +67,13 @@ class Bench:
 
         found = review(fork, self._run(fork, size, only, watch))
         if (found.enqueued or _has_events(fork)) and found.run.status in ENDED:
-            fork.advance(_WAIT_FOR_ENQUEUED)
+            fork.advance(WAIT_FOR_ENQUEUED)
             found = review(fork, found.run)
         nearest = [peak for limit, chunks in tight.items() for peak in peaks(chunks) if peak.limit is limit]
         outcome, obstacle = self._outcome(found, bool(tight)), None
         if outcome is Outcome.PASSED and only is None and (near := self._near_in_enqueued(fork, found)):
             outcome, nearest = Outcome.LOW_HEADROOM, near
-        if outcome is Outcome.PASSED and only is None and (skipped := self._skipping(found.run, triggers)):
+        if outcome is Outcome.PASSED and only is None and (skipped := self._skipping(found.run)):
             return Trial(found, Outcome.SKIPS_RECORDS, troubled, nearest, None, has_locator, items, skipped)
         if outcome is Outcome.PASSED and found.followers:
             try:
@@ -102,35 +95,8 @@ class Bench:
         only = chunk.origin.record_ids[:_PROBED_RECORDS] or None
         return self._run(fork, 1, only, lambda trace: trace.origin.chunk == _PROBED_RECORDS)
 
-    def _skipping(self, run: BatchRun, triggers: TriggerWrites) -> Skipping | None:
-        calls = triggers.in_chunks(run.transactions)
-        by_triggers = skipped_by_triggers(calls, self._in_pieces) if fires_twice(calls) else None
-        return by_triggers or self._skipped_by_job(run)
-
-    def _skipped_by_job(self, run: BatchRun) -> Skipping | None:
-        """As with a LIMIT, or a loop that stops near a limit. The fullest chunk is run whole, and singly."""
-        ids = max(run.transactions, key=_fullness).origin.record_ids
-        if len(ids) < 2:
-            return None
-        together, singly = (self._touched(size, ids) for size in (run.size, 1))
-        return Skipping(None, len(together), len(singly)) if len(together) < len(singly) else None
-
-    def _touched(self, size: int, only: Sequence[str]) -> set[str]:
-        fork, writes, spent_ms = self.org.fork(), JobWrites(), 0
-        fork.observe(writes)
-
-        def is_too_dear(trace: TransactionTrace) -> bool:
-            nonlocal spent_ms
-            spent_ms += trace.usage.used(Limit.CPU_MS)
-            return spent_ms > _PROBE_CPU_MAX_MS
-
-        return touched(self.org, fork, self._run(fork, size, only, is_too_dear), writes)
-
-    @cached_property
-    def _in_pieces(self) -> ChunkCalls:
-        fork, triggers = self.org.fork(), TriggerWrites()
-        fork.observe(triggers)
-        return triggers.in_chunks(self._run(fork, ROWS_PER_PIECE, None, lambda trace: False).transactions)
+    def _skipping(self, run: BatchRun) -> Skipping | None:
+        return skipping(self.org, self._run, run.size, max(run.transactions, key=_fullness).origin.record_ids)
 
     def _near(self, chunk: TransactionTrace, size: int, probed: list[TransactionTrace]) -> list[Limit]:
         """The limits on which this chunk left too little room, where a smaller one could leave more."""
@@ -152,7 +118,7 @@ class Bench:
             return []
         probe = self.org.fork()
         run = self._run_a_few_singly(probe, max(found.run.transactions, key=_fullness))
-        probe.advance(_WAIT_FOR_ENQUEUED)
+        probe.advance(WAIT_FOR_ENQUEUED)
         least = {peak.limit: peak.used for peak in _enqueued_peaks(probe, review(probe, run))}
         return [peak for peak in near if peak.used > least.get(peak.limit, 0)]
 

@@ -50,8 +50,10 @@ def _resolved(db: Database, url: str) -> str | None:
     return next((row["Endpoint"].rstrip("/") + match[2] for row in named if row.get("Endpoint")), None)
 
 
-def call_out(txn: Transaction, respond: Callable[[], HttpResponse]) -> HttpResponse:
+def call_out(txn: Transaction, respond: Callable[[], HttpResponse], request: str = "") -> HttpResponse:
     _check_allowed(txn)
+    for observer in txn.db.observers if request else ():
+        observer.calling_out(txn, request)
     with txn.doing(lambda: Work(WorkKind.CALLOUT)):
         txn.meter.charge(Limit.CALLOUTS)
         response = respond()

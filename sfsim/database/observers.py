@@ -78,6 +78,9 @@ class Observer:
     def finished(self, txn: "Transaction", work: Work, error: PlatformError | None) -> None:
         """It has ended, or thrown this error."""
 
+    def calling_out(self, txn: "Transaction", request: str) -> None:
+        """A callout is about to be answered by the org's mock. `request` is its URL and its body."""
+
     def called_out(self, txn: "Transaction", url: str, status: int, body: str) -> None:
         """An HTTP callout from Apex was answered, by the org's mock or by a test's."""
 

@@ -328,7 +328,7 @@ class Transaction:
     @_platform_call
     def callout(self, url: str) -> HttpResponse:
         """Answered by the org's mock for that URL."""
-        return call_out(self._txn, lambda: mocked_response(self._txn.db, url))
+        return call_out(self._txn, lambda: mocked_response(self._txn.db, url), url)
 
     def _save(self, operation: Operation, records: Records, options: Options) -> list[SaveResult]:
         return dml.save(self._txn, operation, _listed(records), options)

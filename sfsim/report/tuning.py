@@ -176,6 +176,8 @@ def _parts(tuning: Tuning, shown: Trial) -> Iterator[Part]:
         yield from _grounds(tuning, tuning.proof)
     elif tuning.blame:
         yield from _blamed(tuning.blame)
+    elif shown.skipping:
+        yield Line(_skipped(shown.skipping), indent=2)
     elif shown.outcome is Outcome.EMPTY:
         yield from empty_selection(shown.review)
     else:
@@ -241,15 +243,11 @@ def _trouble(trial: Trial) -> Iterator[Part]:
 
 
 def _skipped(skipping: Skipping) -> str:
-    records, more = counted(skipping.records, "record"), f"{skipping.at_smaller_size:,}"
-    if skipping.trigger:
-        return (
-            f"The trigger {skipping.trigger} wrote {records}, against {more} at size 200. It gets 200 "
-            "records at a time, so if a static flag lets it run only once, it skips the rest of a chunk."
-        )
+    ids = skipping.record_ids
     return (
-        f"A chunk worked on {records}, against {more} when each of its records ran alone. "
-        "Look for a LIMIT, or for a loop that stops early."
+        f"In a chunk of {skipping.chunk_size:,}, {counted(len(ids), 'record')} went without {skipping.what} "
+        f"that chunks of {skipping.smaller_size} gave them: {some_of(ids)}. Look for a LIMIT, or a loop "
+        "that stops early. A trigger gets 200 records at a time, so a static flag can make it skip the rest."
     )
 
 

@@ -387,7 +387,7 @@ def test_a_trigger_that_runs_only_once_must_not_get_a_second_piece(event, work, 
 
     tuning = tuned(Touching, accounts=450, employees=1, also=[guarded, always])
     assert tuning.recommended == size
-    assert ("wrote 250 records, against 450" in printed(tuning_report(tuning))) == only_once
+    assert ("chunk of 400, 200 records went without" in printed(tuning_report(tuning))) == only_once
 
 
 def test_a_trigger_that_works_once_in_each_call_skips_nothing():

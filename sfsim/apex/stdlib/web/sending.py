@@ -107,7 +107,9 @@ def ask_org(rt: Runtime, request: HttpRequest) -> HttpResponse:
         timed_out = mocked.duration_ms > request.timeout_ms
         return replace(mocked, duration_ms=min(mocked.duration_ms, request.timeout_ms))
 
-    answer = callouts.call_out(rt.txn, answer_of_org)
+    answer = callouts.call_out(
+        rt.txn, answer_of_org, f"{request.endpoint}\n{request.body.decode(errors='replace')}"
+    )
     if timed_out:
         raise CalloutException("Read timed out")
     _check_size(rt, len(answer.body.encode(errors="replace")))
