@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from harness import NOW, Cost, command, require
-from inputs import contact_id, write_classes, write_contacts, write_jobs, write_tests
+from inputs import contact_id, write_classes, write_contacts, write_history, write_jobs, write_tests
 
 _RULES_IN_TUNING_RECIPES = 1_000
 _RULES_IN_TWO_DAYS = 245_000  # of the costly kind; with more, no size ends while the locator lasts
@@ -71,6 +71,11 @@ def _tune(recipe: str, rules: int, verdict: str, exits: int = 0) -> Cost:
 def load(rows: int) -> Cost:
     write_contacts(Path("Contact.csv"), rows)
     return command("data", "load", "Contact.csv", *_new_org(f"contacts-{rows}"), shows=f"{rows:,}")
+
+
+def load_history(rows: int) -> Cost:
+    write_history(folder := Path(f"history-{rows}"), rows)
+    return command("data", "load", str(folder), *_new_org(f"replayed-{rows}"), shows="100 schedules")
 
 
 def query(rows: int) -> Cost:

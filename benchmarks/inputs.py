@@ -1,7 +1,8 @@
 """Generated files for the commands to read."""
 
 import csv
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -126,3 +127,37 @@ def write_contacts(path: Path, rows: int) -> None:
                     f"{start + timedelta(seconds=number * 20):%Y-%m-%dT%H:%M:%S}.000Z",
                 )
             )
+
+
+def write_history(folder: Path, rows: int) -> None:
+    """A week of 100 schedules that each start a chain of two batch jobs, among futures and queueables."""
+    random, monday = Random(1), datetime(2027, 1, 4, tzinfo=UTC)
+    schedules = ["Id,CronJobDetail.Name,CronExpression,TimeZoneSidKey"]
+    jobs = [
+        "Id,JobType,Status,ApexClass.Name,ApexClass.NamespacePrefix,TotalJobItems,NumberOfErrors,"
+        "CreatedDate,CompletedDate,CronTriggerId"
+    ]
+
+    def add(kind: str, name: str, at_s: int, end_s: int | None, chunks: int = 0, trigger: str = "") -> None:
+        times = (
+            f"{monday + timedelta(seconds=s):%Y-%m-%dT%H:%M:%S}.000+0000" if s else "" for s in (at_s, end_s)
+        )
+        status = "Completed" if end_s else "Queued"
+        jobs.append(f"707AB{len(jobs):010},{kind},{status},{name},pkg,{chunks},0,{','.join(times)},{trigger}")
+
+    for n in range(100):
+        hours, minute = range(24) if n % 10 == 0 else [n % 5], n * 7 % 60
+        schedules.append(f'08eAB{n:010},Job {n},"0 {minute} {",".join(map(str, hours))} * * ?",GMT')
+        add("ScheduledApex", f"Scheduler{n}", 1, None, trigger=f"08eAB{n:010}")
+        for day, hour in product(range(7), hours):
+            at_s = ((day * 24 + hour) * 60 + minute) * 60 + random.randint(1, 9)
+            for step in ("First", "Second"):
+                end_s = at_s + random.randint(20, 400)
+                add("BatchApex", f"{step}{n}", at_s, end_s, random.randint(1, 30))
+                at_s = end_s
+    while len(jobs) <= rows:
+        n, at_s = random.randrange(40), random.randrange(1, 7 * 86_400 - 10)
+        add("Future" if n % 2 else "Queueable", f"Async{n}", at_s, at_s + random.randint(0, 5))
+    folder.mkdir(exist_ok=True)
+    for name, lines in (("CronTrigger", schedules), ("AsyncApexJob", jobs)):
+        (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")

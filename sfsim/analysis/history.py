@@ -18,9 +18,11 @@ from sfsim.words import counted, duration, moment, some_of
 _LOCK_ERROR = "UNABLE_TO_LOCK_ROW"
 _NOTICED_MS = MINUTE_MS  # of an overlap, or of growth. A page's times are only this exact.
 _NOTICED_WAIT_MS = 5 * MINUTE_MS
-_FEWEST_DAYS = 4
+_FEWEST_DAYS = 5
 _GROWTH_MIN = 1.25
-_RISING_SHARE = 0.8  # of all pairs of days, in which the later must be the longer
+_RISING_SHARE = (
+    0.9  # The later day is the longer in more than this share of all pairs. By chance, 1 job in 100.
+)
 
 
 def history_findings(org: Org) -> list[Finding]:
@@ -121,7 +123,7 @@ class _History:
             ]
             first, last = days[0][1], days[-1][1]
             daily_ms, first_ms, last_ms = median(slopes), self._work_ms(first), self._work_ms(last)
-            is_steady = sum(slope > 0 for slope in slopes) >= _RISING_SHARE * len(slopes)
+            is_steady = sum(slope > 0 for slope in slopes) > _RISING_SHARE * len(slopes)
             if is_steady and last_ms >= max(first_ms * _GROWTH_MIN, first_ms + 2 * _NOTICED_MS):
                 yield self._finding(
                     "growing-job",

@@ -27,6 +27,7 @@ from sfsim.release.errors import PROJECT_ERRORS
 from sfsim.release.locks import REFERENCES
 from sfsim.release.sample import sample, with_required_parents
 from sfsim.release.standing import why_passing
+from sfsim.scheduler.replay.runs import KEPT_IN_SANDBOX
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.fields import OnDelete
 from sfsim.schema.ids import Sequences
@@ -53,6 +54,7 @@ _KEPT_STATE: tuple[StateTable[Any], ...] = (
     EXPORTED_ACTIVITY,
     LEAD_MAPPINGS,
     APPROVAL_LOCKS,
+    *KEPT_IN_SANDBOX,
 )
 _KEPT_KINDS = (ObjectKind.SETUP, ObjectKind.LIST_SETTING, ObjectKind.HIERARCHY_SETTING, ObjectKind.METADATA)
 _LEFT_BEHIND = ("AsyncApexJob", "CronJobDetail", "CronTrigger", "FlexQueueItem", "LoginHistory")

@@ -1,12 +1,17 @@
 """What a pull took, and what it could not get."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 
+from sfsim.analysis.history import history_findings
 from sfsim.database.disclosure import Disclosure, would_stop
 from sfsim.remote.pull import Pulled
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Table, Tone
+from sfsim.report.findings import findings_data
+from sfsim.report.history import history_verdict
 from sfsim.schema.objects import ObjectKind
 from sfsim.schema.unknowns import Treatment
 from sfsim.words import counted, moment
@@ -21,6 +26,7 @@ _HEADINGS = {
 
 def pull_report(pulled: Pulled, path: Path) -> Report:
     org = pulled.org
+    findings = history_findings(org)
     data = {
         "org": str(path),
         "now": org.now,
@@ -35,8 +41,11 @@ def pull_report(pulled: Pulled, path: Path) -> Report:
         "not_run": would_stop(org.database.store),
         "left_out": Disclosure.of_org(org.database.store).left_out,
         "notes": pulled.notes,
+        "history": pulled.history and asdict(pulled.history),
+        "findings": findings_data(findings),
     }
-    return Report(data, _parts(pulled, path))
+    history = ["", *history_verdict(pulled.history, findings)] if pulled.history else []
+    return Report(data, chain(_parts(pulled, path), history))
 
 
 def _parts(pulled: Pulled, path: Path) -> Iterator[Part]:

@@ -77,6 +77,25 @@ class _Fit(NamedTuple):
     pairs: list[tuple[PastJob, Moment]]
 
 
+class _Rest:
+    """The jobs of one class and type that have no starter yet."""
+
+    def __init__(self, jobs: list[PastJob], of_kind: int, chance_max: float) -> None:
+        self._jobs, self._times = jobs, [job.created_ms for job in jobs]
+        self.of_kind, self.chance_max = of_kind, chance_max
+        self.occasions = len({at_ms // _BUCKET_MS for at_ms in self._times})
+
+    def around(self, moments: Sequence[Moment], before_ms: int, after_ms: int) -> list[PastJob]:
+        if len(moments) >= len(self._jobs):
+            return self._jobs
+        found, end = [], 0
+        for moment in moments:
+            first = bisect_left(self._times, moment.at_ms - before_ms, end)
+            end = bisect_right(self._times, moment.at_ms + after_ms, first)
+            found += self._jobs[first:end]
+        return found
+
+
 # Whether one class's code names another, directly or not. None if the org lacks the code of the first.
 Names = Callable[[str, str], bool | None]
 
@@ -144,9 +163,12 @@ class Linker:
             if met[starter] * 3 >= min(width, len(buckets))  # Trying every starter in full would be slow.
         ]
         free = [job for job in jobs if job.id not in self._links.parents]
-        while free and (
-            fits := [fit for each in candidates if (fit := self._fit(each, free, len(jobs), each in pinned))]
-        ):
+        # The more starters are tried, the more fit by chance.
+        chance_max = _CHANCE_MAX / max(len(candidates), 1)
+        while free:
+            rest = _Rest(free, len(jobs), chance_max)
+            if not (fits := [fit for each in candidates if (fit := self._fit(each, rest, each in pinned))]):
+                break
             best = max(fits, key=lambda fit: (fit.rank, -fit.delay_ms, fit.starter.schedule_id is not None))
             taken = {job.id for job, _ in best.pairs}
             rivals = [fit.starter for fit in fits if _is_as_good(fit, best, taken)]
@@ -164,17 +186,17 @@ class Linker:
             self._started[moment.key, job.type] += 1
             self._links.starters.setdefault((job.type, job.name), {})[starter] = None
 
-    def _fit(self, starter: Starter, jobs: list[PastJob], of_kind: int, is_pinned: bool) -> _Fit | None:
-        pairs = list(self._pairs(starter, jobs))
+    def _fit(self, starter: Starter, rest: _Rest, is_pinned: bool) -> _Fit | None:
+        jobs = rest.around(starter.moments, *self._window(starter))
+        pairs = list(self._pairs(starter, jobs)) if jobs else []
         hit = {moment.key for _, moment in pairs}
         tries = sum(moment.at_ms >= starter.since_ms or moment.key in hit for moment in starter.moments)
         is_usual = len(hit) * 2 >= tries
-        if not pairs or not (is_usual or len(pairs) * 2 >= of_kind):
+        if not pairs or not (is_usual or len(pairs) * 2 >= rest.of_kind):
             return None
         nearness = 4 if is_pinned else self._nearness(starter.class_name, jobs[0].name)
-        occasions = len({job.created_ms // _BUCKET_MS for job in jobs})
-        chance = 1 - exp(-occasions * sum(self._window(starter)) / self._span_ms)
-        if nearness < 3 and _chance_of(len(hit), tries, chance) > _CHANCE_MAX:
+        chance = 1 - exp(-rest.occasions * sum(self._window(starter)) / self._span_ms)
+        if nearness < 3 and _chance_of(len(hit), tries, chance) > rest.chance_max:
             return None
         delay_ms = median(abs(job.created_ms - moment.at_ms) for job, moment in pairs)
         return _Fit((is_usual, nearness, len(pairs), len(hit) / tries), delay_ms, starter, pairs)

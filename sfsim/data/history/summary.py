@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from statistics import median
 
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES_QUERY, PastSchedule
@@ -13,6 +14,8 @@ from sfsim.database.clock import DAY_MS, from_ms
 from sfsim.scheduler.replay.runs import FIRINGS, JobType, Timetable
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.words import counted, some_of
+
+_UNSETTLED_SHOWN = 8
 
 
 @dataclass(frozen=True)
@@ -110,12 +113,7 @@ def open_questions(
     }
     if plan.end_ms and (unseen := [quoted(name) for name, own in seen.items() if not own["runs"]]):
         yield f"The history has no firing of {listed(unseen)}. Load another export after the next one."
-    for name, rivals in plan.links.unsettled.items():
-        yield (
-            f"{name} may be started by any of {some_of(list(rivals), 5)}, which fire together, so it keeps "
-            "its old times when they move. To settle it, put the right schedule's Id in the CronTriggerId "
-            "cell of its row, or deploy the schedules' classes."
-        )
+    yield from unsettled_starters(plan)
     if plan.jobs and plan.period_ms < WEEK_MS:
         days = counted(plan.period_ms // DAY_MS, "day")
         yield f"The history covers only {days}, which the replay repeats. Salesforce keeps a week of it."
@@ -127,3 +125,19 @@ def open_questions(
         if each.chunks and each.writes is None and not scheduler.replays.real_class(each.name)
     ]:
         yield (f"Without the debug log of a chunk, these use no limits and lock nothing: {listed(unlogged)}.")
+
+
+def unsettled_starters(plan: Plan) -> Iterator[str]:
+    by_rivals: dict[tuple[str, ...], list[str]] = {}
+    for name, rivals in plan.links.unsettled.items():
+        by_rivals.setdefault(tuple(rivals), []).append(name)
+    for titles, names in islice(by_rivals.items(), _UNSETTLED_SHOWN):
+        yield f"Any of {some_of(titles, 5)} may start {some_of(names, 5)}, as they fire together."
+    if more := [name for names in list(by_rivals.values())[_UNSETTLED_SHOWN:] for name in names]:
+        yield f"It is also open which schedules start {listed(more)}."
+    if by_rivals:
+        yield (
+            "Such jobs keep their old times when the schedules move. To settle it, deploy the schedules' "
+            "classes; or, in an export of AsyncApexJob, put the schedule's Id in the CronTriggerId cell of "
+            "one of the job's rows, and load that."
+        )

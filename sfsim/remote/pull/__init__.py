@@ -7,6 +7,10 @@ from functools import partial
 
 from simple_salesforce.api import Salesforce
 
+from sfsim.data.history import HistorySummary
+from sfsim.data.history.installing import count_last_day, install_unscheduled
+from sfsim.data.history.plan import Plan
+from sfsim.data.history.summary import summarise, unsettled_starters
 from sfsim.database.unpulled import UNPULLED
 from sfsim.errors import InputError
 from sfsim.limits.table import LATEST_RELEASE
@@ -22,10 +26,11 @@ from sfsim.remote.pull.definitions import DefinitionReader
 from sfsim.remote.pull.features import features_of, set_up_features
 from sfsim.remote.pull.flows import install_flows
 from sfsim.remote.pull.gaps import Gaps, left_out
+from sfsim.remote.pull.history import add_recent_logs, job_rows
 from sfsim.remote.pull.objects import SETUP, Catalog
 from sfsim.remote.pull.records import RecordReader, Records, Selection
 from sfsim.remote.pull.restoring import restore
-from sfsim.remote.pull.schedules import adopt_schedules, scheduled_classes
+from sfsim.remote.pull.schedules import adopt_schedules
 from sfsim.remote.pull.settings import settings_of
 from sfsim.remote.pull.source import Json, Show, Source, checked_filter
 from sfsim.schema.unknowns import Unknown
@@ -44,6 +49,7 @@ class Pulled:
     gaps: list[Unknown]
     notes: list[str]
     requests: int
+    history: HistorySummary | None = None  # None if no job has run there in the last week
 
 
 def pull(
@@ -74,7 +80,7 @@ def pull(
     found = RecordReader(source, catalog, schema, gaps).read(selection)
     whole = [name for name, records in found.items() if records.is_whole]
     schema = DefinitionReader(source, catalog, gaps, whole).read(schema)
-    classes, user_id = scheduled_classes(source, gaps), _user_id(source)
+    jobs, user_id = job_rows(source, gaps), _user_id(source)
     namespace = _namespace(found["Organization"])
     if "StaticResource" in found:
         setup.add_resource_bodies(found["StaticResource"], namespace, source, gaps)
@@ -95,7 +101,7 @@ def pull(
             install(db, org.apex.packages, package, redefine=False)
         progress("Compiling Apex", 0, 1)
         apex = install_code(org.apex, catalog, gaps)
-        adopt_schedules(org.scheduler, classes, gaps)
+        plan = adopt_schedules(org.scheduler, jobs, gaps)
         install_flows(org.scheduler, automation.flows, source)
         setup.note_other_schedules(source, gaps)
         setup.note_user(db, user_id, gaps)
@@ -103,10 +109,22 @@ def pull(
         for name in catalog.not_looked_at():
             db.store.state(UNPULLED).put(name, {})
         db.settings = replace(db.settings, **settings_of(db, limits))
+        history = _replay(org, plan, source, notes) if plan.jobs else None
         org.scheduler.housekeeping.recount()
     if not db.settings.email_deliverability:
         notes.append(_NO_EMAIL)
-    return Pulled(org.fork(), counts, apex, gaps.listed, notes, source.requests)
+    return Pulled(org.fork(), counts, apex, gaps.listed, notes, source.requests, history)
+
+
+def _replay(org: Org, plan: Plan, source: Source, notes: list[str]) -> HistorySummary:
+    """The jobs that will run again here come off the fixed share of the allowance that others use."""
+    db, scheduler = org.database, org.scheduler
+    others, db.settings = db.settings.async_used, replace(db.settings, async_used=0)
+    db.settings = replace(db.settings, async_used=max(others - count_last_day(scheduler, plan), 0))
+    if any(scheduler.replays.classes()):
+        add_recent_logs(db, source)
+    notes += unsettled_starters(plan)
+    return summarise(scheduler, plan, install_unscheduled(scheduler, plan))
 
 
 def _limits(source: Source, gaps: Gaps) -> Json:

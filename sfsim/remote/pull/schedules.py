@@ -2,55 +2,58 @@
 
 from dataclasses import replace
 
+from sfsim.data.history.evidence import PastSchedule
+from sfsim.data.history.plan import Plan
 from sfsim.database.clock import to_ms
-from sfsim.database.code import Interface, full_name
 from sfsim.database.database import Database
-from sfsim.database.transaction import Transaction
-from sfsim.errors import InputError, PlatformError, Unsupported
-from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import Gaps, left_out, stop
-from sfsim.remote.pull.source import ACTIVE, Source
+from sfsim.remote.pull.history import install_history, past_jobs_in, past_schedule
+from sfsim.remote.pull.source import Cells
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, PendingSchedule, State
+from sfsim.scheduler.replay.runs import JobType
 from sfsim.scheduler.scheduler import Scheduler
-from sfsim.scheduler.schedules import stored_job
 from sfsim.schema.unknowns import assumed
 from sfsim.store.table import Row
 
 _UNKNOWN_CLASS = "(unknown)"
 _BATCH_JOB = "9"
-_UNDER_WAY = f"Status IN {ACTIVE} AND JobType IN ('BatchApex','Queueable','Future')"
 
 
-def scheduled_classes(source: Source, gaps: Gaps) -> dict[str, str]:
-    """By CronTrigger Id, the Id of the class."""
-    try:
-        soql = "SELECT CronTriggerId,ApexClassId FROM AsyncApexJob WHERE JobType = 'ScheduledApex'"
-        classes = {row["CronTriggerId"]: row["ApexClassId"] for row in source.query(soql)}
-        if count := source.count("AsyncApexJob", _UNDER_WAY):
-            gaps.add(left_out("unpulled", "jobs under way", f"{count:,}"))
-    except Refused as error:
-        gaps.add(left_out("unread", "AsyncApexJob records", error.cause))
-        return {}
-    return classes
-
-
-def adopt_schedules(scheduler: Scheduler, classes: dict[str, str], gaps: Gaps) -> None:
+def adopt_schedules(scheduler: Scheduler, job_rows: list[Cells], gaps: Gaps) -> Plan:
+    """Those that cannot run their real code are replayed, where the history shows how."""
     db, schedules = scheduler.db, scheduler.schedules
     triggers, details = db.store.table("CronTrigger"), db.store.table("CronJobDetail")
+    jobs = past_jobs_in(db, job_rows, gaps)
+    if count := sum(job.ended_ms is None and job.type != JobType.SCHEDULED for job in jobs):
+        gaps.add(left_out("unpulled", "jobs under way", f"{count:,}"))
+    classes = {job.trigger: job.name for job in jobs if job.trigger and db.class_id(job.name)}
+    seen: dict[str, PastSchedule] = {}
     for key, trigger in sorted(triggers.items()):
-        if trigger.get("CronJobDetailId") not in details:
+        if detail := details.get(trigger.get("CronJobDetailId")):
+            trigger = triggers.change(key, **_completed(db, trigger, detail))
+            seen[key] = past_schedule(trigger, detail["Name"], classes.get(key[:15], _UNKNOWN_CLASS))
+        else:
             gaps.add(left_out("unread", f"schedule {key}", "its name could not be read"))
             triggers.remove(key)
-            continue
-        detail = details[trigger["CronJobDetailId"]]
-        trigger = triggers.change(key, **_completed(db, trigger, detail))
-        row = db.store.table("ApexClass").get(classes.get(key, ""))
-        job = _job(db, trigger, full_name(row) if row else _UNKNOWN_CLASS, gaps)
-        schedules.adopt(key, job, _next_fire_ms(trigger))
+    live = [key for key in seen if _next_fire_ms(triggers[key]) or seen[key]["paused"]]
+    plan = install_history(scheduler, jobs, [seen[key] for key in live if key[:15] in classes])
+    for key, schedule in seen.items():
+        name, job = schedule["name"], _job(scheduler, key, schedule, gaps)
+        if "missing" in job and name in plan.classes and _can_be_replayed(scheduler, plan, name):
+            gaps.listed.append(left_out("schedule", name, f"it is replayed, as {job['missing']}"))
+            job = scheduler.replays.replayed_job(name, plan.classes[name])
+        schedules.adopt(key, job, _next_fire_ms(triggers[key]))
         if "missing" in job and key in schedules.pending:
-            gaps.listed.append(stop("schedule", detail["Name"], (), job["missing"]))
+            gaps.listed.append(stop("schedule", name, (), job["missing"]))
     for key in details.keys() - {trigger["CronJobDetailId"] for trigger in triggers.scan()}:
         details.remove(key)
+    return plan
+
+
+def _can_be_replayed(scheduler: Scheduler, plan: Plan, name: str) -> bool:
+    """A class that the org has should be given its arguments, unless its firings were seen."""
+    is_hidden = not scheduler.replays.real_class(plan.classes[name])
+    return bool(plan.end_ms) and (is_hidden or bool(plan.firings(name)["runs"]))
 
 
 def _completed(db: Database, trigger: Row, detail: Row) -> Row:
@@ -77,28 +80,16 @@ def _next_fire_ms(trigger: Row) -> int | None:
     return to_ms(due)
 
 
-def _job(db: Database, trigger: Row, class_name: str, gaps: Gaps) -> PendingSchedule:
-    job: PendingSchedule = {"class": class_name}
-    name = db.store.table("CronJobDetail")[trigger["CronJobDetailId"]]["Name"]
-    deployed = db.code.find(class_name)
-    if trigger["CronExpression"] == SIMPLE_TRIGGER:
+def _job(scheduler: Scheduler, trigger_id: str, schedule: PastSchedule, gaps: Gaps) -> PendingSchedule:
+    class_name, job = schedule["class_name"], PendingSchedule({"class": schedule["class_name"]})
+    if schedule["expression"] == SIMPLE_TRIGGER:
         return job | {"missing": "the API does not show what System.scheduleBatch was given"}
     if class_name == _UNKNOWN_CLASS:
         return job | {"missing": "the pull could not tell its class"}
-    if deployed is None or Interface.SCHEDULABLE not in deployed.interfaces:
-        return job | {"missing": f"the pull could not get the code of {class_name}"}
-    if deployed.takes_arguments:
-        return job | {"missing": f"the API does not show the constructor arguments of {class_name}"}
-    with db.store.atomic():
-        mark = db.store.mark()
-        try:
-            with Transaction(db, trigger["OwnerId"]).running() as txn:
-                instance = deployed.construct(txn, ())
-                if deployed.has_variables:  # whoever scheduled it may have set these afterwards
-                    gap = assumed("variables of the schedule", name, "as its class's constructor leaves them")
-                    gaps.add(replace(gap, record_id=trigger["Id"]), ["CronTrigger"])
-                return stored_job(txn, deployed, instance)
-        except (InputError, PlatformError, Unsupported) as error:
-            return job | {"missing": f"the constructor of {class_name} failed here: {error}"}
-        finally:
-            db.store.rollback(mark)  # what it saved, the source holds already
+    real = scheduler.replays.real_job(class_name, scheduler.db.store.find(trigger_id)["OwnerId"])
+    if isinstance(real, str):
+        return job | {"missing": real}
+    if scheduler.db.code[class_name].has_variables:  # Whoever scheduled it may have set these afterwards.
+        gap = assumed("variables of the schedule", schedule["name"], "as its class's constructor leaves them")
+        gaps.add(replace(gap, record_id=trigger_id), ["CronTrigger"])
+    return real
