@@ -157,7 +157,7 @@ def fewest(proposal: Proposal) -> str:
     minutes = sum(abs(move.shift) for move in proposal.moves)
     found = f"{counted(len(proposal.moves), 'move')}, of {counted(minutes, 'minute')} in all."
     if len(proposal.moves) <= proposal.fewest:
-        return f"{found} No timetable needs fewer. They are the smallest that the search found."
+        return f"{found} Fewer moves cannot do it, and the search found no smaller ones."
     least = f" At least {proposal.fewest:,} must move." if proposal.fewest else ""
     return f"{found} That is the best that the search found, and may not be the fewest.{least}"
 

@@ -59,6 +59,14 @@ public class Stubborn implements Schedulable {
         System.schedule('Stubborn', '0 0 4 * * ?', new Stubborn());
     }
 }""",
+    "Watchdog.cls": """
+public class Watchdog implements Schedulable {
+    public void execute(SchedulableContext c) {
+        if ([SELECT COUNT() FROM CronTrigger WHERE CronJobDetail.Name = 'W0' AND State != 'PAUSED'] == 0) {
+            Database.executeBatch(new Work('SELECT Id FROM Account', 'Fax'));
+        }
+    }
+}""",
     "Tomorrow.cls": """
 public class Tomorrow implements Schedulable {
     public void execute(SchedulableContext c) {
@@ -261,6 +269,12 @@ def test_others_keep_clear_of_a_job_that_schedules_its_own_next_run(org):
     assert list(proved(org)) == ["W1"]
 
 
+def test_a_watchdog_is_not_measured_as_the_job_that_it_would_start(org):
+    writers(org, "0 0 4 * * ?")
+    org.schedule("Watchdog", "0 0 4 * * ?", "Watchdog")
+    assert proved(org) == {}
+
+
 def nightly_flow(org, folder):
     schedule = {"frequency": "Daily", "startDate": "2020-01-01", "startTime": "04:00:00.000Z"}
     start = {"triggerType": "Scheduled", "schedule": schedule, "object": "Account"}
@@ -281,7 +295,7 @@ def test_replayed_jobs_are_measured_from_their_history_and_moved(tmp_path):
     night = Night()
     for n in range(6):
         trigger_id = night.schedule(f"Hidden {n}", "0 0 1 * * ?", f"pkg.Scheduler{n}")
-        night.daily(f"pkg.Batch{n}", 1, 20, 2, CronTriggerId=trigger_id)
+        night.daily(f"pkg.Batch{n}", 1, 20 if n < 5 else 40, 2, CronTriggerId=trigger_id)  # One had to wait.
     org = night.loaded(tmp_path)
     proposal = suggest(org, "01:00-05:00")
     (move,) = proposal.moves

@@ -184,7 +184,7 @@ class Puzzle:
         """Two that must meet are left to the rehearsal to report, so that the rest still get a timetable."""
         if self.jobs[one].stays and self.jobs[other].stays:
             return False
-        if not (self.jobs[one].starts.is_frequent or self.jobs[other].starts.is_frequent):
+        if all(job.schedule and not job.starts.is_frequent for job in (self.jobs[one], self.jobs[other])):
             return True
         return any(
             not meet(self.occupancy(moving, shift), self.occupancy(still, 0))

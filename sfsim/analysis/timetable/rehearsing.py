@@ -11,13 +11,15 @@ from sfsim.analysis.timetable.footprints import Footprint
 from sfsim.analysis.timetable.jobs import timed_schedules
 from sfsim.analysis.timetable.stretches import Stretch
 from sfsim.analysis.timetable.watching import Span, Watcher
-from sfsim.database.clock import DAY_MS, from_ms, to_ms
+from sfsim.database.clock import DAY_MS, HOUR_MS, from_ms, to_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.org import Org
+from sfsim.scheduler.cron_triggers import Schedule, why_one_shot
 from sfsim.schema.unknowns import Unknown
 from sfsim.store.states import CALLOUT_MOCKS
 
 _OVERTIME_MS = 2 * DAY_MS  # how long a rehearsal waits for the runs that began in it
+_RUN_UP_MS = HOUR_MS
 _STEP = "15m"
 _TRENDS = ("schedule-slots", "storage")  # A single night cannot show where these are heading.
 
@@ -75,15 +77,13 @@ def rehearse(source: Org, trial: Trial) -> Rehearsed:
     trial.changes.apply(org)
     if trial.factor != 1:
         _multiply_costs(org, trial.factor)
-    if trial.only:
-        _clear_all_but(org, trial.only)
-    if is_later := stretch.start_ms > to_ms(org.now):
-        _skip_to(org, stretch.start_ms)
-    recurring = {each.name: each.expression for each in timed_schedules(org)}
+    is_later = stretch.start_ms > to_ms(org.now)
+    _skip_to(org, stretch.start_ms, trial.only)
+    recurring = {each.name: each.expression for each in _recurring(org)}
     org.observe(watcher := Watcher(org, trial.factor))
     org.advance(from_ms(stretch.end_ms) - min(org.now, from_ms(stretch.end_ms)))
-    if trial.only and (trigger_id := org.scheduler.schedules.id_named(trial.only)):
-        org.scheduler.schedules.withdraw(trigger_id)
+    if trial.only:
+        _silence(org, org.scheduler.schedules.id_named(trial.only))
     while watcher.is_busy(stretch.end_ms) and to_ms(org.now) < stretch.end_ms + _OVERTIME_MS:
         org.advance(_STEP)
     footprints, spans = watcher.results(f" {trial.only} {stretch.start_ms}")
@@ -92,7 +92,7 @@ def rehearse(source: Org, trial: Trial) -> Rehearsed:
     return Rehearsed(
         trial,
         footprints,
-        [each for each in spans if each.start_ms <= stretch.end_ms],
+        [each for each in spans if stretch.start_ms <= each.start_ms <= stretch.end_ms],
         [each for each in found if not (is_later and each.kind in _TRENDS)],
         [name for name, was in recurring.items() if not trial.only and left.get(name) != was.split()],
         Disclosure.of_runs(org.database.store).unknowns,
@@ -108,18 +108,28 @@ def _multiply_costs(org: Org, factor: int) -> None:
         org.mock_callout(url, mock["status"], mock["body"], mock["duration_ms"] * factor)
 
 
-def _clear_all_but(org: Org, name: str) -> None:
-    scheduler = org.scheduler
-    for schedule in org.schedules():
-        if schedule.name != name:
-            scheduler.schedules.withdraw(schedule.id)
-    for job_id, _ in list(scheduler.pending_jobs()):
-        scheduler.abort(job_id)
+def _recurring(org: Org) -> list[Schedule]:
+    return [each for each in timed_schedules(org) if not why_one_shot(each.expression, by_job=False)]
 
 
-def _skip_to(org: Org, at_ms: int) -> None:
-    """The firings in between do not happen. Jobs that are under way, or that start themselves, go on then."""
-    schedules = timed_schedules(org)
-    org.database.clock.now_ms = at_ms
-    for schedule in schedules:
-        org.scheduler.schedules.plan_again(schedule.id, schedule.expression)
+def _skip_to(org: Org, at_ms: int, only: str | None) -> None:
+    """The firings in between do not happen, and with `only`, nor do the later ones of other schedules.
+
+    Those stay listed, so that no watchdog job makes them again. Jobs that are under way, or that start
+    themselves, go on a little before that time.
+    """
+    clock, scheduler, recurring = org.database.clock, org.scheduler, _recurring(org)
+    if at_ms > (now_ms := clock.now_ms):
+        clock.now_ms = at_ms
+        for schedule in recurring:
+            scheduler.schedules.plan_again(schedule.id, schedule.expression)
+        clock.now_ms = max(now_ms, at_ms - _RUN_UP_MS)
+    for schedule in recurring:
+        if only not in (None, schedule.name):
+            _silence(org, schedule.id)
+
+
+def _silence(org: Org, trigger_id: str | None) -> None:
+    pending = org.scheduler.schedules.pending.get(trigger_id)
+    if pending and "event" in pending:
+        org.scheduler.loop.cancel(pending["event"])

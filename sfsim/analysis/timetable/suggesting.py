@@ -133,11 +133,12 @@ class _Suggester:
     def _rehearse(self, what: str, trials: Sequence[Trial]) -> list[Rehearsed]:
         """None runs twice. Each adds to what is known of the jobs."""
         new = [each for each in trials if repr(each) not in self._rehearsed]
+        week, scheduled = first_week(self._org.now), {each.name for each in timed_schedules(self._org)}
         self._progress(what, 0, len(new))
         for done, result in enumerate(self._pool.map(rehearse, new), 1):
             for name, footprint in result.footprints.items():
-                # With the others gone, a watchdog starts them again. That is no part of a usual night.
-                if result.trial.only in (None, name):
+                # After a skip in time, a job that starts itself first runs at an hour that is not its own.
+                if result.trial.stretch == week or name in scheduled:
                     self._footprints.setdefault(name, Footprint()).add(footprint)
             for name in result.remade:
                 self._staying.setdefault(name, REMADE)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from sfsim.analysis.timetable.footprints import ANY_FIELD, ROOM, Footprint
+from sfsim.analysis.timetable.jobs import timed_schedules
 from sfsim.analysis.timetable.times import DAY
-from sfsim.database.clock import MINUTE_MS
+from sfsim.database.clock import DAY_MS, MINUTE_MS
 from sfsim.database.locks import LOCK_WAIT_MS
 from sfsim.database.observers import Observer
 from sfsim.database.query import QueryResult
@@ -17,7 +18,6 @@ from sfsim.errors import PlatformError
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
 from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
-from sfsim.scheduler.cron_triggers import why_one_shot
 from sfsim.scheduler.jobs import Status
 from sfsim.schema.fields import Field
 from sfsim.soql import CheckOptions, ResultKind, check
@@ -62,8 +62,7 @@ class Watcher(Observer):
     def __init__(self, org: Org, factor: int) -> None:
         """`factor` is how many times the org's own costs this rehearsal has."""
         self._org, self._factor = org, factor
-        recurring = (s for s in org.schedules() if not (s.by_job and why_one_shot(s.expression, by_job=True)))
-        self._standing = {each.name for each in recurring if not each.batch_size}
+        self._standing = {each.name: each.expression for each in timed_schedules(org)}
         self._runs: list[_Run] = []
         self._run_of: dict[str, _Run] = {}  # by the Id of a job, or of a schedule that a job made
         self._last_writer: _Run | None = None
@@ -115,9 +114,10 @@ class Watcher(Observer):
             lock_waits[note.subject] += note.wait_ms if any(note.schedules) else 0
         for run in self._runs:
             run.traces = sorted((t for t in run.traces if id(t) in kept), key=lambda each: each.start_ms)
-            if run.traces:
+            end_ms = max((each.end_ms for each in run.traces), default=0)
+            # A job that was under way at the start, and has ended for good, needs no place in a timetable.
+            if run.traces and (run.scheduled or end_ms - run.traces[0].start_ms > DAY_MS):
                 self._footprints[run.name].add(self._timed(run, lock_waits))
-                end_ms = max(each.end_ms for each in run.traces)
                 spans.append(Span(run.name, run.traces[0].start_ms, end_ms, _flex_wait_ms(run)))
         for footprint in self._footprints.values():
             for ids in (footprint.locked, footprint.read_ids, footprint.written_ids):
@@ -146,10 +146,10 @@ class Watcher(Observer):
         if origin.job_id is None:  # Events and automation that waits follow from the latest save.
             return self._last_writer or self._begin(own_name(origin.class_name))
         is_firing = origin.context is Context.SCHEDULED or origin.context is Context.FLOW_START
-        if is_firing and origin.schedule in self._standing:
+        known = self._run_of.get(origin.cron_trigger_id or origin.job_id)
+        if is_firing and origin.schedule in self._standing and not (known and origin.cron_trigger_id):
             run = self._begin(origin.schedule, is_standing=True)
         else:
-            known = self._run_of.get(origin.cron_trigger_id or origin.job_id)
             is_next_lap = known and is_firing and origin.class_name in known.scheduled
             run = known if known and not is_next_lap else self._begin(own_name(origin.class_name))
         if is_firing:
@@ -185,7 +185,7 @@ class Watcher(Observer):
         scheduler = self._org.scheduler
         if "CronExpression" in row:
             name = self._org.database.store.table("CronJobDetail")[str(row["CronJobDetailId"])]["Name"]
-            if name in self._standing:  # A job has made a standing schedule again.
+            if self._standing.get(name) == row["CronExpression"]:  # It has made a standing schedule again.
                 return
         self._run_of[key] = run
         if row.get("Status") == Status.HOLDING:
