@@ -1,11 +1,12 @@
 """A Dask cluster. Dask places the tasks, and runs them again elsewhere when a worker is lost."""
 
+import asyncio
 import logging
 import sys
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
@@ -93,11 +94,13 @@ def _connected(address: str) -> Iterator[Any]:
         raise InputError("the cluster's address is empty", fix=fix)
     with _dask_log_off():
         try:
+            _greet(address)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
                 client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False, name="sfsim")
-        except (OSError, ValueError, TypeError, RuntimeError) as error:
-            raise InputError(f"no Dask scheduler answers at {address}: {error}", fix=fix) from error
+        except Exception as error:  # What is not a scheduler can answer with any bytes at all.
+            why = str(error) or f"nothing came in {_CONNECT_S} seconds"
+            raise InputError(f"no Dask scheduler answers at {address}: {why}", fix=fix) from error
         try:
             yield client
         finally:
@@ -105,16 +108,26 @@ def _connected(address: str) -> Iterator[Any]:
                 client.close(timeout=_CONNECT_S)
 
 
+def _greet(address: str) -> None:
+    """Dask's client would wait for ever on a port that accepts a connection and then says nothing."""
+    from distributed import Security, rpc
+
+    async def ask() -> None:
+        async with rpc(address, connection_args=Security().get_connection_args("client")) as scheduler:
+            await asyncio.wait_for(scheduler.identity(), _CONNECT_S)
+
+    with ThreadPoolExecutor(1) as thread:  # In a notebook, this thread already has an event loop.
+        thread.submit(asyncio.run, ask()).result()
+
+
 @contextmanager
 def _dask_log_off() -> Iterator[None]:
     """Dask logs tracebacks for the failures that sfsim reports in a sentence."""
-    log = logging.getLogger("distributed")
-    earlier = log.level
-    log.setLevel(logging.CRITICAL)
-    try:
+    with ExitStack() as cleanup:
+        for log in map(logging.getLogger, ("distributed", "distributed.client")):
+            cleanup.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         yield
-    finally:
-        log.setLevel(earlier)
 
 
 def _require_version(who: str, found: object, wanted: str) -> None:

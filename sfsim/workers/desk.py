@@ -1,5 +1,6 @@
 """What happens inside a worker process, on this machine or another."""
 
+import gc
 import pickle
 import traceback
 from collections.abc import Sequence
@@ -33,5 +34,7 @@ class Desk:
         return dumps((result, None))
 
     def close(self) -> None:
+        self._tasks.clear()
         if self._org:
             self._org.close()
+        gc.collect()  # Other orgs remove their files when they are freed, which an idle worker would put off.

@@ -84,13 +84,13 @@ def test_a_cluster_gives_what_one_worker_gives(sfsim, dask, command):
     kit.write_inputs()
     alone = kit.outputs_alone(sfsim, command)
     assert kit.outputs(sfsim, command, "--cluster", dask.address) == alone
+    kit.until(lambda: not any(dask.folder.rglob("org.duckdb")))
 
 
 def test_each_worker_has_the_org_once_and_only_during_the_run(dask):
     def copies():
         return list(dask.folder.rglob("org.duckdb"))
 
-    kit.until(lambda: not copies())
     with dask.serving(Org(kit.NOW)) as pool:
         places = {place for _ in range(2) for place in pool.map(kit.whereabouts, range(10))}
         assert len(places) == len(copies()) == len({pid for pid, _ in places})
@@ -145,6 +145,14 @@ def test_an_unreachable_cluster_is_an_error_before_any_work(sfsim, monkeypatch, 
     result = sfsim("check", "no-such-project", "--cluster", address)
     assert result.status == 2
     assert f"no Dask scheduler answers at {address}" in result.err
+
+
+def test_a_port_that_never_answers_is_an_error(sfsim, monkeypatch):
+    monkeypatch.setattr("sfsim.workers.cluster._CONNECT_S", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        result = sfsim("check", "--cluster", f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+    assert result.status == 2
+    assert "no Dask scheduler answers" in result.err
 
 
 def test_a_missing_extra_is_named(sfsim, monkeypatch, address):
