@@ -43,7 +43,14 @@ def logged_jobs(given: Sequence[GivenLogs]) -> list[LoggedJob]:
         failed, paths = [each for each in together if each.failure], [logs.path for logs in of_size]
         for name, own in _by_job(together).items():
             runs.setdefault(name, []).append(Run(size, own, failed, paths))
-    jobs = [LoggedJob(name, found) for name, found in runs.items()]
+    jobs = []
+    for name, found in runs.items():
+        is_skewed = any(run.shows_heavy_records for run in found)
+        jobs.append(
+            LoggedJob(
+                name, [replace(run, job_has_heavy_records=True) for run in found] if is_skewed else found
+            )
+        )
     return sorted(jobs, key=lambda job: (not job.may_be_batch, job.name))
 
 

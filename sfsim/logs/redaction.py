@@ -5,7 +5,8 @@ import re
 from sfsim.limits.table import Limit
 from sfsim.logs.transaction import LoggedFailure
 
-_SHAPE_MAX = 2_000  # characters
+_QUERY_MAX = 100_000  # characters; Salesforce runs no longer query
+_SHAPE_MAX = 2_000
 _NAME_MAX = 120
 _STRING = re.compile(r"(?<=[\s=<>(,])'(?:[^'\\]|\\.)*+'(?=[\s),]|\Z)")
 _NUMBER_OR_DATE = re.compile(r"(?<![\w.])(?:[A-Z]{3}(?=[\d.]+(?![\w.]))|[-+.])?\d[\w.:+-]*+")
@@ -21,7 +22,7 @@ _LIMIT_MESSAGES = {limit.value.message.partition("{")[0]: limit for limit in Lim
 
 def query_shape(soql: str) -> str:
     """The query with a question mark for each value."""
-    soql = " ".join(soql.split())
+    soql = " ".join(soql[:_QUERY_MAX].split())
     shape = _STRING.sub("?", soql)
     if "'" in shape:  # a string is cut, or holds a bare quote, so nothing after the first quote is safe
         shape = soql.partition("'")[0] + "? ..."

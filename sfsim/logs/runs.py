@@ -18,6 +18,7 @@ _PAUSE_MAX_S = 600  # between two chunks of one run; a busy org makes a job wait
 _NOT_CHUNKS_MAX = 3  # start, finish, and the extra log in which Salesforce profiles the whole job
 _COINCIDENCE_MAX = 4  # up to here, a count that equals the size may well be chance
 _EVEN_RATIO = 1.2
+_LIGHT_SHARE = 0.5
 _RISE_MIN = 0.01  # of the limit
 _LOGS_EVERYTHING = ("INFO", "FINE", "FINER", "FINEST")
 _LOGS_FLOW_LIMITS = ("FINER", "FINEST")
@@ -59,6 +60,7 @@ class Doubt(StrEnum):
     NO_SIZE = "no_size"
     OTHER_SIZE = "other_size"  # there are more chunks than the given size would make
     NOT_FULL = "not_full"
+    PART_OF_RUN = "part_of_run"  # a few heavy chunks failed at another size, and these logs may miss them
     RISING = "rising"  # each chunk uses more than the one before, and the last ones are missing
 
 
@@ -119,6 +121,7 @@ class Run:
     transactions: Sequence[LoggedTransaction]
     failed: Sequence[LoggedTransaction] = ()  # of any job, in the logs that were given with this size
     paths: Sequence[str] = ()  # the files and folders that the user named
+    job_has_heavy_records: bool = False
 
     def of_step(self, *steps: Step) -> list[LoggedTransaction]:
         return [each for each in self.transactions if each.step in steps]
@@ -198,6 +201,8 @@ class Run:
             return Doubt.NO_SIZE
         if not self.records:
             return Doubt.OTHER_SIZE if self._has_too_many_chunks else Doubt.NOT_FULL
+        if self.job_has_heavy_records and len(self.chunks) < (self.expected_chunks or 0):
+            return Doubt.PART_OF_RUN
         return Doubt.RISING if not self.is_whole and self._is_rising else None
 
     @cached_property
@@ -205,6 +210,13 @@ class Run:
         """Whether all chunks are alike, but for a short last one. Heavy records show as a heavy chunk."""
         heights = sorted(_height(chunk) for chunk in self.chunks)
         return heights[-1] <= heights[min(1, len(heights) - 1)] * _EVEN_RATIO
+
+    @property
+    def shows_heavy_records(self) -> bool:
+        """Whether a chunk passed a limit that others, apart from a short last one, were far from."""
+        if not (self.troubled and self.troubled[0][1].is_limit):
+            return False
+        return sum(not trouble_of(each) and _height(each) < _LIGHT_SHARE for each in self._working_chunks) > 1
 
     @cached_property
     def _largest_chunk(self) -> tuple[int, Fullness] | None:

@@ -164,7 +164,7 @@ class _Search:
 
     def _tightest(self, run: Run) -> Use | None:
         # Without a closing block, the events may count free queries too, so a doubted run rules nothing out.
-        uses = run.uses if run.doubt in (None, Doubt.NOT_FULL, Doubt.RISING) else ()
+        uses = run.uses if run.doubt in (None, Doubt.NOT_FULL, Doubt.PART_OF_RUN, Doubt.RISING) else ()
         return next((use for use in uses if use.share > self._share_max and not self._is_fixed(use)), None)
 
     def _is_fixed(self, use: Use) -> bool:

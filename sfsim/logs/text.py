@@ -10,6 +10,8 @@ from sfsim.decoding import invalid_json
 from sfsim.errors import InputError
 
 LOG_BYTES_MAX = 250_000_000  # `sf apex get log` prints up to 25 logs at once, but few are near their 20 MB
+# Windows' line ends, the byte order marks of files that were joined, and the spaces of a copied web page.
+_RESPELLED = {"\r\n": "\n", "\r": "\n", "\ufeff": "", "\xa0": " "}
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _EVENT = re.compile(r"\d\d:\d\d:\d\d\.\d{1,3} \(\d{1,18}\)\|")
 _JSON_START = re.compile(r'\s*(?:\{|\[\s*["{])')
@@ -33,7 +35,9 @@ def log_text(file: str, data: bytes) -> str:
         text = "\n".join(each for each in _strings(_parsed(file, text)) if _EVENT.search(each))
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
-    return "\n" + text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    for odd, plain in _RESPELLED.items():
+        text = text.replace(odd, plain)
+    return "\n" + text
 
 
 def _decoded(data: bytes) -> str:

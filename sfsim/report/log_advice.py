@@ -36,6 +36,7 @@ _DOUBTS = {
     Doubt.NO_SIZE: "a log does not show the batch size, and none was given with --size",
     Doubt.OTHER_SIZE: "there are more chunks than that size would make of the records selected",
     Doubt.NOT_FULL: "nothing shows that a chunk was full",
+    Doubt.PART_OF_RUN: "the logs lack some chunks, and so perhaps the heavy records that failed elsewhere",
     Doubt.RISING: "each chunk uses more than the one before it, and the logs may not reach to the last",
 }
 _REASONS: dict[Why | Doubt, str] = {
@@ -47,6 +48,7 @@ _REASONS: dict[Why | Doubt, str] = {
     Doubt.NO_SIZE: "If you know the size of this run, give it with --size. If not, take logs {}:",
     Doubt.OTHER_SIZE: "Check the size that you gave, or take logs {}:",
     Doubt.NOT_FULL: "Take the logs of several chunks in a row, and best of a whole run, {}:",
+    Doubt.PART_OF_RUN: "Take the logs of a whole run, with its start, {}:",
     Doubt.RISING: "Take the logs of a whole run, with its start, {}:",
 }
 

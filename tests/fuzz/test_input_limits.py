@@ -31,6 +31,7 @@ CONSTANTS = {  # below sfsim, in the order of the page
         data.load.delimited:CELL_MAX data.load.delimited:ROW_MAX data.load.tree:LENGTH_MAX
         data.load.tree:DEPTH_MAX data.load.workbook:BYTES_MAX data.load.sqlite_file:BYTES_MAX
         data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS""",
+    "Debug logs": "logs.text:LOG_BYTES_MAX logs.reader:TRANSACTIONS_MAX",
     "API request": """api.app:URL_MAX api.routing:BODY_MAX api.wire:DEPTH_MAX api.wire:MARKS_MAX
         api.soap:ELEMENTS_MAX""",
     "Bulk": """api.bulk.ingest:UPLOAD_BYTES_MAX api.bulk.dialect:RECORD_MAX api.bulk.batches:BATCH_BYTES_MAX

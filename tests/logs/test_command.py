@@ -68,6 +68,16 @@ def test_a_failure_outweighs_a_pass_at_a_larger_size(logs):
     assert logs({100: chunk(100), 50: dead_chunk()}) == (None, 5, "failed")
 
 
+def test_after_a_few_heavy_chunks_failed_part_of_a_run_proves_nothing(logs):
+    def run(selected):
+        return start(selected) + chunk(20) + chunk(20, second=2)
+
+    skewed = chunk(200, 0) + chunk(200, 0, second=2) + dead_chunk(second=4)
+    assert logs({200: skewed, 20: run(600)}) == (None, 20, "part_of_run")
+    assert logs({200: skewed, 20: run(40)})[0] == 20
+    assert logs({200: dead_chunk(), 20: run(600)})[0] == 20
+
+
 def test_a_chunk_that_survived_a_limit_or_lost_its_save_has_not_passed(logs):
     assert logs({100: chunk(100, cpu=61_000)})[0] is None
     assert (

@@ -45,6 +45,7 @@ def as_cli_json(text):
         ),
         lambda text: text.replace("|SOQL_EXECUTE_BEGIN", "|\x1b[35mSOQL_EXECUTE_BEGIN\x1b[39m").encode(),
         lambda text: text.replace("\n", " \t\n").encode(),
+        lambda text: text.replace("  Number of", "\xa0\xa0Number\xa0of").encode(),
         as_cli_json,
     ],
 )
