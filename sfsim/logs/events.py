@@ -74,6 +74,7 @@ class TransactionReader:
         self._callout_ns: int | None = None
         self._charged_ns = transaction.start_ns
         self._class = ""  # as its code unit names it
+        self._outermost = ""  # the name of the code unit that holds all the others
         self._context_line: str | None = None
         self._awaits_scope = False
         self._has_totals = self._has_ended = False
@@ -84,6 +85,7 @@ class TransactionReader:
         transaction.automation = list(self._automation.values())
         if not self._has_ended:
             transaction.gaps.add(Gap.NO_END)
+            self._has_totals = False
         if not self._has_totals:
             transaction.gaps.add(Gap.NO_TOTALS)
         for namespace, counts in self._counts.items():
@@ -107,6 +109,8 @@ class TransactionReader:
             namespace = trigger[1].rpartition(".")[0]
             automation = self._automation_named("trigger", f"{trigger[1]} on {trigger[2]}")
             automation.runs += 1
+        if is_outermost:  # a trigger can run again inside itself, so its name would not tell its end
+            self._outermost = "" if trigger else _unit_name(event.fields.rpartition("|")[2])
         if is_outermost and not transaction.name:
             self._name_after(event.fields)
         self._push("unit", event, namespace, automation)
@@ -126,18 +130,17 @@ class TransactionReader:
             transaction.step = Step.OTHER
 
     def unit_finished(self, event: Event) -> None:
-        name = event.fields.partition("|")[0].partition("(")[0].strip()
-        is_job = bool(self._class) and name == self._class
-        if is_job and Gap.SKIPPED in self.transaction.gaps:
-            del self._frames[2:]
-        if len(self._frames) > 2 or (self._class and not is_job):
+        name, gaps = _unit_name(event.fields.partition("|")[0]), self.transaction.gaps
+        if name and name == self._outermost:
+            del self._frames[2:]  # a fatal error, or skipped lines, left these without their ends
+        elif len(self._frames) > 2 or self._class:
             self._has_totals = False  # the block before this held the totals after a trigger
-        if len(self._frames) == 2 and self._class and not is_job:
-            if Gap.SKIPPED in self.transaction.gaps:
+            if len(self._frames) == 2 and Gap.SKIPPED in gaps:
                 return  # the end of a unit whose beginning was dropped
-            self.transaction.gaps.add(Gap.MIXED)
+            if len(self._frames) == 2:
+                gaps.add(Gap.MIXED)
         self._pop("unit", event)
-        self._has_ended = is_job and len(self._frames) == 1
+        self._has_ended = bool(self._class) and name == self._class
 
     def method_entered(self, event: Event) -> None:
         self.method_left(event)
@@ -229,6 +232,7 @@ class TransactionReader:
             frame.automation.runs += 1
 
     def interviews_ended(self, event: Event) -> None:
+        self._has_totals = False
         self._pop("flow", event)
 
     def element_began(self, event: Event) -> None:
@@ -259,9 +263,7 @@ class TransactionReader:
                 self._at_least(name[0] if name else DEFAULT_NAMESPACE, limit, int(used))
                 self.transaction.maxima[limit] = int(maximum)
                 has_read |= limit is Limit.HEAP_BYTES
-        # A block that follows a trigger is inside its save, and so is not the transaction's last word.
-        is_outermost = len(self._frames) <= 2 or Gap.SKIPPED in self.transaction.gaps
-        self._has_totals = has_read and is_outermost
+        self._has_totals = has_read  # until any work follows it
 
     def exception_thrown(self, event: Event) -> None:
         self.transaction.thrown[failure_of(event.fields.partition("|")[2])] += 1
@@ -363,3 +365,7 @@ HANDLERS: dict[str, Callable[[TransactionReader, Event], None]] = {
 def _rows(event: Event) -> int:
     found = _ROWS.search(event.fields)
     return int(found[1]) if found else 0
+
+
+def _unit_name(text: str) -> str:
+    return text.partition("(")[0].strip()

@@ -20,7 +20,7 @@ _GAPS = {
     Gap.NO_END: "The end is missing, so it is not known how it came out",
     Gap.SKIPPED: "Salesforce skipped lines, so queries, saves, triggers and flows may be missing",
     Gap.MIXED: "Lines of another transaction are mixed in",
-    Gap.NO_TOTALS: "No limit block closes it, so the figures are only what its events add up to",
+    Gap.NO_TOTALS: "No limit block closes it, so its figures may be too low",
 }
 _STEP_NAMES = {
     Step.START: "start",

@@ -100,6 +100,12 @@ def test_totals_after_a_trigger_are_not_those_of_the_transaction():
     assert (found.gaps, found.used(Limit.QUERIES)) == ({Gap.NO_TOTALS}, 3)
 
 
+def test_totals_close_a_transaction_that_died_inside_a_save():
+    fatal = "FATAL_ERROR|System.LimitException: Apex CPU time limit exceeded"
+    (found,) = read(log(save(5)[0], trigger()[0], fatal, *totals(own={"cpu": 61_000})))
+    assert (found.gaps, found.failure.limit) == (set(), Limit.CPU_MS)
+
+
 def test_a_closing_block_outranks_the_events_because_some_queries_are_free():
     (found,) = read(log(*query("SELECT Id FROM Rule__mdt", subqueries=2) * 3, *totals(own={})))
     assert (found.used(Limit.QUERIES), found.used(Limit.SUBQUERIES)) == (0, 6)
