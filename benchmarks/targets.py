@@ -130,3 +130,32 @@ BENCHMARKS = {
         baseline=Baseline(_PEER, "api.inserts_on_mockforce", 1),
     ),
 }
+
+# A job that runs this query in every chunk may take twelve times as long for ten times the rows.
+_QUERIES = {
+    "plain": "`WHERE Done__c = false LIMIT 200`",
+    "sharing": "the same, as a user who sees half",
+    "all_rows": "the same with `ALL ROWS`",
+    "now": "the same with a `NOW()` formula that half fail",
+    "semi_join": "the same with `IN (SELECT ...)`",
+    "anti_join": "`Id NOT IN (SELECT ...)`, whose inner rows it adds",
+    "count": "`COUNT()` as a user who sees half",
+    "hidden_parent": "`!=` on a parent that may be hidden",
+}
+
+
+def _linear(title: str, function: str, size: int) -> Benchmark:
+    tenth = Baseline("a tenth of them", function, 12, size // 10)
+    return Benchmark(title, function, size, baseline=tenth, largest=size)
+
+
+for _name, _query in _QUERIES.items():
+    _key, _title = f"chunks-{_name.replace('_', '-')}", f"{{:,}} rows; in each chunk, {_query}"
+    BENCHMARKS[_key] = _linear(f"Apex batch, {_title}", f"queries.{_name}", 200_000)
+    BENCHMARKS[f"{_key}-whole"] = _linear(f"`batch run`, {_title}", f"queries.{_name}_command", 200_000)
+BENCHMARKS["last-job"] = _linear(
+    "{:,} chained jobs that each read the last one's row", "queries.last_job", 8_000
+)
+BENCHMARKS["activities"] = _linear(
+    "Delete an account's {:,} tasks, newest first", "queries.activities", 200_000
+)

@@ -162,7 +162,7 @@ class _Tally:
                 table[key] for table in tables for key in table.finder(link)(record_id) if key not in moved
             )
             return (measure(row, today) for row in rows)
-        kept = self.db.rankings.setdefault(ActivityCounts, ActivityCounts(self.db.store))
+        kept: ActivityCounts = self.db.rankings.setdefault(ActivityCounts, ActivityCounts(self.db.store))
         own = (row for table in tables for row in table.get_many(moved) if row.get(link) == record_id)
         return iter(kept.of(link, record_id, measure, today) - Counter(measure(row, today) for row in own))
 

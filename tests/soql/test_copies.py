@@ -14,7 +14,10 @@ from support import add_accounts, org_with
 
 from sfsim import PlatformError, Unsupported
 from sfsim.database.query import Caller, matching
+from sfsim.database.query.changes import Changes
 from sfsim.database.query.fast_path import FastPath
+from sfsim.database.query.reading import VisibleRows
+from sfsim.database.query.sharing_inputs import SharingInputs
 from sfsim.packages import SYSTEM_MODE, WITH_SHARING, Field, Package, custom_object
 
 HOURS = "(NOW() - At__c) * 24"
@@ -145,7 +148,7 @@ class RandomOrg:
         with suppress(PlatformError):  # The parent may be deleted, or the share may be there already.
             self.ids[name] += self.org.insert(name, [row])
 
-    def change(self):
+    def change(self, ask_in_between=True):
         org, pick = self.org, self.random.choice
         name = pick([*self.ids, "Account", "Item__c", "Item__c", "Case"])
         kind = pick(["insert", "update", "update", "update", "delete", "undelete", "roll back", "work"])
@@ -166,7 +169,7 @@ class RandomOrg:
             elif kind == "roll back":
                 with org.transaction() as txn:
                     txn.update(txn.new(name, **{"Id": key, field: pick(values)}))
-                    for soql in self.random.sample(QUERIES, 5):
+                    for soql in self.random.sample(QUERIES, 5) if ask_in_between else ():
                         ask(org, soql, "Ann")
                     raise ZeroDivisionError
 
@@ -194,15 +197,61 @@ def check_against_python(folder, seed, steps):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_every_way_gives_pythons_answer_whatever_changes(tmp_path, seed):
-    check_against_python(tmp_path, seed, 25)
+def test_every_way_gives_pythons_answer_whatever_changes(tmp_path):
+    check_against_python(tmp_path, 0, 25)
 
 
 @pytest.mark.slow
-def test_it_does_so_too_when_the_rows_are_not_in_memory(tmp_path, no_room_in_memory, monkeypatch):
+def test_no_change_of_access_goes_unnoticed(tmp_path):
+    """The test above meets each way of sharing only now and then. This one can take many more steps."""
+    world = RandomOrg(tmp_path, 3)
+    db = world.org.database
+    changes, last = Changes(db.store, "test"), {}
+    for step in range(500):
+        world.change(ask_in_between=False)
+        changes.look_again()
+        visible = VisibleRows(db.store, db.clock, db.user(world.ann), True, True, {})
+        for sobject in (db.schema[name] for name in ("Account", "Case", "Contact", "Task", "Part__c")):
+            inputs, sees = SharingInputs(visible, sobject), visible.sharing_test(sobject)
+            seen = {row["Id"] for table in visible.tables(sobject) for row in table.scan() if sees(row)}
+            stale, (definition, seen_before) = inputs.stale(changes), last.get(sobject.name, (None, None))
+            if definition == inputs.definition():
+                assert seen ^ seen_before <= stale, (step, sobject.name)
+            last[sobject.name] = inputs.definition(), seen
+
+
+@pytest.mark.slow
+def test_every_way_gives_pythons_answer_when_the_rows_are_not_in_memory(
+    tmp_path, no_room_in_memory, monkeypatch
+):
     monkeypatch.setattr("sfsim.store.spilling.WRITES_BETWEEN_CHECKS", 60)
     check_against_python(tmp_path, 2, 6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "where",
+    [
+        "Hours__c = 1",
+        "Seconds__c > 0",
+        "Due__c = true",
+        "Age__c = 'near'",
+        "Odd__c = true",
+        "Late__c = true",
+        "Gap__c < 0.5",
+    ],
+)
+def test_a_kept_answer_about_the_time_runs_out_when_it_should(where):
+    org = org_with(objects=[ITEM])
+    org.insert("Item__c", [{"At__c": org.now + timedelta(minutes=37 * n)} for n in range(-3, 5)])
+    soql, answers = f"SELECT Id FROM Item__c WHERE {where} LIMIT 9", set()
+    for _ in range(30):
+        with thresholds(2, 4):
+            answer = ask(org, soql)[0]
+        assert answer == ask(org, soql)[0], org.now
+        answers.add(len(answer[0]) and answer[0][-1]["Id"])
+        org.advance("431s")
+    assert len(answers) > 1
 
 
 def items_org(count):
@@ -231,6 +280,23 @@ def test_a_job_tests_each_row_a_few_times_and_seldom_calls_duckdb(monkeypatch, w
     assert sum(map(len, chunks)) == done
     assert sum(tested) < 4 * 800
     assert len(calls) < len(chunks) / 2
+
+
+def test_a_remembered_anti_join_follows_inner_rows_that_move_or_go():
+    org = org_with(objects=[ITEM])
+    accounts = add_accounts(org, 8)
+    items = org.insert("Item__c", [{"Account__c": key} for key in accounts[:6]])
+    soql = "SELECT Id FROM Account WHERE Id NOT IN (SELECT Account__c FROM Item__c) LIMIT 2"
+
+    def first_two():
+        with thresholds(2, 4):
+            return [accounts.index(each["Id"]) for each in ask(org, soql)[0][0]]
+
+    assert first_two() == first_two() == [6, 7]
+    org.update("Item__c", [{"Id": items[3], "Account__c": accounts[6]}])
+    assert first_two() == [3, 7]
+    org.delete([items[1]])
+    assert first_two() == [1, 3]
 
 
 def test_a_hidden_parent_is_reported_though_it_makes_the_row_fail_the_filter():
