@@ -275,6 +275,41 @@ def test_a_watchdog_is_not_measured_as_the_job_that_it_would_start(org):
     assert proved(org) == {}
 
 
+def test_a_paused_job_stays_paused_and_takes_no_room(org):
+    writers(org, "0 0 4 * * ?", "0 0 4 * * ?")
+    org.pause("W1")
+    proposal = suggest(org)
+    proposal.changes.apply(org)
+    assert (proposal.moves, [each.state for each in org.schedules()]) == ([], ["WAITING", "PAUSED"])
+
+
+def test_a_job_with_unknown_arguments_is_moved_by_hand_and_never_aborted(org):
+    writers(org, "0 0 4 * * ?")
+    org.execute("""
+        Object made = JSON.deserialize('{"query": "SELECT Id FROM Account", "field": "Fax"}', Work.class);
+        System.schedule('Unknown', '0 0 4 * * ?', (Work) made);
+    """)
+    proposal = suggest(org, fixed=["W0"])
+    assert [bool(move.job.by_hand) for move in proposal.moves] == [True]
+    assert (proposal.verdict, proposal.scripts) == (Verdict.PROVED, [])
+
+
+def test_a_job_whose_user_is_inactive_proves_nothing(org):
+    user = org.create_user("Gone", "System Administrator")
+    writers(org, "0 0 4 * * ?", user=user)
+    writers(org, "0 0 2 * * ?")
+    org.update("User", [{"Id": user, "IsActive": False}])
+    proposal = suggest(org)
+    assert (proposal.verdict, [move.job.name for move in proposal.moves]) == (Verdict.NOT_PROVED, ["W1"])
+
+
+def test_a_job_that_is_running_now_takes_no_place_in_the_timetable(org):
+    writers(org, "0 1 7 * * ?")
+    org.advance("150s")
+    proposal = suggest(org)
+    assert (proposal.verdict, [job.name for job in proposal.jobs]) == (Verdict.PROVED, ["W0"])
+
+
 def nightly_flow(org, folder):
     schedule = {"frequency": "Daily", "startDate": "2020-01-01", "startTime": "04:00:00.000Z"}
     start = {"triggerType": "Scheduled", "schedule": schedule, "object": "Account"}
