@@ -8,7 +8,6 @@ from sfsim.apex.compiler.marks import LINE, WorkKind
 from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
 from sfsim.apex.syntax.lines import executable_lines
-from sfsim.apex.work import Work, work_in
 from sfsim.database.observers import Mark, Observer
 from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
@@ -66,10 +65,3 @@ class Coverage(Observer):
                     parts = sorted(lines & marked), sorted(lines - marked)
                     found.append(FileCoverage(top.name, top.file.source.file, is_trigger, *parts))
         return found
-
-    def missed_work(self, program: Program, job: str) -> list[Work]:
-        """The work in the job's own class that never ran. A job that is not Apex has none."""
-        found = program.find(job)
-        if found is None or not isinstance(found.info, UserClass):
-            return []
-        return [each for each in work_in(found.info) if (each.owner, each.line, each.kind) not in self.marks]

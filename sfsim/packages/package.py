@@ -71,7 +71,7 @@ def find_package(spec: PackageSpec) -> Package:
 def _from_file(path: Path) -> Package:
     if not path.is_file():
         raise InputError("there is no such file", file=path)
-    # Each load keeps its own place in sys.modules, because freezegun reaches only the modules that are there.
+    # Each load keeps its own place in sys.modules, where dataclasses and type hints look their module up.
     spec = spec_from_file_location(f"_sfsim_package_{next(_LOADS)}_{path.stem}", path.resolve())
     if spec is None or spec.loader is None:
         raise InputError("this is not a Python file", file=path)

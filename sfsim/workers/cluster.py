@@ -193,7 +193,7 @@ class _Upload:
 
 
 _desks: "weakref.WeakKeyDictionary[_Upload, Desk]" = weakref.WeakKeyDictionary()
-_one_at_a_time = Lock()  # A Dask worker may have several threads, but freezegun is process-wide.
+_one_at_a_time = Lock()  # A Dask worker may have several threads, but frozen time is process-wide.
 
 
 def run_sfsim_task(upload: _Upload, task: bytes, item: bytes) -> bytes:

@@ -114,7 +114,7 @@ class _Round(Generic[Item]):
     """The tasks of one `map`. Whichever process is free takes the next one.
 
     The executor's own thread gives out tasks, so that its processes stay busy while this one runs a task.
-    That thread touches only bytes. Orgs and results are for the main thread, as freezegun is process-wide.
+    That thread touches only bytes. Orgs and results are for the main thread, as frozen time is process-wide.
     """
 
     def __init__(self, helpers: Helpers, task: Callable[[Any, Item], Any], items: list[Item]) -> None:

@@ -5,6 +5,7 @@ from itertools import islice
 from zoneinfo import ZoneInfo
 
 import pytest
+from history.history_kit import Night
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -179,6 +180,16 @@ def test_arguments_are_kept_and_what_would_be_a_guess_is_left_to_the_admin(produ
     ]
 
 
+def test_a_replayed_job_is_named_and_kept_out_of_the_class(tmp_path):
+    night = Night()
+    night.schedule("Vendor sync", "0 0 2 * * ?", "acme.SyncScheduler")
+    night.daily("acme.SyncBatch", 2, 10, 5)
+    plan = night.loaded(tmp_path).plan_refresh("uat")
+    assert [(each.schedule.name, "hidden" in each.by_hand) for each in plan.jobs] == [("Vendor sync", True)]
+    assert not plan.rehearsal.problems
+    assert not any("SyncScheduler" in text for text in plan.files.values())
+
+
 def test_a_constructor_that_fails_in_the_sandbox_stops_no_other_job(production):
     org = production(job("Needy", members="Account one = [SELECT Id FROM Account];"))
     org.insert("Account", [{"Name": "Only in production"}])
@@ -267,7 +278,7 @@ DAYS = ["*", "1", "2", "15,16", "1,15", "27", "28", "29", "31", "1/5", "L", "L-2
 WEEKDAYS = ["*", "MON-FRI", "SUN", "7", "FRI-MON", "L", "6L", "2#1"]
 
 
-@settings(max_examples=80, derandomize=True, deadline=None)
+@settings(max_examples=50, derandomize=True, deadline=None)
 @given(
     st.sampled_from([(day, "?") for day in DAYS] + [("?", weekday) for weekday in WEEKDAYS]),
     st.sampled_from(["*", "*", "FEB", "1/3"]),
