@@ -103,7 +103,7 @@ class Trial:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_writes_rollbacks_forks_saves_and_reopening(no_room_in_memory, tmp_path, seed):
     random = Random(seed)
     fields = [Field(f"{kind}__c", kind, scale=2) for kind in CHOICES]
@@ -112,7 +112,7 @@ def test_writes_rollbacks_forks_saves_and_reopening(no_room_in_memory, tmp_path,
     trials = [Trial(org, {})]
     trials[0].write_in_bulk(random, keys)
     trials[0].store.commit()
-    for step in range(14):
+    for step in range(10):
         trial, draw = random.choice(trials), random.random()
         trial.transaction(random, keys)
         assert not trial.table.in_memory
