@@ -65,14 +65,17 @@ def _print_row(*cells: str) -> None:
 
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; default: all")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}; default: all but huge-*"
+    )
     parser.add_argument("--scale", type=int, default=1, help="measure how the time grows with the size")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in BENCHMARKS]:
         parser.error(f"no benchmark is named {unknown[0]}; there are {', '.join(BENCHMARKS)}")
     if not 1 <= arguments.scale <= 100:
         parser.error("the scale is from 1 to 100")
-    chosen = {name: BENCHMARKS[name] for name in arguments.names or BENCHMARKS}
+    usual = [name for name, each in BENCHMARKS.items() if not each.on_request]
+    chosen = {name: BENCHMARKS[name] for name in arguments.names or usual}
     if arguments.scale > 1:
         chosen = {name: scaled(each, arguments.scale) for name, each in chosen.items() if each.size}
     _print_row(*_COLUMNS)

@@ -21,6 +21,7 @@ class Benchmark:
     megabytes: float = inf
     baseline: Baseline | None = None
     largest: float = inf  # the size past which it takes too much memory, or passes one of the org's limits
+    on_request: bool = False  # It takes minutes, so it runs only when it is named.
 
 
 _MILLION = 1_000_000
@@ -130,6 +131,29 @@ BENCHMARKS = {
         baseline=Baseline(_PEER, "api.inserts_on_mockforce", 1),
     ),
 }
+
+_WIDE = 200_000
+for _name, _title, _function, _seconds, _megabytes, _in_duckdb in (
+    ("load", "`data load`, {:,} rows of 200 fields", "load", 25, 1_200, "large.load_in_duckdb"),
+    ("count", "`query`, `COUNT()` of {:,} wide rows", "count", 1.5, 300, "large.count_in_duckdb"),
+    ("first", "`query`, `LIMIT 1` among {:,} wide rows", "first", 1.5, 300, ""),
+    ("batch", "`batch run`, updating {:,} wide rows, with a trigger and 15 formulas", "batch", 30, 1_200, ""),
+):
+    _duckdb = Baseline("DuckDB alone", _in_duckdb) if _in_duckdb else None
+    _tenth = Baseline("a tenth of them", f"large.{_function}", 12, _WIDE)
+    BENCHMARKS[f"wide-{_name}"] = Benchmark(_title, _tenth.function, _WIDE, _seconds, _megabytes, _duckdb)
+    BENCHMARKS[f"huge-{_name}"] = Benchmark(
+        _title, _tenth.function, 10 * _WIDE, inf, 3_000, _tenth, 10 * _WIDE, True
+    )
+BENCHMARKS["huge-children"] = Benchmark(
+    "`batch run`, {:,} narrow rows, querying each chunk's children",
+    "large.children",
+    10 * _MILLION,
+    20 * 60,
+    4_000,
+    largest=10 * _MILLION,
+    on_request=True,
+)
 
 # A job that runs this query in every chunk may take twelve times as long for ten times the rows.
 _QUERIES = {
