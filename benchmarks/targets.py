@@ -81,6 +81,7 @@ BENCHMARKS = {
         "`logs`, one transaction of {:,} MB", "debug_logs.one_transaction", 20, 3, 300, largest=200
     ),
     "log-job": Benchmark("`logs`, a whole job of {:,} MB", "debug_logs.whole_job", 20, 3, 300, largest=200),
+    "history": Benchmark("`data load`, a week of {:,} jobs", "commands.load_history", 100_000, 10),
     "query": Benchmark("`query` by Id among {:,} rows", "commands.query", _MILLION, 1.5, largest=_MILLION),
     "update": Benchmark("`exec`, updating one of {:,} rows", "commands.update", _MILLION, largest=_MILLION),
     "idle": Benchmark("Three vendors, idle for {:,} days", "scheduler.idle", 30, 15),

@@ -258,7 +258,7 @@ class Org:
         from sfsim.data.load import load
 
         with self._running_code():
-            summary = load(self.database, Path(path), object, **options)
+            summary = load(self.scheduler, Path(path), object, **options)
         self.scheduler.housekeeping.restored()
         return summary
 

@@ -11,7 +11,7 @@ import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from sfsim.check.jobs import Job, find_jobs
+from sfsim.check.jobs import Job, find_jobs, replayed_jobs
 from sfsim.check.judging import Judge
 from sfsim.check.results import JobCheck, Verdict
 from sfsim.errors import InputError, LocatedError, did_you_mean
@@ -35,7 +35,12 @@ def check(
 
     With `has_real_data`, the org's records are tried first. With `keep`, results have their `reproduction`.
     """
-    jobs, found = _chosen(find_jobs(org, classes), only), []
+    jobs = find_jobs(org, classes)
+    # Like an installed package's other jobs, its replayed ones are left out, unless there is nothing else.
+    jobs += [
+        job for job in replayed_jobs(org) if only or (classes is None and not (jobs and "." in job.name))
+    ]
+    jobs, found = _chosen(jobs, only), []
     with workers.on(org) as pool:
         results = pool.map(partial(check_job, has_real_data=has_real_data, keep=keep), jobs)
         for done, job in enumerate(jobs):

@@ -12,6 +12,7 @@ from sfsim.database.code import Interface
 from sfsim.database.stored_flows import job_name
 from sfsim.limits.meter import FlowElement, Place
 from sfsim.org import Org
+from sfsim.scheduler.replay.classes import cannot_be_tried
 from sfsim.schema.flow_definitions import Trigger
 
 # A class that is several kinds of job gets one row, as the first of these.
@@ -51,6 +52,13 @@ def find_jobs(org: Org, classes: Collection[str] | None = None) -> list[Job]:
         if flow["active"] and flow["trigger"] == Trigger.SCHEDULED and not flow.get("package"):
             jobs.append(Job(job_name(flow), JobKind.FLOW, Location(flow.get("file", ""), 1, job_name(flow))))
     return jobs
+
+
+def replayed_jobs(org: Org) -> Iterator[Job]:
+    for deployed in org.scheduler.replays.classes():
+        name = deployed.unit.full_name
+        if kind := next((kind for each, kind in _KINDS.items() if each in deployed.interfaces), None):
+            yield Job(name, kind, Location("", 0, name), cannot_be_tried(name).cause)
 
 
 def _jobs_in(info: UserClass) -> Iterator[Job]:

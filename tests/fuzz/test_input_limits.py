@@ -30,7 +30,7 @@ CONSTANTS = {  # below sfsim, in the order of the page
         data.load.sheet:COLUMNS_MAX data.load.sheet:ROWS_MAX data.load.sheet:CELLS_MAX
         data.load.delimited:CELL_MAX data.load.delimited:ROW_MAX data.load.tree:LENGTH_MAX
         data.load.tree:DEPTH_MAX data.load.workbook:BYTES_MAX data.load.sqlite_file:BYTES_MAX
-        data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS""",
+        data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS data.history.columns:COUNT_MAX""",
     "Debug logs": "logs.text:LOG_BYTES_MAX logs.reader:TRANSACTIONS_MAX",
     "API request": """api.app:URL_MAX api.routing:BODY_MAX api.wire:DEPTH_MAX api.wire:MARKS_MAX
         api.soap:ELEMENTS_MAX""",

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 
 from sfsim.analysis.causes import quoted_schedules
 from sfsim.analysis.checks.check import Seen, Window, check, grouped
 from sfsim.analysis.finding import Severity
+from sfsim.database.clock import MINUTE_MS
 from sfsim.database.locks import LOCK_WAIT_MS
 from sfsim.database.trace import NoteKind, TransactionTrace
 from sfsim.limits.table import Limit
@@ -83,6 +85,7 @@ class _Run:
 
 @check("overlap", "Two runs of one batch job, or two jobs that write, were on the same records at once.")
 def overlap(window: Window) -> Iterator[Seen]:
+    yield from _overlapping_replays(window)
     meetings = _meetings(_concurrent(_writing_runs(window)))
     for names, pairs in grouped(meetings, lambda pair: _class_names(*pair)).items():
         first, second = names
@@ -105,6 +108,35 @@ def overlap(window: Window) -> Iterator[Seen]:
             colliding=names,
             schedules=(run.schedule for run in runs),
         )
+
+
+def _overlapping_replays(window: Window) -> Iterator[Seen]:
+    """Without a log they lock no records. Two runs that one schedule started most likely select the same."""
+    replayed = {each.unit.full_name for each in window.org.scheduler.replays.classes()}
+    chunks = (
+        t for t in window.transactions if t.origin.class_name in replayed and t.origin.chunk and not t.locked
+    )
+    runs = (
+        _Run(traces[0].origin.class_name, traces[0].start_ms, traces[-1].end_ms, traces)
+        for traces in grouped(chunks, attrgetter("origin.job_id")).values()
+    )
+    for (name, schedule), own in grouped(runs, lambda run: (run.class_name, run.schedule)).items():
+        pairs = [
+            (one, later)
+            for one, later in pairwise(own)
+            if min(later.start_ms - one.start_ms, one.overlap_ms(later)) > MINUTE_MS
+        ]
+        if pairs and schedule:
+            longest = duration(max(one.overlap_ms(later) for one, later in pairs))
+            yield Seen(
+                name,
+                f"{_named(name, [schedule])} started while its last run was still going.",
+                [f"They overlapped {counted(len(pairs), 'time')}, for up to {longest}"],
+                "Unless the runs take different records, run it less often or at a larger batch size.",
+                [later.start_ms for _, later in pairs],
+                colliding=(name, name),
+                schedules=[schedule],
+            )
 
 
 def _class_names(one: _Run, other: _Run) -> tuple[str, ...]:

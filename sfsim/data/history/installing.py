@@ -168,7 +168,9 @@ class ScheduleMaker:
         if due_ms is None and expression not in ("", SIMPLE_TRIGGER):
             due_ms = next(fire_times(expression, zone, now_ms), None)
         exported_ms = self._plan.end_ms or now_ms
-        if due_ms is None or due_ms <= now_ms or exported_ms > now_ms:
+        if due_ms and not expression:  # It is a standing schedule's next run, so it keeps its time of day.
+            due_ms += max(-(-(now_ms - due_ms) // DAY_MS), 0) * DAY_MS
+        elif due_ms is None or due_ms <= now_ms or exported_ms > now_ms:
             due_ms = now_ms + max((due_ms or 0) - exported_ms, 1000)
         if expression == SIMPLE_TRIGGER:
             return expression, due_ms

@@ -8,11 +8,13 @@ from sfsim.data.history.evidence import PastJob
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
 from sfsim.scheduler.replay.runs import JobType
 
+_QUICKEST_CHUNK_MS = 50
+
 
 def batch_starts(jobs: Sequence[PastJob]) -> dict[str, int]:
     """The earliest time at which each batch job that has ended can have left the flex queue, by Id.
 
-    Five run at once, in the order of submission. A job that ended before its turn was moved up or aborted.
+    Five run at once, in the order of submission. One that this would leave no time was moved up.
     """
     starts: dict[str, int] = {}
     last_ends: list[int] = []  # a heap of the five latest so far
@@ -25,7 +27,8 @@ def batch_starts(jobs: Sequence[PastJob]) -> dict[str, int]:
         else:
             free_ms = last_ends[0]
             heappushpop(last_ends, job.ended_ms)
-            starts[job.id] = max(job.created_ms, free_ms) if free_ms <= job.ended_ms else job.created_ms
+            had_time = job.ended_ms - free_ms >= (job.done + 1) * _QUICKEST_CHUNK_MS
+            starts[job.id] = max(job.created_ms, free_ms) if had_time else job.created_ms
     return starts
 
 

@@ -21,7 +21,7 @@ from sfsim.data.load.tree import link_references
 from sfsim.database.database import Database
 from sfsim.database.summaries import refresh_summaries
 from sfsim.release.objects import switch_on
-from sfsim.scheduler.replay.replays import Replays
+from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.features import Features, features_shown_by
 from sfsim.schema.metadata.problems import Problems
 from sfsim.schema.objects import ObjectKind
@@ -58,7 +58,7 @@ _WRITTEN_BY_THE_ORG = frozenset(
 
 
 def load(
-    db: Database,
+    scheduler: Scheduler,
     path: Path,
     object: str | None = None,
     *,
@@ -75,8 +75,7 @@ def load(
 
     options = LoadOptions(dates, decimal, encoding, timezone, Path(mapping) if mapping else None)
     notes: list[str] = []
-    replays = next(source for source in db.code.sources if isinstance(source, Replays))
-    history = HistoryLoad(replays.scheduler, options, notes)
+    db, history = scheduler.db, HistoryLoad(scheduler, options, notes)
     # Triggers are users' code, which may well leave cycles behind.
     with nullcontext() if triggers else collector_paused(), db.store.atomic():
         batches = _batches(db, path, object, options, notes, history)
