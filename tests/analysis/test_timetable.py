@@ -203,6 +203,7 @@ def test_a_writer_goes_first_if_both_start_together(org):
     assert proved(org, fixed=["W0"]) == {"Reader": "0 10 4 * * ?"}
 
 
+@pytest.mark.slow
 def test_an_hourly_job_stays_hourly_and_the_window_does_not_hold_for_it(org):
     writers(org, "0 0 4 * * ?", "0 0 * * * ?")
     assert proved(org, "03:00-05:00", ["W0"]) == {"W1": "0 10 * * * ?"}
@@ -219,6 +220,12 @@ def test_a_monthly_job_is_rehearsed_on_the_night_that_it_meets_a_weekly_one(org)
     assert [move.new for move in proposal.moves] == ["0 10 4 1 * ?"]
     assert {each.first.date().isoformat() for each in proposal.before.collisions} == {"2027-08-01"}
     assert proposal.verdict is Verdict.PROVED
+
+
+def test_two_fixed_jobs_that_meet_only_months_from_now_are_not_proved(org):
+    writers(org, "0 0 4 ? * SUN", "0 0 4 1 * ?")
+    proposal = suggest(org, fixed=["W0", "W1"])
+    assert (proposal.verdict, proposal.in_the_way) == (Verdict.NOT_PROVED, ["W0", "W1"])
 
 
 def test_jobs_in_two_zones_that_meet_only_while_one_has_summer_time(org):
@@ -356,6 +363,7 @@ def test_no_timetable_fits(sfsim, org):
     assert not Path("new.yaml").exists()
 
 
+@pytest.mark.slow
 def test_a_job_that_outlasts_its_next_firing_is_never_green(sfsim, org):
     writers(org, "0 0 * * * ?")
     org.configure(costs={"dispatch_ms": 1000, "dml_row_wait_us": 500_000_000})  # 42 minutes, or 83

@@ -68,9 +68,12 @@ class Puzzle:
         self.pinned = {n: 0 for n, job in enumerate(jobs) if job.stays}
         self.orders = [each for each in orders(jobs, calendar) if self._can_part(each.first, each.second)]
         self.rivals: list[dict[int, str]] = [{} for _ in jobs]
+        self.inseparable: list[tuple[int, int]] = []  # rivals that no move can keep apart
         for (one, other), why in rivals(jobs, org.database.schema).items():
             if self._can_part(one, other):
                 self.rivals[one][other] = self.rivals[other][one] = why
+            else:
+                self.inseparable.append((one, other))
         self.earlier: list[list[Order]] = [[] for _ in jobs]
         self.later: list[list[Order]] = [[] for _ in jobs]
         for order in self.orders:

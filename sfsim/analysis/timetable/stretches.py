@@ -40,6 +40,10 @@ def later_nights(puzzle: Puzzle, shifts: Shifts, calendar: Calendar, zone: ZoneI
     rare = {n for n, job in jobs.items() if not _is_weekly(job.starts)}
     zones = sorted({job.starts.zone for job in jobs.values()}, key=str)
     needed = [*(nights[n] for n in sorted(rare)), *(_clocks_forward(each, noons) for each in zones)]
+    # No rule keeps these apart, so only a rehearsal can show that they meet.
+    needed += [
+        nights[a] & nights[b] for a, b in puzzle.inseparable if {a, b} <= jobs.keys() and {a, b} & rare
+    ]
     pairs = {nights[n] & nights[other] for n in rare for other in puzzle.rivals[n] if other in jobs}
     chosen: list[int] = []
     for wanted, most in ((needed, DAYS_AHEAD), (sorted(pairs), _NIGHTS_FOR_PAIRS)):
