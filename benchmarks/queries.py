@@ -27,7 +27,8 @@ _ITEM = custom_object(
 )
 _RESULT = custom_object("Result__c", [Field("Item__c", "lookup", reference_to="Item__c")])
 _BATCH = """\
-public {sharing} sharing class Work implements Database.Batchable<Integer> {{
+public {sharing} sharing class Work implements Database.Batchable<Integer>, Database.Stateful {{
+    Id lastId;
     public Iterable<Integer> start(Database.BatchableContext context) {{
         return new Integer[{chunks}];
     }}
@@ -72,6 +73,7 @@ _JOBS = {
     "all_rows": _Job(rows="ALL ROWS", share=1),
     "now": _Job("Done__c = false AND Age__c > 30"),
     "semi_join": _Job("Done__c = false AND Account__c IN (SELECT Id FROM Account WHERE Site = 'Even')"),
+    "after_last": _Job("Id > :lastId ORDER BY Id", work=f"{_MARK_DONE} lastId = items[199].Id;", share=1),
     "anti_join": _Job("Id NOT IN (SELECT Item__c FROM Result__c)", work=_ADD_RESULTS, share=1),
     "count": _Job(
         user="Ann",

@@ -152,6 +152,16 @@ def _template(template: str, **parts: exp.Expr) -> exp.Expr:
     return filled
 
 
+def _bare(test: exp.Expr) -> exp.Expr:
+    """For a test that every row must pass, null is as good as false. DuckDB can then skip blocks of rows."""
+    inner = test.unnest()
+    return (
+        exp.Paren(this=inner.this)
+        if isinstance(inner, exp.Coalesce) and inner.expressions == [exp.false()]
+        else test
+    )
+
+
 def _ordered(order: Order, value: exp.Expr) -> exp.Ordered:
     key = _template("icu_sort_key($x, $language)", x=value) if order.is_collated else value
     return exp.Ordered(this=key, desc=order.descending, nulls_first=order.nulls_first)
@@ -221,7 +231,7 @@ class _Translation:
         tests = [
             exp.column(answer_column(at) + suffix, quoted=True)
             if at in self._source.answered
-            else self._condition(test, value_of)
+            else _bare(self._condition(test, value_of))
             for at, test in enumerate(conjuncts(self._plan.where))
         ]
         return [self._in_one_piece(exp.Paren(this=joined(exp.And, tests)))] if tests else []

@@ -282,6 +282,16 @@ def test_a_job_tests_each_row_a_few_times_and_seldom_calls_duckdb(monkeypatch, w
     assert len(calls) < len(chunks) / 2
 
 
+def test_a_formula_that_changes_all_the_time_is_not_kept_up_for_every_row(monkeypatch):
+    org, tested, original = items_org(200), [], FastPath.filter
+    monkeypatch.setattr(FastPath, "filter", lambda *given: tested.append(len(given[1])) or original(*given))
+    with thresholds(4, 16):
+        for _ in range(80):
+            assert len(ask(org, "SELECT Id FROM Item__c WHERE Gap__c > 1 LIMIT 4")[0][0]) == 4
+            org.advance("1s")
+    assert sum(tested) < 10 * 200
+
+
 def test_a_remembered_anti_join_follows_inner_rows_that_move_or_go():
     org = org_with(objects=[ITEM])
     accounts = add_accounts(org, 8)

@@ -13,17 +13,20 @@ from sfsim.store.copy import Column, Copy
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
+_PATIENCE_GROWTH = 8
 _COMPUTED_MAX = 32  # copies. Each takes memory, and a little time at every save
 
 
 class _Computed:
-    def __init__(self, store: Store, name: str, definition: object) -> None:
+    def __init__(self, store: Store, name: str, definition: object, patience: int) -> None:
         self.names = name, f"deleted of {name}"
         self.definition = definition
         self.changes = Changes(store, f"inputs of {name}")
         self.expiry = Expiry()
         self.rows_tested = 0  # by Python, for want of this copy
+        self.patience = patience  # how many times Python tests as many as all the rows, before it is made
         self.is_made = False
+        self.rows_expired = 0
         self._outcomes: dict[frozenset[object], int] = {frozenset(): PLAINLY_SEEN}
 
     def access(
@@ -51,10 +54,12 @@ class Copies:
 
     def is_ready(self, layout: Layout) -> bool:
         """A computed copy costs as much as testing every row, so it waits until Python has done that much."""
-        return layout.can_be_copied and all(
-            each.is_plain or self._of(each).rows_tested >= each.size or self._of(each).is_made
-            for each in layout.with_inner()
-        )
+        if not layout.can_be_copied:
+            return False
+        copies = [
+            (self._of(each, may_give_up=True), each.size) for each in layout.with_inner() if not each.is_plain
+        ]
+        return all(each.is_made or each.rows_tested >= each.patience * size for each, size in copies)
 
     def count_tested(self, layout: Layout, rows: int) -> None:
         for each in layout.with_inner():
@@ -83,6 +88,7 @@ class Copies:
                 layout.stale(computed.changes),
                 computed.expiry.take_expired(visible.clock.stamp),
             )
+            computed.rows_expired += len(expired or ())
             stale = changed | expired if computed.changes.are_complete and expired is not None else None
             with visible.recording() as take_notes:  # Most of these rows are none of this query's business.
                 columns = layout.columns(computed.expiry)
@@ -96,13 +102,17 @@ class Copies:
         computed.is_made = True
         return names
 
-    def _of(self, layout: Layout) -> _Computed:
-        key = layout.key
-        if key in self._computed and self._computed[key].definition != layout.definition:
+    def _of(self, layout: Layout, may_give_up: bool = False) -> _Computed:
+        key, patience = layout.key, 1
+        if (known := self._computed.get(key)) and known.definition != layout.definition:
+            self._drop(key)
+        elif known and known.rows_expired > layout.size and may_give_up:
+            # Its NOW() formula changes so often that keeping the answers costs more than it saves.
+            patience = known.patience * _PATIENCE_GROWTH
             self._drop(key)
         computed = self._computed.pop(key, None)
         if computed is None:
-            computed = _Computed(self._store, f"computed {next(self._numbers)}", layout.definition)
+            computed = _Computed(self._store, f"computed {next(self._numbers)}", layout.definition, patience)
         self._computed[key] = computed
         if len(self._computed) > _COMPUTED_MAX:
             # Queries whose values differ each time make entries that never become copies. Those go first.
