@@ -14,7 +14,6 @@ from sfsim.org import Org
 
 _SAVES_IN_A_LOOP = 10
 _FIELD_SHARE_MIN = 0.02  # of a state's growth. A counter gains a digit now and then, which is less.
-_UNCOMMITTED = (Limit.DML_STATEMENTS, Limit.QUEUEABLE_JOBS, Limit.FUTURE_CALLS, Limit.EMAILS)
 _ADDING = ("add", "addall", "put", "putall")
 
 
@@ -43,12 +42,6 @@ def caller_of(org: Org, line: Location | None, trace: TransactionTrace, file: st
     if line and line.file != file and (line.file, line.line) in [(each.file, each.line) for each in stack]:
         return next((each for each in stack if each.file == file), None)
     return None
-
-
-def first_uncommitted_line(org: Org, trace: TransactionTrace) -> Location | None:
-    """The first line that did work which a callout may not follow. Places are kept in the order of use."""
-    place = next((place for limit, place in trace.usage.by_place if limit in _UNCOMMITTED), None)
-    return location_of(org, place) if place else None
 
 
 def growing_lines(info: UserClass, run: Run) -> list[tuple[Location | None, int]]:

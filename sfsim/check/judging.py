@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sfsim.check.blame import caller_of, first_uncommitted_line, guilty_line
+from sfsim.check.blame import caller_of, guilty_line
 from sfsim.check.breaks import CHUNK, RECORDS, Growth, points_of
-from sfsim.check.jobs import Job, location_in
+from sfsim.check.jobs import Job
 from sfsim.check.launches import MADE_UP
 from sfsim.check.projections import Measured
 from sfsim.check.results import SOME_NEVER_RAN, Break, JobCheck, Location, Point, Reproduction, Verdict
@@ -173,13 +173,8 @@ class Judge:
     def _calls_out_after_saving(self, found: JobCheck, run: Run) -> JobCheck:
         """The order of the job's own lines causes this error, so it is the job's and not the data's."""
         assert run.refused_callout
-        trace, failure = run.refused_callout
-        callout = location_in(self._org, failure.stack)
-        where = f" in {callout.name}, line {callout.line}" if callout else ""
-        caught = "" if failure is trace.failure else " The job catches this, so the call is never made."
-        text = f"This comes before the callout{where}. {failure}.{caught}"
-        location = first_uncommitted_line(self._org, trace) or callout
-        found = replace(found, verdict=Verdict.FAILS, error=text, location=location)
+        refused = run.refused_callout
+        found = replace(found, verdict=Verdict.FAILS, error=refused.text, location=refused.save)
         if run.size and run.size > 1:
             single = self._runner.run(run.seed, _RECORDS_MIN, 1)
             if not (single.error or single.doubt or single.breach or single.lacks_headroom):

@@ -10,11 +10,11 @@ from sfsim.apex.work import Work, work_in
 from sfsim.check import flows
 from sfsim.check.jobs import Job, apex_class, location_in
 from sfsim.check.readings import Reading, Readings
+from sfsim.check.refused_callouts import RefusedCallout, refused_callout
 from sfsim.check.results import JobKind, Location
 from sfsim.check.seeds import Launch, Seed
-from sfsim.database.callouts import UNCOMMITTED_WORK
 from sfsim.database.clock import DAY_MS
-from sfsim.database.trace import Failure, TransactionTrace
+from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FailureKind, LocatedError, PlatformError, Unsupported
 from sfsim.limits.table import Context, Limit
@@ -64,7 +64,7 @@ class Run:
     doubt: Problem | None = None  # an error that was swallowed, or that came after its work was done
     obstacle: Problem | None = None  # what stopped a run on data that might have reached more
     reached: list[Unknown] = field(default_factory=list)
-    has_made_up_answer: bool = False  # to a callout
+    refused_callout: RefusedCallout | None = None
 
     @property
     def chunks(self) -> list[TransactionTrace]:
@@ -82,17 +82,6 @@ class Run:
     def breach(self) -> TransactionTrace | None:
         """The first transaction that passed a limit."""
         return next(filter(passed_a_limit, [*self.own, *self.followers]), None)
-
-    @property
-    def refused_callout(self) -> tuple[TransactionTrace, Failure] | None:
-        """The first that came after a save, even if the job caught the error and so never made the call.
-
-        A made-up answer may have sent the job into error handling that saves, so then there is none.
-        """
-        if self.has_made_up_answer:
-            return None
-        errors = ((trace, each) for trace in self.own for each in (*trace.caught, trace.failure))
-        return next(((t, each) for t, each in errors if each and each.message == UNCOMMITTED_WORK), None)
 
     @cached_property
     def peaks(self) -> list[Peak]:
@@ -227,9 +216,10 @@ class Runner:
         run.reached = [*run.seed.assumed, *fork.trace.reached.since()]
         mocked = tuple(url for url in fork.database.store.state(CALLOUT_MOCKS) if url != ANY_URL)
         if url := next((each for each in run.readings.urls if not each.startswith(mocked)), None):
-            run.has_made_up_answer = True
             fix = "give its test a mock, or use `sfsim mock` and --org"
             run.reached.append(assumed("answer to a callout", url.partition("?")[0], "an empty success", fix))
+        else:  # A made-up answer could have led the job to a save that a real one would not.
+            run.refused_callout = refused_callout(fork, run.own, self._lines)
         self.work += _WORK_PER_RUN + sum(map(_work_of, fork.trace.transactions))
 
 

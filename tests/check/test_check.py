@@ -391,3 +391,10 @@ def test_the_page_shows_later_breaks_and_no_empty_heading(sfsim, tmp_path):
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "Then breaks at 201 records in a chunk" in page
     assert "What this verdict rests on" not in page
+
+
+def test_a_callout_after_logging_an_error_in_the_data_is_not_blamed_on_the_job(tmp_path):
+    logger = "public class Log { public static void error() { insert new Task(Subject = 'Error'); } }"
+    work = f"if (((Account) scope[0]).Name != Label.Known + '?') {{ Log.error(); }}\n{CALL}"
+    job = checked(tmp_path, Job=batch("Job", work, also=", Database.AllowsCallouts"), Log=logger)["Job"]
+    assert (job.verdict, "uncommitted work" in job.error) == ("not_run", True)
