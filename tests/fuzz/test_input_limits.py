@@ -32,6 +32,7 @@ CONSTANTS = {  # below sfsim, in the order of the page
         data.load.tree:DEPTH_MAX data.load.workbook:BYTES_MAX data.load.sqlite_file:BYTES_MAX
         data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS data.history.columns:COUNT_MAX""",
     "Debug logs": "logs.text:LOG_BYTES_MAX logs.reader:TRANSACTIONS_MAX",
+    "Baseline": "check.baseline:_BYTES_MAX",
     "API request": """api.app:URL_MAX api.routing:BODY_MAX api.wire:DEPTH_MAX api.wire:MARKS_MAX
         api.soap:ELEMENTS_MAX""",
     "Bulk": """api.bulk.ingest:UPLOAD_BYTES_MAX api.bulk.dialect:RECORD_MAX api.bulk.batches:BATCH_BYTES_MAX
