@@ -18,6 +18,7 @@ from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
 from sfsim.scheduler.jobs import ENDED
 from sfsim.scheduler.outcome import BatchRun
+from sfsim.scheduler.replay.classes import ReplayedFailure
 from sfsim.scheduler.waiting import Backlog
 
 _TOLD_ELSEWHERE = (NoteKind.DEPLOYMENT, NoteKind.DEPLOYMENT_REFUSED, NoteKind.REFRESH, NoteKind.SCHEDULED)
@@ -98,6 +99,9 @@ def review(org: Org, run: BatchRun) -> BatchReview:
         if trace.start_ms >= since_ms
         if trace.origin.job_id not in (None, job.id)
         or trace.origin.context in (Context.EVENT, Context.RESUMED)
+        if not (
+            trace.failure and trace.failure.apex_type == ReplayedFailure.apex_type
+        )  # No job causes these.
     ]
     started = followers(org, job.id)
     started_ids = {each.id for each in started}

@@ -1,6 +1,8 @@
 """Replayed jobs take part in everything that other jobs do, and never pass for real ones."""
 
+from collections import Counter
 from datetime import timedelta
+from random import Random
 
 import pytest
 from history.history_kit import MONDAY, NEXT_MONDAY, Night, batches
@@ -10,7 +12,7 @@ from scheduler.kit import batch, scheduled, submit, taking
 from support import add_accounts, org_with
 
 from sfsim import Org, Unsupported
-from sfsim.analysis import findings, tune
+from sfsim.analysis import findings, review, tune
 from sfsim.check import check
 from sfsim.database.disclosure import Disclosure
 from sfsim.remote.connection import connect
@@ -207,3 +209,35 @@ def test_a_pull_replays_what_a_package_hides(monkeypatch):
     assert batches(org, "Work") == batches(source, "Work")[-1:] == [("Wed 01:00", 4, 2)]
     assert org.usage().async_executions == source.usage().async_executions
     assert kinds(org) == {("near-limit", "Work")}
+
+
+def test_a_replayed_failure_is_not_held_against_a_real_job(tmp_path):
+    night = Night()
+    night.job("Mail", MONDAY + timedelta(seconds=1), 0, JobType="Future", Status="Failed")
+    org = org_with(batch(execute=taking(5)), now=NEXT_MONDAY)
+    add_accounts(org, 1)
+    run = night.loaded(tmp_path, org).run_batch("Batch")
+    assert ("failed-job", "Mail") in kinds(org)
+    assert review(org, run).ok
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_whatever_is_linked_every_job_is_replayed_once_a_week(tmp_path, seed):
+    random, night = Random(seed), Night()
+    for n in range(3):
+        night.schedule(f"S{n}", f"0 {random.randrange(2)} 1 * * ?", f"C{n}")
+    for day in range(7):
+        at = MONDAY + timedelta(days=day, hours=1)
+        for _ in range(12):
+            kind = random.choice(["BatchApex", "Queueable", "Future", "ScheduledApex"])
+            status = random.choice(["Completed"] * 5 + ["Failed"])
+            ended = night.job(
+                f"C{random.randrange(5)}{kind}", at, random.choice([0.05, 2]), 1, JobType=kind, Status=status
+            )
+            at = random.choice([at, ended])
+    org = night.loaded(tmp_path)
+    org.advance("7d")
+    jobs = {
+        t.origin.job_id: t.origin.class_name for t in org.trace.transactions if len(t.origin.class_name) > 2
+    }
+    assert Counter(jobs.values()) == Counter(job["ApexClass.Name"] for job in night.jobs[3:])

@@ -15,6 +15,7 @@ from sfsim.words import counted, percent
 @check("near-limit", f"A transaction used more than {NEAR_PERCENT}% of a governor limit.")
 def near_limit(window: Window) -> Iterator[Seen]:
     breached = {(cause.origin.class_name, cause.limit) for cause in window.causes}
+    replayed = {each.unit.full_name for each in window.org.scheduler.replays.classes()}
     for (name, limit), near in grouped(_near(window), _class_and_limit).items():
         if (name, limit) in breached:  # the failure says it already
             continue
@@ -27,8 +28,9 @@ def near_limit(window: Window) -> Iterator[Seen]:
             f"above {NEAR_PERCENT}% in {counted(len(near), 'transaction')}",
             *use_by_place(peak.transaction, limit),
         )
+        tool = "logs" if name in replayed else f"batch tune {name}"
         remedy = (
-            f"Use a smaller size before more data makes it fail: `sfsim batch tune {name}` looks for one."
+            f"Use a smaller size before more data makes it fail: `sfsim {tool}` looks for one."
             if origin.chunk
             else "Move some of the work into a batch job before more data makes it fail."
         )

@@ -60,6 +60,7 @@ class HistoryLoad:
         for sheet in sheets:
             columns = Columns(self._db, sheet, self._options)
             if name := _object_of(columns):
+                columns.drop_nulls()
                 self._sheets[name].append(columns)
             else:
                 others.append(sheet)

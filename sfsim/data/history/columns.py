@@ -45,7 +45,7 @@ class Columns:
         self._db, self._options = db, options
         self._by_key: dict[str, Column] = {}
         for column in sheet.columns:  # JSON has an empty ApexClass beside ApexClass.Name.
-            if column.texts or key(column.header) not in self._by_key:
+            if key(column.header) not in self._by_key or column.texts:
                 self._by_key[key(column.header)] = column
         self.is_page = bool(self._by_key.keys() & {"totalbatches", "nextscheduledrun"})
         self._dates: DateReader | None = None
@@ -53,6 +53,12 @@ class Columns:
     def __getitem__(self, field: str) -> Column | None:
         found = (self._by_key.get(key(name)) for name in (field, *_HEADERS.get(field, ())))
         return next(filter(None, found), None)
+
+    def drop_nulls(self) -> None:
+        """Some versions of the Salesforce CLI spell out the nulls of a related record."""
+        for column in self._by_key.values():
+            if "null" in column.texts:
+                column.replace({"null": ""})
 
     def has(self, *fields: str) -> bool:
         return all(self[field] for field in fields)

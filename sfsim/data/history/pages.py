@@ -18,13 +18,14 @@ _HEAD_BYTES = 20_000  # Setup's menu may have been copied too.
 
 
 def may_be_page(data: bytes) -> bool:
-    return bool(_HEADER.search(data[:_HEAD_BYTES].replace(b"\0", b"")))
+    """In UTF-8, UTF-16 or a Windows encoding, and with or without the no-break spaces of a web page."""
+    return bool(_HEADER.search(data[:_HEAD_BYTES].translate(None, b"\0\xc2").replace(b"\xa0", b" ")))
 
 
 def read_pages(file: str, text: str, notes: list[str]) -> list[Sheet]:
     """One file can hold both pages, or several screens of one. All around the tables is passed over."""
     tables: list[_Table] = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", _SORT_MARK.sub("", text)), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", _SORT_MARK.sub("", text.replace("\xa0", " "))), 1):
         cells = [cell.strip() for cell in line.split("\t")]
         keys = list(map(key, cells)) if "Total Batches" in line or "Next Scheduled Run" in line else []
         if page := next((each for each in _PAGES if all(name in keys for name in each)), None):

@@ -124,10 +124,10 @@ class ReplayedClass(DeployedClass):
             _pass_time(txn, busy_ms)
 
     def _lock(self, txn: Transaction, logged: LoggedChunk, number: int) -> None:
+        """A lock that is refused shows as a finding, but fails nothing: the records are only assumed."""
         for sobject, rows in logged["writes"].items():
             txn.reach(_SAME_RECORDS)
-            if txn.lock(self._replays.records(sobject, (number - 1) * rows, rows), txn.now_ms):
-                raise ReplayedFailure("UNABLE_TO_LOCK_ROW, unable to obtain exclusive access to this record")
+            txn.lock(self._replays.records(sobject, (number - 1) * rows, rows), txn.now_ms)
 
 
 def cannot_be_tried(class_name: str) -> Unsupported:
