@@ -38,7 +38,7 @@ CHUNK_LOG = """\
 01:00:35.0 (30000003000)|EXECUTION_FINISHED
 """
 REAL_SYNC = {
-    "classes/Nightly.cls": "public class Nightly implements Schedulable {"
+    "classes/Nightly.cls": "public class Nightly implements Schedulable { Integer days;"
     "public void execute(SchedulableContext c) { insert new Account(Name = 'Real'); } }"
 }
 
@@ -177,6 +177,7 @@ def test_the_real_class_takes_over_whichever_comes_first(night, tmp_path):
     for org in (later, night.loaded(tmp_path, earlier)):
         org.advance("1d")
         assert (org.query("SELECT COUNT() FROM Account"), batches(org, "SyncBatch")) == (1, [])
+        assert [each.name for each in Disclosure.of_runs(org.database.store).assumed] == ["Sync"]
 
 
 @pytest.mark.slow
@@ -241,3 +242,14 @@ def test_whatever_is_linked_every_job_is_replayed_once_a_week(tmp_path, seed):
         t.origin.job_id: t.origin.class_name for t in org.trace.transactions if len(t.origin.class_name) > 2
     }
     assert Counter(jobs.values()) == Counter(job["ApexClass.Name"] for job in night.jobs[3:])
+
+
+def test_a_job_that_schedules_itself_keeps_one_slot_and_its_name(tmp_path):
+    night, at = Night(), MONDAY
+    while at < NEXT_MONDAY:
+        at = night.job("acme.Poller", at, 120, JobType="ScheduledApex")
+    night.schedule("Poll", "0 0 2 11 1 ? 2027", "acme.Poller", NextFireTime=at + timedelta(hours=2))
+    org = night.loaded(tmp_path)
+    org.advance("25h")
+    assert [(each.name, f"{each.next_fire:%a %H:%M}") for each in org.schedules()] == [("Poll", "Tue 02:00")]
+    assert kinds(org) == set()

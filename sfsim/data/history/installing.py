@@ -45,7 +45,7 @@ def install_runs(db: Database, plan: Plan, schedules: Sequence[PastSchedule]) ->
                 "repeats. Load an export of CronTrigger."
             )
         elif not recurs(schedule) and firings["name"] in chains:
-            firings["is_chain"] = True
+            firings["chain"] = name
         elif not recurs(schedule):
             firings["note"] = (
                 f'"{name}" fires once, and starts nothing here: no export shows what it will start.'
@@ -141,6 +141,8 @@ class ScheduleMaker:
             values["EndTime"] = from_ms(schedule["end_ms"])
         self._db.store.table("CronTrigger").change(trigger_id, **values)
         schedules.adopt(trigger_id, job, fire_ms)
+        if not self._scheduler.replays.is_replayed(trigger_id):
+            self._scheduler.replays.assume_variables(trigger_id, name, job["class"])
 
     def _job(self, schedule: PastSchedule, user_id: str) -> PendingSchedule:
         name, replays = schedule["name"], self._scheduler.replays

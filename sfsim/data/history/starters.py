@@ -199,6 +199,8 @@ class Linker:
         if nearness < 3 and _chance_of(len(hit), tries, chance) > rest.chance_max:
             return None
         delay_ms = median(abs(job.created_ms - moment.at_ms) for job, moment in pairs)
+        # A package's frequent job also follows the org's other schedules, whenever their times meet.
+        is_usual = is_usual and (nearness > 0 or len(pairs) * 2 >= rest.of_kind)
         return _Fit((is_usual, nearness, len(pairs), len(hit) / tries), delay_ms, starter, pairs)
 
     def _pairs(self, starter: Starter, jobs: list[PastJob]) -> Iterator[tuple[PastJob, Moment]]:

@@ -109,7 +109,7 @@ def open_questions(
     seen = {
         name: firings[name.lower()]
         for name in replayed
-        if not firings[name.lower()].keys() & {"note", "is_chain"}
+        if not firings[name.lower()].keys() & {"note", "chain"}
     }
     if plan.end_ms and (unseen := [quoted(name) for name, own in seen.items() if not own["runs"]]):
         yield f"The history has no firing of {listed(unseen)}. Load another export after the next one."

@@ -10,9 +10,9 @@ from sfsim.remote.pull.gaps import Gaps, left_out, stop
 from sfsim.remote.pull.history import install_history, past_jobs_in, past_schedule
 from sfsim.remote.pull.source import Cells
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, PendingSchedule, State
+from sfsim.scheduler.replay.replays import variables_assumed
 from sfsim.scheduler.replay.runs import JobType
 from sfsim.scheduler.scheduler import Scheduler
-from sfsim.schema.unknowns import assumed
 from sfsim.store.table import Row
 
 _UNKNOWN_CLASS = "(unknown)"
@@ -90,6 +90,5 @@ def _job(scheduler: Scheduler, trigger_id: str, schedule: PastSchedule, gaps: Ga
     if isinstance(real, str):
         return job | {"missing": real}
     if scheduler.db.code[class_name].has_variables:  # Whoever scheduled it may have set these afterwards.
-        gap = assumed("variables of the schedule", schedule["name"], "as its class's constructor leaves them")
-        gaps.add(replace(gap, record_id=trigger_id), ["CronTrigger"])
+        gaps.add(replace(variables_assumed(schedule["name"]), record_id=trigger_id), ["CronTrigger"])
     return real

@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import count, islice
+from dataclasses import replace
+from itertools import chain, count, islice
 from typing import TYPE_CHECKING
 
 from sfsim.database.clock import MINUTE_MS, from_ms
@@ -27,7 +28,8 @@ from sfsim.scheduler.replay.runs import (
     Run,
 )
 from sfsim.scheduler.schedules import stored_job
-from sfsim.schema.unknowns import assumed, caveat
+from sfsim.schema.assumptions import with_unknowns
+from sfsim.schema.unknowns import Unknown, assumed, caveat
 
 if TYPE_CHECKING:
     from sfsim.scheduler.scheduler import Scheduler
@@ -35,6 +37,10 @@ if TYPE_CHECKING:
 _NEXT, _UNDER_WAY = "unscheduled replay", "replay under way"
 _DELAY_MAX_MINUTES = 10
 _LOCKED_MAX = 20  # of a chunk's records. Locking more would show no further collision, and take longer.
+
+
+def variables_assumed(schedule: str) -> Unknown:
+    return assumed("variables of the schedule", schedule, "as its class's constructor leaves them")
 
 
 class Replays:
@@ -95,9 +101,12 @@ class Replays:
         table = self._db.store.state(FIRINGS)
         same_class = (each for each in table.scan() if each["name"] == replay.class_name and each["runs"])
         seen = table.get((replay.schedule or txn.origin.schedule).lower()) or next(same_class, None)
+        if seen and "chain" in seen and txn.origin.cron_trigger_id:  # The chain's next run needs its name.
+            self.scheduler.schedules.abort(txn.origin.cron_trigger_id, txn)
+            return ""
         if seen and "note" in seen:
             txn.reach(caveat(seen["note"]))
-        elif not (seen and (seen["runs"] or seen.get("is_chain"))):
+        elif not (seen and seen["runs"]):
             fix = "load an AsyncApexJob export from a week in which it ran"
             txn.reach(assumed("to start nothing", f'"{txn.origin.schedule}"', fix=fix))
         if not (seen and seen["runs"]):
@@ -146,6 +155,13 @@ class Replays:
             finally:
                 db.store.rollback(mark)  # What the constructor saves, it has saved in the real org already.
 
+    def assume_variables(self, trigger_id: str, name: str, class_name: str) -> None:
+        """Whoever made the real schedule may have set its variables after the constructor."""
+        if self._db.code[class_name].has_variables:
+            held = replace(variables_assumed(name), record_id=trigger_id)
+            schema = self._db.schema
+            self._db.store.schema = schema.with_objects([with_unknowns(schema["CronTrigger"], [held])])
+
     def is_replayed(self, trigger_id: str) -> bool:
         job = self.scheduler.schedules.pending.get(trigger_id)
         return job is not None and f'"instance","{STORED_PREFIX}' in job.get("instance", "")
@@ -160,6 +176,7 @@ class Replays:
                 continue
             if not isinstance(job := self.real_job(each.class_name, each.user_id), str):
                 schedules.pending.put(each.id, schedules.pending[each.id] | job)
+                self.assume_variables(each.id, each.name, each.class_name)
                 if UNSCHEDULED.name in unscheduled:
                     covered = {*self._covered, *classes_used(each.class_name)}
                     unscheduled.change(UNSCHEDULED.name, covered=sorted(covered))
@@ -208,7 +225,10 @@ class Replays:
             scheduler.futures.call(txn, method, [instance])
         else:
             due = from_ms(txn.now_ms + max(delay_ms, 1000)).astimezone(self._db.user(txn.user_id).zone)
-            names = (f"{name} (replay {number})" for number in count(1))
+            own = (
+                each["chain"] for each in self._db.store.state(FIRINGS).where("name", name) if "chain" in each
+            )
+            names = chain(own, (f"{name} (replay {number})" for number in count(1)))
             free = next(each for each in names if not scheduler.schedules.id_named(each))
             expression = f"{due.second} {due.minute} {due.hour} {due.day} {due.month} ? {due.year}"
             scheduler.schedules.schedule(txn, free, expression, instance)

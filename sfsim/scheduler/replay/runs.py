@@ -42,7 +42,7 @@ class Timetable(TypedDict):
 class Firings(Timetable):
     name: str  # the schedule's class
     note: NotRequired[str]  # what a result has to say about this schedule
-    is_chain: NotRequired[bool]  # It is the latest of a chain of one-shots, which is replayed by itself.
+    chain: NotRequired[str]  # its name, if it is the latest of a chain of one-shots. That is replayed apart.
 
 
 class Unscheduled(Timetable):
