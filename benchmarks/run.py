@@ -1,4 +1,4 @@
-"""Runs benchmarks, each in a fresh process, and prints the table of docs/performance.md.
+"""Runs benchmarks, each in a fresh process, and prints the table of docs/internals/performance.md.
 
 The exit status is 1 if a target is missed. Needs Linux or macOS.
 """

@@ -1,4 +1,4 @@
-"""Rewrites the tables of limits and costs in a page: `python -m sfsim.limits.reference docs/limits.md`."""
+"""Rewrites the tables of limits and costs in docs/reference/limits.md, whose path is the argument."""
 
 import re
 import sys

@@ -254,7 +254,7 @@ class Org:
     # Data
 
     def load(self, path: str | PathLike[str], object: str | None = None, **options: Any) -> "LoadSummary":
-        """Restore a file, folder or zip of exported records. docs/loading-data.md lists the options."""
+        """Restore a file, folder or zip of exported records. See docs/reference/loading-data.md."""
         from sfsim.data.load import load
 
         with self._running_code():
@@ -355,7 +355,7 @@ class Org:
     # The API
 
     def salesforce(self, user: str | None = None) -> "Salesforce":
-        """A simple-salesforce client that reaches this org in process. See docs/api.md."""
+        """A simple-salesforce client that reaches this org in process. See docs/reference/api.md."""
         from sfsim.api.client import in_process
 
         return in_process(self._service, self._user_id(user))

@@ -1,4 +1,4 @@
-"""Finding a safe batch size by running the job. docs/batch-jobs.md states the rules."""
+"""Finding a safe batch size by running the job. docs/reference/batch-jobs.md states the rules."""
 
 from collections.abc import Iterable
 from contextlib import closing

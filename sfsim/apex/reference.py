@@ -1,4 +1,4 @@
-"""Prints docs/apex-library.md, the list of what the library declares: `python -m sfsim.apex.reference`."""
+"""Prints docs/reference/apex-library.md, the list of what the library declares."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -13,7 +13,7 @@ _INTRODUCTION = """\
 These are the platform's types and members that sfsim runs. Any other, and some cases of these,
 [end as unsupported](apex.md#what-sfsim-lacks) when reached. None has been checked on a real org.
 
-`python -m sfsim.apex.reference > docs/apex-library.md` writes this page from the library's declarations.
+`python -m sfsim.apex.reference > docs/reference/apex-library.md` writes this page.
 """
 _TITLES = {CLASS.info: "Every class", ENUM.info: "Every enum"}
 

@@ -95,7 +95,7 @@ def tooling_query(call: Call) -> dict[str, Any]:
     elif name.lower() in _NOT_IN_TOOLING or (sobject and sobject.kind is ObjectKind.DATA):
         raise ApiError("INVALID_TYPE", f"sObject type '{name}' is not supported.")
     else:
-        raise Unsupported(f"sfsim's Tooling API has no {name}", fix="docs/api.md lists its objects")
+        raise Unsupported(f"sfsim's Tooling API has no {name}", fix="docs/reference/api.md lists its objects")
     if "records" not in page:
         return page
     return {"size": len(page["records"]), "queryLocator": None, "entityTypeName": name} | page

@@ -95,7 +95,7 @@ def source_tracking(call: Call) -> None:
 def missing(call: Call, path: str) -> None:
     if _REAL.fullmatch(path):
         raise Unsupported(
-            f"sfsim does not serve {call.method} {path}", fix="docs/api.md lists what it serves"
+            f"sfsim does not serve {call.method} {path}", fix="docs/reference/api.md lists what it serves"
         )
     raise not_found()
 

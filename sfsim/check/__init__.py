@@ -1,4 +1,6 @@
-"""`sfsim check`: a verdict for each job of an org, on data that is made for it. docs/check.md has the method.
+"""`sfsim check`: a verdict for each job of an org, on data that is made for it.
+
+docs/reference/check.md has the method.
 
 A job's check goes through these steps, each with its module:
 

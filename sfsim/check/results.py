@@ -1,4 +1,4 @@
-"""What `sfsim check` says of one job. docs/check.md explains the verdicts."""
+"""What `sfsim check` says of one job. docs/reference/check.md explains the verdicts."""
 
 from dataclasses import dataclass, field
 from datetime import date

@@ -1,6 +1,6 @@
 """The manual's list of the standard objects that have behaviour.
 
-`python -m sfsim.database.object_list docs/standard-objects.md` brings it up to date.
+`python -m sfsim.database.object_list docs/reference/standard-objects.md` brings it up to date.
 """
 
 import re

@@ -240,7 +240,7 @@ class Schedules(CronTriggers):
         if missing := self.pending[trigger_id].get("missing"):
             raise Unsupported(
                 f'the schedule "{self._name(trigger_id)}" is due, but {missing}',
-                fix="abort it, or make it again with its class and arguments: see docs/pull.md",
+                fix="abort it, or make it again with its class and arguments: see docs/reference/pull.md",
             )
         if self._is_running(trigger_id):  # the end of that run fires it
             self._set_firing(trigger_id, None)

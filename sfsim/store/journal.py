@@ -1,4 +1,4 @@
-"""Changes since the org file was saved, in a file beside it. docs/org-file.md describes the format."""
+"""Changes since the org file was saved, in a file beside it. See docs/internals/org-file.md."""
 
 import json
 import os

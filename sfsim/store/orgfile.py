@@ -1,4 +1,4 @@
-"""The org file: a DuckDB database that holds data only. docs/org-file.md describes the format."""
+"""The org file: a DuckDB database that holds data only. docs/internals/org-file.md describes the format."""
 
 import json
 import os

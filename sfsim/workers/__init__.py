@@ -1,4 +1,6 @@
-"""Many runs at once: in this process, in more on this machine, or on a Dask cluster. See docs/workers.md.
+"""Many runs at once: in this process, in more on this machine, or on a Dask cluster.
+
+See docs/reference/workers.md.
 
     with Workers(4) as workers, workers.on(org) as pool:
         results = list(pool.map(task, items))

@@ -1,4 +1,4 @@
-"""Each kind of finding, raised and not raised. The rules are sfsim's own; docs/findings.md states them."""
+"""Each kind of finding, raised and not raised. The rules are sfsim's own. See docs/reference/findings.md."""
 
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -57,7 +57,7 @@ def save(txn, scope):
 
 
 def test_the_manual_lists_every_kind():
-    manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/findings.md").read_text()
     assert [kind for kind in FINDING_KINDS if f"| `{kind}` |" not in manual] == []
 
 

@@ -21,7 +21,7 @@ from typer.main import get_command
 from sfsim.cli import _app, main
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SFSIM = get_command(_app())
 
@@ -93,7 +93,7 @@ def test_the_commands_and_options_exist(page):
 
 
 def test_every_command_is_listed():
-    rows = re.findall(r"`(\w+)([^`]*)`", prose(ROOT / "docs/commands.md"))
+    rows = re.findall(r"`(\w+)([^`]*)`", prose(ROOT / "docs/reference/commands.md"))
     listed = {(name, word) for name, rest in rows for word in ("", *re.findall(r"\w+", rest))}
     for name, command in SFSIM.commands.items():
         assert {(name, word) for word in getattr(command, "commands", [""])} <= listed
@@ -110,4 +110,13 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_readme_leads_to_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read(PAGES[0])] == []
+    assert [
+        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in read(PAGES[0])
+    ] == []
+
+
+def test_the_pages_that_source_and_messages_name_exist():
+    folders = ("sfsim", "jobs", "limits", "scenarios", "soql", "benchmarks", "tests")
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
+    named = {path for file in [*files, *PAGES] for path in re.findall(r"\bdocs/[\w/-]+\.md", read(file))}
+    assert named and [path for path in named if not (ROOT / path).exists()] == []

@@ -1,4 +1,4 @@
-"""docs/input-limits.md has the code's figures, and input at and far past them is cheap."""
+"""docs/reference/input-limits.md has the code's figures, and input at and far past them is cheap."""
 
 import re
 import subprocess
@@ -43,7 +43,7 @@ CONSTANTS = {  # below sfsim, in the order of the page
 
 
 def test_the_page_has_the_figures_of_the_code():
-    page, stated = (TESTS.parent / "docs/input-limits.md").read_text(encoding="utf-8"), {}
+    page, stated = (TESTS.parent / "docs/reference/input-limits.md").read_text(encoding="utf-8"), {}
     for kind, figure in re.findall(r"(?m)^\| \[?([\w ]*).*\| ([\d,]+) \|$", page):
         stated.setdefault(kind.strip() or next(reversed(stated)), []).append(int(figure.replace(",", "")))
     figures = {

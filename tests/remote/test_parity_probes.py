@@ -374,5 +374,5 @@ def test_a_recording_is_replayed_without_the_org():
 
 def test_the_evidence_page_is_current():
     project = Path(__file__).parents[2]
-    written = project.joinpath("docs", "evidence.md").read_text(encoding="utf-8")
+    written = project.joinpath("docs/reference/evidence.md").read_text(encoding="utf-8")
     assert written == evidence.page(), f"run: {evidence.COMMAND}"

@@ -65,7 +65,7 @@ def test_an_editor_finds_the_schema_and_accepts_the_shipped_files(sfsim):
 
 
 def test_the_manual_has_every_step_and_expectation():
-    manual = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/scenarios.md").read_text()
     assert [kind for kind in (*STEPS, *EXPECTATIONS) if f"`{own_key(kind)}:" not in manual] == []
 
 

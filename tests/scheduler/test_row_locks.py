@@ -1,7 +1,7 @@
 """When a row lock begins and ends, and which parents a write locks.
 
 Documented: a wait ends after ten seconds, and a callout releases the locks of FOR UPDATE. The parents are
-those of Salesforce's Record Locking Cheat Sheet, as docs/scheduling.md lists them.
+those of Salesforce's Record Locking Cheat Sheet, as docs/reference/scheduling.md lists them.
 """
 
 from contextlib import nullcontext

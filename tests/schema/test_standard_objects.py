@@ -44,9 +44,11 @@ def test_everyday_work_reads_few_definitions(tmp_path):
 
 
 def test_the_manuals_list_is_current():
-    written = Path(__file__).parents[2].joinpath("docs", "standard-objects.md").read_text(encoding="utf-8")
+    written = (
+        Path(__file__).parents[2].joinpath("docs/reference/standard-objects.md").read_text(encoding="utf-8")
+    )
     assert written == brought_up_to_date(written), (
-        "run: python -m sfsim.database.object_list docs/standard-objects.md"
+        "run: python -m sfsim.database.object_list docs/reference/standard-objects.md"
     )
 
 

@@ -1,6 +1,6 @@
 """The rows that a save locks: its own, and the parents in Salesforce's Record Locking Cheat Sheet.
 
-docs/scheduling.md says which lines of the table are documented, and which are assumed.
+docs/reference/scheduling.md says which lines of the table are documented, and which are assumed.
 """
 
 from collections.abc import Callable, Sequence

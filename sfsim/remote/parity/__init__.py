@@ -1,1 +1,1 @@
-"""Checking sfsim against another org, through the same client code. See docs/parity.md."""
+"""Checking sfsim against another org, through the same client code. See docs/reference/parity.md."""

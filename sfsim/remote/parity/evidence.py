@@ -1,4 +1,4 @@
-"""Prints docs/evidence.md, which counts how the shipped probes' answers are known."""
+"""Prints docs/reference/evidence.md, which counts how the shipped probes' answers are known."""
 
 from collections import Counter
 from dataclasses import fields
@@ -6,12 +6,12 @@ from dataclasses import fields
 from sfsim.limits.costs import Costs
 from sfsim.remote.parity.probes import EVIDENCE, shipped_probes
 
-COMMAND = "python -m sfsim.remote.parity.evidence > docs/evidence.md"
+COMMAND = "python -m sfsim.remote.parity.evidence > docs/reference/evidence.md"
 _ALL, _PORTABLE = "all", "can run on a real org"
 _COLUMNS = (*EVIDENCE, _ALL, _PORTABLE)
 _INTRODUCTION = f"""# Evidence
 
-Each [probe](probes.md) and cost says how its answer is known. **None has been checked on a real org.**
+Each [probe](../internals/probes.md) and cost says how its answer is known. **None has been checked on a real org.**
 [Parity](parity.md) lets you check the probes on one of yours.
 `sfsim parity list` shows each one's source.
 

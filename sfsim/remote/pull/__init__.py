@@ -1,4 +1,4 @@
-"""Building a local org from another one, without changing anything there. See docs/pull.md."""
+"""Building a local org from another one, without changing anything there. See docs/reference/pull.md."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress

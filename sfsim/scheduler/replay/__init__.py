@@ -1,4 +1,4 @@
-"""Replayed jobs, which stand for classes whose code the org lacks. docs/history.md describes them for users.
+"""Replayed jobs, which stand for classes whose code the org lacks. See docs/reference/history.md.
 
 A replayed job is submitted, queued and run like any other. In place of logic it has a *run*: the chunks and
 the time that one job took in the real org, and the jobs that it started there.
