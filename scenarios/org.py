@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, get_type_hints
 
 from pydantic import create_model
 
-from sfsim.database.founding import STANDARD_USER
-from sfsim.database.settings import Settings
 from sfsim.org import Org
 from sfsim.packages.package import find_package
 from sfsim.scenarios import DEFAULT_NOW
 from sfsim.scenarios.stage import Place
 from sfsim.scenarios.values import Name, Names, Time, Zone
+from sfsim.settings import Settings
+from sfsim.setup.new_org import STANDARD_USER
 from sfsim.yamlfile import Section
 
 _SETTINGS: dict[str, Any] = {name: (kind | None, None) for name, kind in get_type_hints(Settings).items()}

@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from sfsim.analysis.firings import missed_firings
 from sfsim.analysis.idle import idle_jobs
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.database.disclosure import Disclosure
-from sfsim.database.trace import NoteKind
 from sfsim.errors import InputError, LocatedError, PlatformError, Unsupported
 from sfsim.org import Org
 from sfsim.report.caveats import disclosure_lines
@@ -19,6 +18,7 @@ from sfsim.report.html.marks import Kind, Mark, missed_runs
 from sfsim.report.junit import Case
 from sfsim.scenarios.runner import Outcome, Reviewed, Stop, error_text
 from sfsim.scenarios.stage import Checked, Done
+from sfsim.trace import NoteKind
 from sfsim.words import counted, some_of
 
 _UNPLANNED_SHOWN = 100  # among the steps; the timeline has them all

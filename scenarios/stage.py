@@ -9,16 +9,16 @@ from typing import Any
 
 from sfsim.analysis.finding import Finding
 from sfsim.analysis.idle import idle_jobs
+from sfsim.clock import to_ms
 from sfsim.data.generate.arrivals import Arrivals
-from sfsim.database.clock import to_ms
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import InputError, LocatedError, PlatformError, SeveralErrors, Unsupported
 from sfsim.org import Org
+from sfsim.project.folders import project_folder
 from sfsim.release.deployment import Deployable
-from sfsim.schema.metadata.folders import project_folder
 from sfsim.soql import CheckOptions, Statement, check
 from sfsim.soql.parser import parse
 from sfsim.soql.source import Source
+from sfsim.trace import TransactionTrace
 from sfsim.yamlfile import Document, KeyPath
 
 Progress = Callable[[str, int, int], None]  # the unit, how many are done, and of how many

@@ -19,7 +19,7 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from sfsim.database.clock import duration_ms, moment_ms, zone_named
+from sfsim.clock import duration_ms, moment_ms, zone_named
 from sfsim.errors import InputError, did_you_mean
 from sfsim.yamlfile import Section, listed, unknown_key
 

@@ -7,19 +7,19 @@ if the present format has been released, and add a step at the end of `MIGRATION
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from sfsim.database.access.permissions import ADMINISTRATOR
 from sfsim.database.activities import count_loaded_activities
 from sfsim.database.database import Database
-from sfsim.database.founding import WITHHELD_PERMISSIONS
 from sfsim.database.objects.group import add_platform_groups
-from sfsim.database.opening_hours import default_hours
 from sfsim.database.price_books import ensure_standard_book
-from sfsim.database.security import ADMINISTRATOR
 from sfsim.database.summaries import settle_loaded
 from sfsim.release.objects import switch_on
 from sfsim.release.prefixing import add_prefixes
 from sfsim.schema.features import features_shown_by
 from sfsim.schema.flow_definitions import TRIGGERED_KINDS
 from sfsim.schema.rules import RuleKind
+from sfsim.setup.new_org import WITHHELD_PERMISSIONS
+from sfsim.setup.opening_hours import default_hours
 from sfsim.store.orgfile import SchemaData
 from sfsim.store.states import ORG
 

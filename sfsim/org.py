@@ -10,22 +10,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
+from sfsim import callouts
 from sfsim import packages as job_api
 from sfsim.apex.code import ApexCode
-from sfsim.database import administration, api_calls, callouts
-from sfsim.database.clock import duration_ms, moment_ms, zone_named
+from sfsim.clock import duration_ms, moment_ms, zone_named
+from sfsim.database import api_calls
 from sfsim.database.code import Interface
 from sfsim.database.database import Database
-from sfsim.database.debuglog import debug_log
 from sfsim.database.dml import Operation
-from sfsim.database.founding import STANDARD_USER, new_store
+from sfsim.database.dml.save import Automation
 from sfsim.database.observers import Observer
 from sfsim.database.query import QueryResult
-from sfsim.database.settings import Settings
-from sfsim.database.trace import OrgUsage, Trace, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
 from sfsim.flows.code import Flows
+from sfsim.logs.debug_log import debug_log
 from sfsim.migrations import migrate_rows, migrate_schema
 from sfsim.packages.deployed import PackageCode
 from sfsim.packages.package import Package, PackageSpec, find_package
@@ -47,9 +46,13 @@ from sfsim.scheduler.foreground import Progress, run_batch
 from sfsim.scheduler.outcome import BatchRun
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.ids import to_id
+from sfsim.settings import Settings
+from sfsim.setup import administration
+from sfsim.setup.new_org import STANDARD_USER, new_store
 from sfsim.store.orgfile import OrgFile
 from sfsim.store.saving import Keeper, Saver
 from sfsim.store.store import Store
+from sfsim.trace import OrgUsage, Trace, TransactionTrace
 
 if TYPE_CHECKING:
     from simple_salesforce.api import Salesforce
@@ -59,8 +62,8 @@ if TYPE_CHECKING:
     from sfsim.api.service import Service
     from sfsim.data.generate import GenerateSummary
     from sfsim.data.load import LoadSummary
-    from sfsim.database.notifications import Notification
-    from sfsim.database.outbox import Email
+    from sfsim.messaging.notifications import Notification
+    from sfsim.messaging.outbox import Email
     from sfsim.runbook.reconcile import Comparison
     from sfsim.runbook.refresh_plan import RefreshPlan
 
@@ -101,7 +104,7 @@ class Org:
         self.apex: ApexCode = ApexCode(self.scheduler, self._package_code, parent.apex if parent else None)
         self.flows: Flows = Flows(self.scheduler, self.apex, parent.flows if parent else None)
         self.database.code.sources += [self._package_code, self.apex, self.flows, self.scheduler.replays]
-        self.database.automation.sources += [self.flows.stages, Rules(self.scheduler).stages_for]
+        self.database.part(Automation).sources += [self.flows.stages, Rules(self.scheduler).stages_for]
 
     # Files and copies
 
@@ -335,14 +338,14 @@ class Org:
     @property
     def outbox(self) -> "list[Email]":
         """The emails that committed transactions have sent. None leaves the machine."""
-        from sfsim.database.outbox import sent
+        from sfsim.messaging.outbox import sent
 
         return sent(self.database)
 
     @property
     def notifications(self) -> "list[Notification]":
         """The custom notifications that committed transactions have sent."""
-        from sfsim.database.notifications import sent
+        from sfsim.messaging.notifications import sent
 
         return sent(self.database)
 

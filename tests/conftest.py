@@ -50,7 +50,7 @@ def sfsim(tmp_path, monkeypatch, capsys):
 @pytest.fixture
 def no_room_in_memory(monkeypatch):
     """Every table is treated as a large one, and every commit moves its rows out of memory."""
-    monkeypatch.setattr("sfsim.database.trace.DETAILS_IN_MEMORY", 0)
+    monkeypatch.setattr("sfsim.trace.DETAILS_IN_MEMORY", 0)
     monkeypatch.setattr("sfsim.store.base.SMALL_CELLS", 0)
     monkeypatch.setattr("sfsim.store.base.BLOCK", 128)
     monkeypatch.setattr("sfsim.store.pages.CACHE_BYTES", 10_000)

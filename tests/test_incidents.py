@@ -20,7 +20,7 @@ from scheduler.kit import (
 from support import add_accounts, org_with, trigger_on
 
 from sfsim import PlatformError
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.packages import Batchable, PackageClass, Stateful
 
 Tick, Marker, Idle = scheduled(), queued(), batch(name="Idle")

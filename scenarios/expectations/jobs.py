@@ -8,15 +8,15 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 
 from sfsim.analysis.idle import idle_jobs
 from sfsim.analysis.period import ClassRuns
-from sfsim.database.clock import from_ms, moment_ms
+from sfsim.clock import from_ms, moment_ms
 from sfsim.database.code import Interface
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Context, Limit
 from sfsim.scenarios.expectations.expectation import Expectation, Result
 from sfsim.scenarios.stage import Place, Stage
 from sfsim.scenarios.values import Amount, Count, CountOrPercent, Name, Time, holds_text, one_named
 from sfsim.scheduler.cron_triggers import State
 from sfsim.scheduler.jobs import Status
+from sfsim.trace import TransactionTrace
 from sfsim.words import moment, some_of
 
 _LIMITS = {limit.name.lower(): limit for limit in Limit}

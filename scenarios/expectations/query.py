@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, TypeAdapter, model_validator
 
+from sfsim.clock import from_ms, moment_ms
 from sfsim.data.csv_text import spelled
-from sfsim.database.clock import from_ms, moment_ms
 from sfsim.errors import InputError, did_you_mean
 from sfsim.report.records import value_at
 from sfsim.scenarios.expectations.choices import refuse_misspelt_choices

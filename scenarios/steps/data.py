@@ -6,12 +6,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, WithJsonSchema, model_validator
 
+from sfsim.clock import duration_ms
 from sfsim.data.generate import plan
 from sfsim.data.generate.arrivals import Arrivals
 from sfsim.data.generate.block import Block, check_size
 from sfsim.data.generate.recipe import BlockSpec, FieldSpecs, read_recipe
 from sfsim.data.load.options import LoadOptions
-from sfsim.database.clock import duration_ms
 from sfsim.scenarios.stage import Place, Stage
 from sfsim.scenarios.steps.step import Refusable, Step, UserStep
 from sfsim.scenarios.values import Duration, Name, Zone

@@ -7,14 +7,14 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator, WithJsonSchema
 
-from sfsim.database.clock import MINUTE_MS, duration_ms, moment_ms
-from sfsim.database.trace import NoteKind
+from sfsim.clock import MINUTE_MS, duration_ms, moment_ms
 from sfsim.errors import InputError
 from sfsim.scenarios.stage import Checked, Place, Stage
 from sfsim.scenarios.steps.step import Step
 from sfsim.scenarios.values import Duration, Name, Scalar, Time, one_named
 from sfsim.scheduler.faults import FAULTS
 from sfsim.store.collector import collecting_rarely
+from sfsim.trace import NoteKind
 
 FaultKind = Annotated[
     str,

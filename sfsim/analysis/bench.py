@@ -11,12 +11,12 @@ from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_use
 from sfsim.analysis.review import BatchReview, review
 from sfsim.analysis.skipping import WAIT_FOR_ENQUEUED, Skipping, skipping
 from sfsim.analysis.trial import Outcome, Trial, came_too_late
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import FailureKind, Unsupported
 from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
 from sfsim.scheduler.jobs import ENDED, Status
 from sfsim.scheduler.outcome import BatchRun
+from sfsim.trace import TransactionTrace
 
 TrialProgress = Callable[[int, int, int], None]  # the size, chunks done, and chunks in all
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from sfsim.analysis.flow_shares import flow_sentences
-from sfsim.database.trace import LostWrite, Origin, TransactionTrace
 from sfsim.limits.meter import PLATFORM, Place, place_text
 from sfsim.limits.table import Limit
+from sfsim.trace import LostWrite, Origin, TransactionTrace
 from sfsim.words import counted, some_of, with_few_ids
 
 # An Id, or a number that is not part of a name such as Address2__c.

@@ -13,14 +13,14 @@ from typing import NamedTuple
 
 from sfsim.database.code import Entry
 from sfsim.database.observers import CodeUnit, Observer
-from sfsim.database.record import Record
-from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.limits.table import Context
 from sfsim.org import Org
+from sfsim.records.record import Record
 from sfsim.schema.objects import AUDIT_FIELDS, ObjectKind
 from sfsim.store.store import Mark
 from sfsim.store.table import Row
+from sfsim.trace import TransactionTrace
 
 _WORD = re.compile(r"\w[\w.@+-]*\w")
 _WORD_LENGTH_MIN = 5  # A shorter one, such as a count, could be taken for a record's value by chance.

@@ -6,12 +6,12 @@ from datetime import datetime
 from itertools import takewhile
 from zoneinfo import ZoneInfo
 
-from sfsim.database.clock import from_ms, zone_named
-from sfsim.database.trace import NoteKind
+from sfsim.clock import from_ms, zone_named
 from sfsim.org import Org
 from sfsim.scheduler.cron import fire_times, skipped_wall_time
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER
 from sfsim.scheduler.gaps import Gap
+from sfsim.trace import NoteKind
 
 
 @dataclass(frozen=True, order=True)

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.meter import FlowElement
 from sfsim.limits.table import Limit
+from sfsim.trace import TransactionTrace
 from sfsim.words import percent
 
 _WORTH_TELLING = 0.1  # of the transaction's use

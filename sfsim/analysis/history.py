@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.finding import Finding, Severity
+from sfsim.clock import DAY_MS, MINUTE_MS, from_ms
 from sfsim.data.history.evidence import PastJob, past_jobs
 from sfsim.data.history.timing import batch_starts
-from sfsim.database.clock import DAY_MS, MINUTE_MS, from_ms
 from sfsim.org import Org
 from sfsim.scheduler.jobs import Status
 from sfsim.scheduler.replay.runs import JobType

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from sfsim.analysis.checks.check import grouped
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
+from sfsim.trace import TransactionTrace
 
 HOW_TO_GET_DATA = (
     "Give it records with `sfsim data load` or `sfsim data generate`, and check its arguments and what its "

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.meter import Usage
 from sfsim.limits.table import Limit
+from sfsim.trace import TransactionTrace
 
 
 @dataclass(frozen=True)

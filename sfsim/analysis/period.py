@@ -7,10 +7,10 @@ from datetime import datetime
 from sfsim.analysis.checks import findings
 from sfsim.analysis.checks.check import Window
 from sfsim.analysis.finding import Finding, Severity
-from sfsim.database.clock import to_ms
-from sfsim.database.trace import TransactionTrace
+from sfsim.clock import to_ms
 from sfsim.limits.table import Context
 from sfsim.org import Org
+from sfsim.trace import TransactionTrace
 
 
 @dataclass

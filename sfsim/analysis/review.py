@@ -10,16 +10,16 @@ from sfsim.analysis.followers import followers, short_of
 from sfsim.analysis.jobs import ApexJob, apex_job, apex_jobs
 from sfsim.analysis.peaks import Peak, peaks
 from sfsim.analysis.state_growth import StateGrowth, state_growth
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.database.objects.async_apex_job import SCHEDULED_FLOW
-from sfsim.database.trace import Note, NoteKind
 from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
 from sfsim.scheduler.jobs import ENDED
 from sfsim.scheduler.outcome import BatchRun
 from sfsim.scheduler.replay.classes import ReplayedFailure
 from sfsim.scheduler.waiting import Backlog
+from sfsim.trace import Note, NoteKind
 
 _TOLD_ELSEWHERE = (NoteKind.DEPLOYMENT, NoteKind.DEPLOYMENT_REFUSED, NoteKind.REFRESH, NoteKind.SCHEDULED)
 

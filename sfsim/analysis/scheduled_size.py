@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from sfsim.database.clock import DAY_MS
+from sfsim.clock import DAY_MS
 from sfsim.database.code import Interface
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.org import Org

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from sfsim.analysis.jobs import ApexJob, apex_job
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import PlatformError
 from sfsim.org import Org
+from sfsim.trace import TransactionTrace
 
 
 @dataclass(frozen=True)

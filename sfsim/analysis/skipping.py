@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from sfsim.analysis.effects import Effect, JobWatcher, effects
 from sfsim.database.dml.change import ROWS_PER_PIECE
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Limit
 from sfsim.org import Org
 from sfsim.scheduler.jobs import ENDED
 from sfsim.scheduler.outcome import BatchRun
+from sfsim.trace import TransactionTrace
 
 # It is given a fork, a size, the Ids of the records, and a test that ends the run early.
 RunJob = Callable[[Org, int, Sequence[str], Callable[[TransactionTrace], bool]], BatchRun]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import FailureKind
 from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX, JOB_SIZE_MAX, Limit
+from sfsim.trace import TransactionTrace
 
 _NOTICED_BYTES = 64  # Counters gain a digit now and then, which is no growth.
 

@@ -6,10 +6,10 @@ from enum import StrEnum
 from sfsim.analysis.peaks import Peak
 from sfsim.analysis.review import BatchReview
 from sfsim.analysis.skipping import Skipping
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import FailureKind
 from sfsim.limits.table import CURSOR_LIFE_MS
 from sfsim.scheduler.jobs import ENDED
+from sfsim.trace import TransactionTrace
 
 
 class Outcome(StrEnum):

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
+from sfsim.database.access.permissions import Access
 from sfsim.database.code import DeployedClass, DeployedTrigger, Storable, Unit
-from sfsim.database.security import Access
 from sfsim.errors import Unsupported
 from sfsim.packages.deployed import PackageCode
 from sfsim.scheduler.scheduler import Scheduler

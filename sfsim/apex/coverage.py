@@ -9,8 +9,8 @@ from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
 from sfsim.apex.syntax.lines import executable_lines
 from sfsim.database.observers import Mark, Observer
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
+from sfsim.records.record import Record
 
 
 @dataclass(frozen=True)

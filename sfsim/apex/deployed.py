@@ -21,6 +21,7 @@ from sfsim.apex.stdlib import contexts
 from sfsim.apex.stdlib.metadata.operations import call_back
 from sfsim.apex.triggers import is_left_out
 from sfsim.apex.types import OBJECT, SOBJECT, Kind, Type, library_type, list_of
+from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.database.code import (
     DeployedClass,
     DeployedTrigger,
@@ -29,11 +30,10 @@ from sfsim.database.code import (
     TriggerContext,
     TriggerEvent,
 )
-from sfsim.database.heap import give_own_copies, is_long
-from sfsim.database.record import Record
-from sfsim.database.security import SYSTEM_MODE, Access
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import PlatformError, SerializationException, TypeException
+from sfsim.records.heap import give_own_copies, is_long
+from sfsim.records.record import Record
 
 if TYPE_CHECKING:
     from sfsim.apex.machine import Machine

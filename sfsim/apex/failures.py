@@ -7,7 +7,7 @@ from sfsim.apex.compiler.link import python_class
 from sfsim.apex.runtime.exceptions import ExceptionValue, new_exception
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.types import EXCEPTION
-from sfsim.database.trace import Failure
+from sfsim.trace import Failure
 
 
 def exception_of(rt: Runtime, failure: Failure) -> ExceptionValue:

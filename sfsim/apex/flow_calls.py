@@ -9,7 +9,7 @@ from sfsim.apex.invocable import from_apex, to_apex
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.types import list_of, sobject_type
-from sfsim.database.security import SYSTEM_MODE, Access
+from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.flows import engine
 from sfsim.flows.actions import find_action
 from sfsim.flows.actions.flows import called_flow, new_interview, session_of

@@ -13,14 +13,14 @@ from sfsim.apex.runtime.casts import converted
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, Instance
 from sfsim.apex.types import EnumValue, Kind, Method, MissingClass, Variable, list_of, sobject_type
+from sfsim.database.access.permissions import Access
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.record import Record
-from sfsim.database.security import Access
 from sfsim.errors import PlatformError, Unsupported
 from sfsim.flows import values as flow
 from sfsim.flows.apex_interface import Action, Arguments
 from sfsim.flows.interview import Session
 from sfsim.flows.values import ApexObject, DataType, Fault, FlowRecord
+from sfsim.records.record import Record
 
 if TYPE_CHECKING:
     from sfsim.apex.program import Program

@@ -21,9 +21,9 @@ from sfsim.apex.syntax.parser import parse_anonymous
 from sfsim.apex.syntax.source import CompileError, Source
 from sfsim.apex.types import MissingClass
 from sfsim.database.code import DeployedClass, DeployedTrigger, Storable
-from sfsim.database.trace import Failure, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FinalException, LocatedError, PlatformError, Unsupported
+from sfsim.trace import Failure, TransactionTrace
 
 T = TypeVar("T")
 assert __name__ == frames.ENTRY_MODULE

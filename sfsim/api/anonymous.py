@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element
 from sfsim.apex.syntax.source import CompileError
 from sfsim.api.routing import Call, Reply, Routes
 from sfsim.api.soap import envelope, soap_api
-from sfsim.database.debuglog import LEVELS, debug_log, recording
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import PlatformError
+from sfsim.logs.debug_log import LEVELS, debug_log, recording
+from sfsim.trace import TransactionTrace
 
 routes = Routes()
 _NAMESPACE = "http://soap.sforce.com/2006/08/apex"

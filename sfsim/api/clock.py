@@ -5,7 +5,7 @@ from typing import Any
 
 from sfsim.api.errors import ApiError
 from sfsim.api.routing import Call, Routes
-from sfsim.database.clock import duration_ms
+from sfsim.clock import duration_ms
 from sfsim.errors import InputError
 
 routes = Routes("/sfsim/clock")

@@ -11,8 +11,8 @@ from sfsim.api.saving import ROLLED_BACK, check_allowed, save_records
 from sfsim.api.sobjects import retrieve
 from sfsim.database.dml import Operation, SaveResult
 from sfsim.database.dml.change import ROWS_PER_PIECE
-from sfsim.database.record import Record
 from sfsim.errors import RowError
+from sfsim.records.record import Record
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import SObjectType
 

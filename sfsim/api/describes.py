@@ -13,8 +13,8 @@ from sfsim.apex.stdlib.describes.objects import ObjectDescribe
 from sfsim.apex.stdlib.describes.tokens import FieldToken, ObjectToken
 from sfsim.apex.types import type_key
 from sfsim.api.routing import REST, Call, Routes
+from sfsim.database.access.permissions import Permission
 from sfsim.database.dml.picklists import CHECKBOX_VALUES
-from sfsim.database.security import Permission
 from sfsim.database.transaction import Transaction
 from sfsim.errors import Unsupported
 from sfsim.schema.companions import CompanionKind

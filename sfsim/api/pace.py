@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from time import monotonic
 
-from sfsim.database.clock import DAY_MS
+from sfsim.clock import DAY_MS
 from sfsim.errors import InputError, LocatedError
 from sfsim.scheduler.jobs import ENDED
 from sfsim.scheduler.scheduler import Scheduler

@@ -11,11 +11,11 @@ from sfsim.api.records import Selection, record_json, selection_of
 from sfsim.api.routing import Call, Routes
 from sfsim.api.views import TOOLING_VIEWS, view_engine
 from sfsim.database import api_calls
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.query import Caller, QueryResult
-from sfsim.database.record import Record
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.errors import Unsupported
 from sfsim.limits.table import CURSOR_LIFE_MS
+from sfsim.records.record import Record
 from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import ObjectKind
 from sfsim.soql.parser import parse

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from sfsim.api.errors import ApiError
-from sfsim.database.clock import HOUR_MS
+from sfsim.clock import HOUR_MS
 from sfsim.database.database import Database
 from sfsim.limits.allowances import Edition
 

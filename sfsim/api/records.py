@@ -12,8 +12,8 @@ from sfsim.api.routing import Call, json_object
 from sfsim.api.rule_headers import duplicate_json
 from sfsim.database.dml import Operation, SaveResult
 from sfsim.database.query import QueryResult
-from sfsim.database.record import Record, unmodelled_field
 from sfsim.errors import PlatformError, RowError
+from sfsim.records.record import Record, unmodelled_field
 from sfsim.schema import unmodelled
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType

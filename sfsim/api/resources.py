@@ -6,7 +6,7 @@ from typing import Any
 
 from sfsim.api.errors import ApiError, not_found
 from sfsim.api.routing import Call, Routes
-from sfsim.database.security import Permission
+from sfsim.database.access.permissions import Permission
 from sfsim.errors import Unsupported
 from sfsim.schema.objects import ObjectKind
 

@@ -12,8 +12,8 @@ from werkzeug.datastructures import Headers
 from sfsim.api.errors import ApiError, bad_json, not_found
 from sfsim.api.service import Service
 from sfsim.api.wire import read_json, write_json
+from sfsim.database.access.permissions import Permission, RunningUser
 from sfsim.database.database import Database
-from sfsim.database.security import Permission, RunningUser
 from sfsim.database.transaction import Transaction
 from sfsim.errors import Unsupported
 from sfsim.limits.table import LATEST_RELEASE

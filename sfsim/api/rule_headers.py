@@ -5,8 +5,8 @@ from typing import Any
 
 from werkzeug.datastructures import Headers
 
-from sfsim.database.rule_headers import RuleHeaders
 from sfsim.errors import RowError
+from sfsim.records.rule_headers import RuleHeaders
 from sfsim.rules.duplicates import DuplicatesDetected, Matches
 
 

@@ -8,11 +8,11 @@ from sfsim.api.errors import ApiError, row_error
 from sfsim.api.routing import Call
 from sfsim.api.rule_headers import rule_headers
 from sfsim.database.dml import Operation, Options, SaveResult, save
-from sfsim.database.record import Record
-from sfsim.database.rule_headers import RuleHeaders
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, FailedRow, PlatformError, RowError
 from sfsim.limits.table import Limit
+from sfsim.records.record import Record
+from sfsim.records.rule_headers import RuleHeaders
 from sfsim.schema.objects import ObjectKind, SObjectType
 
 ROLLED_BACK = RowError(

@@ -18,12 +18,12 @@ from sfsim.api.records import (
 from sfsim.api.routing import REST, Call, Reply, Routes
 from sfsim.api.saving import check_allowed, save_records
 from sfsim.database import api_calls
+from sfsim.database.access.permissions import Permission
 from sfsim.database.dml import Operation, SaveResult
 from sfsim.database.dml.change import ENTITY_IS_DELETED
 from sfsim.database.query import QueryResult
-from sfsim.database.record import Record
-from sfsim.database.security import Permission
 from sfsim.errors import Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.ids import restore_case, to_id
 from sfsim.schema.namespaces import without_prefix

@@ -11,7 +11,7 @@ from sfsim.api.routing import Call, Reply, Routes, json_list, json_object
 from sfsim.api.saving import ROLLED_BACK, check_allowed, save_records
 from sfsim.database.dml import Operation
 from sfsim.database.dml.change import ROWS_PER_PIECE
-from sfsim.database.record import Record
+from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType
 
 routes = Routes()

@@ -14,9 +14,9 @@ from sfsim.api.errors import not_found
 from sfsim.api.records import record_url
 from sfsim.api.routing import Call, Routes
 from sfsim.database.database import Database
+from sfsim.database.demand import made_id
 from sfsim.database.labels import LABELS
 from sfsim.database.query import QueryEngine
-from sfsim.database.query.demand import made_id
 from sfsim.database.stored_flows import FLOWS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType

@@ -7,10 +7,10 @@ from sfsim.check.copies import StoredJob
 from sfsim.check.jobs import location_in, location_of, locations_in
 from sfsim.check.results import Location
 from sfsim.check.runs import Run
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.meter import FlowElement, Place
 from sfsim.limits.table import Limit
 from sfsim.org import Org
+from sfsim.trace import TransactionTrace
 
 _SAVES_IN_A_LOOP = 10
 _FIELD_SHARE_MIN = 0.02  # of a state's growth. A counter gains a digit now and then, which is less.

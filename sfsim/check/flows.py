@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from sfsim.apex.work import Work
 from sfsim.check.jobs import Job, location_of
 from sfsim.database.observers import Mark
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.meter import FlowElement
 from sfsim.org import Org
 from sfsim.schema.flow_definitions import Part, StoredFlow
+from sfsim.trace import TransactionTrace
 
 _WITH_RECORDS = ("recordLookups", "recordCreates", "recordUpdates", "recordDeletes")
 _CALLS = ("actionCalls", "subflows")

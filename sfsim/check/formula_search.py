@@ -15,8 +15,8 @@ from sfsim.check.filters import Wanted, passes
 from sfsim.database.database import Database
 from sfsim.database.formulas import Formulas
 from sfsim.database.rows import assign
+from sfsim.formulas import EvaluationError, Formula, Route, Scope, formula_of, rule_of
 from sfsim.schema.fields import DECIMAL_TYPES, TEXT_TYPES, Field, FieldType
-from sfsim.schema.formulas import EvaluationError, Formula, Route, Scope, formula_of, rule_of
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.table import Row
 

@@ -15,13 +15,13 @@ from sfsim.check.results import JobKind
 from sfsim.check.seeds import Launch, Seed, make_idle
 from sfsim.database.code import Entry
 from sfsim.database.observers import CodeUnit, Observer
-from sfsim.database.record import Record
-from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError
 from sfsim.limits.table import Limit
 from sfsim.org import Org
+from sfsim.records.record import Record
 from sfsim.scheduler.stored import store_value
+from sfsim.trace import TransactionTrace
 
 _ENTRIES = {
     JobKind.BATCH: Entry.BATCH_START,

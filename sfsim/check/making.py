@@ -8,13 +8,13 @@ from typing import Any
 
 from sfsim.check.filters import Test, Wanted, passes
 from sfsim.check.formula_search import FormulaSearch
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.database import Database
 from sfsim.database.dml import Operation, Options, save
-from sfsim.database.record import Record
 from sfsim.database.rows import assign
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.database.transaction import Transaction
 from sfsim.errors import LocatedError, PlatformError
+from sfsim.records.record import Record
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.values import BadValue, coerce, fold, stored

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sfsim.analysis.peaks import Peak, peaks
 from sfsim.check.runs import Run
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.meter import Place
 from sfsim.limits.table import Context, Limit
+from sfsim.trace import TransactionTrace
 
 _NOISE = 0.002  # Estimates that differ by less than this share of their limit count as the same.
 _LINES_MAX = 5  # for one limit

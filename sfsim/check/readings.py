@@ -11,15 +11,15 @@ from sfsim.database.observers import Observer
 from sfsim.database.query import QueryResult
 from sfsim.database.query.execution import Inputs
 from sfsim.database.query.reading import VisibleRows
-from sfsim.database.record import Record
-from sfsim.database.trace import Origin
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import PlatformError
 from sfsim.limits.table import Context
+from sfsim.records.record import Record
 from sfsim.schema.fields import FieldType
 from sfsim.schema.objects import ObjectKind
 from sfsim.schema.values import fold
 from sfsim.soql.plan import Plan
+from sfsim.trace import Origin
 
 _QUOTED = re.compile(r"'((?:\\.|[^'\\])*)'")
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sfsim.apex.work import Work
+from sfsim.callouts import UNCOMMITTED_WORK
 from sfsim.check.jobs import location_in, location_of
 from sfsim.check.results import Location
-from sfsim.database.callouts import UNCOMMITTED_WORK
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Limit
 from sfsim.org import Org
+from sfsim.trace import TransactionTrace
 
 _UNCOMMITTED = (Limit.DML_STATEMENTS, Limit.QUEUEABLE_JOBS, Limit.FUTURE_CALLS, Limit.EMAILS)
 

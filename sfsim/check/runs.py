@@ -13,8 +13,7 @@ from sfsim.check.readings import Reading, Readings
 from sfsim.check.refused_callouts import RefusedCallout, refused_callout
 from sfsim.check.results import JobKind, Location
 from sfsim.check.seeds import Launch, Seed
-from sfsim.database.clock import DAY_MS
-from sfsim.database.trace import TransactionTrace
+from sfsim.clock import DAY_MS
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FailureKind, LocatedError, PlatformError, Unsupported
 from sfsim.limits.table import Context, Limit
@@ -25,6 +24,7 @@ from sfsim.scheduler.stored import restore
 from sfsim.scheduler.waiting import BATCH_SIZE
 from sfsim.schema.unknowns import Unknown, assumed
 from sfsim.store.states import CALLOUT_MOCKS
+from sfsim.trace import TransactionTrace
 
 HEADROOM_PERCENT = 20
 ANY_URL = ""  # The mock for this answers the callouts that no other does.

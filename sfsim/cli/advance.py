@@ -22,7 +22,7 @@ def advance(
 ) -> Report:
     """Move the org's clock, and run all that falls due."""
     from sfsim.analysis.period import period
-    from sfsim.database.clock import MINUTE_MS
+    from sfsim.clock import MINUTE_MS
     from sfsim.report.caveats import not_deployed, with_runs_disclosed
     from sfsim.report.period import period_report, verdict
 

@@ -46,7 +46,7 @@ def run(
 ) -> Report:
     """Run a batch job, and keep its changes in the org."""
     from sfsim.analysis import review
-    from sfsim.database.debuglog import DebugLog, job_logs
+    from sfsim.logs.debug_log import DebugLog, job_logs
     from sfsim.report.batch import batch_report
     from sfsim.report.caveats import not_deployed, with_disclosure
 

@@ -55,12 +55,12 @@ def check_jobs(
 ) -> Report:
     """Find which jobs will break, and at what volume. It needs no data, and changes no org."""
     from sfsim.check import check
-    from sfsim.database.unknowns import check_names
     from sfsim.org import Org
+    from sfsim.project.folders import project_folder
     from sfsim.release.deployment import deployment_of
     from sfsim.release.errors import Refuse
     from sfsim.report.check import check_report
-    from sfsim.schema.metadata.folders import project_folder
+    from sfsim.setup.leave_out import check_names
 
     if folder and not (folder.is_dir() or "=" in str(folder)):
         raise InputError("this is not a folder", file=folder, fix="name a project; choose jobs with --job")

@@ -80,8 +80,8 @@ def inject(
         str | None, typer.Option(metavar="DURATION", help="Repeat it at seeded random times, this far apart.")
     ] = None,
 ) -> Report:
-    from sfsim.database.trace import NoteKind
     from sfsim.scheduler.faults import FAULTS
+    from sfsim.trace import NoteKind
 
     values = _typed(_pairs(parameters or ()), FAULTS.get(fault, object))
     for name in values.keys() & {"at", "duration", "every"}:

@@ -42,9 +42,9 @@ def deploy(
     strict: Strict = False,
 ) -> Report:
     """Deploy a project or a package, unless a job locks one of its classes."""
-    from sfsim.database.unknowns import check_names
     from sfsim.report.deployment import deployed_report, plan_report
     from sfsim.report.project import with_contents
+    from sfsim.setup.leave_out import check_names
 
     sources = [source, *projects] if projects else source
     if not plan:

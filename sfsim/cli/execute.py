@@ -26,8 +26,8 @@ def execute(
 ) -> Report:
     """Run anonymous Apex. Jobs that it submits wait for `sfsim advance`."""
     from sfsim.analysis.script import run_script
-    from sfsim.database.debuglog import DebugLog
     from sfsim.decoding import unicode_text
+    from sfsim.logs.debug_log import DebugLog
     from sfsim.report.caveats import with_runs_disclosed
     from sfsim.report.script import script_report
 

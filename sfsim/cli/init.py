@@ -50,10 +50,10 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the org file if there is one.")] = False,
 ) -> Report:
     """Make a new org file."""
-    from sfsim.database.unknowns import check_names
+    from sfsim.project.folders import project_folder
     from sfsim.report.org import new_org_report
     from sfsim.report.project import with_contents
-    from sfsim.schema.metadata.folders import project_folder
+    from sfsim.setup.leave_out import check_names
 
     folders = [project_folder(each) for each in projects or ()]
     settings = {

@@ -44,10 +44,10 @@ def pull(
     force: Annotated[bool, typer.Option("--force", help="Replace the org file if there is one.")] = False,
 ) -> Report:
     """Make an org file from a real org, which is only read."""
-    from sfsim.database.unknowns import check_names
     from sfsim.remote import pull as remote
     from sfsim.remote.connection import connect
     from sfsim.report.pull import pull_report
+    from sfsim.setup.leave_out import check_names
 
     filters = _filters(where or [])
     workspace.claim(replace=force)

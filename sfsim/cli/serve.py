@@ -71,8 +71,8 @@ def _stop_signals() -> Iterator[list[int]]:
 
 def _run_clock(server: "Server", stops: list[int]) -> None:
     """Jobs run whether or not anyone asks. Each thing that stands in their way is told once."""
-    from sfsim.database.trace import Trace
     from sfsim.report.terminal import write_text
+    from sfsim.trace import Trace
 
     told = None
     while not stops:

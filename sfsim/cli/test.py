@@ -58,14 +58,14 @@ def run_tests(
     """Run a project's Apex tests and flow tests. It needs no org file, and changes none."""
     from sfsim.apex.coverage import Coverage
     from sfsim.apex.testing.results import Outcome
-    from sfsim.database.unknowns import check_names
     from sfsim.org import Org
+    from sfsim.project.folders import project_folder
     from sfsim.release.deployment import deployment_of
     from sfsim.release.errors import Refuse, project_errors, raise_all
     from sfsim.report.apex_tests import junit_case, tests_report
     from sfsim.report.coverage import LCOV_MARK, lcov_text, with_coverage
     from sfsim.report.project import error_case, with_errors
-    from sfsim.schema.metadata.folders import project_folder
+    from sfsim.setup.leave_out import check_names
     from sfsim.workers import apex_tests
 
     if not (folder.is_dir() or "=" in str(folder)):

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from sfsim.database.access.permissions import USER_MODE
 from sfsim.database.database import Database
 from sfsim.database.dml import Operation, Options, save
 from sfsim.database.dml.change import ROWS_PER_PIECE
 from sfsim.database.query import Caller, QueryResult
-from sfsim.database.record import Record
-from sfsim.database.security import USER_MODE
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, StringException
+from sfsim.records.record import Record
 from sfsim.schema.ids import to_id
 from sfsim.schema.namespaces import without_prefix
 from sfsim.soql import Statement

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum
 from typing import TYPE_CHECKING, Any, Protocol
 
-from sfsim.database.record import Record
-from sfsim.database.security import Access
+from sfsim.database.access.permissions import Access
 from sfsim.errors import InputError, did_you_mean
 from sfsim.limits.meter import DEFAULT_NAMESPACE
+from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType
 
 if TYPE_CHECKING:

@@ -3,31 +3,31 @@
 from datetime import date
 from functools import partial
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
-from sfsim.database.automation import Automation
-from sfsim.database.behaviour import behaviour_of
-from sfsim.database.clock import Clock, zone_named
+from sfsim.clock import Clock, zone_named
+from sfsim.database.access.permissions import SECURITY_OBJECTS, RunningUser
 from sfsim.database.code import Code
 from sfsim.database.faults import RowFaults
 from sfsim.database.file_storage import FileStorage, RowSizes
 from sfsim.database.locks import RowLocks
 from sfsim.database.observers import Observer
 from sfsim.database.query import QueryEngine
+from sfsim.database.row_behaviour import row_behaviour_of
 from sfsim.database.rows import RowWriter
-from sfsim.database.security import SECURITY_OBJECTS, RunningUser
-from sfsim.database.settings import Settings
-from sfsim.database.trace import Note, NoteKind, Trace
 from sfsim.errors import InputError, did_you_mean
 from sfsim.limits.meter import Meter, Usage
 from sfsim.schema.catalog import Schema
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.settings import Settings
 from sfsim.store.states import ORG, ORG_CLOCK, ORG_USERS
 from sfsim.store.store import Area, Store
 from sfsim.store.table import Row, Table
+from sfsim.trace import Note, NoteKind, Trace
 
+T = TypeVar("T")
 _USAGES_KEPT = 2_000
 _TAKES_STORAGE = (ObjectKind.DATA, ObjectKind.LIST_SETTING, ObjectKind.HIERARCHY_SETTING)
 
@@ -40,7 +40,7 @@ class Database:
         self._settings = Settings(**self._state["settings"])
         self.clock = Clock(store.state(ORG_CLOCK)["clock"]["now_ms"])
         self.code = Code()
-        self.automation = Automation()
+        self._parts: dict[type, Any] = {}
         self.trace = Trace(reached=store.reached)
         self.observers: list[Observer] = []
         store.reached.now_ms = partial(getattr, self.clock, "now_ms")
@@ -88,6 +88,13 @@ class Database:
     @property
     def zone(self) -> ZoneInfo:
         return zone_named(self.organization["TimeZoneSidKey"])
+
+    def part(self, kind: type[T], *arguments: object) -> T:
+        """What a higher layer keeps for this org: one `kind(*arguments)`, made when it is first asked for."""
+        found: T | None = self._parts.get(kind)
+        if found is None:
+            found = self._parts[kind] = kind(*arguments)
+        return found
 
     def snapshot(self) -> Store:
         """The store, holding the clock too: all that a fork or a file needs."""
@@ -150,7 +157,7 @@ class Database:
             weights = [(of.row_kb, table) for of, table in kinds if of and of.kind in _TAKES_STORAGE]
             self._weighed = self.schema, len(live), weights
             for of in filter(None, map(self.schema.get, live.keys() - self._extra_kb.keys())):
-                if extra_kb := behaviour_of(of).extra_kb:
+                if extra_kb := row_behaviour_of(of).extra_kb:
                     self._extra_kb[of.name] = RowSizes(live[of.name], extra_kb)
         rows_kb = sum([row_kb * len(table) for row_kb, table in self._weighed[2]])
         rows_kb += sum([each.total for each in self._extra_kb.values()])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from sfsim.database.behaviour import behaviour_of
+from sfsim.database.row_behaviour import row_behaviour_of
 from sfsim.store.store import Store
 from sfsim.store.table import Row, Table
 
@@ -37,7 +37,7 @@ class FileStorage:
     @property
     def used_bytes(self) -> int:
         for sobject, table in self._store.objects_with_rows():
-            if sobject.name not in self._sizes and (field := behaviour_of(sobject).file_size_field):
+            if sobject.name not in self._sizes and (field := row_behaviour_of(sobject).file_size_field):
                 self._sizes[sobject.name] = RowSizes(table, partial(_value_of, field))
         return sum(each.total for each in self._sizes.values())
 

@@ -7,17 +7,17 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any, cast
 
+from sfsim.database.access.permissions import RunningUser
 from sfsim.database.currencies import Currencies
 from sfsim.database.custom_settings import setting_values
 from sfsim.database.labels import custom_label
-from sfsim.database.security import RunningUser
 from sfsim.database.unknowns import reach
 from sfsim.errors import Unsupported
+from sfsim.formulas import EvaluationError, Formula, Scope, default_of, formula_of
+from sfsim.formulas.terms import Values
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.formulas import EvaluationError, Formula, Scope, default_of, formula_of
-from sfsim.schema.formulas.terms import Values
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import Unknown
 from sfsim.store.store import Store

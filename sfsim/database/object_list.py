@@ -10,7 +10,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from sfsim.database.behaviour import module_name
+from sfsim.database.row_behaviour import module_name
 from sfsim.schema.standard import index
 from sfsim.schema.standard.definitions import read_definition
 

@@ -6,9 +6,9 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from sfsim.database.code import Entry, TriggerContext, Unit
-from sfsim.database.record import Record
-from sfsim.database.trace import TransactionTrace
 from sfsim.errors import PlatformError
+from sfsim.records.record import Record
+from sfsim.trace import TransactionTrace
 
 if TYPE_CHECKING:
     from sfsim.database.query import QueryResult

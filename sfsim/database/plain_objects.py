@@ -1,13 +1,12 @@
 """Standard objects that sfsim keeps as plain records, although the platform may do more with them."""
 
-from sfsim.database.behaviour import Behaviour, behaviour_of
+from sfsim.database.row_behaviour import has_behaviour
 from sfsim.database.unknowns import reach
 from sfsim.schema.objects import ObjectKind, SObjectType, once_per_object
 from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store
 
 EMPTY_OBJECT = "empty object"  # the kind of assumption
-_NO_BEHAVIOUR = Behaviour()
 _SAVE_FIX = "check in a sandbox what Salesforce itself fills in or refuses when these are saved"
 _QUERY_FIX = "if the real org has any, add an export of them with `sfsim data load`"
 
@@ -18,7 +17,7 @@ def is_plain(store: Store, sobject: SObjectType) -> bool:
 
 @once_per_object
 def _lacks_behaviour(sobject: SObjectType) -> bool:
-    return not (sobject.custom or sobject.behaviour_known) and behaviour_of(sobject) == _NO_BEHAVIOUR
+    return not (sobject.custom or sobject.behaviour_known) and not has_behaviour(sobject)
 
 
 def note_save(store: Store, sobject: SObjectType) -> None:

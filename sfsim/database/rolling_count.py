@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from sfsim.database.clock import DAY_MS, MINUTE_MS
+from sfsim.clock import DAY_MS, MINUTE_MS
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.store.states import StateTable

@@ -4,10 +4,10 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from sfsim.database.behaviour import Derivations, behaviour_of
+from sfsim.database.access.permissions import RunningUser
 from sfsim.database.currencies import USER_CURRENCY, Currencies
 from sfsim.database.formulas import Formulas
-from sfsim.database.security import RunningUser
+from sfsim.database.row_behaviour import Derivations, row_behaviour_of
 from sfsim.schema import auto_numbers
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.objects import SObjectType, once_per_object
@@ -30,7 +30,7 @@ _AUDIT_FIELDS = (  # whether each holds the time rather than the user, and wheth
 def _facts_of(sobject: SObjectType) -> tuple[Derivations, bool, list[tuple[str, bool, bool]]]:
     """Its derivations, whether a row without a name is named after its Id, and its audit fields."""
     audit_fields = [each for each in _AUDIT_FIELDS if each[0] in sobject.by_name]
-    return behaviour_of(sobject).derivations, "Name" in sobject.by_name and sobject.custom, audit_fields
+    return row_behaviour_of(sobject).derivations, "Name" in sobject.by_name and sobject.custom, audit_fields
 
 
 class RowWriter:

@@ -9,15 +9,15 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from sfsim.database.clock import zone_named
+from sfsim.clock import zone_named
 from sfsim.database.formulas import Formulas
 from sfsim.errors import InputError, Unsupported
+from sfsim.formulas import Scope, automation_formula
 from sfsim.schema.assumptions import assumption_of
 from sfsim.schema.catalog import Schema
 from sfsim.schema.criteria import OPERATIONS, combined, holds, wanted_values
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
-from sfsim.schema.formulas import Scope, automation_formula
 from sfsim.schema.parts import Criterion
 from sfsim.schema.rule_fields import FieldPath, condition_formula, conditions_in, field_path
 from sfsim.schema.rules import Definition, Metadata, RuleKind

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
+from sfsim.database.access.permissions import USER_MODE, Access
 from sfsim.database.code import DeployedClass, Entry, TriggerContext, Unit
 from sfsim.database.database import Database
 from sfsim.database.locks import LOCK_WAIT_MS, Holder, OwnLocks
@@ -14,9 +15,16 @@ from sfsim.database.observers import CodeUnit, Work
 from sfsim.database.query import Caller, QueryResult
 from sfsim.database.query.engine import CANNOT_PAGE
 from sfsim.database.query.hidden import HiddenTally
-from sfsim.database.record import Record
-from sfsim.database.security import USER_MODE, Access
-from sfsim.database.trace import (
+from sfsim.database.unknowns import reach
+from sfsim.errors import PlatformError, QueryException, TypeException
+from sfsim.limits.meter import PLATFORM, Meter, place_text
+from sfsim.limits.table import Context, Limit, maxima, read_only_maxima
+from sfsim.records.record import Record
+from sfsim.schema.ids import BASE62
+from sfsim.schema.unknowns import Unknown, caveat
+from sfsim.soql.plan import ResultKind
+from sfsim.store.store import Mark
+from sfsim.trace import (
     DebugLine,
     Failure,
     HiddenRows,
@@ -26,14 +34,6 @@ from sfsim.database.trace import (
     Origin,
     TransactionTrace,
 )
-from sfsim.database.unknowns import reach
-from sfsim.errors import PlatformError, QueryException, TypeException
-from sfsim.limits.meter import PLATFORM, Meter, place_text
-from sfsim.limits.table import Context, Limit, maxima, read_only_maxima
-from sfsim.schema.ids import BASE62
-from sfsim.schema.unknowns import Unknown, caveat
-from sfsim.soql.plan import ResultKind
-from sfsim.store.store import Mark
 
 _FOREGROUND = Origin()
 _UNOBSERVED = nullcontext()

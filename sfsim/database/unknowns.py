@@ -1,11 +1,11 @@
 """What happens when a run reaches something that sfsim does not know. sfsim.schema.unknowns explains it."""
 
 import shlex
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from sfsim.database.stored_flows import FLOWS, as_unknown
-from sfsim.errors import InputError, Unsupported, did_you_mean
+from sfsim.errors import Unsupported
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import EVERY_OBJECT, Treatment, Unknown
 from sfsim.store.states import ORG
@@ -86,7 +86,7 @@ def _without_absent(store: Store, held: tuple[Unknown, ...]) -> tuple[Unknown, .
 
 
 def stops(store: Store, unknown: Unknown) -> bool:
-    return unknown.treatment is Treatment.STOPS and not _is_named(unknown, _patterns(store))
+    return unknown.treatment is Treatment.STOPS and not is_named(unknown, _patterns(store))
 
 
 def held_unknowns(store: Store) -> list[Unknown]:
@@ -99,20 +99,6 @@ def can_be_left_out(store: Store) -> list[Unknown]:
     held = (each for each in held_unknowns(store) if each.treatment is not Treatment.ASSUMED)
     rules = (each.as_unknown() for sobject in store.schema.own for each in sobject.rules)
     return [*held, *rules, *(as_unknown(flow) for flow in store.state(FLOWS).scan() if flow["active"])]
-
-
-def check_names(store: Store, names: Iterable[str], missing_classes: Collection[str] = ()) -> None:
-    """Each of these, given to be left out, must name something that the org holds, or calls that it makes."""
-    from sfsim.database.unmodelled import UNMODELLED  # which imports this module, through the objects
-
-    every = can_be_left_out(store)
-    built_in = [each.unknown for own in UNMODELLED.values() for each in own]
-    for name in names:
-        is_call = "." in name and name.partition(".")[0].lower() in missing_classes
-        if name != "*" and not is_call and not any(_is_named(each, [name]) for each in (*every, *built_in)):
-            known = sorted({each.name for each in every})
-            fix = did_you_mean(name, known) or (f"use one of {', '.join(known[:20])}" if known else None)
-            raise InputError(f"there is no active automation named {name!r} to leave out", fix=fix)
 
 
 def _is_set(field: str, saves: Sequence[tuple[Row, Row]]) -> bool:
@@ -133,7 +119,7 @@ def way_to_leave_out(store: Store, unknowns: Sequence[Unknown]) -> str:
     )
 
 
-def _is_named(unknown: Unknown, patterns: Iterable[str]) -> bool:
+def is_named(unknown: Unknown, patterns: Iterable[str]) -> bool:
     """A rule's name may come without its object's."""
     names = unknown.name.lower(), unknown.name.rpartition(".")[2].lower()
     return any(

@@ -6,7 +6,7 @@ org is opened. So the org keeps only their names, and the Unknown is made when a
 
 from collections.abc import Iterable
 
-from sfsim.database.behaviour import behaviour_of
+from sfsim.database.row_behaviour import row_behaviour_of
 from sfsim.database.unknowns import reach
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import always_left_out
@@ -19,7 +19,7 @@ UNPULLED = StateTable[Present]("unpulled objects")
 
 def is_derived(sobject: SObjectType) -> bool:
     """Whether sfsim works its rows out from other rows, or from the schema."""
-    behaviour = behaviour_of(sobject)
+    behaviour = row_behaviour_of(sobject)
     return bool(behaviour.view or behaviour.rows_on_demand)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NoReturn, TypeVar
 
-from sfsim.database.security import SYSTEM_MODE, WITH_SHARING
+from sfsim.database.access.permissions import SYSTEM_MODE, WITH_SHARING
 from sfsim.errors import InputError, LocatedError, Unsupported
 from sfsim.flows import conditions
 from sfsim.flows.apex_interface import ApexTypes

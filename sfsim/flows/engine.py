@@ -7,8 +7,8 @@ or done, those at the same element run it together. This repeats until none is l
 from collections.abc import Callable, Iterable, Sequence
 from zlib import crc32
 
+from sfsim.database.access.permissions import Access
 from sfsim.database.observers import Work, WorkKind
-from sfsim.database.security import Access
 from sfsim.errors import PlatformError, RowError
 from sfsim.flows.interview import FAULT_MESSAGE, Alone, Element, Interview, Session, Subflow, Together
 from sfsim.flows.values import Fault

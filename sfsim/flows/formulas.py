@@ -12,14 +12,14 @@ from sfsim.flows.interview import Interview
 from sfsim.flows.paths import Value
 from sfsim.flows.shapes import Missing
 from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, NUMBER, TEXT, DataType, Fault, Type, converter
+from sfsim.formulas import EvaluationError, Formula, Scope
+from sfsim.formulas.compiler import expression_of
+from sfsim.formulas.syntax import Call, Chain, Name, Tree, parse
+from sfsim.formulas.terms import Kind, Term
 from sfsim.schema.assumptions import way_to_supply
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
 from sfsim.schema.flow_definitions import Trigger
-from sfsim.schema.formulas import EvaluationError, Formula, Scope
-from sfsim.schema.formulas.compiler import expression_of
-from sfsim.schema.formulas.syntax import Call, Chain, Name, Tree, parse
-from sfsim.schema.formulas.terms import Kind, Term
 
 if TYPE_CHECKING:
     from sfsim.flows.references import Names

@@ -9,9 +9,9 @@ from sfsim.flows.interview import FAULT_MESSAGE, Interview
 from sfsim.flows.paths import Value, constant, record_type, variable
 from sfsim.flows.shapes import Shapes
 from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, TEXT, DataType, FlowRecord, Type
-from sfsim.schema.formulas import Scope, World
-from sfsim.schema.formulas.references import resolve
-from sfsim.schema.formulas.terms import Kind, Term, Values
+from sfsim.formulas import Scope, World
+from sfsim.formulas.references import resolve
+from sfsim.formulas.terms import Kind, Term, Values
 from sfsim.schema.objects import ObjectKind, SObjectType
 
 _GUID = "$flow.interviewguid"

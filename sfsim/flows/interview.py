@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.security import SYSTEM_MODE, Access
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, LocatedError, RowError
 from sfsim.flows.values import Fault, Type

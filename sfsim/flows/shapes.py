@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from sfsim.errors import InputError, LocatedError, Unsupported
 from sfsim.flows.values import ANY, DataType, Type
+from sfsim.project.draft import ASSUMABLE_SUFFIXES
 from sfsim.schema import unmodelled
 from sfsim.schema.assumptions import is_assumed, likely_typo, mistyped_field
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.metadata.draft import ASSUMABLE_SUFFIXES
 from sfsim.schema.namespaces import full_name
 from sfsim.schema.objects import ObjectKind, SObjectType
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 from sfsim.database import dml
 from sfsim.database.dml import Operation, Options
-from sfsim.database.record import Record
 from sfsim.errors import PlatformError, RowError
 from sfsim.flows.interview import Session
 from sfsim.flows.values import Fault
 from sfsim.limits.table import Limit
+from sfsim.records.record import Record
 from sfsim.schema.objects import ObjectKind
 
 _UPDATES_MAX = 12  # of one record in one statement

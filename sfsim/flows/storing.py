@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sfsim.database.security import Access
+from sfsim.database.access.permissions import Access
 from sfsim.errors import Unsupported
 from sfsim.flows.actions.flows import called_flow
 from sfsim.flows.interview import Interview, Session

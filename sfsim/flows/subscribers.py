@@ -2,17 +2,17 @@
 
 from functools import partial
 
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent, Unit
-from sfsim.database.record import Record
-from sfsim.database.security import SYSTEM_MODE
-from sfsim.database.trace import Failure
 from sfsim.database.transaction import Transaction
 from sfsim.flows import engine
 from sfsim.flows.code import Flows
 from sfsim.flows.interview import Flow, Interview, Session
 from sfsim.flows.triggered import is_left_out
 from sfsim.flows.values import FlowRecord
+from sfsim.records.record import Record
 from sfsim.schema.flow_definitions import StoredFlow
+from sfsim.trace import Failure
 
 
 class Subscriber(DeployedTrigger):

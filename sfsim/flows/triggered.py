@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.dml.assigning import Assigner
 from sfsim.database.dml.change import Change, Options
 from sfsim.database.dml.save import Save
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.database.stored_flows import as_unknown
 from sfsim.database.unknowns import stops
 from sfsim.errors import Unsupported

@@ -12,9 +12,9 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
+from sfsim.formulas.terms import ARITHMETIC
 from sfsim.schema.calendar_names import MONTHS
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
-from sfsim.schema.formulas.terms import ARITHMETIC
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.values import FLAG_TEXTS

@@ -1,10 +1,9 @@
 """The public job API: all that a package needs to declare objects, jobs and triggers, and to run them."""
 
-from sfsim.database.callouts import HttpResponse
+from sfsim.callouts import HttpResponse
+from sfsim.database.access.permissions import SYSTEM_MODE, USER_MODE, WITH_SHARING
 from sfsim.database.code import SandboxContext, TriggerContext
 from sfsim.database.dml import SaveResult
-from sfsim.database.record import Record
-from sfsim.database.security import SYSTEM_MODE, USER_MODE, WITH_SHARING
 from sfsim.database.transaction import QueryLocator
 from sfsim.errors import AsyncException, DmlException, PlatformError, QueryException
 from sfsim.limits.table import Limit
@@ -23,6 +22,7 @@ from sfsim.packages.classes import (
 )
 from sfsim.packages.package import Package
 from sfsim.packages.transaction import Transaction
+from sfsim.records.record import Record
 from sfsim.scheduler.events import RetryableException
 from sfsim.scheduler.queueables import JobResult
 from sfsim.schema.fields import Field, FieldType, OnDelete

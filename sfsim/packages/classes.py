@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from reprlib import recursive_repr
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from sfsim.database.access.permissions import USER_MODE, Access
 from sfsim.database.code import Interface, SandboxContext, TriggerContext
-from sfsim.database.security import USER_MODE, Access
 from sfsim.database.transaction import QueryLocator
 from sfsim.packages.arguments import attributes, plain_arguments, remember_arguments
 from sfsim.scheduler.queueables import JobResult

@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from sfsim.database.callouts import HttpResponse
+from sfsim.callouts import HttpResponse
 from sfsim.errors import InputError, did_you_mean
 from sfsim.packages.classes import PackageClass
 from sfsim.schema.fields import Field

@@ -4,8 +4,8 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from sfsim.clock import from_ms
 from sfsim.database import transaction
-from sfsim.database.clock import from_ms
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.limits.meter import place_text
 from sfsim.packages.frozen_time import FrozenTime

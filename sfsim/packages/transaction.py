@@ -7,14 +7,10 @@ from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 from zoneinfo import ZoneInfo
 
+from sfsim.callouts import HttpResponse, call_out, mocked_response
+from sfsim.clock import from_ms
 from sfsim.database import dml, transaction
-from sfsim.database.callouts import HttpResponse, call_out, mocked_response
-from sfsim.database.clock import from_ms
-from sfsim.database.custom_settings import setting_for
 from sfsim.database.dml import Operation, Options, SaveResult
-from sfsim.database.heap import heap_size
-from sfsim.database.record import Record
-from sfsim.database.trace import Failure
 from sfsim.database.transaction import QueryLocator, Savepoint
 from sfsim.errors import InputError, PlatformError, QueryException, TypeException, Unsupported
 from sfsim.limits.costs import Costs
@@ -22,6 +18,8 @@ from sfsim.limits.meter import place_text
 from sfsim.limits.table import Limit
 from sfsim.packages.arguments import is_plain
 from sfsim.packages.classes import Batchable, Finalizer, Queueable, Schedulable
+from sfsim.records.heap import heap_size
+from sfsim.records.record import Record
 from sfsim.scheduler.chunks import DEFAULT_SIZE
 from sfsim.scheduler.events import Delivery
 from sfsim.scheduler.flex_queue import FlexQueue
@@ -29,6 +27,8 @@ from sfsim.scheduler.futures import FutureMethod
 from sfsim.scheduler.queueables import QueueOptions
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.setup.hierarchy_settings import setting_for
+from sfsim.trace import Failure
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from sfsim.database.database import Database
+from sfsim.project.draft import RECORD_TYPE_ID
+from sfsim.project.project import SetupRow
 from sfsim.release.grants import put_profile
 from sfsim.release.keyed_rows import find_row, upsert_row
 from sfsim.schema.assumptions import likely_typo, with_unknowns
-from sfsim.schema.metadata.draft import RECORD_TYPE_ID
-from sfsim.schema.metadata.project import SetupRow
 from sfsim.schema.objects import ObjectKind
 from sfsim.schema.unknowns import assumed
 from sfsim.store.table import Row

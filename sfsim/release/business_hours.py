@@ -1,8 +1,8 @@
 """Putting a project's business hours and holidays into an org."""
 
 from sfsim.database.database import Database
-from sfsim.database.opening_hours import HOLIDAY_LINKS
-from sfsim.schema.metadata.project import Project
+from sfsim.project.project import Project
+from sfsim.setup.opening_hours import HOLIDAY_LINKS
 from sfsim.store.table import Row
 
 _HOLIDAY_KEY = (

@@ -9,17 +9,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from sfsim.errors import InputError
+from sfsim.formulas import Formula, automation_formula, default_of, formula_of, rule_of
+from sfsim.formulas.compiler import DEFAULT, FORMULA, RULE, within
+from sfsim.formulas.syntax import parse
+from sfsim.formulas.terms import Missing
+from sfsim.project.draft import RECORD_TYPE_ID
+from sfsim.project.problems import Place
+from sfsim.project.project import Project
 from sfsim.release.rule_checks import check_rules, prepare_rules
 from sfsim.schema.assumptions import FIELD, assumed_object, is_assumed, with_assumed_fields, with_unknowns
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.formulas import Formula, automation_formula, default_of, formula_of, rule_of
-from sfsim.schema.formulas.compiler import DEFAULT, FORMULA, RULE, within
-from sfsim.schema.formulas.syntax import parse
-from sfsim.schema.formulas.terms import Missing
-from sfsim.schema.metadata.draft import RECORD_TYPE_ID
-from sfsim.schema.metadata.problems import Place
-from sfsim.schema.metadata.project import Project
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.parts import ValidationRule
 from sfsim.schema.replaced import has_error

@@ -9,18 +9,18 @@ from typing import TypedDict
 
 from sfsim.apex.code import ApexCode
 from sfsim.database.database import Database
-from sfsim.database.trace import NoteKind
 from sfsim.errors import InputError, Unsupported
 from sfsim.packages.frozen_time import refuse_freezegun
 from sfsim.packages.package import Package, PackageSpec, find_package, installed_package
+from sfsim.project.folders import ProjectFolder, project_folder
 from sfsim.release.errors import Refuse
 from sfsim.release.install import changed_classes, install
 from sfsim.release.locks import Blocker, DeploymentLocked, blockers, classes_used
 from sfsim.scheduler.jobs import Status
 from sfsim.scheduler.scheduler import Scheduler
-from sfsim.schema.metadata.folders import ProjectFolder, project_folder
 from sfsim.schema.unknowns import Unknown
 from sfsim.store.states import StateTable
+from sfsim.trace import NoteKind
 from sfsim.words import some_of
 
 # A Python package, a project as [NAMESPACE=]DIR, or a list of projects.

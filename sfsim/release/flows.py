@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.database.database import Database
 from sfsim.database.stored_flows import FLOW_TESTS, FLOWS, job_name
 from sfsim.errors import InputError, LocatedError
@@ -15,6 +15,7 @@ from sfsim.flows.apex_interface import ApexTypes
 from sfsim.flows.compiler import Library
 from sfsim.flows.shapes import Missing
 from sfsim.flows.values import DataType
+from sfsim.project.project import Project
 from sfsim.release.calculations import possible_fields
 from sfsim.release.objects import apply_objects
 from sfsim.scheduler.flow_schedules import flow_schedule
@@ -24,7 +25,6 @@ from sfsim.schema.assumptions import assumed_object, with_assumed_fields
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.flow_definitions import Part, StoredFlow, Trigger
-from sfsim.schema.metadata.project import Project
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import EVERY_OBJECT, always_left_out
 from sfsim.store.store import Store

@@ -1,13 +1,13 @@
 """Putting a project's profiles and permission sets into an org."""
 
+from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES
 from sfsim.database.database import Database
-from sfsim.database.profiles import LICENCES, PROFILE_NAMES, licence_of, user_type_of
-from sfsim.database.security import DEFAULT_RECORD_TYPES
+from sfsim.project.problems import Problems
+from sfsim.project.project import Grants
 from sfsim.release.keyed_rows import find_row, upsert_row
-from sfsim.schema.metadata.problems import Problems
-from sfsim.schema.metadata.project import Grants
 from sfsim.schema.namespaces import split_component
 from sfsim.schema.objects import ACTIVITIES
+from sfsim.setup.profiles import LICENCES, PROFILE_NAMES, licence_of, user_type_of
 from sfsim.store.table import Row
 
 

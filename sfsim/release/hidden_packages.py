@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from sfsim.apex.code import ApexCode
-from sfsim.database.managed_packages import prefixes_in
 from sfsim.database.unknowns import PACKAGE_TRIGGERS
 from sfsim.schema.namespaces import NAMESPACE
 from sfsim.schema.unknowns import EVERY_OBJECT, Treatment, Unknown
+from sfsim.setup.managed_packages import prefixes_in
 
 _SAVES = ("insert", "update", "delete", "undelete")
 

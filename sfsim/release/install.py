@@ -6,7 +6,7 @@ from decimal import Decimal
 from operator import attrgetter
 from typing import TypeVar
 
-from sfsim.database.callouts import mock
+from sfsim.callouts import mock
 from sfsim.database.code import Unit
 from sfsim.database.database import Database
 from sfsim.errors import InputError

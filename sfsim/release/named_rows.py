@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from sfsim.apex.syntax.tokens import without_comments
+from sfsim.project.problems import Place
+from sfsim.project.project import CodeFile, Project, SetupRow, Values
+from sfsim.project.rows import assumed
 from sfsim.schema.flow_definitions import Part, StoredFlow
 from sfsim.schema.ids import to_id
-from sfsim.schema.metadata.problems import Place
-from sfsim.schema.metadata.project import CodeFile, Project, SetupRow, Values
-from sfsim.schema.metadata.rows import assumed
 
 _TEXT = r"'((?:[^'\\\n])+)'"
 _VALUE = rf"({_TEXT}|[\w.]+)"  # a literal or a constant

@@ -10,11 +10,11 @@ from typing import Any
 from sfsim.database.database import Database
 from sfsim.database.features import module_of
 from sfsim.errors import InputError, PlatformError, did_you_mean
+from sfsim.project.problems import Place, Problems
 from sfsim.schema.catalog import Schema
 from sfsim.schema.feature_fields import with_feature_fields
 from sfsim.schema.features import Feature
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
-from sfsim.schema.metadata.problems import Place, Problems
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.validity import DIGITS_MAX as DIGITS_MAX
 from sfsim.schema.validity import check_api_name, check_field

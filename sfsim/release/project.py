@@ -12,11 +12,16 @@ from sfsim.apex.program import trigger_key
 from sfsim.apex.sources import NewFile, install_sources
 from sfsim.apex.syntax.source import Source
 from sfsim.apex.syntax.tokens import without_comments
-from sfsim.database.countries import COUNTRIES
+from sfsim.database.access.permissions import DEPLOYED_FIELDS, SYSTEM_MODE
 from sfsim.database.database import Database
-from sfsim.database.security import DEPLOYED_FIELDS, SYSTEM_MODE
+from sfsim.database.features.countries import COUNTRIES
 from sfsim.database.summaries import refresh_summaries
 from sfsim.errors import InputError, SeveralErrors
+from sfsim.project.folders import ProjectFolder
+from sfsim.project.project import CodeFile, Project
+from sfsim.project.reader import read_project
+from sfsim.project.several import combined_tree
+from sfsim.project.tree import SourceTree
 from sfsim.release.assumed_rows import assume_rows
 from sfsim.release.business_hours import put_business_hours
 from sfsim.release.calculations import check_calculations
@@ -32,11 +37,6 @@ from sfsim.release.prerequisites import note_prerequisites
 from sfsim.release.setup_rows import put_rows
 from sfsim.scheduler.events import restart_subscribers
 from sfsim.schema.catalog import Schema
-from sfsim.schema.metadata.folders import ProjectFolder
-from sfsim.schema.metadata.project import CodeFile, Project
-from sfsim.schema.metadata.reader import read_project
-from sfsim.schema.metadata.several import combined_tree
-from sfsim.schema.metadata.tree import SourceTree
 from sfsim.schema.replaced import without_replaced
 
 

@@ -12,15 +12,15 @@ from itertools import product
 
 from sfsim.database.rule_criteria import criteria_of
 from sfsim.errors import InputError, Unsupported
+from sfsim.formulas import automation_formula
+from sfsim.project.draft import RECORD_TYPE_ID
+from sfsim.project.project import Project
 from sfsim.rules import duplicates, workflow
 from sfsim.rules.field_updates import field_update_of
 from sfsim.schema import unmodelled
 from sfsim.schema.assumptions import is_assumed, mistyped_field, with_assumed_fields, with_unknowns
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.formulas import automation_formula
-from sfsim.schema.metadata.draft import RECORD_TYPE_ID
-from sfsim.schema.metadata.project import Project
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.rule_fields import FieldPath, conditions_in, field_path, update_formula, updated_field
 from sfsim.schema.rules import Definition, Metadata, RuleKind

@@ -8,18 +8,17 @@ from random import Random
 from typing import Any, NotRequired, TypedDict
 
 from sfsim.apex.code import APEX_FILES, APEX_NAMESPACES
+from sfsim.clock import DAY_MS, from_ms
+from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES, DEPLOYED_FIELDS
 from sfsim.database.activities import EXPORTED_ACTIVITY
-from sfsim.database.clock import DAY_MS, from_ms
 from sfsim.database.code import Entry, Interface, SandboxContext
 from sfsim.database.database import Database
 from sfsim.database.dml.approval_locks import APPROVAL_LOCKS
+from sfsim.database.dml.lead_mapping import LEAD_MAPPINGS
 from sfsim.database.labels import LABELS
-from sfsim.database.lead_mapping import LEAD_MAPPINGS
 from sfsim.database.price_books import standard_book_id
-from sfsim.database.security import DEFAULT_RECORD_TYPES, DEPLOYED_FIELDS
 from sfsim.database.stored_flows import FLOWS
 from sfsim.database.summaries import refresh_summaries
-from sfsim.database.trace import NoteKind, Origin
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, did_you_mean
 from sfsim.release.deployment import PROJECT_OF_FILE
@@ -34,6 +33,7 @@ from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.states import ASSUMED_RIGHTS, CALLOUT_MOCKS, ORG, PACKAGES, StateTable
 from sfsim.store.store import Store
+from sfsim.trace import NoteKind, Origin
 from sfsim.words import moment
 
 # All that survives a refresh besides records. Whatever is not named here is lost.

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
+from sfsim.database.access.permission_set_groups import combined_set, recalculate
 from sfsim.database.components import component_row
 from sfsim.database.database import Database
-from sfsim.database.feature_parameters import FEATURE_PARAMETERS
+from sfsim.database.dml.lead_mapping import LEAD_MAPPINGS
 from sfsim.database.labels import LABELS, label_name
-from sfsim.database.lead_mapping import LEAD_MAPPINGS
 from sfsim.database.objects._definitions import name_values
-from sfsim.database.permission_set_groups import combined_set, recalculate
 from sfsim.errors import InputError
+from sfsim.project.project import Project, RowRef, SetupRow
 from sfsim.release.assumed_rows import assume_no_longer, assume_no_rights, assume_rows, rename_assumed
 from sfsim.release.grants import put_default_record_types, put_grants
 from sfsim.release.keyed_rows import find_row, upsert_row
 from sfsim.schema.fields import Field, label_of
-from sfsim.schema.metadata.project import Project, RowRef, SetupRow
 from sfsim.schema.objects import ObjectKind
+from sfsim.setup.feature_parameters import FEATURE_PARAMETERS
 from sfsim.store.table import Row
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sfsim.database.clock import zone_named
+from sfsim.clock import zone_named
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.scheduler.cron_triggers import Schedule, State, why_one_shot

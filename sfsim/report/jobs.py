@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from sfsim.analysis.jobs import ApexJob
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.org import Org
 from sfsim.report.document import Line, Part, Report, Table, Tone
 from sfsim.words import counted, moment

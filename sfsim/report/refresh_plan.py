@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from sfsim.database.clock import platform_zone_name, zone_named
+from sfsim.clock import platform_zone_name, zone_named
 from sfsim.org import Org
 from sfsim.report.document import Line, Part, Report, Table, Tone
 from sfsim.report.markdown import markdown

@@ -7,7 +7,7 @@ from itertools import islice
 
 from sfsim.analysis.checks.schedules import lost_schedules
 from sfsim.analysis.jobs import apex_job
-from sfsim.database.clock import from_ms, to_ms, zone_named
+from sfsim.clock import from_ms, to_ms, zone_named
 from sfsim.org import Org
 from sfsim.release.standing import arguments
 from sfsim.report.document import Line, Part, Report, Table, Tone

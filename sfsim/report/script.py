@@ -6,11 +6,11 @@ from dataclasses import asdict
 from sfsim.analysis.causes import causes, has_errors, use_by_place
 from sfsim.analysis.peaks import peaks
 from sfsim.analysis.script import ScriptRun
-from sfsim.database.trace import TransactionTrace
 from sfsim.org import Org
 from sfsim.report.batch import ESTIMATES, limit_label, peaks_data
 from sfsim.report.causes import cause_data, cause_in_brief
 from sfsim.report.document import Line, Part, Report, Table, Tone
+from sfsim.trace import TransactionTrace
 from sfsim.words import counted, with_few_ids
 
 

@@ -12,7 +12,7 @@ from sfsim.analysis.timetable.proposal import Move, Outcome, Proposal, Verdict
 from sfsim.analysis.timetable.relations import twins
 from sfsim.analysis.timetable.times import shown_times
 from sfsim.analysis.told_once import told_once
-from sfsim.database.clock import platform_zone_name
+from sfsim.clock import platform_zone_name
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Table, Tone
 from sfsim.report.findings import findings_data, findings_parts

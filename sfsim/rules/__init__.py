@@ -1,5 +1,5 @@
 """Declarative rules: workflow, duplicate, assignment, auto-response and escalation rules.
 
 `sfsim.schema.rules` has their stored model, and `sfsim.rules.stages` puts them into the order of execution.
-Sharing rules act when records are read, so they are in `sfsim.database.sharing_rules`.
+Sharing rules act when records are read, so they are in `sfsim.database.access.sharing_rules`.
 """

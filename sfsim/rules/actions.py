@@ -10,12 +10,12 @@ from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.errors import Unsupported
+from sfsim.formulas import EvaluationError
 from sfsim.rules import alerts
 from sfsim.rules.common import charged_to, stored_rows
 from sfsim.rules.field_updates import FieldUpdate, failure, field_update_of
 from sfsim.rules.tasks import task_values
 from sfsim.schema.assumptions import assumption_of, way_to_supply
-from sfsim.schema.formulas import EvaluationError
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.rules import Definition, Metadata, RuleKind
 from sfsim.schema.unknowns import always_left_out

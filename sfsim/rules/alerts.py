@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from sfsim.database import outbox
-from sfsim.database.clock import DAY_MS
+from sfsim.clock import DAY_MS
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.merge_fields import MergeFields
 from sfsim.database.rule_criteria import field_reader
 from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.database.transaction import Transaction
 from sfsim.errors import Unsupported
+from sfsim.messaging import outbox
+from sfsim.messaging.merge_fields import MergeFields
 from sfsim.rules.common import setup_row
 from sfsim.rules.people import addresses, people
 from sfsim.schema.assumptions import way_to_supply

@@ -8,9 +8,9 @@ from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.dml.writing import drop_manual_shares
 from sfsim.database.rule_gaps import evaluating
-from sfsim.database.rule_headers import RuleHeaders
 from sfsim.database.unknowns import way_to_leave_out
 from sfsim.errors import RowError, Unsupported
+from sfsim.records.rule_headers import RuleHeaders
 from sfsim.rules.alerts import send_template
 from sfsim.rules.common import charged_to, first_entry, owner_named, stored_rows
 from sfsim.rules.people import addresses

@@ -3,21 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sfsim.database.access.permissions import STANDARD_USER
 from sfsim.database.components import component_row
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.formulas import Formulas
-from sfsim.database.founding import user_values
 from sfsim.database.rule_criteria import Criteria, criteria_of
 from sfsim.database.rule_gaps import evaluating, is_left_out
-from sfsim.database.security import STANDARD_USER
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach_rows
 from sfsim.errors import RowError, Unsupported
-from sfsim.schema.formulas import EvaluationError
+from sfsim.formulas import EvaluationError
 from sfsim.schema.rule_fields import conditions_in
 from sfsim.schema.rules import Definition, Metadata
 from sfsim.schema.unknowns import assumed
+from sfsim.setup.new_org import user_values
 from sfsim.store.table import Row
 
 RULE_FAILED = "CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY"

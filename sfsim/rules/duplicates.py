@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from sfsim.database.access.sharing import visible_to
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.permissions import sharing_user
@@ -13,7 +14,6 @@ from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.rule_criteria import criteria_of
 from sfsim.database.rule_gaps import evaluating, is_left_out
-from sfsim.database.sharing import visible_to
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, RowError, Unsupported
 from sfsim.rules.common import charged_to, stored_rows
@@ -212,8 +212,7 @@ class DuplicateRules:
 
 def duplicate_rules_of(db: Database) -> DuplicateRules:
     """Saves and Datacloud share one, for the sake of its indexes."""
-    rules: DuplicateRules = db.automation.kept.setdefault(DuplicateRules, DuplicateRules(db.store))
-    return rules
+    return db.part(DuplicateRules, db.store)
 
 
 def _in_order(sobject: SObjectType) -> list[Definition]:

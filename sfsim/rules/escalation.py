@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.related import second_pass
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.opening_hours import OpeningHours
 from sfsim.database.rule_gaps import evaluating
 from sfsim.database.transaction import Transaction
 from sfsim.rules.alerts import send_template
@@ -19,6 +18,7 @@ from sfsim.rules.waiting import run_due
 from sfsim.scheduler.waiting import Waiting, WaitingAutomation, WaitKind
 from sfsim.schema.rules import Definition, Metadata, RuleKind, whole_number
 from sfsim.schema.unknowns import assumed
+from sfsim.setup.opening_hours import OpeningHours
 from sfsim.store.table import Row
 
 KIND = "escalation action"

@@ -8,10 +8,10 @@ from typing import Any
 from sfsim.database.formulas import Formulas
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, RowError
+from sfsim.formulas import Scope, automation_formula
 from sfsim.rules.common import RULE_FAILED, owner_named, setup_row
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.formulas import Scope, automation_formula
 from sfsim.schema.rule_fields import FieldPath, update_formula, updated_field
 from sfsim.schema.rules import Definition, Metadata, choice
 from sfsim.schema.values import FLAG_TEXTS, coerce, stored

@@ -1,6 +1,6 @@
 """The people whom an email alert or a workflow task names."""
 
-from sfsim.database.group_members import users_in_group, users_in_role
+from sfsim.database.access.group_members import users_in_group, users_in_role
 from sfsim.database.transaction import Transaction
 from sfsim.errors import Unsupported
 from sfsim.rules.common import setup_row, user_named

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, time
 from functools import partial
 
-from sfsim.database.clock import DAY_MS, HOUR_MS, to_ms
+from sfsim.clock import DAY_MS, HOUR_MS, to_ms
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.dml.change import Change, Operation, Options
 from sfsim.database.dml.save import Save
-from sfsim.database.record import Record
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, FailedRow
+from sfsim.records.record import Record
 from sfsim.scheduler.waiting import SomeFailed, Waiting
 from sfsim.schema.rules import Definition, RuleKind
 

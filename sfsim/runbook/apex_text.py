@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from math import isfinite
 
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.release.standing import UNKNOWN
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}

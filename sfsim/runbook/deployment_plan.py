@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import takewhile
 
 from sfsim.apex.code import ApexCode
-from sfsim.database.clock import DAY_MS, from_ms, to_ms, zone_named
+from sfsim.clock import DAY_MS, from_ms, to_ms, zone_named
 from sfsim.errors import InputError
 from sfsim.release.deployment import Deployment
 from sfsim.release.locks import Blocker, blockers, could_lock

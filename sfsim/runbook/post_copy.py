@@ -11,7 +11,7 @@ from string import Template
 
 from sfsim.apex.code import ApexCode
 from sfsim.apex.types import PackagedClass
-from sfsim.database.clock import platform_zone_name
+from sfsim.clock import platform_zone_name
 from sfsim.release.standing import arguments
 from sfsim.runbook.apex_text import literal, string
 from sfsim.runbook.other_zones import day_fields

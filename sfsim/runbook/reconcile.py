@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from sfsim.database.clock import platform_zone_name
+from sfsim.clock import platform_zone_name
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from sfsim.apex.code import ApexCode
 from sfsim.apex.coverage import Coverage, percent_covered
 from sfsim.apex.testing.results import Outcome
-from sfsim.database.clock import from_ms, platform_zone_name, zone_named
+from sfsim.clock import from_ms, platform_zone_name, zone_named
 from sfsim.database.code import Interface
 from sfsim.database.database import Database
 from sfsim.errors import InputError, PlatformError, Unsupported

@@ -15,9 +15,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedSeq
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
+from sfsim.database.access.permissions import RunningUser
 from sfsim.database.code import DeployedClass, Interface
 from sfsim.database.database import Database
-from sfsim.database.security import RunningUser
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError
 from sfsim.release.sandbox import production_username, sandbox_of

@@ -8,16 +8,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sfsim.apex.code import ApexCode
-from sfsim.database.clock import platform_zone_name
+from sfsim.clock import platform_zone_name
 from sfsim.database.code import full_name
 from sfsim.database.database import Database
-from sfsim.database.founding import USER_DOMAIN
 from sfsim.errors import InputError
 from sfsim.release.sandbox import production_username
 from sfsim.release.standing import arguments, shown_end
 from sfsim.runbook.apex_text import literal, string
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule, State
-from sfsim.schema.ids import is_made_up
+from sfsim.schema.ids import USER_DOMAIN, is_made_up
 
 _CLASS_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*){0,2}", re.ASCII)
 # A job takes up to three calls (abort, schedule, pause), which are reported to count as DML statements.

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from sfsim.database.clock import HOUR_MS
+from sfsim.clock import HOUR_MS
 from sfsim.database.database import Database
 from sfsim.database.rolling_count import RollingCount
 from sfsim.database.transaction import Transaction

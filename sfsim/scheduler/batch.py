@@ -4,10 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NotRequired, TypedDict
 
-from sfsim.database.clock import HOUR_MS, to_ms
+from sfsim.clock import HOUR_MS, to_ms
 from sfsim.database.code import Entry, Interface
-from sfsim.database.heap import heap_size
-from sfsim.database.trace import KeptState, NoteKind, Origin, Selection, TransactionTrace
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import (
     AsyncException,
@@ -19,6 +17,7 @@ from sfsim.errors import (
 )
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
 from sfsim.limits.table import CURSOR_LIFE_MS, Context
+from sfsim.records.heap import heap_size
 from sfsim.scheduler.chunks import chunk_count, chunk_end
 from sfsim.scheduler.events import PlatformEvents
 from sfsim.scheduler.flex_queue import FlexQueue
@@ -27,6 +26,7 @@ from sfsim.scheduler.loop import Postponed
 from sfsim.scheduler.scopes import Scopes
 from sfsim.scheduler.stored import restore_job, store_job
 from sfsim.store.states import StateTable
+from sfsim.trace import KeptState, NoteKind, Origin, Selection, TransactionTrace
 from sfsim.words import counted, duration
 
 _START, _EXECUTE, _FINISH, _END = "batch start", "batch execute", "batch finish", "batch end"

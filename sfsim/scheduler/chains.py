@@ -7,11 +7,11 @@ from typing import TypedDict
 
 from sfsim.database.code import full_name
 from sfsim.database.database import Database
-from sfsim.database.trace import NoteKind, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.limits.table import Context
 from sfsim.store.states import StateTable
 from sfsim.store.table import Row
+from sfsim.trace import NoteKind, TransactionTrace
 
 _YEAR = timedelta(days=364)
 _LIVE = ("Holding", "Queued", "Preparing", "Processing")

@@ -6,10 +6,10 @@ from functools import partial
 
 from sfsim.database.automation import Step
 from sfsim.database.database import Database
-from sfsim.database.dml.save import Save, Stage
-from sfsim.database.record import Record
+from sfsim.database.dml.save import Automation, Save, Stage
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach_on
+from sfsim.records.record import Record
 from sfsim.schema.companions import CompanionKind
 from sfsim.schema.objects import SObjectType
 from sfsim.store.store import Mark
@@ -51,7 +51,7 @@ class ChangeEvents:
         self._triggers = db.store.table("ApexTrigger")
         self._captured: tuple[int, list[tuple[str, str]]] = -1, []  # with the version of that table
         self.are_enabled_in_test = False
-        db.automation.sources.append(self._watch)
+        db.part(Automation).sources.append(self._watch)
 
     def _watch(self, save: Save) -> dict[Step, Stage]:
         """It needs no stage: the undo log tells what has changed, also by cascades and roll-ups."""

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from apscheduler.triggers.cron import CronTrigger
 from apscheduler.triggers.cron.fields import BaseField, DayOfMonthField
 
-from sfsim.database.clock import from_ms, to_ms
+from sfsim.clock import from_ms, to_ms
 from sfsim.scheduler.cron_syntax import LAST_YEAR, parse_cron
 
 _SECOND = timedelta(seconds=1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from sfsim.database.clock import DAY_MS, from_ms, platform_zone_name
+from sfsim.clock import DAY_MS, from_ms, platform_zone_name
 from sfsim.database.database import Database
 from sfsim.errors import AsyncException, BadSchedule, did_you_mean
 from sfsim.scheduler.cron import first_interval_ms

@@ -10,12 +10,11 @@ from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent
 from sfsim.database.dml import SaveResult
 from sfsim.database.dml.change import missing_fields
 from sfsim.database.dml.lost_writes import note_publishing
-from sfsim.database.record import Record
-from sfsim.database.trace import NoteKind, Origin, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach_on
 from sfsim.errors import FailureKind, PlatformError, RowError
 from sfsim.limits.table import Context, Limit
+from sfsim.records.record import Record
 from sfsim.scheduler.allowance import Allocation, HourlyEvents
 from sfsim.scheduler.change_events import ChangeEvents, with_header
 from sfsim.scheduler.jobs import Jobs, UnexpectedException
@@ -25,6 +24,7 @@ from sfsim.schema.values import BadValue, stored
 from sfsim.store.states import Present, StateTable
 from sfsim.store.store import Store
 from sfsim.store.table import Row
+from sfsim.trace import NoteKind, Origin, TransactionTrace
 from sfsim.words import counted
 
 DELIVER = "event delivery"

@@ -7,13 +7,13 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, NotRequired, TypedDict
 
 from sfsim.database.locks import Holder
-from sfsim.database.trace import NoteKind
 from sfsim.errors import InputError, RowError, did_you_mean
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX, FLEX_QUEUE_MAX
 from sfsim.scheduler.cron_syntax import LAST_YEAR
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.ids import to_id
 from sfsim.store.states import StateTable
+from sfsim.trace import NoteKind
 
 _BEGIN, _END = "fault begins", "fault ends"
 _FOR_EVER_MS = 2**53

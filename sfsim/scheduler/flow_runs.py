@@ -10,7 +10,6 @@ from typing import NotRequired, Protocol
 
 from sfsim.database.objects.async_apex_job import SCHEDULED_FLOW
 from sfsim.database.rolling_count import RollingCount
-from sfsim.database.trace import NoteKind, Origin, Selection, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
 from sfsim.limits.allowances import FLOW_INTERVIEWS_MAX
@@ -20,6 +19,7 @@ from sfsim.scheduler.chunks import chunk_count
 from sfsim.scheduler.jobs import SCHEDULE_END, Jobs, Status, Submitted, Work, origin_of
 from sfsim.scheduler.waiting import BATCH_SIZE, run_without_failures
 from sfsim.store.states import StateTable
+from sfsim.trace import NoteKind, Origin, Selection, TransactionTrace
 from sfsim.words import counted
 
 _START, _BATCH = "flow start", "flow batch"

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Container, Sequence
 
-from sfsim.database.clock import DAY_MS, MINUTE_MS
+from sfsim.clock import DAY_MS, MINUTE_MS
 from sfsim.database.code import Interface
-from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
 from sfsim.scheduler.outcome import BatchRun
 from sfsim.scheduler.replay.classes import cannot_be_tried
 from sfsim.scheduler.scheduler import Scheduler
+from sfsim.trace import TransactionTrace
 
 Progress = Callable[[int, int], None]  # done, and total
 _WAIT_MAX_MS = 366 * DAY_MS  # a job can be held for ever, and the caller must still get an answer

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.database.database import Database
 from sfsim.scheduler.cron_triggers import Schedule, why_one_shot
 from sfsim.store.states import StateTable

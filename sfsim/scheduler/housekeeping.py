@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, time
 from typing import TypedDict
 
-from sfsim.database.clock import DAY_MS, HOUR_MS, MINUTE_MS, from_ms
+from sfsim.clock import DAY_MS, HOUR_MS, MINUTE_MS, from_ms
 from sfsim.database.dml import recycle_bin
 from sfsim.database.transaction import Transaction
 from sfsim.limits.table import Limit

@@ -8,7 +8,6 @@ from typing import Any, NotRequired, TypedDict
 from sfsim.database.code import DeployedClass, Interface
 from sfsim.database.database import Database
 from sfsim.database.locks import SAME_MOMENT_MS
-from sfsim.database.trace import Note, NoteKind, Origin, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import AsyncException, PlatformError, StringException, TypeException
 from sfsim.limits.table import Context, Limit
@@ -17,6 +16,7 @@ from sfsim.scheduler.chains import Chains
 from sfsim.scheduler.loop import EventLoop, Postponed
 from sfsim.store.states import Present, StateTable
 from sfsim.store.table import Row
+from sfsim.trace import Note, NoteKind, Origin, TransactionTrace
 
 _STATUS_LENGTH = 255
 _END = "job end"

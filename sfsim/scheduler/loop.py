@@ -6,9 +6,9 @@ from heapq import heapify, heappop, heappush
 from typing import NotRequired, TypedDict
 
 from sfsim.database.database import Database
-from sfsim.database.trace import Note
 from sfsim.store.collector import collecting_rarely
 from sfsim.store.states import StateTable
+from sfsim.trace import Note
 
 
 class _Event(TypedDict):

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
 from sfsim.database.code import Entry, Interface
-from sfsim.database.metadata_records import Written, write_record
-from sfsim.database.trace import NoteKind, Origin
 from sfsim.database.transaction import Transaction
 from sfsim.limits.table import Context
 from sfsim.scheduler.jobs import Jobs, Status
 from sfsim.scheduler.stored import class_named, restore, store_job, store_value
+from sfsim.setup.metadata_records import Written, write_record
 from sfsim.store.states import StateTable
 from sfsim.store.table import Row
+from sfsim.trace import NoteKind, Origin
 
 _DEPLOY = "metadata deployment"
 _KEY_PREFIX = "0Af"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from sfsim.database.database import Database
-from sfsim.database.trace import Failure, LostWrite, TransactionTrace
 from sfsim.limits.table import Limit
 from sfsim.scheduler.jobs import Status
+from sfsim.trace import Failure, LostWrite, TransactionTrace
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from sfsim.database.clock import MINUTE_MS
+from sfsim.clock import MINUTE_MS
 from sfsim.database.code import Entry, Interface
-from sfsim.database.trace import Failure, NoteKind
 from sfsim.database.transaction import Transaction
 from sfsim.errors import AsyncException, FailureKind, InvalidParameterValueException, PlatformError
 from sfsim.limits.table import Context, Limit
 from sfsim.scheduler.jobs import Jobs, OfClass, Submitted, check_may_start, origin_of
 from sfsim.scheduler.stored import restore_job, store_job
 from sfsim.store.states import StateTable
+from sfsim.trace import Failure, NoteKind
 
 _RUN, _FINALIZE = "queueable", "finalizer"
 _DELAY_MAX_MINUTES = 10

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from sfsim.database.database import Database
 from sfsim.database.objects.async_apex_job import SCHEDULED_FLOW
 from sfsim.database.stored_flows import FLOWS, flow_key, job_name
-from sfsim.database.trace import NoteKind, OrgUsage
 from sfsim.database.transaction import Transaction
 from sfsim.errors import StringException
 from sfsim.scheduler.batch import Batches
@@ -20,6 +19,7 @@ from sfsim.scheduler.replay.replays import Replays
 from sfsim.scheduler.schedules import Schedules
 from sfsim.scheduler.waiting import WaitingAutomation
 from sfsim.schema.ids import to_id
+from sfsim.trace import NoteKind, OrgUsage
 
 
 class Scheduler:

@@ -4,9 +4,8 @@ from datetime import datetime
 from functools import partial
 from itertools import takewhile
 
-from sfsim.database.clock import MINUTE_MS, from_ms, zone_named
+from sfsim.clock import MINUTE_MS, from_ms, zone_named
 from sfsim.database.code import DeployedClass, Entry, Interface
-from sfsim.database.trace import NoteKind, Origin, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach_rows
 from sfsim.errors import AsyncException, BadJobArgument, Unsupported
@@ -21,6 +20,7 @@ from sfsim.scheduler.loop import Postponed
 from sfsim.scheduler.stored import restore_job, store_job, store_value
 from sfsim.scheduler.waiting import BATCH_SIZE
 from sfsim.schema.ids import to_id
+from sfsim.trace import NoteKind, Origin, TransactionTrace
 from sfsim.words import moment
 
 __all__ = ["SIMPLE_TRIGGER", "Schedule", "Schedules", "State", "stored_job"]

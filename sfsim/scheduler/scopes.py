@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypedDict
 
+from sfsim.database.access.permissions import Access
 from sfsim.database.database import Database
-from sfsim.database.record import Record
-from sfsim.database.security import Access
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import LimitException
 from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX
+from sfsim.records.record import Record
 from sfsim.scheduler.chunks import FETCH_SIZES, fetch_size
 from sfsim.scheduler.jobs import UnexpectedException
 from sfsim.scheduler.stored import restore, store_value

@@ -14,10 +14,10 @@ from itertools import chain
 from typing import Any
 
 from sfsim.database.code import DeployedClass, Storable
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import LimitException, SerializationException, TypeException
 from sfsim.limits.table import JOB_SIZE_MAX
+from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType
 
 _SCALARS: dict[type, tuple[str, Callable[[Any], str], Callable[[str], object]]] = {

@@ -8,15 +8,16 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from sfsim.database.clock import DAY_MS, MINUTE_MS
+from sfsim.clock import DAY_MS, MINUTE_MS
+from sfsim.database.dml.save import Automation
 from sfsim.database.rolling_count import RollingCount
-from sfsim.database.trace import Note, NoteKind, Origin, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError
 from sfsim.limits.table import Context
 from sfsim.scheduler.jobs import Jobs, Work
 from sfsim.scheduler.loop import Postponed
 from sfsim.store.states import StateTable
+from sfsim.trace import Note, NoteKind, Origin, TransactionTrace
 from sfsim.words import counted
 
 RESUME = "waiting automation"
@@ -87,7 +88,7 @@ class WaitingAutomation:
         self.entries = db.store.state(_ENTRIES)
         self._groups = db.store.state(_GROUPS)
         jobs.loop.on(RESUME, self._resume)
-        db.automation.on_delete.append(self._cancel_for)
+        db.part(Automation).on_delete.append(self._cancel_for)
 
     def register(self, kind: WaitKind) -> None:
         self._kinds[kind.name] = kind

@@ -8,8 +8,8 @@ from shutil import rmtree
 from tempfile import mkdtemp
 from typing import Any
 
-from sfsim.database.trace import Trace
 from sfsim.org import Org
+from sfsim.trace import Trace
 from sfsim.workers.parcel import Parcel
 from sfsim.workers.processes import TEMP_PREFIX
 

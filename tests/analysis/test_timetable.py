@@ -19,7 +19,7 @@ from sfsim.analysis import findings
 from sfsim.analysis.timetable import Verdict, suggest
 from sfsim.analysis.timetable.calendar import Calendar, Starts, meet
 from sfsim.analysis.timetable.times import moved, start_times
-from sfsim.database.clock import DAY_MS, MINUTE_MS, to_ms, zone_named
+from sfsim.clock import DAY_MS, MINUTE_MS, to_ms, zone_named
 from sfsim.limits.costs import Costs
 from sfsim.report.timetable import verdict, warnings
 from sfsim.scenarios import library

@@ -7,7 +7,7 @@ from flows.kit import Ref, assign, flow, get, loop, on, org_of, variable
 
 from sfsim.analysis import findings
 from sfsim.cli import main
-from sfsim.database.debuglog import DebugLog
+from sfsim.logs.debug_log import DebugLog
 
 BATCH = """public class Touch implements Database.Batchable<SObject> {
     public Database.QueryLocator start(Database.BatchableContext c) {

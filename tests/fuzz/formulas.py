@@ -10,8 +10,8 @@ from fuzz.mutation import CLEAR_ERRORS, corpus, mutated
 from metadata.kit import field, project, rule
 from support import org_with
 
+from sfsim.formulas.functions import FUNCTIONS
 from sfsim.packages import Field
-from sfsim.schema.formulas.functions import FUNCTIONS
 
 INPUTS = [Field("Blank__c", "number"), Field("Share__c", "percent"), Field("Tags__c", "multipicklist")]
 VALUES = {

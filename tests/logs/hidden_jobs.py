@@ -17,7 +17,7 @@ from support import NOW
 from sfsim import Org
 from sfsim.analysis import tune
 from sfsim.cli import main
-from sfsim.database.debuglog import DebugLog, job_logs
+from sfsim.logs.debug_log import DebugLog, job_logs
 from sfsim.scheduler.chunks import SIZES
 
 ACCOUNTS = 2_100

@@ -5,9 +5,9 @@ import re
 import pytest
 from logs.hidden_jobs import as_for_managed_code, hidden_trials, org_with_package
 
-from sfsim.database.debuglog import DebugLog
 from sfsim.limits.table import Limit
 from sfsim.logs import Step, read_log
+from sfsim.logs.debug_log import DebugLog
 
 pytestmark = pytest.mark.slow
 HIDDEN = ["SlowCallouts", "Searches", "EnqueueEvery300"]

@@ -13,7 +13,7 @@ from support import FLOW, add_accounts, org_with
 
 from sfsim import PlatformError
 from sfsim.analysis import tune
-from sfsim.database.clock import HOUR_MS, MINUTE_MS, to_ms
+from sfsim.clock import HOUR_MS, MINUTE_MS, to_ms
 from sfsim.packages import Package
 from sfsim.report.document import Line, Report, Tone
 from sfsim.report.html.content import Checked, OrgRun, Rehearsal

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from support import contents, write_files
 
 from sfsim import Org
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.errors import PlatformError
 from sfsim.runbook.other_zones import day_fields
 from sfsim.scheduler.cron import fire_times

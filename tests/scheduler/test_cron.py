@@ -10,7 +10,7 @@ from scheduler.kit import notes, runs, scheduled
 from support import org_with
 
 from sfsim import PlatformError
-from sfsim.database.clock import from_ms, to_ms
+from sfsim.clock import from_ms, to_ms
 from sfsim.scheduler.cron import fire_times
 
 Tick = scheduled(lambda txn: None)

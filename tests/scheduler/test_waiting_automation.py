@@ -3,12 +3,12 @@
 import pytest
 
 from sfsim import Org
-from sfsim.database.clock import HOUR_MS, MINUTE_MS
-from sfsim.database.trace import NoteKind
+from sfsim.clock import HOUR_MS, MINUTE_MS
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError
 from sfsim.limits.table import Limit
 from sfsim.scheduler.waiting import SomeFailed, WaitKind
+from sfsim.trace import NoteKind
 
 
 class Reminders:

@@ -7,7 +7,7 @@ from types import MappingProxyType
 from sfsim.analysis.checks import capacity, chains, collisions, errors, limits, schedules, unfinished, users
 from sfsim.analysis.checks.check import Check, Window
 from sfsim.analysis.finding import Finding, Severity
-from sfsim.database.clock import moment_ms
+from sfsim.clock import moment_ms
 from sfsim.org import Org
 
 _THEMES = (errors, users, limits, schedules, collisions, chains, unfinished, capacity)

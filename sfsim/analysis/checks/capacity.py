@@ -7,10 +7,10 @@ from statistics import median
 
 from sfsim.analysis.checks.check import NEAR_PERCENT, Seen, Window, check, grouped
 from sfsim.analysis.firings import missed_firings
-from sfsim.database.clock import DAY_MS
-from sfsim.database.trace import NoteKind
+from sfsim.clock import DAY_MS
 from sfsim.limits.allowances import FLEX_QUEUE_MAX
 from sfsim.scheduler.schedules import NO_ALLOWANCE
+from sfsim.trace import NoteKind
 from sfsim.words import counted, percent
 
 _HORIZON_DAYS = 90

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from sfsim.analysis.checks.check import Seen, Window, check, grouped
 from sfsim.analysis.finding import Severity
-from sfsim.database.clock import MINUTE_MS
-from sfsim.database.trace import NoteKind
+from sfsim.clock import MINUTE_MS
+from sfsim.trace import NoteKind
 from sfsim.words import counted, duration
 
 _NOTICED_MS = MINUTE_MS  # less is a retry, as by a finalizer

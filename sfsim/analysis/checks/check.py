@@ -8,10 +8,10 @@ from typing import TypeVar
 
 from sfsim.analysis.causes import Cause, causes
 from sfsim.analysis.finding import Finding, Severity
-from sfsim.database.clock import from_ms
-from sfsim.database.trace import Note, NoteKind, OrgUsage, TransactionTrace
+from sfsim.clock import from_ms
 from sfsim.org import Org
 from sfsim.scheduler.cron_triggers import Schedule, State
+from sfsim.trace import Note, NoteKind, OrgUsage, TransactionTrace
 from sfsim.words import moment
 
 NEAR_PERCENT = 80

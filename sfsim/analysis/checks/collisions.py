@@ -8,10 +8,10 @@ from operator import attrgetter
 from sfsim.analysis.causes import quoted_schedules
 from sfsim.analysis.checks.check import Seen, Window, check, grouped
 from sfsim.analysis.finding import Severity
-from sfsim.database.clock import MINUTE_MS
+from sfsim.clock import MINUTE_MS
 from sfsim.database.locks import LOCK_WAIT_MS
-from sfsim.database.trace import NoteKind, TransactionTrace
 from sfsim.limits.table import Limit
+from sfsim.trace import NoteKind, TransactionTrace
 from sfsim.words import counted, duration, some_of
 
 NOTICED_WAIT_MS = LOCK_WAIT_MS // 2

@@ -6,8 +6,8 @@ from dataclasses import replace
 from sfsim.analysis.causes import Cause, Kind
 from sfsim.analysis.checks.check import Seen, Window, check, grouped, starts
 from sfsim.analysis.finding import Severity
-from sfsim.database.trace import NoteKind
 from sfsim.limits.table import Context
+from sfsim.trace import NoteKind
 from sfsim.words import counted
 
 # Of a save, and of FOR UPDATE. Apex may wrap either in an exception of its own, so only the text tells.

@@ -7,8 +7,8 @@ from sfsim.analysis.causes import use_by_place
 from sfsim.analysis.checks.check import NEAR_PERCENT, Seen, Window, check, grouped, starts
 from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_used
 from sfsim.analysis.state_growth import REMEDY, state_growth
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Limit
+from sfsim.trace import TransactionTrace
 from sfsim.words import counted, percent
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sfsim.analysis.checks.check import Seen, Window, check, grouped
 from sfsim.analysis.firings import missed_firings, times_in
-from sfsim.database.clock import MINUTE_MS, to_ms, zone_named
-from sfsim.database.trace import NoteKind
+from sfsim.clock import MINUTE_MS, to_ms, zone_named
 from sfsim.limits.table import Context
 from sfsim.org import Org
 from sfsim.scheduler.cron import fire_times, skipped_wall_time
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule
 from sfsim.scheduler.schedules import IN_MAINTENANCE
+from sfsim.trace import NoteKind
 from sfsim.words import counted, duration, some_of
 
 _FIRINGS_COMPARED = 200  # more than a week of an hourly schedule

@@ -5,9 +5,9 @@ from operator import attrgetter, itemgetter
 
 from sfsim.analysis.checks.check import Seen, Window, check, grouped
 from sfsim.analysis.jobs import ApexJob, apex_job
-from sfsim.database.clock import HOUR_MS, to_ms
-from sfsim.database.trace import NoteKind
+from sfsim.clock import HOUR_MS, to_ms
 from sfsim.scheduler.jobs import Status
+from sfsim.trace import NoteKind
 from sfsim.words import counted, duration
 
 _HELD_HOURS = 12

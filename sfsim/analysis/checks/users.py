@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sfsim.analysis.checks.check import Seen, Window, check, grouped, starts
 from sfsim.analysis.finding import Severity
-from sfsim.database.trace import NoteKind
+from sfsim.trace import NoteKind
 from sfsim.words import counted
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sfsim.analysis.timetable.calendar import Calendar, Starts
 from sfsim.analysis.timetable.footprints import Footprint
 from sfsim.analysis.timetable.times import HOUR, start_times
-from sfsim.database.clock import from_ms, platform_zone_name, zone_named
+from sfsim.clock import from_ms, platform_zone_name, zone_named
 from sfsim.org import Org
 from sfsim.scheduler.cron_triggers import Schedule, State, why_one_shot
 

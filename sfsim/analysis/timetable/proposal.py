@@ -11,7 +11,7 @@ from sfsim.analysis.timetable.jobs import Job
 from sfsim.analysis.timetable.rehearsing import Changes, Rehearsed
 from sfsim.analysis.timetable.times import DAY, Window, moved
 from sfsim.analysis.timetable.watching import Span
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.runbook.scripts import Script
 

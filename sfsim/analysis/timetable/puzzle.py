@@ -9,7 +9,7 @@ from sfsim.analysis.timetable.calendar import Calendar, Occupancy, meet, members
 from sfsim.analysis.timetable.jobs import Job
 from sfsim.analysis.timetable.relations import Order, orders, rivals
 from sfsim.analysis.timetable.times import DAY, HOUR, Window
-from sfsim.database.clock import MINUTE_MS
+from sfsim.clock import MINUTE_MS
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
 from sfsim.org import Org
 from sfsim.words import duration, some_of

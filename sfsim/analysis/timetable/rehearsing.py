@@ -11,7 +11,7 @@ from sfsim.analysis.timetable.footprints import Footprint
 from sfsim.analysis.timetable.jobs import timed_schedules
 from sfsim.analysis.timetable.stretches import Stretch
 from sfsim.analysis.timetable.watching import Span, Watcher
-from sfsim.database.clock import DAY_MS, HOUR_MS, from_ms, to_ms
+from sfsim.clock import DAY_MS, HOUR_MS, from_ms, to_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.org import Org
 from sfsim.scheduler.cron_triggers import Schedule, why_one_shot

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from sfsim.analysis.timetable.calendar import DAYS_AHEAD, Calendar, Starts, members
 from sfsim.analysis.timetable.puzzle import Puzzle, Shifts
 from sfsim.analysis.timetable.times import DAY, HOUR
-from sfsim.database.clock import DAY_MS, to_ms
+from sfsim.clock import DAY_MS, to_ms
 
 _WEEK = 7
 _NIGHTS_FOR_PAIRS = 7  # the most that are added only to see two rare jobs on the same night

@@ -8,11 +8,10 @@ from itertools import accumulate
 from sfsim.analysis.timetable.footprints import ANY_FIELD, ROOM, Footprint
 from sfsim.analysis.timetable.jobs import timed_schedules
 from sfsim.analysis.timetable.times import DAY
-from sfsim.database.clock import DAY_MS, MINUTE_MS
+from sfsim.clock import DAY_MS, MINUTE_MS
 from sfsim.database.locks import LOCK_WAIT_MS
 from sfsim.database.observers import Observer
 from sfsim.database.query import QueryResult
-from sfsim.database.trace import TransactionTrace
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import PlatformError
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
@@ -21,6 +20,7 @@ from sfsim.org import Org
 from sfsim.scheduler.jobs import Status
 from sfsim.schema.fields import Field
 from sfsim.soql import CheckOptions, ResultKind, check
+from sfsim.trace import TransactionTrace
 
 _JOB_OBJECTS = ("AsyncApexJob", "CronTrigger", "CronJobDetail", "FlexQueueItem")
 _NOTICED_WAIT_MS = LOCK_WAIT_MS  # A chained job waits a moment for the slot of the job that submitted it.

@@ -11,8 +11,8 @@ from sfsim.apex.conversions import assignable
 from sfsim.apex.runtime import operators
 from sfsim.apex.runtime.values import ApexList, ApexMap, HeldId, Instance, Long, type_of, unmarked
 from sfsim.apex.types import ID, NAME, OBJECT, SOBJECT, STRING, Kind, MissingClass, Type
-from sfsim.database.record import Record
 from sfsim.errors import TypeException, Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.ids import code_id
 from sfsim.schema.standard import standard_schema
 

@@ -23,8 +23,8 @@ from sfsim.database import dml
 from sfsim.database.audit_fields import SETTABLE, may_set_audit_fields
 from sfsim.database.dml.merging import merge
 from sfsim.database.query.engine import CANNOT_PAGE, GROUPS_PER_PAGE
-from sfsim.database.record import Record
 from sfsim.errors import QueryException, TypeException
+from sfsim.records.record import Record
 from sfsim.schema.catalog import Child
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType

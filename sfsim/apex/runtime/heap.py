@@ -6,8 +6,8 @@ from typing import Any
 from sfsim.apex.classes import UserClass
 from sfsim.apex.runtime.values import ApexList, ApexSet, Instance
 from sfsim.apex.types import BOOLEAN, DATE, DATETIME, NUMBERS, EnumValue, Type
-from sfsim.database.heap import Contents, heap_size, plain_contents
 from sfsim.limits.costs import Costs
+from sfsim.records.heap import Contents, heap_size, plain_contents
 
 _SCALAR_TYPES = frozenset((*NUMBERS, BOOLEAN, DATE, DATETIME))
 

@@ -9,9 +9,8 @@ from sfsim.apex.runtime import frames
 from sfsim.apex.runtime.exceptions import ExceptionValue, as_platform_error, exception_value
 from sfsim.apex.runtime.heap import reachable_bytes
 from sfsim.apex.runtime.values import Instance
+from sfsim.database.access.permissions import Access, RunningUser
 from sfsim.database.observers import Mark
-from sfsim.database.security import Access, RunningUser
-from sfsim.database.trace import Failure
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach
 from sfsim.errors import PlatformError, TypeException, Unsupported
@@ -21,6 +20,7 @@ from sfsim.schema.assumptions import assumption_of
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import Unknown
+from sfsim.trace import Failure
 
 if TYPE_CHECKING:
     from sfsim.apex.testing.running import RunningTest

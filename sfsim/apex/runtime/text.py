@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.utf16 import joined
 from sfsim.apex.runtime.values import TO_STRING, ApexMap, ApexSet, Collection, HeldId, Instance, Long
-from sfsim.database.record import Record
+from sfsim.records.record import Record
 
 if TYPE_CHECKING:
     from sfsim.apex.runtime.runtime import Runtime

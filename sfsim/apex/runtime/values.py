@@ -24,8 +24,8 @@ from sfsim.apex.types import (
     TypeInfo,
     sobject_type,
 )
-from sfsim.database.record import Record
 from sfsim.errors import FinalException, Unsupported
+from sfsim.records.record import Record
 
 if TYPE_CHECKING:
     from sfsim.apex.runtime.runtime import Runtime

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.database.opening_hours import HOLIDAY_LINKS, OpeningHours
 from sfsim.schema.ids import is_made_up, to_id
 from sfsim.schema.unknowns import assumed
+from sfsim.setup.opening_hours import HOLIDAY_LINKS, OpeningHours
 
 _MILLISECOND = timedelta(milliseconds=1)
 _SUPPLY_SETTINGS = "add settings/BusinessHours.settings-meta.xml to the project"

@@ -9,8 +9,8 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import Holder
 from sfsim.apex.types import EnumValue
 from sfsim.database.code import Interface, SandboxContext
-from sfsim.database.trace import Origin
 from sfsim.scheduler.queueables import JobResult
+from sfsim.trace import Origin
 
 declare_interface(
     "Database.Batchable<T>",

@@ -8,8 +8,8 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database.duplicate_results import DuplicateResult
 from sfsim.apex.stdlib.database.results import Error
 from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.database.record import Record
 from sfsim.errors import InvalidParameterValueException, Unsupported
+from sfsim.records.record import Record
 from sfsim.rules.duplicates import duplicate_rules_of
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.rules import RuleKind

@@ -8,10 +8,10 @@ from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import shown
 from sfsim.database.dml.permissions import mixed_dml_error
-from sfsim.database.feature_parameters import FEATURE_PARAMETERS
 from sfsim.errors import DmlException, FailedRow, Unsupported
 from sfsim.limits.table import Limit
 from sfsim.schema.unknowns import assumed
+from sfsim.setup.feature_parameters import FEATURE_PARAMETERS
 
 declare("System.FeatureManagement")
 

@@ -2,8 +2,8 @@
 
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.database.managed_packages import is_installed
 from sfsim.errors import TypeException
+from sfsim.setup.managed_packages import is_installed
 
 
 @apex("static Boolean UserInfo.isCurrentUserLicensed(String)")

@@ -12,8 +12,8 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.text import text_of
 from sfsim.apex.runtime.values import Long
 from sfsim.apex.stdlib.strings.parts import trim
-from sfsim.database.locales import number_text
 from sfsim.errors import TypeException
+from sfsim.locales import number_text
 
 DECIMAL_SYNTAX = r"[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d{1,9})?"
 _WHOLE = re.compile(r"([+-]?)0*(\d{1,19})")

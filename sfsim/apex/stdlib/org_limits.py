@@ -8,10 +8,10 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexMap
 from sfsim.apex.stdlib.describes.facts import declare_facts
 from sfsim.apex.types import STRING, map_of
-from sfsim.database import outbox
 from sfsim.database.rolling_count import RollingCount
 from sfsim.errors import Unsupported
 from sfsim.limits.allowances import DAILY_CURSOR_LIMITS, FILE_VERSIONS
+from sfsim.messaging import outbox
 
 # Documented: REST API Developer Guide, "Limits".
 _UNCOUNTED = """

@@ -17,8 +17,8 @@ from sfsim.apex.stdlib.describes.tokens import ObjectToken
 from sfsim.apex.types import EXCEPTION, OBJECT, Kind, MissingClass, Type, library_type
 from sfsim.database.code import Interface
 from sfsim.database.code import full_name as class_name
-from sfsim.database.record import Record
 from sfsim.errors import TypeException, Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.namespaces import full_name, is_custom
 from sfsim.schema.unknowns import assumed
 

@@ -10,13 +10,13 @@ from sfsim.apex.runtime.values import Instance
 from sfsim.apex.stdlib.holders import Holder
 from sfsim.apex.testing.running import is_testing, running_test
 from sfsim.database import dml
+from sfsim.database.access.permission_set_groups import recalculate
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import Entry, Interface, SandboxContext
-from sfsim.database.permission_set_groups import recalculate
-from sfsim.database.record import Record
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InvalidParameterValueException, TypeException
 from sfsim.limits.table import Limit
+from sfsim.records.record import Record
 
 
 @dataclass(frozen=True)

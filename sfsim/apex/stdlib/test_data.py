@@ -12,8 +12,8 @@ from sfsim.apex.testing.running import running_test
 from sfsim.apex.types import list_of, sobject_type
 from sfsim.database import dml
 from sfsim.database.components import component_row
-from sfsim.database.record import Record
 from sfsim.errors import StringException, Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.ids import code_id
 from sfsim.schema.objects import SObjectType

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from sfsim.apex.failures import exception_of
 from sfsim.apex.runtime.exceptions import Thrown
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.database.trace import Failure, TransactionTrace
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FinalException, PlatformError, TypeException, Unsupported
 from sfsim.limits.meter import Meter
 from sfsim.scheduler.events import DELIVER
 from sfsim.scheduler.jobs import UnexpectedException
+from sfsim.trace import Failure, TransactionTrace
 
 _EVENTS_MAX = 500
 _STEPS_MAX = 2_000

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar
 
 from sfsim.api.routing import Call
-from sfsim.database.clock import DAY_MS
+from sfsim.clock import DAY_MS
 from sfsim.errors import Unsupported
 
 JOBS_MAX = 1_000

@@ -12,15 +12,15 @@ from sfsim.api.routing import Call
 from sfsim.api.saving import check_allowed, save_records
 from sfsim.database.dml import Operation, SaveResult, recycle_bin
 from sfsim.database.dml.change import ROWS_PER_PIECE
-from sfsim.database.record import Record
-from sfsim.database.rule_headers import RuleHeaders
-from sfsim.database.trace import Origin
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError, RowError, Unsupported
 from sfsim.limits.table import Context
+from sfsim.records.record import Record
+from sfsim.records.rule_headers import RuleHeaders
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import caveat
+from sfsim.trace import Origin
 
 T = TypeVar("T")
 BATCH_ROWS_MAX = 10_000

@@ -12,7 +12,7 @@ from sfsim.api.bulk.selecting import QUERIES, select
 from sfsim.api.errors import ApiError, not_found
 from sfsim.api.routing import REST, Call, Reply, Routes
 from sfsim.data.csv_text import spelled
-from sfsim.database.record import Record
+from sfsim.records.record import Record
 
 routes = Routes(REST + "/jobs/query")
 _PAGE_ROWS = 50_000

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sfsim.api.deploy.archive import MANIFEST
 from sfsim.errors import InputError, SeveralErrors, Unsupported
-from sfsim.schema.metadata.components import META
-from sfsim.schema.metadata.nodes import Node
-from sfsim.schema.metadata.tree import SourceFile
+from sfsim.project.components import META
+from sfsim.project.nodes import Node
+from sfsim.project.tree import SourceFile
 
 _APEX_PATHS = {"ApexClass": "classes/{}.cls", "ApexTrigger": "triggers/{}.trigger"}
 _APEX_KINDS = {PurePosixPath(path).suffix: kind for kind, path in _APEX_PATHS.items()}

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from sfsim.database.clock import duration_ms, from_ms, moment_ms
+from sfsim.clock import duration_ms, from_ms, moment_ms
 from sfsim.database.database import Database
 from sfsim.errors import InputError, PlatformError, did_you_mean
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType

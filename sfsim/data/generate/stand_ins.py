@@ -2,10 +2,10 @@
 
 from sfsim.data.generate.recipe import ValueSpec
 from sfsim.database.database import Database
-from sfsim.database.founding import STANDARD_USER, user_values
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.standard import standard_schema
+from sfsim.setup.new_org import STANDARD_USER, user_values
 
 _BY_TYPE = {
     FieldType.EMAIL: ValueSpec(one_of=["user{n}@example.com"]),

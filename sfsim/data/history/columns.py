@@ -7,11 +7,11 @@ from datetime import UTC, tzinfo
 from itertools import chain
 from typing import TypeVar
 
+from sfsim.clock import DAY_MS, to_ms, zone_named
 from sfsim.data.load.dates import ORDERS, DateReader, date_orders
 from sfsim.data.load.names import key
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import BadCell, Column, Sheet
-from sfsim.database.clock import DAY_MS, to_ms, zone_named
 from sfsim.database.database import Database
 
 T = TypeVar("T")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
-from sfsim.database.clock import DAY_MS
+from sfsim.clock import DAY_MS
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, why_one_shot
 from sfsim.store.states import StateTable
 from sfsim.store.store import Store

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+from sfsim.clock import zone_named
 from sfsim.data.history.columns import Columns
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES_QUERY, PastJob, PastSchedule
 from sfsim.data.load.names import key
 from sfsim.data.load.sheet import BadCell
 from sfsim.data.load.summary import listed, quoted
-from sfsim.database.clock import zone_named
 from sfsim.errors import InputError, PlatformError
 from sfsim.limits.table import Limit
 from sfsim.scheduler.cron_syntax import parse_cron

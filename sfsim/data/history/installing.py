@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from sfsim.clock import DAY_MS, from_ms, platform_zone_name, zone_named
 from sfsim.data.history.evidence import PastSchedule, recurs
 from sfsim.data.history.plan import Plan
 from sfsim.data.load.summary import listed, quoted
-from sfsim.database.clock import DAY_MS, from_ms, platform_zone_name, zone_named
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import Unit
 from sfsim.database.database import Database
-from sfsim.database.founding import user_values
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.errors import InputError, PlatformError
 from sfsim.release.install import register
 from sfsim.scheduler.cron import fire_times
@@ -18,6 +17,7 @@ from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, PendingSchedule
 from sfsim.scheduler.replay.runs import FIRINGS, RUNS, STAND_INS, UNSCHEDULED, JobType, Unscheduled
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.ids import is_made_up, to_id
+from sfsim.setup.new_org import user_values
 from sfsim.words import counted
 
 

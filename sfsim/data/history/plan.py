@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 
+from sfsim.clock import DAY_MS, HOUR_MS, MINUTE_MS, zone_named
 from sfsim.data.history.evidence import PastJob, PastSchedule, recurs
 from sfsim.data.history.starters import LATE_MS, Linker, Moment, Starter
 from sfsim.data.history.timing import batch_starts, usual_batches
-from sfsim.database.clock import DAY_MS, HOUR_MS, MINUTE_MS, zone_named
 from sfsim.release.locks import classes_used
 from sfsim.scheduler.cron import fire_times
 from sfsim.scheduler.jobs import Status

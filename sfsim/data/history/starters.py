@@ -14,8 +14,8 @@ from math import exp, lgamma, log
 from statistics import median
 from typing import NamedTuple
 
+from sfsim.clock import MINUTE_MS
 from sfsim.data.history.evidence import PastJob
-from sfsim.database.clock import MINUTE_MS
 from sfsim.scheduler.jobs import Status
 from sfsim.scheduler.replay.runs import JobType
 

@@ -20,10 +20,10 @@ from sfsim.data.load.summary import LoadedFile, LoadSummary
 from sfsim.data.load.tree import link_references
 from sfsim.database.database import Database
 from sfsim.database.summaries import refresh_summaries
+from sfsim.project.problems import Problems
 from sfsim.release.objects import switch_on
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.features import Features, features_shown_by
-from sfsim.schema.metadata.problems import Problems
 from sfsim.schema.objects import ObjectKind
 from sfsim.store.collector import collector_paused
 from sfsim.store.store import Store

@@ -10,12 +10,12 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from sfsim.clock import zone_named
 from sfsim.data.load.dates import ORDERS, DateReader, are_iso, date_orders, exported_moments, read_time
 from sfsim.data.load.numbers import decimal_mark, read_number
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import BadCell, Column, Sheet, settled
 from sfsim.data.load.summary import quoted
-from sfsim.database.clock import zone_named
 from sfsim.database.database import Database
 from sfsim.release.objects import DIGITS_MAX
 from sfsim.schema.features import CURRENCY

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES
 from sfsim.database.behaviour import behaviour_of
-from sfsim.database.security import DEFAULT_RECORD_TYPES
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.store import Area, Store
 from sfsim.store.table import Row, Table

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sfsim.database.clock import zone_named
+from sfsim.clock import zone_named
 from sfsim.errors import InputError
 
 

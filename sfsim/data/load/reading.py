@@ -20,7 +20,7 @@ from sfsim.data.load.summary import listed, quoted
 from sfsim.data.load.tree import TreeReader, planned_files, read_json
 from sfsim.database.database import Database
 from sfsim.errors import InputError
-from sfsim.schema.metadata.problems import Problems
+from sfsim.project.problems import Problems
 from sfsim.words import counted
 
 if TYPE_CHECKING:

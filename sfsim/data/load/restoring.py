@@ -8,9 +8,9 @@ from sfsim.data.load.summary import LoadedFile
 from sfsim.data.load.users import People
 from sfsim.data.load.writing import BatchWriter, assign_ids
 from sfsim.database.database import Database
+from sfsim.project.problems import Problems
 from sfsim.schema.auto_numbers import highest_number
 from sfsim.schema.fields import ID_TYPES
-from sfsim.schema.metadata.problems import Problems
 
 Progress = Callable[[int, int], None]
 

@@ -2,12 +2,12 @@
 
 import re
 
+from sfsim.clock import zone_named
 from sfsim.data.load.batch import Batch
 from sfsim.data.load.summary import listed, quoted
-from sfsim.database.clock import zone_named
 from sfsim.database.database import Database
-from sfsim.database.founding import STANDARD_USER, user_values
 from sfsim.errors import InputError
+from sfsim.setup.new_org import STANDARD_USER, user_values
 from sfsim.store.states import ASSUMED_RIGHTS
 from sfsim.store.table import Row
 from sfsim.words import counted

@@ -9,10 +9,10 @@ from sfsim.database.database import Database
 from sfsim.database.dml import Operation, Options, save
 from sfsim.database.dml.change import ROWS_PER_PIECE
 from sfsim.database.dml.checks import unknown_stages
-from sfsim.database.record import Record
 from sfsim.database.rows import assign
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, PlatformError
+from sfsim.records.record import Record
 from sfsim.schema.fields import FieldType
 from sfsim.schema.objects import ObjectKind
 from sfsim.schema.unknowns import caveat

@@ -5,8 +5,8 @@ They are not the row locks in sfsim.database.locks: they last until the record i
 
 from typing import TypedDict
 
+from sfsim.database.access.permissions import Permission
 from sfsim.database.dml.save import Save
-from sfsim.database.security import Permission
 from sfsim.errors import RowError
 from sfsim.schema.unknowns import caveat
 from sfsim.store.states import StateTable

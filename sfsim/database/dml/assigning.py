@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sfsim.database.access.sharing import Level, access_level
 from sfsim.database.audit_fields import SETTABLE, may_set_audit_fields
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.dml.change import ENTITY_IS_DELETED, Change, Options
 from sfsim.database.dml.foreign_ids import assume_record
 from sfsim.database.dml.permissions import sharing_user
-from sfsim.database.sharing import Level, access_level
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType

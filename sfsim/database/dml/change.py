@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from sfsim.database.record import Record
-from sfsim.database.rule_headers import NO_HEADERS, RuleHeaders
-from sfsim.database.security import Access
+from sfsim.database.access.permissions import Access
 from sfsim.errors import RowError
+from sfsim.records.record import Record
+from sfsim.records.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.store.table import Row
 
 ROWS_PER_PIECE = 200

@@ -5,20 +5,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from sfsim.database import lead_mapping
 from sfsim.database.behaviour import behaviour_of
-from sfsim.database.dml import permissions, writing
+from sfsim.database.dml import lead_mapping, permissions, writing
 from sfsim.database.dml.change import ENTITY_IS_DELETED, Change, Operation, Options, missing_fields
 from sfsim.database.dml.conversion_checks import LeadConvert, becomes_person, converted_status, refusal
-from sfsim.database.dml.order import Stages, after_store, stages_with
-from sfsim.database.dml.related import run_in_pieces, update_related
+from sfsim.database.dml.order import Stages, after_store, run_in_pieces, stages_with, update_related
 from sfsim.database.dml.rolling_up import RowChanges
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.statement import attempt, one_statement, report_failures
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
+from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType
 from sfsim.store.table import Row
 

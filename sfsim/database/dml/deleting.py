@@ -7,7 +7,7 @@ from sfsim.database.dml.change import Change, delete_refusal
 from sfsim.database.dml.children import children_with_rows
 from sfsim.database.dml.recycle_bin import DELETIONS
 from sfsim.database.dml.rolling_up import RowChanges
-from sfsim.database.dml.save import Save
+from sfsim.database.dml.save import Automation, Save
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.catalog import Child
@@ -87,7 +87,7 @@ class _Remover:
         for record_id, cause in doomed:
             if row := table.get(record_id):  # a before trigger may have deleted its parent
                 table.remove(record_id)
-                for tell in self._db.automation.on_delete:
+                for tell in self._db.part(Automation).on_delete:
                     tell(record_id)
                 if is_followed:
                     self._moves.add(sobject, row, {}, cause)

@@ -12,9 +12,9 @@ from sfsim.database.dml.change import (
     without_errors,
 )
 from sfsim.database.dml.statement import one_statement, report_failures
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
+from sfsim.records.record import Record
 
 
 def set_locks(

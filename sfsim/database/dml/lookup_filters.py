@@ -7,11 +7,11 @@ from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.formulas import Formulas
 from sfsim.errors import RowError, Unsupported
+from sfsim.formulas.terms import Values
 from sfsim.schema.assumptions import assumption_of, way_to_supply
 from sfsim.schema.catalog import Schema
 from sfsim.schema.criteria import SOURCE, combined, holds, wanted_values
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.formulas.terms import Values
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.parts import Criterion, LookupFilter
 from sfsim.store.table import Row

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from sfsim.database.dml.change import Change, Operation
-from sfsim.database.record import Record
-from sfsim.database.trace import LostWrite
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
+from sfsim.records.record import Record
+from sfsim.trace import LostWrite
 
 _BY_ID_ALONE = (Operation.DELETE, Operation.UNDELETE)
 

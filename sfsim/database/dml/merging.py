@@ -11,9 +11,9 @@ from sfsim.database.dml.related import update_related
 from sfsim.database.dml.rolling_up import RowChanges
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.statement import attempt, one_statement, report_failures
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError, TypeException
+from sfsim.records.record import Record
 from sfsim.schema.catalog import Child
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.table import Row

@@ -3,8 +3,11 @@
 A `Step` is a place for automation that a higher layer supplies, and is passed over if the object has none.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import partial
 
+from sfsim.database.access.permissions import SYSTEM_MODE
+from sfsim.database.access.sharing import Level
 from sfsim.database.automation import Step
 from sfsim.database.code import TriggerEvent
 from sfsim.database.dml import (
@@ -20,14 +23,17 @@ from sfsim.database.dml import (
     triggers,
     writing,
 )
-from sfsim.database.dml.change import Operation
+from sfsim.database.dml.change import ROWS_PER_PIECE, Change, Operation, Options
 from sfsim.database.dml.lookup_filters import check_filters
-from sfsim.database.dml.related import update_related
 from sfsim.database.dml.save import Save, Stage
 from sfsim.database.dml.validating import validate
-from sfsim.database.sharing import Level
+from sfsim.database.transaction import Transaction
+from sfsim.records.record import Record
+from sfsim.schema.objects import SObjectType
+from sfsim.store.table import Row
 
 Stages = tuple[Stage | Step, ...]
+_BY_PLATFORM = Options(access=SYSTEM_MODE)
 
 
 def after_store(save: Save) -> None:
@@ -172,3 +178,29 @@ def stages_with(operation: Operation, extra: Stage, *, before: Stage) -> Stages:
     stages = STAGES[operation]
     position = stages.index(before)
     return (*stages[:position], extra, *stages[position:])
+
+
+def run_in_pieces(
+    txn: Transaction,
+    sobject: SObjectType,
+    operation: Operation,
+    changes: list[Change],
+    options: Options = _BY_PLATFORM,
+    stages: Sequence[Stage | Step] = (),
+) -> list[Change]:
+    """Without `stages`, those of the operation run."""
+    table = txn.db.store.table(sobject.name)
+    txn.statement_ms = txn.now_ms
+    txn.meter.spend_cpu(len(changes) * txn.costs.dml_row_us)
+    txn.meter.wait(len(changes) * txn.costs.dml_row_wait_us)
+    for start in range(0, len(changes), ROWS_PER_PIECE):
+        piece = [each for each in changes[start : start + ROWS_PER_PIECE] if not each.id or each.id in table]
+        Save(txn, sobject, operation, piece, options).run(stages or STAGES[operation])
+    return changes
+
+
+def update_related(txn: Transaction, name: str, values: Mapping[str, Row]) -> list[Change]:
+    """`values` are by Id, and None clears a field. A record that is gone by its turn is passed over."""
+    sobject = txn.db.schema[name]
+    changes = [Change(index, Record(sobject), key, imposed=values[key]) for index, key in enumerate(values)]
+    return run_in_pieces(txn, sobject, Operation.UPDATE, changes)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from itertools import groupby
 
+from sfsim.database.access.permissions import Permission, RunningUser
+from sfsim.database.access.sharing import Level, access_level
 from sfsim.database.dml.change import NO_ACCESS, Change, Operation, Options
 from sfsim.database.dml.save import Save
-from sfsim.database.record import Record
-from sfsim.database.security import Permission, RunningUser
-from sfsim.database.sharing import Level, access_level
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, FailedRow, RowError, SecurityException, TypeException
+from sfsim.records.record import Record
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.unknowns import assumed
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from sfsim.database.access.permissions import RunningUser
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.rows import assign
-from sfsim.database.security import RunningUser
 from sfsim.database.unknowns import reach_rows
 from sfsim.errors import RowError
 from sfsim.schema.fields import Field, FieldType

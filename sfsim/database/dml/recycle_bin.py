@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import TypedDict
 
+from sfsim.clock import DAY_MS, from_ms
 from sfsim.database.activities import discount_deleted_activities
-from sfsim.database.clock import DAY_MS, from_ms
 from sfsim.database.database import Database
 from sfsim.database.dml import checks
 from sfsim.database.dml.change import (

@@ -1,18 +1,35 @@
 """The context that the stages of a save share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from sfsim.database.automation import Step
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.dml.change import Change, Operation, Options
 from sfsim.database.dml.rolling_up import RowChanges
-from sfsim.database.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.database.transaction import Transaction
+from sfsim.records.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.schema.objects import SObjectType
 from sfsim.store.table import Row
 
 Stage = Callable[["Save"], None]
 Cascaded = dict[str, set[str]]  # by object: the rows that a delete takes with it
+
+
+class Automation:
+    """How flows and rules, which are higher layers, get their stages into a save. `db.part` gives it."""
+
+    def __init__(self) -> None:
+        # Each gives the stages that it has for a save. Every save asks, so it must be quick to give none.
+        self.sources: list[Callable[[Save], Mapping[Step, Stage]]] = []
+        self.open_saves: list[Save] = []  # those that have begun and not ended, the outermost first
+        self.on_delete: list[Callable[[str], None]] = []  # told the Id of each row, also in a cascade
+
+    def stages_for(self, save: "Save") -> dict[Step, Stage]:
+        """No two sources supply the same step."""
+        stages: dict[Step, Stage] = {}
+        for source in self.sources:
+            stages.update(source(save))
+        return stages
 
 
 class Save:
@@ -57,7 +74,7 @@ class Save:
         """
         outer_ids = {
             change.new.get("Id")
-            for outer in self.txn.db.automation.open_saves
+            for outer in self.txn.db.part(Automation).open_saves
             if outer is not self and outer.sobject.name == self.sobject.name
             for change in outer.changes
         }
@@ -77,7 +94,7 @@ class Save:
         self.changes = [each for each in self.changes if id(each) not in taken]
 
     def run(self, stages: Sequence[Stage | Step]) -> None:
-        automation = self.txn.db.automation
+        automation = self.txn.db.part(Automation)
         supplied = automation.stages_for(self)
         automation.open_saves.append(self)
         try:

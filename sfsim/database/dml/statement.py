@@ -19,9 +19,7 @@ from sfsim.database.dml.change import (
 from sfsim.database.dml.order import STAGES
 from sfsim.database.dml.save import Cascaded, Save
 from sfsim.database.dml.upserting import match_external_ids
-from sfsim.database.lazy_record import LazyRecord
 from sfsim.database.observers import Work, WorkKind
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import stop_for
 from sfsim.errors import (
@@ -35,6 +33,8 @@ from sfsim.errors import (
     TypeException,
 )
 from sfsim.limits.table import Limit
+from sfsim.records.lazy_record import LazyRecord
+from sfsim.records.record import Record
 
 _MIXED_PIECES_MAX = 10
 _ATTEMPTS_MAX = 3

@@ -6,11 +6,11 @@ from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent
 from sfsim.database.dml.change import Change, without_errors
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.lazy_record import record_of
-from sfsim.database.record import Record
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, PlatformError, RowError
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
+from sfsim.records.lazy_record import record_of
+from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType
 
 _TRIGGER_FAILED = "CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY"

@@ -4,7 +4,7 @@ from sfsim.database.dml.save import Save
 from sfsim.database.formulas import Formulas
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
-from sfsim.schema.formulas import EvaluationError, Scope, rule_of
+from sfsim.formulas import EvaluationError, Scope, rule_of
 
 _REFUSED = "FIELD_CUSTOM_VALIDATION_EXCEPTION"
 

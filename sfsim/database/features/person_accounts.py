@@ -10,10 +10,10 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change, Operation, missing_fields
 from sfsim.database.dml.save import Save
-from sfsim.database.record import Record
 from sfsim.database.rows import Move, RowWriter, assign
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
+from sfsim.records.record import Record
 from sfsim.schema.catalog import Schema
 from sfsim.schema.feature_fields import twin_name
 from sfsim.schema.features import CURRENCY

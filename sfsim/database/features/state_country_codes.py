@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.countries import Countries, Place, Places
 from sfsim.database.database import Database
 from sfsim.database.dml.save import Save
+from sfsim.database.features.countries import Countries, Place, Places
 from sfsim.database.rows import assign
 from sfsim.errors import RowError
 from sfsim.schema.objects import SObjectType

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.query.demand import Demand
-from sfsim.database.query.restrictions import Query
+from sfsim.database.demand import Demand
+from sfsim.database.restrictions import Query
 from sfsim.schema.objects import ACTIVITIES
 from sfsim.store.table import Row
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from sfsim.database.access.sharing import visible_to
 from sfsim.database.dml.save import Save
 from sfsim.database.price_books import UNSEEN_BOOKS
-from sfsim.database.query.restrictions import Query, RowTest
-from sfsim.database.sharing import visible_to
+from sfsim.database.restrictions import Query, RowTest
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 

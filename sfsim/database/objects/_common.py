@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from sfsim.database.behaviour import Derivation
 from sfsim.database.database import Database
+from sfsim.database.row_behaviour import Derivation
 from sfsim.database.rows import Move
 from sfsim.errors import RowError
 from sfsim.store.store import Store

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from sfsim.database.query.demand import Demand
-from sfsim.database.query.restrictions import Query
+from sfsim.database.demand import Demand
+from sfsim.database.restrictions import Query
 from sfsim.database.unknowns import reach
 from sfsim.schema.fields import DECIMAL_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType

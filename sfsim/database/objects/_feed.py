@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.behaviour import Behaviour, View
-from sfsim.database.query.restrictions import Query, RowTest
-from sfsim.database.sharing import visible_to
+from sfsim.database.access.sharing import visible_to
+from sfsim.database.behaviour import Behaviour
+from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.row_behaviour import View
 from sfsim.schema.objects import SObjectType
 from sfsim.store.store import Store
 from sfsim.store.table import Row

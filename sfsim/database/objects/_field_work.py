@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from sfsim.database.behaviour import Derivation
 from sfsim.database.database import Database
 from sfsim.database.objects._common import changed, integrity_error, is_set
 from sfsim.database.objects._status_categories import category_of
+from sfsim.database.row_behaviour import Derivation
 from sfsim.database.rows import Move
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError

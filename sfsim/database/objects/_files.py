@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from sfsim.database.query.restrictions import Query, RowTest
-from sfsim.database.security import RunningUser
-from sfsim.database.sharing import Level, access_level
+from sfsim.database.access.permissions import RunningUser
+from sfsim.database.access.sharing import Level, access_level
+from sfsim.database.restrictions import Query, RowTest
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sfsim.database.behaviour import Derivation
 from sfsim.database.objects._common import changed
+from sfsim.database.row_behaviour import Derivation
 from sfsim.database.rows import Move
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store

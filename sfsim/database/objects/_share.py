@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.behaviour import Behaviour, View
+from sfsim.database.access.sharing import Level, default_level
+from sfsim.database.behaviour import Behaviour
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.checks import inactive_user
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import take_id_of_twin
-from sfsim.database.sharing import Level, default_level
+from sfsim.database.row_behaviour import View
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.catalog import Schema

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sfsim.database.behaviour import Behaviour, View
+from sfsim.database.behaviour import Behaviour
+from sfsim.database.row_behaviour import View
 from sfsim.schema.ids import derived_id
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.parts import Choice

@@ -1,6 +1,6 @@
 """Each status of an order, a contract or a piece of field work belongs to a fixed category."""
 
-from sfsim.database.behaviour import Derivation
+from sfsim.database.row_behaviour import Derivation
 from sfsim.database.unknowns import reach
 from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store

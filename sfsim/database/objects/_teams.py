@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from sfsim.database.access.sharing import Level, default_level
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.checks import inactive_user
 from sfsim.database.objects._common import each_generated, twin
 from sfsim.database.rows import Move
-from sfsim.database.sharing import Level, default_level
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.objects import share_names

@@ -1,7 +1,7 @@
 """sfsim keeps the runs of scheduled flows in this table too. Salesforce does not, so queries skip them."""
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.query.restrictions import Query, RowTest
+from sfsim.database.restrictions import Query, RowTest
 
 SCHEDULED_FLOW = "ScheduledFlow"  # the JobType of such a row, whose MethodName is the flow's name
 

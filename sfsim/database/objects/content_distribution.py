@@ -2,8 +2,8 @@
 
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
-from sfsim.database.founding import USER_DOMAIN
 from sfsim.database.objects._common import each_generated, give_id
+from sfsim.schema.ids import USER_DOMAIN
 from sfsim.store.table import Row
 
 

@@ -6,7 +6,7 @@ from sfsim.database.dml.change import NO_ACCESS, Change
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import each_generated, is_set, twin
 from sfsim.database.objects._files import DOCUMENT, LINK, queries_all_files
-from sfsim.database.query.restrictions import Query
+from sfsim.database.restrictions import Query
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.store import Store

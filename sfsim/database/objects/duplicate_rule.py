@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.query.demand import Demand, made_id
+from sfsim.database.demand import Demand, made_id
 from sfsim.store.table import Row
 
 

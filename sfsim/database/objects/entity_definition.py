@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.demand import Demand, made_id
 from sfsim.database.objects._definitions import name_values, note_unfilled, objects_wanted, stored_stand_ins
-from sfsim.database.query.demand import Demand, made_id
-from sfsim.database.query.restrictions import Query
+from sfsim.database.restrictions import Query
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.soql.sosl import is_searchable
 from sfsim.store.table import Row

@@ -8,7 +8,7 @@ from sfsim.database.database import Database
 from sfsim.database.dml.change import missing_fields
 from sfsim.database.objects._common import each_generated
 from sfsim.database.objects.feed_item import share_related_file
-from sfsim.database.query.restrictions import Query
+from sfsim.database.restrictions import Query
 from sfsim.database.rows import Move
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError

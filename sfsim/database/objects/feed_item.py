@@ -9,7 +9,7 @@ from sfsim.database.dml.related import fail_with, insert_related
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import each_generated
 from sfsim.database.objects._files import LINK, links_of
-from sfsim.database.query.restrictions import Query
+from sfsim.database.restrictions import Query
 from sfsim.errors import RowError
 from sfsim.soql.plan import ResultKind
 from sfsim.store.store import Store

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.demand import Demand, made_id
 from sfsim.database.objects import _definitions as definitions
-from sfsim.database.query.demand import Demand, made_id
-from sfsim.database.query.restrictions import Query
+from sfsim.database.restrictions import Query
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.objects import ID, SObjectType

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.query.demand import Demand, made_id
+from sfsim.database.demand import Demand, made_id
 from sfsim.database.stored_flows import FLOWS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.flow_definitions import Part, StoredFlow

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.demand import Demand
 from sfsim.database.objects.flow_definition_view import flow_definitions
-from sfsim.database.query.demand import Demand
 from sfsim.store.table import Row
 
 

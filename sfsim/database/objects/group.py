@@ -1,10 +1,10 @@
 """The platform keeps a group of all internal users, and two for each role. Code cannot delete those."""
 
+from sfsim.database.access.group_members import ALL_INTERNAL_USERS
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
 from sfsim.database.dml.change import NO_ACCESS
 from sfsim.database.dml.save import Save
-from sfsim.database.founding import ALL_INTERNAL_USERS
 from sfsim.database.objects._common import name_for_developers
 from sfsim.store.table import Row
 

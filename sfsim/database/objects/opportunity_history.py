@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.behaviour import Behaviour, View
+from sfsim.database.behaviour import Behaviour
+from sfsim.database.row_behaviour import View
 from sfsim.database.rows import Move, assign
 from sfsim.database.transaction import Transaction
 from sfsim.schema.ids import derived_id

@@ -1,10 +1,10 @@
 """A permission set cannot be assigned to a user twice. A group is assigned through its own set."""
 
+from sfsim.database.access.permission_set_groups import combined_set
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import twin
-from sfsim.database.permission_set_groups import combined_set
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 

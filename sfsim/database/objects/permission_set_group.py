@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from sfsim.database.access.permission_set_groups import combined_set, recalculate
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.permission_set_groups import combined_set, recalculate
 from sfsim.database.rows import Move
 from sfsim.database.transaction import Transaction
 

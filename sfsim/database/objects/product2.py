@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.behaviour import Behaviour, Derivation
+from sfsim.database.behaviour import Behaviour
+from sfsim.database.row_behaviour import Derivation
 from sfsim.database.rows import Move
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store

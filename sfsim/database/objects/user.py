@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from sfsim.clock import zone_named
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.clock import zone_named
 from sfsim.database.database import Database
 from sfsim.database.objects._common import changed, inserted, is_set
 from sfsim.database.objects._people import FULL_NAME

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from sfsim.database.access.permissions import Permission, RunningUser
+from sfsim.database.access.sharing import Level, access_level
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.query.demand import Demand, made_id
-from sfsim.database.query.restrictions import Query
-from sfsim.database.security import Permission, RunningUser
-from sfsim.database.sharing import Level, access_level
+from sfsim.database.demand import Demand, made_id
+from sfsim.database.restrictions import Query
 from sfsim.errors import QueryException
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.source import MALFORMED_QUERY

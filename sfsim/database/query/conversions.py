@@ -5,9 +5,9 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
 
-from sfsim.database import locales
+from sfsim import locales
+from sfsim.database.access.permissions import RunningUser
 from sfsim.database.currencies import Currencies
-from sfsim.database.security import RunningUser
 from sfsim.schema.features import Feature
 from sfsim.schema.fields import Field, FieldType
 from sfsim.soql.plan import Conversion, Path

@@ -9,10 +9,10 @@ from itertools import product
 from sfsim.database.query.changes import Changes
 from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.sharing_inputs import SharingInputs
+from sfsim.formulas import Formula, Route, formula_of
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY, Feature
 from sfsim.schema.fields import FieldType
-from sfsim.schema.formulas import Formula, Route, formula_of
 from sfsim.soql.plan import Path
 
 

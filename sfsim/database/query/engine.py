@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from sfsim.database.clock import Clock
+from sfsim.clock import Clock
+from sfsim.database.access.permissions import Access, RunningUser
 from sfsim.database.plain_objects import note_query
 from sfsim.database.query.copies import Copies
 from sfsim.database.query.execution import Execution, Inputs
@@ -15,11 +16,10 @@ from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.repeats import Repeats
 from sfsim.database.query.searching import Finder, share_limit
-from sfsim.database.record import Record
-from sfsim.database.security import Access, RunningUser
 from sfsim.database.unknowns import reach, reach_rows
 from sfsim.database.unpulled import note_unpulled
 from sfsim.errors import Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.catalog import Schema
 from sfsim.schema.objects import SObjectType
 from sfsim.soql import CheckOptions, ResultKind, SoqlError, Statement, check

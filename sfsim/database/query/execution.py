@@ -14,7 +14,7 @@ from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.repeats import Repeats
 from sfsim.database.query.scanning import Scanner
 from sfsim.database.query.selectivity import Optimizer, is_large, non_selective
-from sfsim.database.record import Record
+from sfsim.records.record import Record
 from sfsim.schema.fields import FieldType
 from sfsim.schema.unknowns import assumed
 from sfsim.soql.dates import Calendar

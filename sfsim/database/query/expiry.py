@@ -1,7 +1,7 @@
 """For how long a row's answer to a test on a NOW() formula holds.
 
 Most rows give the same answer all day. The others are tested again, the more often the nearer their change
-is. `sfsim.schema.formulas.timing` explains why two moments tell about all the time between them.
+is. `sfsim.formulas.timing` explains why two moments tell about all the time between them.
 """
 
 from bisect import bisect_left, bisect_right

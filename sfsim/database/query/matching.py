@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, compress, islice
 from typing import Any
 
-from sfsim.database.query.demand import filters_of
+from sfsim.database.demand import filters_of
 from sfsim.database.query.fast_path import Parameters
 from sfsim.database.query.indexes import Key, candidates
 from sfsim.database.query.layout import Layout

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from sfsim.database.behaviour import View, behaviour_of
 from sfsim.database.query.reading import VisibleRows
-from sfsim.database.query.restrictions import Query, RowTest
 from sfsim.database.query.views import ViewTable
+from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.row_behaviour import View, row_behaviour_of
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.plan import Plan, Statement
 from sfsim.store.store import Store
@@ -33,9 +33,9 @@ class ObjectRules:
 @lru_cache(maxsize=2_048)
 def _rules_of(statement: Statement) -> tuple[list[tuple[SObjectType, View]], _Restricted]:
     objects = {use.sobject.name: use.sobject for use in statement.uses}.values()
-    views = [(each, view) for each in objects if (view := behaviour_of(each).view)]
+    views = [(each, view) for each in objects if (view := row_behaviour_of(each).view)]
     plans = [statement.plan, *_semi_joins_of(statement.plan)]
-    return views, [(plan, rule) for plan in plans if (rule := behaviour_of(plan.sobject).restrict_query)]
+    return views, [(plan, rule) for plan in plans if (rule := row_behaviour_of(plan.sobject).restrict_query)]
 
 
 def _semi_joins_of(plan: Plan) -> Iterator[Plan]:

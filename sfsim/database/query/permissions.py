@@ -1,6 +1,6 @@
 """Object and field permissions, as queries enforce them."""
 
-from sfsim.database.security import JOBS, Permission, RunningUser
+from sfsim.database.access.permissions import JOBS, Permission, RunningUser
 from sfsim.soql.names import no_such_column, no_such_object
 from sfsim.soql.plan import Statement, Use
 

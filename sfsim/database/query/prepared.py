@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from sfsim.database.behaviour import behaviour_of
 from sfsim.database.query.dependencies import Dependencies
 from sfsim.database.query.fast_path import FastPath, Parameters
 from sfsim.database.query.indexes import keys_of, searches_of
 from sfsim.database.query.projection import projection
 from sfsim.database.query.reading import Reader, VisibleRows, path_reader
+from sfsim.database.row_behaviour import row_behaviour_of
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field
 from sfsim.soql.keys import key_function
@@ -32,7 +32,7 @@ class Prepared:
         self._parts: dict[tuple[int, ...], Prepared] = {}
         self._readers: dict[str, Reader] = {}
         self.tests = conjuncts(plan.where)
-        self.is_on_demand = behaviour_of(plan.sobject).rows_on_demand is not None
+        self.is_on_demand = row_behaviour_of(plan.sobject).rows_on_demand is not None
         self.keys = keys_of(plan)
         self.searches = searches_of(plan)
         self.project = projection(plan.shape)

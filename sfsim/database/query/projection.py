@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-from sfsim.database.heap import give_own_copies, is_long
 from sfsim.database.query.conversions import Converter
 from sfsim.database.query.history_values import history_reader
 from sfsim.database.query.reading import Reader, VisibleRows, field_reader, path_reader
-from sfsim.database.record import Record
+from sfsim.records.heap import give_own_copies, is_long
+from sfsim.records.record import Record
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.values import with_scale

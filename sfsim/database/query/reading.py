@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
-from sfsim.database.behaviour import behaviour_of
-from sfsim.database.clock import Clock
+from sfsim.clock import Clock
+from sfsim.database.access.permissions import RunningUser
+from sfsim.database.access.sharing import visible_to
+from sfsim.database.demand import Demand, Filters
 from sfsim.database.formulas import Formulas
 from sfsim.database.query.conversions import Converter
-from sfsim.database.query.demand import Demand, Filters
 from sfsim.database.query.hidden import HiddenTally
-from sfsim.database.security import RunningUser
-from sfsim.database.sharing import visible_to
+from sfsim.database.row_behaviour import row_behaviour_of
 from sfsim.schema.fields import Field, FieldType, component_keys
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.keys import Form, key_function
@@ -86,7 +86,7 @@ class VisibleRows:
 
     def demand(self, sobject: SObjectType, filters: Filters) -> Table:
         """Have an object whose rows are made on demand make those that the filters leave."""
-        make = behaviour_of(sobject).rows_on_demand
+        make = row_behaviour_of(sobject).rows_on_demand
         assert make
         table = self.views.setdefault(sobject.name, Table([]))
         for row in make(Demand(self.store, self.clock.stamp, filters)):

@@ -1,15 +1,15 @@
 """What one user's read access is worked out from, so that it can be kept and renewed only where it changes.
 
-This follows `sfsim.database.sharing`: whatever that module reads must be listed here.
+This follows `sfsim.database.access.sharing`: whatever that module reads must be listed here.
 """
 
 from collections.abc import Iterator
 from functools import lru_cache
 
+from sfsim.database.access.sharing import visible_to
+from sfsim.database.access.sharing_rules import ACCOUNT_CHILDREN
 from sfsim.database.query.changes import Changes
 from sfsim.database.query.reading import VisibleRows
-from sfsim.database.sharing import visible_to
-from sfsim.database.sharing_rules import ACCOUNT_CHILDREN
 from sfsim.errors import InputError, Unsupported
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY

@@ -4,7 +4,7 @@ Every account has an Owner row in AccountShare, for example. Storing those would
 every org file, so they are made when a query first asks, and then kept up to date from the changes.
 """
 
-from sfsim.database.behaviour import View
+from sfsim.database.row_behaviour import View
 from sfsim.schema.catalog import Schema
 from sfsim.schema.objects import SObjectType
 from sfsim.store.store import Store

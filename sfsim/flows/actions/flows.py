@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sfsim.database.security import Access
+from sfsim.database.access.permissions import Access
 from sfsim.database.stored_flows import as_unknown
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import stops

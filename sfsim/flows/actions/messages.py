@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sfsim.database import notifications, outbox
 from sfsim.database.dml import Operation
-from sfsim.database.merge_fields import MergeFields
-from sfsim.database.record import Record
 from sfsim.errors import Unsupported
 from sfsim.flows import statements
 from sfsim.flows.apex_interface import Action, Arguments
 from sfsim.flows.interview import Session
 from sfsim.flows.values import BOOLEAN, TEXT, Fault, Type
+from sfsim.messaging import notifications, outbox
+from sfsim.messaging.merge_fields import MergeFields
+from sfsim.records.record import Record
 from sfsim.rules.alerts import send_alert, take_allowance
 from sfsim.schema.ids import to_id
 from sfsim.schema.unknowns import assumed

@@ -12,8 +12,8 @@ from sfsim.flows.interview import Alone, Interview
 from sfsim.flows.paths import Value
 from sfsim.flows.references import Names, checked_text
 from sfsim.flows.values import NUMBER, TEXT, DataType, Fault, as_list
+from sfsim.formulas.terms import ARITHMETIC
 from sfsim.schema.flow_definitions import Part
-from sfsim.schema.formulas.terms import ARITHMETIC
 
 Run = Callable[[Interview], None]
 _ZERO = Decimal(0)

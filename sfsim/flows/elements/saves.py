@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from sfsim.database.dml import Operation
-from sfsim.database.record import Record
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows import paths, statements
 from sfsim.flows.conditions import record_filters
@@ -13,6 +12,7 @@ from sfsim.flows.interview import Alone, Element, Faults, Getter, Interview, Ses
 from sfsim.flows.paths import Value
 from sfsim.flows.references import Names
 from sfsim.flows.values import TEXT, DataType, Fault, FlowRecord, Type, as_list, type_of_field
+from sfsim.records.record import Record
 from sfsim.schema.fields import FieldType
 from sfsim.schema.flow_definitions import Part, Trigger
 from sfsim.schema.ids import to_id

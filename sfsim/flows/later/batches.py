@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from sfsim.database.stored_flows import as_unknown
-from sfsim.database.trace import NoteKind
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import stops
 from sfsim.flows import engine
@@ -12,6 +11,7 @@ from sfsim.flows.values import FlowRecord
 from sfsim.limits.meter import place_text
 from sfsim.scheduler.waiting import SomeFailed, Waiting
 from sfsim.schema.flow_definitions import StoredFlow
+from sfsim.trace import NoteKind
 from sfsim.words import counted
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from zoneinfo import ZoneInfo
 
-from sfsim.database.clock import to_ms
+from sfsim.clock import to_ms
 from sfsim.flows.values import Fault
 
 UNITS = ("minutes", "hours", "days", "months")

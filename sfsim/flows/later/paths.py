@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.database.stored_flows import job_name
 from sfsim.errors import InputError
 from sfsim.flows import engine

@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.database.stored_flows import job_name
 from sfsim.errors import Unsupported
 from sfsim.flows import engine

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from sfsim.errors import InputError
+from sfsim.formulas import default_of, formula_of, rule_of
+from sfsim.project.draft import SAVES
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.describes import as_snapshot
 from sfsim.remote.pull.flows import read_flows
@@ -17,8 +19,6 @@ from sfsim.schema import replaced
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field
 from sfsim.schema.flow_definitions import StoredFlow
-from sfsim.schema.formulas import default_of, formula_of, rule_of
-from sfsim.schema.metadata.draft import SAVES
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.parts import ValidationRule
 from sfsim.schema.unknowns import Unknown

@@ -8,6 +8,9 @@ from pathlib import PurePosixPath
 from lxml import etree
 
 from sfsim.errors import InputError
+from sfsim.project.draft import SAVES
+from sfsim.project.reader import read_project
+from sfsim.project.tree import SourceFile, SourceTree
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.describes import is_worked_out
 from sfsim.remote.pull.gaps import CHANGES, Gaps, left_out, stop
@@ -16,9 +19,6 @@ from sfsim.remote.pull.source import Json, Source, among
 from sfsim.schema import replaced
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType
-from sfsim.schema.metadata.draft import SAVES
-from sfsim.schema.metadata.reader import read_project
-from sfsim.schema.metadata.tree import SourceFile, SourceTree
 from sfsim.schema.namespaces import split_component
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.unknowns import Treatment, Unknown

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from sfsim.database.dml.picklists import CHECKBOX_VALUES
+from sfsim.project.fields import DEFINITIONS, read_default
 from sfsim.release.objects import DIGITS_MAX
 from sfsim.remote.pull.source import Json
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import COMPOUND_TYPES, DECIMAL_TYPES, TEXT_TYPES, Field, FieldType, OnDelete
-from sfsim.schema.metadata.fields import DEFINITIONS, read_default
 from sfsim.schema.objects import (
     ObjectKind,
     SObjectType,

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from sfsim.database.countries import COUNTRIES
 from sfsim.database.database import Database
 from sfsim.database.features import module_of
+from sfsim.database.features.countries import COUNTRIES
 from sfsim.remote.pull.describes import dependencies
 from sfsim.remote.pull.source import Json
 from sfsim.schema.features import Country, Features, features_shown_by

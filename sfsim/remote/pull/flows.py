@@ -7,6 +7,7 @@ from typing import Any
 
 from sfsim.database.stored_flows import FLOWS
 from sfsim.errors import InputError
+from sfsim.project.draft import SAVES
 from sfsim.release.flows import schedule_flows
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import Gaps, left_out, stop
@@ -14,7 +15,6 @@ from sfsim.remote.pull.objects import Catalog
 from sfsim.remote.pull.source import Json, Source
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.flow_definitions import StoredFlow, Trigger, stored_flow
-from sfsim.schema.metadata.draft import SAVES
 
 _FIELDS = "ApiName,NamespacePrefix,ProcessType,TriggerType,RecordTriggerType,ActiveVersionId"
 _PER_QUERY = 200  # reported: FlowDefinitionView has no second page

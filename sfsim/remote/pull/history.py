@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from sfsim.clock import to_ms
 from sfsim.data.history.columns import Columns
 from sfsim.data.history.evidence import PastJob, PastSchedule, add_jobs, add_schedules
 from sfsim.data.history.exports import read_jobs
@@ -10,7 +11,6 @@ from sfsim.data.history.logged import add_logs
 from sfsim.data.history.plan import WEEK_MS, Plan
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Column, Sheet
-from sfsim.database.clock import to_ms
 from sfsim.database.code import full_name
 from sfsim.database.database import Database
 from sfsim.errors import InputError

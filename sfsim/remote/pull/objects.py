@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from sfsim.data.load.summary import listed
+from sfsim.database.access.permissions import SECURITY_OBJECTS
 from sfsim.database.behaviour import behaviour_of
-from sfsim.database.security import SECURITY_OBJECTS
 from sfsim.database.unpulled import is_derived
 from sfsim.errors import InputError, did_you_mean
+from sfsim.project.draft import SAVES
+from sfsim.project.objects import SHARING_MODELS
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.describes import MEANINGS, outline, read_object
 from sfsim.remote.pull.gaps import CHANGES, QUERY, Gaps, left_out, stop
@@ -17,8 +19,6 @@ from sfsim.remote.pull.source import Json, Source, among
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import Features
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.metadata.draft import SAVES
-from sfsim.schema.metadata.objects import SHARING_MODELS
 from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType, share_names
 from sfsim.schema.parts import Choice
 from sfsim.schema.unknowns import EVERY_OBJECT, Unknown

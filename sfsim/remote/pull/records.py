@@ -6,13 +6,13 @@ from random import Random
 
 from sfsim.data.load.sheet import check_size
 from sfsim.errors import InputError
+from sfsim.project.draft import SAVES
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import QUERY, Gaps, left_out, stop
 from sfsim.remote.pull.objects import SETUP, Catalog
 from sfsim.remote.pull.source import Cells, Json, Source, among
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
-from sfsim.schema.metadata.draft import SAVES
 from sfsim.schema.objects import ObjectKind, SObjectType, share_names
 
 _IDS_PER_REQUEST = 290

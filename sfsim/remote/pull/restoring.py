@@ -7,7 +7,6 @@ from sfsim.data.load.batch import Batch
 from sfsim.data.load.namesakes import replacing_namesakes
 from sfsim.data.load.restoring import Progress, Restoration
 from sfsim.database.database import Database
-from sfsim.database.founding import STANDARD_USER
 from sfsim.errors import InputError
 from sfsim.remote.pull.describes import UNKNOWN_FORMAT
 from sfsim.remote.pull.gaps import Gaps, left_out
@@ -15,6 +14,7 @@ from sfsim.remote.pull.objects import ESSENTIAL, SETUP, SETUP_IF_ANY
 from sfsim.remote.pull.odd_values import as_batch
 from sfsim.remote.pull.records import Records
 from sfsim.schema.auto_numbers import inferred_format
+from sfsim.setup.new_org import STANDARD_USER
 from sfsim.store.states import ORG_USERS
 
 # Each with the lookup to the founding row that it belongs to.

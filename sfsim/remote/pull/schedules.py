@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from sfsim.clock import to_ms
 from sfsim.data.history.evidence import PastSchedule
 from sfsim.data.history.plan import Plan
-from sfsim.database.clock import to_ms
 from sfsim.database.database import Database
 from sfsim.remote.pull.gaps import Gaps, left_out, stop
 from sfsim.remote.pull.history import install_history, past_jobs_in, past_schedule

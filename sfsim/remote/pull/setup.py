@@ -3,15 +3,15 @@
 from base64 import b64encode
 from contextlib import suppress
 
+from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES
 from sfsim.database.database import Database
 from sfsim.database.labels import LABELS, label_name
-from sfsim.database.security import DEFAULT_RECORD_TYPES
+from sfsim.project.fields import DEFINITIONS
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import QUERY, Gaps, left_out
 from sfsim.remote.pull.objects import Catalog
 from sfsim.remote.pull.records import Records
 from sfsim.remote.pull.source import Source
-from sfsim.schema.metadata.fields import DEFINITIONS
 from sfsim.schema.objects import ObjectKind
 from sfsim.words import some_of
 

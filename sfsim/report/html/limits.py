@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from sfsim.analysis.causes import has_errors
 from sfsim.analysis.checks.check import NEAR_PERCENT
 from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_used
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Context, Limit
 from sfsim.report.batch import limit_label
 from sfsim.report.html.stretch import Chart, Jobs
 from sfsim.report.html.thinning import highest
+from sfsim.trace import TransactionTrace
 
 Place = Callable[[TransactionTrace], int]  # on the horizontal axis
 

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 from sfsim.analysis.causes import causes
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.firings import Missed
-from sfsim.database.clock import from_ms
-from sfsim.database.trace import NoteKind, TransactionTrace
+from sfsim.clock import from_ms
 from sfsim.report.html.stretch import Stretch
+from sfsim.trace import NoteKind, TransactionTrace
 from sfsim.words import counted, with_few_ids
 
 

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 
 from sfsim.analysis.checks.check import NEAR_PERCENT
-from sfsim.database.trace import OrgUsage
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX, FLEX_QUEUE_MAX
 from sfsim.report.html.limits import Gauge
 from sfsim.report.html.stretch import Stretch
 from sfsim.report.html.thinning import highest
+from sfsim.trace import OrgUsage
 
 _POINTS_MAX = 300
 

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from sfsim.analysis.causes import has_errors
 from sfsim.analysis.peaks import limits_used
-from sfsim.database.trace import TransactionTrace
 from sfsim.report.batch import limit_label
+from sfsim.trace import TransactionTrace
 
 Key = TypeVar("Key", bound=Hashable)
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.checks.schedules import lost_schedules
-from sfsim.database.trace import TransactionTrace
 from sfsim.limits.table import Context
 from sfsim.report.document import Table
 from sfsim.report.html.stretch import Stretch
+from sfsim.trace import TransactionTrace
 from sfsim.words import counted, some_of
 
 _NAMES_MAX = 100  # an org's slots; a class with more has taken a new name for each run

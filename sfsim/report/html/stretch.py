@@ -7,12 +7,12 @@ from sfsim.analysis.causes import has_errors
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.firings import Missed, missed_firings
 from sfsim.analysis.peaks import limits_used
-from sfsim.database.clock import from_ms, moment_ms
-from sfsim.database.trace import Note, OrgUsage, TransactionTrace
+from sfsim.clock import from_ms, moment_ms
 from sfsim.limits.table import Limit
 from sfsim.org import Org
 from sfsim.report.html.content import OrgRun
 from sfsim.report.html.zones import Offset, offsets
+from sfsim.trace import Note, OrgUsage, TransactionTrace
 from sfsim.words import moment
 
 Chart = Mapping[str, object]  # what the scripts in assets/ draw; "type" names its function there

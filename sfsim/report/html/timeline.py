@@ -9,12 +9,12 @@ from operator import attrgetter
 from sfsim.analysis.causes import OUTSIDE_A_JOB
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.finding import Finding
-from sfsim.database.clock import HOUR_MS, MINUTE_MS
-from sfsim.database.trace import TransactionTrace
+from sfsim.clock import HOUR_MS, MINUTE_MS
 from sfsim.report.html.marks import Kind, Mark, event_marks, missed_runs, transaction_marks
 from sfsim.report.html.readings import Readings
 from sfsim.report.html.stretch import NO_JOB, Chart, Stretch
 from sfsim.report.html.thinning import highest
+from sfsim.trace import TransactionTrace
 from sfsim.words import counted, some_of
 
 _GRAINS_MS = (1000, 10_000, MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, *(HOUR_MS * 2**n for n in range(16)))

@@ -9,7 +9,7 @@ from sfsim.analysis.timetable.jobs import Job
 from sfsim.analysis.timetable.proposal import Outcome, Proposal, Verdict
 from sfsim.analysis.timetable.times import DAY, HOUR, clock_time
 from sfsim.analysis.told_once import told_once
-from sfsim.database.clock import MINUTE_MS, from_ms
+from sfsim.clock import MINUTE_MS, from_ms
 from sfsim.report import timetable as words
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.html.file import save_page

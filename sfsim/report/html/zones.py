@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from sfsim.database.clock import DAY_MS, from_ms
+from sfsim.clock import DAY_MS, from_ms
 
 
 class Offset(NamedTuple):

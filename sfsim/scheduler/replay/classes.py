@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import DeployedClass, Entry, Interface, Unit
-from sfsim.database.security import SYSTEM_MODE
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.limits.costs import Costs

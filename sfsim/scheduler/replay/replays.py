@@ -7,9 +7,8 @@ from dataclasses import replace
 from itertools import chain, count, islice
 from typing import TYPE_CHECKING
 
-from sfsim.database.clock import MINUTE_MS, from_ms
+from sfsim.clock import MINUTE_MS, from_ms
 from sfsim.database.code import DeployedClass, DeployedTrigger, Interface
-from sfsim.database.trace import NoteKind
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.scheduler.chunks import DEFAULT_SIZE
@@ -30,6 +29,7 @@ from sfsim.scheduler.replay.runs import (
 from sfsim.scheduler.schedules import stored_job
 from sfsim.schema.assumptions import with_unknowns
 from sfsim.schema.unknowns import Unknown, assumed, caveat
+from sfsim.trace import NoteKind
 
 if TYPE_CHECKING:
     from sfsim.scheduler.scheduler import Scheduler

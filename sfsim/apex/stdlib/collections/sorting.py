@@ -13,8 +13,8 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.storing import ELEMENT_US
 from sfsim.apex.runtime.values import ApexList, HeldId, Instance, Long, type_of
 from sfsim.apex.stdlib.pages.messages import SelectOption
-from sfsim.database.record import Record
 from sfsim.errors import ListException, Unsupported
+from sfsim.records.record import Record
 
 _COMPARE_TO = library_slot("Comparable", "compareTo", 1)
 _COMPARE = library_slot("Comparator", "compare", 2)

@@ -12,13 +12,13 @@ from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.database.queries import dynamic, locate
 from sfsim.apex.stdlib.holders import Holder, declare_holder
 from sfsim.apex.types import list_of, sobject_type
-from sfsim.database.record import Record
+from sfsim.database.access.permissions import Access
 from sfsim.database.rolling_count import RollingCount
-from sfsim.database.security import Access
 from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import InvalidParameterValueException, LimitException, Unsupported
 from sfsim.limits import allowances
 from sfsim.limits.table import CURSOR_LIFE_MS, Limit
+from sfsim.records.record import Record
 from sfsim.scheduler.scopes import KeptLocator, kept_locator
 from sfsim.store.states import StateTable
 

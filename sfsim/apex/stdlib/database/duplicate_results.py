@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
-from sfsim.database.record import Record
+from sfsim.records.record import Record
 from sfsim.rules.duplicates import Finding, Matches
 
 

@@ -11,8 +11,8 @@ from sfsim.apex.stdlib.holders import Holder, declare_holder
 from sfsim.database.dml import conversion_checks
 from sfsim.database.dml.converting import convert_leads
 from sfsim.database.dml.merging import merge
-from sfsim.database.record import Record
 from sfsim.errors import ListException
+from sfsim.records.record import Record
 
 
 class LeadConvert(conversion_checks.LeadConvert, Holder):

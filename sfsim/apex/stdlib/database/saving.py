@@ -12,11 +12,11 @@ from sfsim.apex.stdlib.database.queries import AccessLevel, as_user, option
 from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.database import dml
-from sfsim.database.record import Record
-from sfsim.database.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.database.transaction import Savepoint
 from sfsim.errors import TypeException
 from sfsim.limits.table import Limit
+from sfsim.records.record import Record
+from sfsim.records.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.schema.objects import ObjectKind
 
 _SAVEPOINT_IS_NO_ROW_FROM = 60

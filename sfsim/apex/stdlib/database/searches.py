@@ -11,9 +11,9 @@ from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.database.queries import as_user, variable
 from sfsim.apex.testing.running import is_testing, running_test
 from sfsim.apex.types import SOBJECT, list_of, sobject_type
-from sfsim.database.record import Record
 from sfsim.errors import Unsupported
 from sfsim.limits.table import Limit
+from sfsim.records.record import Record
 
 RESULTS = list_of(list_of(SOBJECT))
 

@@ -6,14 +6,14 @@ from datetime import date, datetime
 from operator import attrgetter, eq
 from typing import Any
 
+from sfsim import locales
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.operators import add_days
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.dates.arithmetic import add_months, day_of_year, in_zone, wall_time
 from sfsim.apex.stdlib.dates.patterns import formatted, parsed
 from sfsim.apex.stdlib.numbers import invalid
-from sfsim.database import locales
-from sfsim.database.clock import from_ms
+from sfsim.clock import from_ms
 from sfsim.schema.unknowns import assumed
 
 DATE_SYNTAX = r"([0-9]{1,4})-([0-9]{1,2})-([0-9]{1,2})"

@@ -7,6 +7,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
+from sfsim import locales
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.operators import to_datetime
 from sfsim.apex.runtime.runtime import Runtime
@@ -17,8 +18,7 @@ from sfsim.apex.stdlib.dates.days import DATE_SYNTAX
 from sfsim.apex.stdlib.dates.patterns import formatted, parsed
 from sfsim.apex.stdlib.dates.zones import GMT, get_time_zone, users_time_zone
 from sfsim.apex.stdlib.numbers import invalid
-from sfsim.database import locales
-from sfsim.database.clock import from_ms, to_ms
+from sfsim.clock import from_ms, to_ms
 
 _SYNTAX = re.compile(rf"\s*{DATE_SYNTAX} +([0-9]{{1,2}}):([0-9]{{1,2}}):([0-9]{{1,2}})")
 _FORMAT_US = 10  # assumed

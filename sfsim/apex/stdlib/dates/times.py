@@ -5,7 +5,7 @@ from functools import partial
 from operator import attrgetter
 
 from sfsim.apex.registry import apex
-from sfsim.database.clock import DAY_MS, HOUR_MS, MINUTE_MS, from_ms
+from sfsim.clock import DAY_MS, HOUR_MS, MINUTE_MS, from_ms
 
 
 @apex("static Time Time.newInstance(Integer, Integer, Integer, Integer)")

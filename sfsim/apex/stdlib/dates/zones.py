@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.dates.arithmetic import in_zone
-from sfsim.database.clock import from_ms, platform_zone_name, zone_named
+from sfsim.clock import from_ms, platform_zone_name, zone_named
 from sfsim.errors import Unsupported
 
 _OFFSET_ID = re.compile(r"GMT([+-])([01]?[0-9]|2[0-3])(?::?([0-5][0-9]))?")

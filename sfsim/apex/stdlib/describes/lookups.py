@@ -7,15 +7,15 @@ from sfsim.apex.code import APEX_NAMESPACES
 from sfsim.apex.stdlib.collections.caseless import CaselessMap
 from sfsim.apex.types import Type
 from sfsim.database.database import Database
-from sfsim.database.managed_packages import is_installed
-from sfsim.database.record import unmodelled_field
 from sfsim.database.unknowns import reach
 from sfsim.errors import Unsupported
+from sfsim.records.record import unmodelled_field
 from sfsim.schema import unmodelled
 from sfsim.schema.assumptions import FIELD, is_assumed
 from sfsim.schema.namespaces import is_custom, namespace_of
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import assumed
+from sfsim.setup.managed_packages import is_installed
 
 # An org has these only once a feature is turned on, and code asks for them to learn whether it is.
 _FEATURE_OBJECTS = "CurrencyType DatedConversionRate OmniProcess"

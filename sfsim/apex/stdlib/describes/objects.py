@@ -11,8 +11,8 @@ from sfsim.apex.stdlib.describes.fields import DESCRIBE_US, name_in_running_code
 from sfsim.apex.stdlib.describes.lookups import check_no_object
 from sfsim.apex.stdlib.describes.tokens import ObjectToken
 from sfsim.apex.types import EnumValue
+from sfsim.database.access.permissions import Permission
 from sfsim.database.dml.picklists import note_record_type
-from sfsim.database.security import Permission
 from sfsim.database.unknowns import reach_rows
 from sfsim.errors import InvalidParameterValueException
 from sfsim.schema.ids import MASTER_RECORD_TYPE

@@ -11,8 +11,8 @@ from sfsim.apex.stdlib.describes.lookups import DescribeMap, check_no_object, no
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.apex.types import STRING, Kind, Type, map_of
 from sfsim.database.query.projection import AGGREGATE_RESULT
-from sfsim.database.record import Record
 from sfsim.errors import SObjectException, TypeException, Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field
 from sfsim.schema.namespaces import spellings, without_prefix

@@ -32,8 +32,8 @@ from sfsim.apex.types import (
     map_of,
     sobject_type,
 )
-from sfsim.database.record import Record
 from sfsim.errors import Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.fields import COMPOUND_TYPES, Field
 from sfsim.schema.ids import code_id
 from sfsim.schema.namespaces import full_name

@@ -27,8 +27,8 @@ from sfsim.apex.stdlib.json.members import (
 )
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.apex.types import EnumValue
-from sfsim.database.record import Record
 from sfsim.errors import Unsupported
+from sfsim.records.record import Record
 
 _EXCEPTIONS_REFUSED_FROM = 63  # an API version
 _CONTROL = re.compile(r"\\(?:u00[0-9a-f]{2}|.)")

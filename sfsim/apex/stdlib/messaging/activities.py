@@ -6,7 +6,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.messaging.messages import Refused
 from sfsim.database.dml.related import insert_related
 from sfsim.database.objects.email_message import SENT, email_task
-from sfsim.database.outbox import Email
+from sfsim.messaging.outbox import Email
 from sfsim.store.table import Row
 
 

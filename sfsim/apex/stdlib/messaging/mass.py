@@ -6,8 +6,8 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.messaging.activities import save_task
 from sfsim.apex.stdlib.messaging.messages import Refused, SingleEmail
 from sfsim.apex.stdlib.messaging.templates import fill_in, find_active_template
-from sfsim.database import outbox
 from sfsim.database.objects._people import has_bounced
+from sfsim.messaging import outbox
 
 _TARGETS_MAX = 250  # documented: Apex Reference Guide, "MassEmailMessage Methods"
 

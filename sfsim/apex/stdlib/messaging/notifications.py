@@ -6,7 +6,7 @@ from sfsim.apex.registry import apex
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import declare_form
-from sfsim.database import notifications
+from sfsim.messaging import notifications
 from sfsim.schema.ids import to_id
 from sfsim.schema.unknowns import assumed
 

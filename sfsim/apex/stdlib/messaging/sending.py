@@ -11,10 +11,10 @@ from sfsim.apex.stdlib.messaging.activities import save_email
 from sfsim.apex.stdlib.messaging.mass import send_mass_email
 from sfsim.apex.stdlib.messaging.messages import MassEmail, Refused, SendEmailError, SendEmailResult
 from sfsim.apex.stdlib.messaging.templates import fill_in, find_active_template
-from sfsim.database import outbox
 from sfsim.database.objects._people import has_bounced
 from sfsim.errors import FailedRow
 from sfsim.limits.table import Limit
+from sfsim.messaging import outbox
 from sfsim.schema.ids import to_id
 from sfsim.schema.unknowns import assumed
 from sfsim.schema.values import BadValue, stored

@@ -9,9 +9,9 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
 from sfsim.apex.stdlib.messaging.messages import FileAttachment, Refused, SingleEmail
-from sfsim.database.merge_fields import MergeFields
 from sfsim.errors import Unsupported
 from sfsim.limits.table import Limit
+from sfsim.messaging.merge_fields import MergeFields
 from sfsim.schema.ids import to_id
 from sfsim.store.table import Row
 

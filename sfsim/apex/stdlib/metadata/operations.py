@@ -17,10 +17,10 @@ from sfsim.apex.stdlib.metadata.components import (
 )
 from sfsim.apex.testing.running import is_testing
 from sfsim.apex.types import EnumValue
-from sfsim.database.metadata_records import Written, metadata_type, record_named
 from sfsim.errors import AsyncException, Unsupported
 from sfsim.scheduler.metadata_deployments import MetadataRecord, Outcome
 from sfsim.schema.fields import Field
+from sfsim.setup.metadata_records import Written, metadata_type, record_named
 from sfsim.store.table import Row
 
 _HANDLE_RESULT = library_slot("Metadata.DeployCallback", "handleResult", 2)

@@ -12,9 +12,9 @@ from sfsim.apex.stdlib.pages.messages import add_errors
 from sfsim.apex.stdlib.pages.references import PageReference, current_page, new_reference
 from sfsim.apex.types import SOBJECT, list_of, sobject_type
 from sfsim.database import dml
-from sfsim.database.record import Record
 from sfsim.database.transaction import QueryLocator
 from sfsim.errors import DmlException, LimitException, SObjectException, Unsupported
+from sfsim.records.record import Record
 
 _HOME = "/home/home.jsp"
 _RECORDS_MAX = 10_000  # documented: Apex Reference, "StandardSetController Class"

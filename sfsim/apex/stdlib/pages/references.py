@@ -13,8 +13,8 @@ from sfsim.apex.stdlib.holders import Holder, declare_holder
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.apex.testing.running import is_testing, running_test
 from sfsim.apex.types import STRING, Type, Variable, map_of
-from sfsim.database.record import Record
 from sfsim.errors import InvalidParameterValueException, Unsupported
+from sfsim.records.record import Record
 
 _TEXTS = map_of(STRING, STRING)
 _REDIRECT_CODES = (301, 302, 303, 307)

@@ -7,7 +7,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined, units
 from sfsim.apex.stdlib.regexes.patterns import COMPILE_US, Pattern
 from sfsim.errors import StringException
-from sfsim.schema.java_regex import Search, Spans
+from sfsim.java_regex import Search, Spans
 
 _SEARCH_US, _US_PER_READ = 0.2, 0.02  # assumed
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from sfsim import java_regex
 from sfsim.apex.registry import apex, declare
-from sfsim.schema import java_regex
 
 COMPILE_US = 5  # assumed
 

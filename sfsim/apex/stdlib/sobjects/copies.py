@@ -8,8 +8,8 @@ from sfsim.apex.runtime.values import ApexList, ApexMap
 from sfsim.apex.stdlib.describes.tokens import ObjectToken
 from sfsim.apex.stdlib.identifiers import random_uuid
 from sfsim.apex.types import SOBJECT
-from sfsim.database.record import Record
 from sfsim.errors import SObjectException, TypeException
+from sfsim.records.record import Record
 from sfsim.schema.ids import MASTER_RECORD_TYPE
 from sfsim.schema.objects import AUDIT_FIELDS
 

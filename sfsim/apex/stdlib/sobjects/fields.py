@@ -11,8 +11,8 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, ApexMap, HeldId, type_of, unmarked
 from sfsim.apex.stdlib.describes.tokens import FieldToken
 from sfsim.apex.types import OBJECT, STRING, map_of
-from sfsim.database.record import Record
 from sfsim.errors import FinalException, SObjectException
+from sfsim.records.record import Record
 from sfsim.scheduler.change_events import HEADER
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.ids import code_id

@@ -6,9 +6,9 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.database.formulas import Formulas
-from sfsim.database.record import Record
+from sfsim.formulas.terms import Values
 from sfsim.limits.table import Limit
-from sfsim.schema.formulas.terms import Values
+from sfsim.records.record import Record
 
 
 @dataclass(frozen=True)

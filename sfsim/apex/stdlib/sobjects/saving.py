@@ -6,7 +6,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database.results import Error
 from sfsim.apex.stdlib.describes.tokens import FieldToken
 from sfsim.apex.stdlib.sobjects.fields import field_of
-from sfsim.database.record import Record
+from sfsim.records.record import Record
 
 
 def _also_escaped(*parameters: str) -> list[str]:

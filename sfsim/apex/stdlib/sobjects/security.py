@@ -9,9 +9,9 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.describes.fields import is_usable
 from sfsim.apex.types import EnumValue
+from sfsim.database.access.permissions import Permission
 from sfsim.database.query.projection import AGGREGATE_RESULT
-from sfsim.database.record import Record
-from sfsim.database.security import Permission
+from sfsim.records.record import Record
 
 _FIELD_US = 2  # assumed
 _NEEDS = {

@@ -7,14 +7,15 @@ from sfsim.apex.runtime.operators import checked_id
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.apex.types import STRING, Type, Variable
-from sfsim.database.custom_settings import setting_for, setting_values
+from sfsim.database.custom_settings import setting_values
 from sfsim.database.labels import LABELS, custom_label, label_name
-from sfsim.database.record import Record
 from sfsim.database.unknowns import reach_on
 from sfsim.errors import InputError, InvalidParameterValueException, Unsupported
+from sfsim.records.record import Record
 from sfsim.schema.assumptions import assumed_label, mistyped_label
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.setup.hierarchy_settings import setting_for
 from sfsim.store.table import Row
 
 _CACHED_US = 20  # assumed

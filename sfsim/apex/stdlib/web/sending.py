@@ -5,6 +5,7 @@ from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 
+from sfsim import callouts
 from sfsim.apex.registry import apex, declare, declare_interface, library_slot
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import type_of
@@ -12,7 +13,6 @@ from sfsim.apex.stdlib.web.messages import HttpRequest, HttpResponse, set_body
 from sfsim.apex.stdlib.web.resource_mocks import respond
 from sfsim.apex.testing.running import is_testing, running_test
 from sfsim.apex.types import Type
-from sfsim.database import callouts
 from sfsim.errors import CalloutException, TypeException
 from sfsim.limits.table import Limit
 from sfsim.schema.unknowns import Unknown, assumed

@@ -6,8 +6,8 @@ from operator import attrgetter
 from urllib.parse import urljoin
 
 from sfsim.apex.registry import apex, declare
-from sfsim.database.founding import USER_DOMAIN
 from sfsim.errors import StringException
+from sfsim.schema.ids import USER_DOMAIN
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "ftp": 21, "file": -1, "jar": -1, "mailto": -1}
 _URL = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):(?://([^/?#]*))?([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.DOTALL)

@@ -1,0 +1,5 @@
+"""An object that does nothing by itself."""
+
+from sfsim.database.behaviour import Behaviour
+
+BEHAVIOUR = Behaviour()

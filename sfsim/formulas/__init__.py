@@ -1,0 +1,16 @@
+"""The one formula evaluator, for formula fields, defaults, validation rules and automation."""
+
+from sfsim.formulas.compiler import Formula, automation_formula, default_of, formula_of, rule_of
+from sfsim.formulas.terms import EvaluationError, Route, Scope, World
+
+__all__ = [
+    "EvaluationError",
+    "Formula",
+    "Route",
+    "Scope",
+    "World",
+    "automation_formula",
+    "default_of",
+    "formula_of",
+    "rule_of",
+]

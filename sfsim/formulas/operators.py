@@ -1,0 +1,101 @@
+"""Arithmetic, joining and comparing. A blank operand gives a blank, but blank text counts as empty."""
+
+import operator
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+from sfsim.errors import InputError
+from sfsim.formulas.terms import Kind, check_length
+
+Apply = Callable[[Any, Any], Any]
+_DAY_MS = 86_400_000
+_MILLISECOND = timedelta(milliseconds=1)
+_COMPARISONS: dict[str, Apply] = {
+    "=": operator.eq,
+    "<>": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "<=": operator.le,
+    ">=": operator.ge,
+}
+
+
+def _joined(left: str | None, right: str | None) -> str | None:
+    text = (left or "") + (right or "")
+    check_length(len(text))
+    return text or None
+
+
+def _day_plus(day: date, days: Decimal) -> date:
+    return day + timedelta(int(days))
+
+
+def _moment_plus(moment: datetime, days: Decimal) -> datetime:
+    return moment + timedelta(seconds=round(days * _DAY_MS / 1000))
+
+
+def _time_plus(clock: time, milliseconds: Decimal) -> time:
+    return (datetime.combine(date.min, clock) + int(milliseconds) % _DAY_MS * _MILLISECOND).time()
+
+
+def _days_between(later: datetime, earlier: datetime) -> Decimal:
+    return Decimal((later - earlier) // _MILLISECOND) / _DAY_MS
+
+
+def _time_between(later: time, earlier: time) -> Decimal:
+    gap = datetime.combine(date.min, later) - datetime.combine(date.min, earlier)
+    return Decimal(gap // _MILLISECOND % _DAY_MS)
+
+
+def _power(base: Decimal, exponent: Decimal) -> Decimal:
+    if exponent % 1:  # as in the vendor's open formula engine
+        raise ValueError("the exponent must be whole")
+    return base**exponent if exponent else Decimal(1)
+
+
+def _shifts(kind: Kind, plus: Apply) -> dict[tuple[Kind, str, Kind], tuple[Kind, Apply]]:
+    return {
+        (kind, "+", Kind.NUMBER): (kind, plus),
+        (Kind.NUMBER, "+", kind): (kind, lambda amount, start: plus(start, amount)),
+        (kind, "-", Kind.NUMBER): (kind, lambda start, amount: plus(start, -amount)),
+    }
+
+
+_ON_NUMBERS: dict[str, Apply] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "^": _power,
+}
+_ARITHMETIC: dict[tuple[Kind, str, Kind], tuple[Kind, Apply]] = {
+    **{(Kind.NUMBER, symbol, Kind.NUMBER): (Kind.NUMBER, apply) for symbol, apply in _ON_NUMBERS.items()},
+    **_shifts(Kind.DATE, _day_plus),
+    **_shifts(Kind.DATETIME, _moment_plus),
+    **_shifts(Kind.TIME, _time_plus),
+    (Kind.DATE, "-", Kind.DATE): (Kind.NUMBER, lambda later, earlier: Decimal((later - earlier).days)),
+    (Kind.DATETIME, "-", Kind.DATETIME): (Kind.NUMBER, _days_between),
+    (Kind.TIME, "-", Kind.TIME): (Kind.NUMBER, _time_between),
+}
+
+
+def binary(left: Kind, symbol: str, right: Kind) -> tuple[Kind, Apply]:
+    """The kind of the result, and how to work it out."""
+    kinds = {left, right} - {Kind.ANY}
+    if symbol in ("&", "+") and kinds == {Kind.TEXT}:
+        return Kind.TEXT, _joined
+    if symbol in ("=", "<>") and kinds == {Kind.TEXT}:
+        return Kind.BOOLEAN, _COMPARISONS[symbol]
+    if symbol in _COMPARISONS and len(kinds) < 2:
+        return Kind.BOOLEAN, _unless_blank(_COMPARISONS[symbol])
+    if Kind.ANY in (left, right):
+        return Kind.ANY, lambda *operands: None
+    if found := _ARITHMETIC.get((left, symbol, right)):
+        return found[0], _unless_blank(found[1])
+    raise InputError(f"{symbol} cannot be used between a {left} and a {right}")
+
+
+def _unless_blank(apply: Apply) -> Apply:
+    return lambda left, right: None if left is None or right is None else apply(left, right)

@@ -1,0 +1,243 @@
+"""Sorting source files into components. Both layouts give the same ones."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+
+from sfsim.errors import InputError
+from sfsim.project.nodes import Node
+from sfsim.project.problems import Problems
+from sfsim.project.tree import SourceFile, SourceTree
+from sfsim.schema.namespaces import with_full_names
+
+META = "-meta.xml"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of component that sfsim reads."""
+
+    suffix: str  # of its files
+    root: str  # their root element
+    folder: str = ""  # in the metadata layout, if its files lack the ending -meta.xml there
+    noun: str = ""  # by which a deployment's summary counts it, if it does
+    shares_suffix: bool = False  # with other kinds, whose files have another root and are passed over
+    in_subfolders: bool = False  # of its folder, as a report is
+    any_root: bool = False  # released packages show that the platform goes by the suffix alone
+
+
+FEATURE_PARAMETERS = ("featureParameterBoolean", "featureParameterDate", "featureParameterInteger")
+# Those that do not simply become rows. The others are declared in the package `rows`.
+KINDS = (
+    Kind("object", "CustomObject", "objects", "object"),
+    Kind("field", "CustomField", noun="field"),
+    Kind("validationRule", "ValidationRule", noun="validation rule"),
+    Kind("recordType", "RecordType", noun="record type"),
+    Kind("fieldSet", "FieldSet", noun="field set"),
+    Kind("sharingReason", "SharingReason"),
+    Kind("globalValueSet", "GlobalValueSet", "globalValueSets", "global value set"),
+    Kind("standardValueSet", "StandardValueSet", "standardValueSets", "standard value set"),
+    Kind("labels", "CustomLabels", "labels"),
+    Kind("label", "CustomLabel", noun="label"),
+    Kind("permissionset", "PermissionSet", "permissionsets", "permission set"),
+    Kind("mutingpermissionset", "MutingPermissionSet", "mutingpermissionsets", "muting permission set"),
+    Kind("profile", "Profile", "profiles", "profile"),
+    Kind("flow", "Flow", "flows"),
+    Kind("flowDefinition", "FlowDefinition", "flowDefinitions"),
+    Kind("flowtest", "FlowTest", "flowtests", "flow test"),
+    Kind("workflow", "Workflow", "workflows"),
+    Kind("workflowRule", "WorkflowRule", noun="workflow rule"),
+    Kind("workflowFieldUpdate", "WorkflowFieldUpdate", noun="workflow action"),
+    Kind("workflowAlert", "WorkflowAlert", noun="workflow action"),
+    Kind("workflowTask", "WorkflowTask", noun="workflow action"),
+    Kind("workflowOutboundMessage", "WorkflowOutboundMessage", noun="workflow action"),
+    Kind("matchingRule", "MatchingRules", "matchingRules", "matching rule file"),
+    Kind("sharingRules", "SharingRules", "sharingRules", "sharing rule file"),
+    Kind("autoResponseRules", "AutoResponseRules", "autoResponseRules", "auto-response rule file"),
+    Kind("escalationRules", "EscalationRules", "escalationRules", "escalation rule file"),
+    Kind("platformEventSubscriberConfig", "PlatformEventSubscriberConfig", "PlatformEventSubscriberConfigs"),
+    Kind("rule", "RestrictionRule", "restrictionRules", shares_suffix=True),
+    *(Kind(suffix, f"F{suffix[1:]}", "featureParameters", any_root=True) for suffix in FEATURE_PARAMETERS),
+    Kind("installedPackage", "InstalledPackage", "installedPackages", "installed package"),
+    Kind("LeadConvertSetting", "LeadConvertSettings", "LeadConvertSettings"),
+    Kind("cls", "ApexClass"),
+    Kind("trigger", "ApexTrigger"),
+)
+# The parts that have a file of their own, or stand in their owner's in these elements.
+_OBJECT_PARTS = (
+    "field",
+    "recordType",
+    "validationRule",
+    "fieldSet",
+    "sharingReason",
+    "businessProcess",
+    "listView",
+)
+_PARTS = {
+    "object": {kind: f"{kind}es" if kind.endswith("s") else f"{kind}s" for kind in _OBJECT_PARTS},
+    "labels": {"label": "labels"},
+    "workflow": {
+        "workflowRule": "rules",
+        "workflowFieldUpdate": "fieldUpdates",
+        "workflowAlert": "alerts",
+        "workflowTask": "tasks",
+        "workflowOutboundMessage": "outboundMessages",
+    },
+}
+_FOLDER_SUFFIXES = {"email": "emailFolder", "documents": "documentFolder"}
+_BUNDLES = ("lwc", "aura", "experiences")
+_WITHOUT_LOGIC = (*_BUNDLES, "staticresources", "documents")
+
+
+@dataclass(frozen=True)
+class Component:
+    kind: str  # its suffix
+    name: str
+    node: Node
+    owner: str  # of a part, the object that it belongs to
+    file: SourceFile
+
+    @property
+    def path(self) -> PurePosixPath:
+        return self.file.path
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A component with an error, of which nothing is known for sure but where its file lies."""
+
+    kind: str
+    name: str
+    owner: str
+    error: InputError
+    file: SourceFile | None = None
+
+
+class Components:
+    def __init__(self, tree: SourceTree, kinds: Iterable[Kind], problems: Problems) -> None:
+        self._namespace = tree.namespace
+        self._problems = problems
+        self._kinds = {kind.suffix.lower(): kind for kind in kinds}
+        self._by_kind: defaultdict[str, list[Component]] = defaultdict(list)
+        self._others: set[tuple[str, str]] = set()
+        self.code: list[SourceFile] = []
+        self.contents: dict[
+            PurePosixPath, list[SourceFile]
+        ] = {}  # of static resources and documents, by their paths
+        self.files = {file.path: file for file in tree.files}
+        self.manifest: Node | None = None
+        self.unreadable: list[Unreadable] = []
+        for file in tree.files:
+            with problems.noted():
+                self._sort(file, tree.name)
+        for error in tree.unread_folders:
+            is_harmless = not set(_WITHOUT_LOGIC).isdisjoint(PurePosixPath(error.file or "").parts)
+            self._fail(Unreadable("" if is_harmless else "folder", error.file or "", "", error))
+
+    def __getitem__(self, kind: str) -> list[Component]:
+        return self._by_kind.get(kind, [])
+
+    def __iter__(self) -> Iterator[Component]:
+        return (each for components in self._by_kind.values() for each in components)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """By the noun of each kind that has one."""
+        counts = Counter[str]()
+        for kind in self._kinds.values():
+            counts[kind.noun] += len(self[kind.suffix])
+        return {noun: count for noun, count in counts.items() if noun and count}
+
+    @property
+    def passed_over(self) -> dict[str, int]:
+        """How many components there are of each kind that is not read."""
+        return dict(sorted(Counter(kind for kind, _ in self._others).items()))
+
+    @contextmanager
+    def reading(self, component: Component) -> Iterator[None]:
+        """An error makes this one component unreadable, and the reading goes on with the next."""
+        try:
+            yield
+        except InputError as error:
+            placed = component.node.place.of(error)
+            self._fail(Unreadable(component.kind, component.name, component.owner, placed, component.file))
+
+    def _fail(self, unreadable: Unreadable) -> None:
+        self._problems.found.append(unreadable.error)
+        self.unreadable.append(unreadable)
+
+    def _sort(self, file: SourceFile, top: str) -> None:
+        path = file.path
+        folders = [top, *path.parts[:-1]]
+        is_meta = path.name.lower().endswith(META)
+        name, _, suffix = (path.name[: -len(META)] if is_meta else path.name).rpartition(".")
+        if is_meta and suffix.lower() not in self._kinds:
+            name, suffix = _without_own_suffix(name, suffix, folders)
+        kind = self._kinds.get(suffix.lower())
+        is_document = "documents" in folders[-2:-1] and not is_meta and suffix.lower() not in self._kinds
+        if is_document or ("staticresources" in folders and not (is_meta and suffix.lower() == "resource")):
+            self._add_content(file)
+        elif path.name.lower() == "readme.md":  # it has the suffix of a custom metadata record
+            return
+        elif kind and (is_meta or _is_in_its_folder(kind, folders)):
+            self._read(kind, name, file, folders)
+        elif suffix.lower() in ("cls", "trigger"):
+            self.code.append(file)
+        elif path.name == "package.xml":
+            self.manifest = Node.parse(file, "Package", self._namespace)
+        elif len(folders) > 1 and folders[-2] in _BUNDLES:
+            self._others.add((folders[-2], folders[-1]))
+        elif is_meta or folders[-1].lower() in (f"{suffix.lower()}s", f"{suffix.lower()}es"):
+            other = suffix if name else "folder"
+            self._others.add((other, f"{path.parent}/{name or suffix}"))
+
+    def _add_content(self, file: SourceFile) -> None:
+        """It may be a resource's one file, or belong to any folder above it."""
+        for path in (file.path.with_suffix(""), *file.path.parents):
+            self.contents.setdefault(path, []).append(file)
+
+    def _read(self, kind: Kind, name: str, file: SourceFile, folders: list[str]) -> None:
+        owner = folders[-2] if folders[1:] else ""
+        if kind.suffix in _PARTS["workflow"] and "." in name:
+            owner, _, name = name.rpartition(".")
+        name, owner = self._full(name, file), self._full(owner, file)
+        is_surely_ours = not kind.shares_suffix or _is_in_its_folder(kind, folders)
+        try:
+            node = Node.parse(
+                file, kind.root if is_surely_ours and not kind.any_root else None, self._namespace
+            )
+        except InputError as error:
+            self._fail(Unreadable(kind.suffix if is_surely_ours else "", name, owner, error, file))
+            return
+        if node.tag == kind.root or kind.any_root:
+            self._add(Component(kind.suffix, name, node, owner, file))
+        else:
+            self._others.add((node.tag[0].lower() + node.tag[1:], str(file.path)))
+
+    def _add(self, component: Component) -> None:
+        self._by_kind[component.kind].append(component)
+        for part, tag in _PARTS.get(component.kind, {}).items():
+            for child in component.node.all(tag):
+                with self.reading(component):
+                    name = self._full(child.required("fullName"), component.file)
+                    self._add(Component(part, name, child, component.name, component.file))
+
+    def _full(self, name: str, file: SourceFile) -> str:
+        return with_full_names(unquote(name), file.namespace or self._namespace)
+
+
+def _without_own_suffix(name: str, suffix: str, folders: list[str]) -> tuple[str, str]:
+    """In the metadata layout, only its place shows that a file is about a folder or a document."""
+    if not name and folders[-1] in _FOLDER_SUFFIXES:
+        return suffix, _FOLDER_SUFFIXES[folders[-1]]
+    if "documents" in folders[-2:-1]:
+        return name or suffix, "document"
+    return name, suffix
+
+
+def _is_in_its_folder(kind: Kind, folders: list[str]) -> bool:
+    candidates = folders if kind.in_subfolders else folders[-1:]
+    return bool(kind.folder) and kind.folder.lower() in map(str.lower, candidates)

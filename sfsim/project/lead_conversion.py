@@ -1,0 +1,19 @@
+"""LeadConvertSettings, which say what a lead's custom fields become."""
+
+from sfsim.project.components import Components
+from sfsim.project.fields import one_of
+from sfsim.project.project import Project
+
+_TARGETS = ("Account", "Contact", "Opportunity")
+
+
+def read_lead_mappings(components: Components, project: Project) -> None:
+    """The file takes the place of all earlier mappings. Its field names are looked up at a conversion."""
+    for component in components["LeadConvertSetting"]:
+        with components.reading(component):
+            mappings: dict[str, dict[str, str]] = {target: {} for target in _TARGETS}
+            for mapping in component.node.all("objectMapping"):
+                fields = mappings[one_of(mapping, "outputObject", _TARGETS)]
+                for each in mapping.all("mappingFields"):
+                    fields[each.required("outputField")] = each.required("inputField")
+            project.lead_mappings = mappings

@@ -1,0 +1,22 @@
+"""Reading lookup filters."""
+
+from sfsim.project.nodes import Node
+from sfsim.schema.criteria import OPERATIONS, combined
+from sfsim.schema.fields import Field, FieldType
+from sfsim.schema.parts import Criterion, LookupFilter
+
+
+def read_lookup_filter(node: Node, lookup: Field) -> LookupFilter | None:
+    """None for one that sfsim cannot run. Its fields are looked for when a save needs them."""
+    criteria = tuple(
+        Criterion(each.names("field"), each.text("operation"), each.text("value"), each.names("valueField"))
+        for each in node.all("filterItems")
+    )
+    is_plain_lookup = lookup.type is FieldType.LOOKUP and not lookup.polymorphic
+    if not (criteria and is_plain_lookup) or any(each.operation not in OPERATIONS for each in criteria):
+        return None
+    try:
+        combined(node.text("booleanFilter"), [True] * len(criteria))
+    except ValueError:
+        return None
+    return LookupFilter(lookup.name, criteria, node.text("booleanFilter"), node.text("errorMessage"))

@@ -1,0 +1,88 @@
+"""Setup rows that a project names, but may not define. Each goes in only if the org has no such row."""
+
+import re
+
+from sfsim.project.problems import Place
+from sfsim.project.project import SetupRow, Values
+from sfsim.schema.assumptions import way_to_supply
+from sfsim.schema.features import PERSON_ACCOUNT
+from sfsim.schema.ids import USER_DOMAIN
+from sfsim.schema.unknowns import assumed
+
+
+def assumed_record_type(key: Values, place: Place) -> SetupRow:
+    names = _both_names(key)
+    if key["SobjectType"] == PERSON_ACCOUNT:
+        key, names = key | {"SobjectType": "Account"}, names | {"IsPersonType": True}
+    title = f"{key['SobjectType']}.{names['DeveloperName']}"
+    values = names | {"IsPersonType": True} if title.lower() == "account.personaccount" else names
+    return _row("RecordType", key, values, place, "record type", title)
+
+
+def assumed_group(key: Values, place: Place) -> SetupRow:
+    """If its type is not known, it is a queue, which can do all that a public group can, and own records."""
+    names = _both_names(key) | {"Type": key.get("Type", "Queue")}
+    kind = "queue" if names["Type"].lower() == "queue" else "group"
+    return _row("Group", key, names, place, kind, names["DeveloperName"], "no members")
+
+
+def assumed_role(key: Values, place: Place) -> SetupRow:
+    names = _both_names(key)
+    return _row("UserRole", key, names, place, "role", names["DeveloperName"], "no parent")
+
+
+def assumed_profile(key: Values, place: Place) -> SetupRow:
+    return _row("Profile", key, {}, place, "profile", key["Name"], "Salesforce licence, no permissions")
+
+
+def assumed_permission_set(key: Values, place: Place) -> SetupRow:
+    values = {"Label": key["Name"].replace("_", " "), "IsCustom": True, "Type": "Regular"}
+    return _row("PermissionSet", key, values, place, "permission set", key["Name"], "no permissions")
+
+
+def assumed_permission_set_group(key: Values, place: Place) -> SetupRow:
+    name = key["DeveloperName"]
+    values = {"MasterLabel": name.replace("_", " ")}
+    return _row("PermissionSetGroup", key, values, place, "permission set group", name, "no permissions")
+
+
+def assumed_notification_type(key: Values, place: Place) -> SetupRow:
+    name = key["DeveloperName"]
+    values = dict.fromkeys(("MasterLabel", "CustomNotifTypeName"), name.replace("_", " ")) | {"Desktop": True}
+    return _row("CustomNotificationType", key, values, place, "notification type", name)
+
+
+def assumed_email_template(key: Values, place: Place) -> SetupRow:
+    names = _both_names(key)
+    texts = dict.fromkeys(("Subject", "Body"), names["Name"])
+    values = names | texts | {"TemplateType": "text", "IsActive": True}
+    return _row(
+        "EmailTemplate", key, values, place, "email template", names["DeveloperName"], "its name as text"
+    )
+
+
+def assumed_sender(key: Values, place: Place) -> SetupRow:
+    """Org-wide addresses are data, which no project can hold."""
+    name = key.get("Address") or key["DisplayName"]
+    values = {
+        "Address": f"sender@{USER_DOMAIN}",
+        "DisplayName": name,
+        "IsAllowAllProfiles": True,
+        "IsVerified": True,
+    }
+    unknown = assumed("org-wide email address", name, fix="load an export of OrgWideEmailAddress")
+    return SetupRow("OrgWideEmailAddress", key, values | key, place, assumption=unknown)
+
+
+def _both_names(key: Values) -> Values:
+    """Setup makes a developer name from a label by putting underscores in, so each suggests the other."""
+    label = key.get("Name") or key["DeveloperName"].replace("_", " ")
+    return {"Name": label, "DeveloperName": key.get("DeveloperName") or re.sub(r"\W+", "_", label).strip("_")}
+
+
+def _row(
+    sobject: str, key: Values, values: Values, place: Place, kind: str, name: str, detail: str = ""
+) -> SetupRow:
+    return SetupRow(
+        sobject, key, values, place, assumption=assumed(kind, name, detail, way_to_supply(f"{kind}s"))
+    )

@@ -1,0 +1,78 @@
+"""Custom metadata records."""
+
+from collections.abc import Iterator
+
+from sfsim.errors import InputError, PlatformError
+from sfsim.project.components import Component, Kind
+from sfsim.project.draft import Draft
+from sfsim.project.nodes import Node
+from sfsim.project.project import SetupRow, Values
+from sfsim.project.rows import Source, rows_from
+from sfsim.schema.assumptions import is_assumed, with_assumed_fields
+from sfsim.schema.fields import Field, FieldType
+from sfsim.schema.namespaces import component_name, full_name, split_component
+from sfsim.schema.values import FLAG_TEXTS, BadValue, coerce, stored
+
+_TEXT_LENGTH = 255
+_VALUE_TYPES = {
+    "boolean": FieldType.CHECKBOX,
+    "date": FieldType.DATE,
+    "dateTime": FieldType.DATETIME,
+    "double": FieldType.NUMBER,
+    "int": FieldType.NUMBER,
+}
+
+
+@rows_from(Kind("md", "CustomMetadata", "customMetadata", "custom metadata record"))
+def metadata_record(record: Component, source: Source) -> Iterator[SetupRow]:
+    """A relationship still holds the name of what it points at."""
+    type_name, _, name = record.name.partition(".")
+    if not name:
+        raise InputError("a custom metadata record's file is named Type.Record.md-meta.xml")
+    type_name = full_name(f"{type_name.removesuffix('__mdt')}__mdt", record.node.namespace)
+    qualified, name = component_name(name, record.node.namespace), split_component(name)[1]
+    for sobject in source.draft.owners(type_name, record.node.place):
+        label = record.node.text("label") or name
+        values: Values = {
+            "MasterLabel": label,
+            "Label": label,
+            "QualifiedApiName": qualified,
+            "Language": "en_US",
+        }
+        for entry in record.node.all("values"):
+            field = _field(source.draft, sobject.name, entry)
+            values[field.name] = _value(field, entry)
+        yield SetupRow(sobject.name, {"DeveloperName": name}, values, record.node.place)
+
+
+def _field(draft: Draft, type_name: str, entry: Node) -> Field:
+    """If the project lacks the field, its values show what type it has."""
+    (sobject,), name = draft.known(type_name), entry.names("field")
+    field = sobject.field(name)
+    if field is None:
+        draft.note_missing_field(sobject, name, entry.at("field").error(f"{type_name} has no field {name!r}"))
+    elif not (field.type is FieldType.TEXT and is_assumed(sobject, field)):
+        return field
+    fitting = _fitting(field.name if field else name, entry.child("value") or entry)
+    if field is None or fitting.type is not field.type:
+        draft.put(with_assumed_fields(sobject, [fitting]))
+    return fitting
+
+
+def _fitting(name: str, value: Node) -> Field:
+    kind = _VALUE_TYPES.get(value.value_type)
+    if kind is FieldType.NUMBER:
+        return Field(name, kind, scale=min(len(value.value.partition(".")[2]), 6))
+    return Field(name, kind or (FieldType.LONG_TEXT if len(value.value) > _TEXT_LENGTH else FieldType.TEXT))
+
+
+def _value(field: Field, entry: Node) -> object:
+    if field.relationship:
+        return entry.names("value") or None
+    text = entry.text("value")
+    try:
+        given = FLAG_TEXTS.get(text.lower(), text) if field.type is FieldType.CHECKBOX else text
+        return stored(field, coerce(field, given) if text else None)
+    except (BadValue, PlatformError) as error:
+        why = str(error) if isinstance(error, BadValue) else f"it is a {field.type} field"
+        raise entry.at("value").error(f"{field.name} cannot hold {text[:80]!r}: {why[:200]}") from None

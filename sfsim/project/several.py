@@ -1,0 +1,141 @@
+"""Several projects as one tree of files, each file with its namespace.
+
+They are then read and checked together, so it does not matter in which order they need one another.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from sfsim.errors import InputError
+from sfsim.project import cumulusci
+from sfsim.project.folders import ProjectFolder
+from sfsim.project.tree import SourceTree, holds_nothing, source_tree
+
+_SUFFIXES_WITH_NAMES = (".cls", ".trigger", ".object", ".xml")
+
+
+@dataclass
+class _Project:
+    folder: ProjectFolder
+    tree: SourceTree
+    namespace: str = ""  # of the package that its repository builds
+
+    @property
+    def root(self) -> Path:
+        return self.tree.root or self.folder.path
+
+    @property
+    def is_unpackaged(self) -> bool:
+        """As CumulusCI's unpackaged/ folders are: they go beside the package, and not into it."""
+        return self.tree.is_unpackaged and self.folder.namespace is None
+
+
+def combined_tree(folders: Sequence[ProjectFolder], org_namespace: str | None) -> SourceTree:
+    """`org_namespace` is None if the org is new, so that the projects decide which namespace is its own."""
+    projects = [_Project(folder, source_tree(folder.path)) for folder in _distinct(folders)]
+    for project in projects:
+        project.namespace = _namespace(project, projects)
+    own = _own_namespace(projects) if org_namespace is None else org_namespace
+    first = next((each for each in projects if not each.folder.is_dependency), projects[0])
+    # Of two definitions the later counts, so packages come before what builds on them.
+    projects.sort(key=lambda each: (each.is_unpackaged, not each.folder.is_dependency))
+    tree = SourceTree(first.tree.name, [], own, prerequisites=_prerequisites(projects))
+    for project in projects:
+        is_alone = all(each.folder.is_dependency for each in projects if each is not project)
+        tree = _joined(tree, project, "" if is_alone and project is first else _label(project, projects))
+    return tree
+
+
+def _distinct(folders: Sequence[ProjectFolder]) -> list[ProjectFolder]:
+    by_path: dict[Path, ProjectFolder] = {}
+    for folder in folders:
+        if by_path.setdefault(folder.path.resolve(), folder) is not folder:
+            raise InputError("this project is given twice", file=folder.path, fix="name it once")
+    return list(by_path.values())
+
+
+def _namespace(project: _Project, projects: Sequence[_Project]) -> str:
+    if project.folder.namespace is not None:
+        return project.folder.namespace
+    if project.is_unpackaged:
+        for other in projects:
+            if other.root == project.root and other.folder.namespace is not None:
+                return other.folder.namespace
+    if project.tree.namespace:
+        return project.tree.namespace
+    # Such a repository is often deployed without its namespace, so only the use of its prefix settles it.
+    declared = cumulusci.declared_namespace(project.root)
+    return declared if declared and any(_uses_prefix(each.tree, declared) for each in projects) else ""
+
+
+def _uses_prefix(tree: SourceTree, namespace: str) -> bool:
+    prefixed = re.compile(rb"\b%b__\w+__[cr]\b" % namespace.encode(), re.IGNORECASE)
+    for file in tree.files:
+        with suppress(InputError):  # the reader reports it
+            if file.path.suffix in _SUFFIXES_WITH_NAMES and prefixed.search(file.read()):
+                return True
+    return False
+
+
+def _own_namespace(projects: Sequence[_Project]) -> str:
+    """The one that the org's own projects agree on. NAMESPACE=DIR is an installed package."""
+    own = [each for each in projects if not (each.folder.is_dependency or each.folder.namespace)]
+    namespaces = [each.namespace for each in own if not each.is_unpackaged]
+    if len(own) == len(projects):
+        namespaces = namespaces or [each.namespace for each in own]
+    return namespaces[0] if len({each.lower() for each in namespaces}) == 1 else ""
+
+
+def _prerequisites(projects: Sequence[_Project]) -> dict[str, bool]:
+    found = {}
+    for root in {project.root for project in projects}:
+        folder = root / cumulusci.PREREQUISITES
+        if folder.is_dir() and (root / cumulusci.CONFIG_FILE).is_file():
+            given = (each.folder.path.resolve() for each in projects if each.is_unpackaged)
+            is_given = any(path.is_relative_to(folder) or folder.is_relative_to(path) for path in given)
+            found[f"{root.name}/{cumulusci.PREREQUISITES}"] = is_given
+    return found
+
+
+def _label(project: _Project, projects: Sequence[_Project]) -> str:
+    """What stands before the paths of its files: its folder's name or, if that is not enough, its path."""
+    is_unique = sum(each.tree.name == project.tree.name for each in projects) == 1
+    return project.tree.name if is_unique else project.folder.path.as_posix()
+
+
+def _joined(tree: SourceTree, project: _Project, label: str) -> SourceTree:
+    is_the_orgs_own = project.namespace.lower() == tree.namespace.lower()
+    package = "" if is_the_orgs_own or project.is_unpackaged else project.namespace
+    first_number = 1 + max((file.package for file in tree.files), default=-1)
+    files = list(project.tree.files)
+    if (project.root / cumulusci.CONFIG_FILE).is_file():
+        files = [
+            cumulusci.with_tokens_replaced(file, project.namespace, is_the_orgs_own=is_the_orgs_own)
+            for file in files
+        ]
+    files = [
+        replace(
+            file,
+            path=label / file.path,
+            package=first_number + file.package,
+            namespace=package,
+            project=label,
+            is_dependency=project.folder.is_dependency,
+        )
+        for file in files
+    ]
+    if label and not files:
+        raise holds_nothing(label)
+    for error in project.tree.unread_folders if label else ():
+        error.file = f"{label}/{error.file}"
+    return replace(
+        tree,
+        files=[*tree.files, *files],
+        absent_packages=[*tree.absent_packages, *project.tree.absent_packages],
+        unread_folders=[*tree.unread_folders, *project.tree.unread_folders],
+        builds=[*tree.builds, *project.tree.builds],
+        needs=[*tree.needs, *project.tree.needs],
+    )

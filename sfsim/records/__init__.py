@@ -1,0 +1,1 @@
+"""Records as code sees them, and the heap that they and other values take."""

@@ -1,0 +1,1 @@
+"""What an administrator finds in Setup: a new org's users and profiles, business hours and packages."""

@@ -1,0 +1,20 @@
+"""Checking the names that a user gives to `leave_out`."""
+
+from collections.abc import Collection, Iterable
+
+from sfsim.database.unknowns import can_be_left_out, is_named
+from sfsim.database.unmodelled import UNMODELLED
+from sfsim.errors import InputError, did_you_mean
+from sfsim.store.store import Store
+
+
+def check_names(store: Store, names: Iterable[str], missing_classes: Collection[str] = ()) -> None:
+    """Each of these, given to be left out, must name something that the org holds, or calls that it makes."""
+    every = can_be_left_out(store)
+    built_in = [each.unknown for own in UNMODELLED.values() for each in own]
+    for name in names:
+        is_call = "." in name and name.partition(".")[0].lower() in missing_classes
+        if name != "*" and not is_call and not any(is_named(each, [name]) for each in (*every, *built_in)):
+            known = sorted({each.name for each in every})
+            fix = did_you_mean(name, known) or (f"use one of {', '.join(known[:20])}" if known else None)
+            raise InputError(f"there is no active automation named {name!r} to leave out", fix=fix)
