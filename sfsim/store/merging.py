@@ -3,9 +3,7 @@
 Only what is in memory passes through Python. Of a large table's changed row, that is the changed fields.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
 
 import duckdb
 
@@ -17,6 +15,7 @@ from sfsim.store.columns import quoted
 from sfsim.store.lazy_row import LazyRow, lazy
 from sfsim.store.row import Row
 from sfsim.store.scratch import Scratch
+from sfsim.store.slices import slices
 from sfsim.store.table import Table
 
 _VALUES_AT_ONCE = 5_000_000
@@ -106,9 +105,3 @@ def _as_patch(row: LazyRow) -> Row:
 
 def _null_mark(name: str) -> str:
     return f"{name} is null"
-
-
-def slices(items: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    following = iter(items)
-    while some := list(islice(following, size)):
-        yield some

@@ -4,11 +4,12 @@ import marshal
 import pickle
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from tempfile import TemporaryFile
 from threading import Lock
 from typing import IO, Any, TypeVar, overload
 from weakref import finalize
+
+from sfsim.store.slices import slices
 
 T = TypeVar("T")
 PAGE = 64  # values. Reading a page that is not cached takes about 4 microseconds
@@ -77,8 +78,8 @@ class PagedList(Sequence[T]):
 
     @staticmethod
     def of(file: PageFile, values: Iterable[T]) -> "PagedList[T]":
-        offsets, size, following = array("q"), 0, iter(values)
-        while some := list(islice(following, PAGE * 128)):
+        offsets, size = array("q"), 0
+        for some in slices(values, PAGE * 128):
             offsets.extend(file.write(some))
             size += len(some)
         return PagedList(file, offsets, range(size))

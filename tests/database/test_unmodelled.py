@@ -6,7 +6,7 @@ from support import add_accounts, org_with
 
 from sfsim import PlatformError, Unsupported
 from sfsim.database.disclosure import Disclosure
-from sfsim.database.unknowns import check_names
+from sfsim.setup.leave_out import check_names
 
 PRODUCT = """
 Product2 product = new Product2(Name = 'P', IsActive = true, {});

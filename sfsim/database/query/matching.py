@@ -22,7 +22,7 @@ from sfsim.database.query.scanning import Scanner, report
 from sfsim.errors import Unsupported
 from sfsim.soql.plan import ResultKind
 from sfsim.soql.sql import Output, Source
-from sfsim.store.merging import slices
+from sfsim.store.slices import slices
 from sfsim.store.table import Row
 
 FEW_ROWS = 1_000  # Python filters about this many in the time of one call to DuckDB
