@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
 
 from sfsim.database.database import Database
-from sfsim.database.dml.change import Change
 from sfsim.database.row_behaviour import RowBehaviour, row_behaviour_of
 from sfsim.database.rows import Move
 from sfsim.database.transaction import Transaction
@@ -21,6 +20,7 @@ from sfsim.store.store import Store
 from sfsim.store.table import Row
 
 if TYPE_CHECKING:  # A save calls these hooks, and hands itself to them.
+    from sfsim.database.dml.change import Change
     from sfsim.database.dml.save import Save
 
 Rule = Callable[[Database, Row, Row], RowError | None]  # takes the new row and the old one
@@ -39,7 +39,7 @@ class Behaviour(RowBehaviour):
     before_triggers: Hook | None = None  # on insert and update: values that the before triggers can see
     before_checks: Hook | None = None  # on insert and update: values that required fields and rules can see
     rules: Sequence[Rule] = ()  # system validation, for each row
-    before_store: Callable[[Transaction, Change], None] | None = None  # sees the rows stored ahead of it
+    before_store: Callable[[Transaction, "Change"], None] | None = None  # sees the rows stored ahead of it
     before_delete: Hook | None = None  # after the before delete triggers
     # Changes to other rows that fire no trigger. It also gets the rows that a cascade deleted or restored.
     # An undeleted row's old one is that from the Recycle Bin.
