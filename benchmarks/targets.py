@@ -178,6 +178,14 @@ for _name, _query in _QUERIES.items():
     _key, _title = f"chunks-{_name.replace('_', '-')}", f"{{:,}} rows; in each chunk, {_query}"
     BENCHMARKS[_key] = _linear(f"Apex batch, {_title}", f"queries.{_name}", 200_000)
     BENCHMARKS[f"{_key}-whole"] = _linear(f"`batch run`, {_title}", f"queries.{_name}_command", 200_000)
+# This one calls DuckDB in every chunk, since its value changes. A call reads a block of about 120,000 rows.
+BENCHMARKS["chunks-after-last"] = Benchmark(
+    "Apex batch, {:,} rows; in each chunk, `WHERE Id > :last ORDER BY Id LIMIT 200`",
+    "queries.after_last",
+    200_000,
+    baseline=Baseline("a tenth of them", "queries.after_last", size=20_000),
+    largest=200_000,
+)
 BENCHMARKS["last-job"] = _linear(
     "{:,} chained jobs that each read the last one's row", "queries.last_job", 8_000
 )

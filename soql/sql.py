@@ -244,7 +244,8 @@ class _Translation:
             value, ties = self._of_group, self._group_order()
         else:
             select = self._matching([self._of_row(self._id, Form.VALUE)])
-            value, ties = self._of_row, [self._of_row(self._id, Form.VALUE)]
+            is_by_id = any(each.term.name == "Id" and not each.is_collated for each in plan.order_by)
+            value, ties = self._of_row, [] if is_by_id else [self._of_row(self._id, Form.VALUE)]
         order = [_ordered(each, value(each.term, Form.ORDER)) for each in plan.order_by]
         order += [exp.Ordered(this=tie, nulls_first=True) for tie in ties]
         if order:

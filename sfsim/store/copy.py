@@ -47,6 +47,15 @@ def _failures_explained() -> Iterator[None]:
         raise Unsupported(f"this query is beyond what sfsim can compute: {cause}") from error
 
 
+def _changed_in(known: _Followed, changes: Mapping[str, Row | None]) -> Iterable[str]:
+    """A copy of plain fields is not concerned by changes to the others."""
+    names = [column.stored[0].name for column in known.columns.values() if column.stored]
+    if len(names) < len(known.columns):
+        return changes
+    pairs = ((key, old or {}, known.table.get(key, {})) for key, old in changes.items())
+    return [key for key, old, new in pairs if any(old.get(name) != new.get(name) for name in names)]
+
+
 class Copy:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
@@ -79,7 +88,9 @@ class Copy:
         if known and (known.table is not table or known.definition != definition):
             known = None
         changes = table.changes(name)
-        changed = None if changes is None or stale is None else {*changes, *stale}
+        changed = None
+        if known and changes is not None and stale is not None:
+            changed = {*_changed_in(known, changes), *stale}
         with full_disk_explained():
             if (
                 known

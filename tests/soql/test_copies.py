@@ -58,6 +58,7 @@ QUERIES = [
     "SELECT Id FROM Item__c WHERE Odd__c = true OR Late__c = true LIMIT 30",
     "SELECT Id FROM Item__c WHERE Site__c = 'York' ORDER BY Gap__c LIMIT 3",
     "SELECT COUNT() FROM Item__c",
+    "SELECT COUNT() FROM Item__c WHERE Done__c = false AND Hours__c < 2",
     "SELECT COUNT() FROM Item__c WHERE Done__c = true LIMIT 5",
     "SELECT Size__c, COUNT(Id) FROM Item__c WHERE Account__r.Site != null GROUP BY Size__c",
     "SELECT Id FROM Item__c WHERE Account__c IN (SELECT Id FROM Account WHERE Site = 'York') LIMIT 30",
@@ -79,6 +80,7 @@ def thresholds(few, many):
         patch.setattr(matching, "FEW_ROWS", few)
         patch.setattr(matching, "MANY_ROWS", many)
         patch.setattr(matching, "_SLICE", few)
+        patch.setattr("sfsim.database.query.repeats._FEW_ROWS", few)
         patch.setattr(matching, "_ROWS_SCANNED_PER_ROW_READ", 2)
         yield
 
@@ -290,6 +292,17 @@ def test_a_formula_that_changes_all_the_time_is_not_kept_up_for_every_row(monkey
             assert len(ask(org, "SELECT Id FROM Item__c WHERE Gap__c > 1 LIMIT 4")[0][0]) == 4
             org.advance("1s")
     assert sum(tested) < 10 * 200
+
+
+def test_a_remembered_count_follows_changes_among_its_first_rows_and_behind_them():
+    org, random = items_org(60), Random(1)
+    done = dict.fromkeys((row["Id"] for row in org.query("SELECT Id FROM Item__c")), False)
+    for step in range(40):
+        key = random.choice(list(done)[: 8 if step % 4 else None])
+        done[key] = not done[key]
+        org.update("Item__c", [{"Id": key, "Done__c": done[key]}])
+        with thresholds(2, 4):
+            assert org.query("SELECT COUNT() FROM Item__c WHERE Done__c = false") == 60 - sum(done.values())
 
 
 def test_a_remembered_anti_join_follows_inner_rows_that_move_or_go():

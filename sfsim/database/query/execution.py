@@ -117,15 +117,8 @@ class Execution:
         return self._visible.store.scratch.sequence(row["Id"] for row in self._arranged(query, found))
 
     def count(self, query: Prepared) -> int:
-        plan, visible, window = query.plan, self._visible, self._window(query.plan)
         self.rows_used += 1
-        if not (plan.where or query.is_on_demand or visible.sharing_test(plan.sobject)):
-            count = sum(map(len, visible.tables(plan.sobject)))
-        elif isinstance(found := self._matcher.matches(query), Source):
-            count = self._scanner.count(query, found)
-        else:
-            count = sum(1 for _ in islice(found, window.stop))
-        return len(range(count)[window])
+        return len(range(self._matcher.count(query))[self._window(query.plan)])
 
     def aggregates(self, query: Prepared) -> list[Record]:
         plan, source = query.plan, self._matcher.matches(query)

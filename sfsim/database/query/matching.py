@@ -17,7 +17,7 @@ from sfsim.database.query.indexes import Key, candidates
 from sfsim.database.query.layout import Layout
 from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.reading import VisibleRows
-from sfsim.database.query.repeats import ROWS_MAX, Repeats
+from sfsim.database.query.repeats import ROWS_MAX, Repeat, Repeats, Run
 from sfsim.database.query.scanning import Scanner, report
 from sfsim.errors import Unsupported
 from sfsim.soql.plan import ResultKind
@@ -56,6 +56,26 @@ class Matcher:
 
     def matches(self, query: Prepared, link: Key | None = None) -> Matches:
         """With a link, the rows that it does not lead to may be left out."""
+        found = self._matches_or_copy(query, link)
+        return self._from_copy(found) if isinstance(found, Layout) else found
+
+    def count(self, query: Prepared) -> int:
+        """It may stop counting at the LIMIT."""
+        wanted = self._wanted(query)
+        if not (query.tests or query.is_on_demand or self._visible.sharing_test(query.plan.sobject)):
+            return self._size(query)
+        found = self._matches_or_copy(query, None)
+        if isinstance(found, Layout):
+            repeat = self._repeated(found) if wanted is None else None
+            if repeat and (count := repeat.count(self._run_of(found))) is not None:
+                return count
+            found = self._from_copy(found)
+        if isinstance(found, Source):
+            return self._scanner.count(query, found)
+        return sum(1 for _ in islice(found, wanted))
+
+    def _matches_or_copy(self, query: Prepared, link: Key | None) -> Matches | Layout:
+        """A layout is that of a copy which can answer the whole query."""
         if query.is_on_demand:
             self._demand(query, link)
         tables = self._visible.tables(query.plan.sobject)
@@ -192,29 +212,34 @@ class Matcher:
 
     # The second way: DuckDB.
 
-    def _with_duckdb(self, query: Prepared, size: int) -> Matches | None:
+    def _with_duckdb(self, query: Prepared, size: int) -> Matches | Layout | None:
         """None if Python had better read all the rows."""
         layout = Layout(query, self._visible, self._parameters)
         if not (layout.is_plain or (self._fast_path and size > FEW_ROWS)):
             return None
-        found = self._from_copy(layout) if self._scanner.copies.is_ready(layout) else None
-        return self._sieved(layout) if found is None else found
+        return layout if self._scanner.copies.is_ready(layout) else self._sieved(layout)
 
-    def _from_copy(self, layout: Layout) -> Matches | None:
-        query, wanted = layout.query, self._wanted(layout.query)
-        if wanted is not None and self._can_remember(layout, wanted):
-            repeat = self._repeats.of(query)
-            if repeat.is_same_again(layout, self._parameters):
-                matching, follow = partial(self._tested_with_joins, query), partial(self._follow, layout)
-                return repeat.first_rows(layout, wanted, matching, self._scanner, follow)
-        if source := self._follow(layout):
-            report(layout, self._scanner.examples(layout, source))
+    def _from_copy(self, layout: Layout) -> Matches:
+        wanted = self._wanted(layout.query)
+        if wanted is not None and wanted <= ROWS_MAX // 2 and (repeat := self._repeated(layout)):
+            rows = repeat.first_rows(self._run_of(layout), wanted)
+            return self._sieved(layout) if rows is None else rows
+        if (source := self._follow(layout)) is None:
+            return self._sieved(layout)
+        report(layout, self._scanner.examples(layout, source))
         return source
 
-    def _can_remember(self, layout: Layout, wanted: int) -> bool:
-        in_python = self._fast_path and layout.query.fast_path is not None
+    def _repeated(self, layout: Layout) -> Repeat | None:
+        """If the query's last run was just like this one, and its rows can be remembered."""
         joins_on_time = any(each.query.time_tests for each in layout.inner.values())
-        return in_python and wanted <= ROWS_MAX // 2 and not (joins_on_time or self._visible.views)
+        if not (self._fast_path and layout.query.fast_path) or joins_on_time or self._visible.views:
+            return None
+        repeat = self._repeats.of(layout.query)
+        return repeat if repeat.is_same_again(layout, self._parameters) else None
+
+    def _run_of(self, layout: Layout) -> Run:
+        matching = partial(self._tested_with_joins, layout.query)
+        return Run(layout, self._scanner, matching, partial(self._follow, layout))
 
     def _follow(self, layout: Layout) -> Source | None:
         """None if a row's columns cannot be worked out, which is an error only if that row is needed."""

@@ -2,18 +2,20 @@
 
 Any call to DuckDB takes time in step with the table, so one in every chunk makes a job quadratic. For a query
 with a LIMIT, DuckDB is therefore asked for many more rows than that. Later runs take their rows from those,
-and Python tests only the rows that a change has reached since.
+and Python tests only the rows that a change has reached since. A COUNT() is kept up in the same way, for as
+long as the changes fall among its first rows.
 """
 
 from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from sfsim.database.query.changes import Changes
 from sfsim.database.query.expiry import Expiry
 from sfsim.database.query.fast_path import Parameters
 from sfsim.database.query.layout import Layout
-from sfsim.database.query.prepared import Prepared
+from sfsim.database.query.prepared import SKIP, TAKE, Prepared
 from sfsim.database.query.scanning import Example, Scanner, report
 from sfsim.soql.sql import Source
 from sfsim.store.store import Store
@@ -25,7 +27,14 @@ _GROWTH = 4
 _FEW_ROWS = 100
 _CHANGED_SHARE = 20  # If more than one row in so many has changed, DuckDB is quicker than Python.
 
-RowFilter = Callable[[list[Row]], list[Row]]
+
+class Run(NamedTuple):
+    """What one run of the query provides."""
+
+    layout: Layout
+    scanner: Scanner
+    matching: Callable[[list[Row]], list[Row]]  # those of these rows that match, as Python finds
+    follow: Callable[[], Source | None]  # brings the copy up to date, if it can be made
 
 
 class Repeats:
@@ -78,35 +87,45 @@ class Repeat:
         self._first = None
         self._changes.close()
 
-    def first_rows(
-        self,
-        layout: Layout,
-        wanted: int,
-        matching: RowFilter,
-        scanner: Scanner,
-        follow: Callable[[], Source | None],
-    ) -> list[Row] | None:
-        """Matching rows, among which are the first `wanted`. None if `follow` gives no copy."""
-        first, self._first = self._first, None  # and so forgotten, should this be interrupted
-        self._changes.look_again()
-        stale, inner_stale = _stale(layout, self._changes)
-        is_known = (
-            first and self._changes.are_complete and first.catch_up(layout, stale, inner_stale, matching)
-        )
-        rows = first.rows(layout, wanted) if first and is_known else None
-        if rows is None:
-            if (source := follow()) is None:
-                return None
-            size = min(max(wanted, 1) * _GROWTH * (first.runs if first else 1), ROWS_MAX)
-            plan = layout.query.plan
-            ids = scanner.ids(layout.query, source, **{plan.limit: size, plan.offset: 0})
-            expiry = scanner.copies.expiry(layout).copy()
-            first = _FirstRows(ids, len(ids) < size, scanner.examples(layout, source), expiry)
-            rows = first.rows(layout, wanted)
-        assert first
-        report(layout, first.examples)
-        self._first = first
+    def first_rows(self, run: Run, wanted: int) -> list[Row] | None:
+        """Matching rows, among which are the first `wanted`. None if there is no copy."""
+        first, is_current = self._caught_up(run)
+        rows = first.rows(run.layout, wanted) if first and is_current else None
+        if not first or rows is None:
+            first = _fetch(run, max(wanted, 1) * (first.runs if first else 1), with_count=False)
+            rows = first.rows(run.layout, wanted) if first else None
+        self._keep(run, first)
         return rows
+
+    def count(self, run: Run) -> int | None:
+        """None if there is no copy."""
+        first, is_current = self._caught_up(run)
+        if not (first and is_current and first.count is not None):
+            first = _fetch(run, max(first.rows_changed if first else 0, _FEW_ROWS), with_count=True)
+        self._keep(run, first)
+        return first.count if first else None
+
+    def _caught_up(self, run: Run) -> tuple["_FirstRows | None", bool]:
+        first, self._first = self._first, None  # and so forgotten, should this run be interrupted
+        self._changes.look_again()
+        stale, inner_stale = _stale(run.layout, self._changes)
+        return first, bool(first and self._changes.are_complete and first.catch_up(run, stale, inner_stale))
+
+    def _keep(self, run: Run, first: "_FirstRows | None") -> None:
+        report(run.layout, first.examples if first else ())
+        self._first = first
+
+
+def _fetch(run: Run, rows_used: int, with_count: bool) -> "_FirstRows | None":
+    """Ask DuckDB for some times as many rows as were of use the last time."""
+    if (source := run.follow()) is None:
+        return None
+    layout, scanner, size = run.layout, run.scanner, min(rows_used * _GROWTH, ROWS_MAX)
+    ids = scanner.ids(layout.query.part(layout.query.tests, True), source, **{TAKE: size, SKIP: 0})
+    first = _FirstRows(ids, len(ids) < size, scanner.examples(layout, source), scanner.copies.expiry(layout))
+    if with_count and not first.is_whole:
+        first.count_behind = scanner.count(layout.query, source) - len(ids)
+    return first
 
 
 class _FirstRows:
@@ -115,19 +134,32 @@ class _FirstRows:
     def __init__(self, ids: Sequence[str], is_whole: bool, examples: list[Example], expiry: Expiry) -> None:
         self._in_order = deque(ids)
         self._unchanged = set(ids)
-        self._is_whole = is_whole
+        self.is_whole = is_whole
         self._changed: set[str] = set()  # those that match, and so may stand anywhere in the order
         self._seen = set(ids)
-        self._expiry = expiry
+        self._last_id = ids[-1] if ids else ""
+        self._expiry = expiry.copy()
         self.examples = examples
         self.runs = 0
+        self.rows_changed = 0
+        self.count_behind = 0 if is_whole else None  # the matches after the last of these, if that is known
 
-    def catch_up(self, layout: Layout, stale: set[str], inner_stale: set[str], matching: RowFilter) -> bool:
+    @property
+    def count(self) -> int | None:
+        known = len(self._unchanged) + len(self._changed)
+        return None if self.count_behind is None else known + self.count_behind
+
+    def catch_up(self, run: Run, stale: set[str], inner_stale: set[str]) -> bool:
         """False if DuckDB must be asked again."""
-        visible = layout.visible
+        layout, visible = run.layout, run.layout.visible
         if (expired := self._expiry.take_expired(visible.clock.stamp)) is None:
             return False
         stale |= expired
+        self.rows_changed += len(stale)
+        if (
+            not self.is_whole and stale and max(stale) > self._last_id
+        ):  # That row may have been counted, or not.
+            self.count_behind = None
         if len(stale) > max(_FEW_ROWS, layout.size // _CHANGED_SHARE):
             return False
         if any(each.id in stale or each.id in inner_stale for each in self.examples):
@@ -140,7 +172,7 @@ class _FirstRows:
             for each in layout.with_inner():
                 each.query.dependencies.definition(visible)  # which reaches the formulas' assumptions
             reported = take_notes()
-            matches = matching(rows)
+            matches = run.matching(rows)
             if not take_notes() <= reported:  # Later runs must report this too, so it needs an example.
                 return False
             layout.add_expiries(rows, self._expiry)
@@ -148,13 +180,14 @@ class _FirstRows:
         unknown = len(stale - self._seen) + len(inner_stale)
         self.examples = [each._replace(hidden=max(each.hidden - unknown, 0)) for each in self.examples]
         self._unchanged -= stale
-        self._changed = (self._changed - stale) | {row["Id"] for row in matches}
-        return True
+        self._changed -= stale
+        self._changed.update(row["Id"] for row in matches)
+        return len(self._changed) <= ROWS_MAX
 
     def rows(self, layout: Layout, wanted: int) -> list[Row] | None:
         """None if too few of DuckDB's rows are left to tell which come first."""
         in_order, unchanged, visible = self._in_order, self._unchanged, layout.visible
-        if len(unchanged) < wanted and not self._is_whole:
+        if len(unchanged) < wanted and not self.is_whole:
             return None
         front: list[str] = []
         while in_order and len(front) < wanted:
@@ -163,7 +196,7 @@ class _FirstRows:
         in_order.extendleft(reversed(front))
         read = visible.unshared(visible.all_rows).rows
         changed = read(layout.sobject, sorted(self._changed))
-        if changed and unchanged and not self._is_whole:  # Those behind DuckDB's last row are not needed.
+        if changed and unchanged and not self.is_whole:  # Those behind DuckDB's last row are not needed.
             while in_order[-1] not in unchanged:
                 in_order.pop()
             [last] = read(layout.sobject, [in_order[-1]])
