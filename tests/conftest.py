@@ -1,9 +1,20 @@
+import gc
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
 from sfsim.cli import main
+
+# Folders and modules that `make quick` leaves out whole. They start processes or servers, or run large jobs.
+_SLOW = """
+analysis api check cli data docs durability fuzz history jobs logs remote report runbook scenarios workers
+test_incidents.py test_pytest_plugin.py
+apex/test_bad_input.py apex/test_broken_code.py apex/test_json_properties.py apex/test_scalar_properties.py
+scheduler/test_continuity.py schema/test_catalogue_files.py schema/test_every_object.py soql/test_paths.py
+store/test_large_tables.py store/test_little_memory.py store/test_org_file.py
+"""
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -15,8 +26,18 @@ def _one_process():
 
 
 def pytest_collection_modifyitems(items):
-    """The month takes a fifth of the suite's time. Begun late, it would end with the other cores idle."""
+    slow = {Path(__file__).parent / name for name in _SLOW.split()}
+    for item in items:
+        if item.path in slow or item.path.parent in slow:
+            item.add_marker(pytest.mark.slow)
+    # The month takes a fifth of the suite's time. Begun late, it would end with the other cores idle.
     items.sort(key=lambda item: "three-vendors-month" not in item.name)
+
+
+def pytest_collection_finish():
+    """All that is loaded by now lasts for the whole run, so the garbage collector need not walk it again."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
 
 
 @dataclass

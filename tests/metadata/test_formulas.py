@@ -169,10 +169,11 @@ def test_a_filter_follows_a_setting_that_two_formulas_read_differently(tmp_path,
     assert org.query("SELECT COUNT() FROM Account WHERE F__c = 0") == 1
 
 
+@pytest.mark.slow
 def test_formulas_that_double_at_each_step_are_refused(tmp_path):
-    fields = [field(f"Account.F{n}__c", "Number", formula=f"F{n + 1}__c + " * 9 + "1") for n in range(6)]
+    fields = [field(f"Account.F{n}__c", "Number", formula=f"F{n + 1}__c + " * 9 + "1") for n in range(5)]
     with pytest.raises(InputError, match="20,000 terms"):
-        deployed(tmp_path, *fields, field("Account.F6__c", "Number"))
+        deployed(tmp_path, *fields, field("Account.F5__c", "Number"))
 
 
 @pytest.mark.parametrize("fast_path", [True, False])

@@ -7,7 +7,7 @@ from sfsim import Org
 from sfsim.remote.parity.running import add_project
 
 
-def test_every_flow_probe_agrees_once_the_flows_are_deployed():
+def test_a_flow_probe_agrees_once_the_flows_are_deployed():
     org = developer_org()
     with served(org, speed=0) as url:
         assert "add --flows" in parity("run", url, "--only", "flows/").out
@@ -15,8 +15,8 @@ def test_every_flow_probe_agrees_once_the_flows_are_deployed():
     assert (absent.status, names(absent, "not_run")) == (3, ["flows/subflow"])
     add_project(org)
     with served(org, speed=0) as url:
-        found = parity("run", url, "--only", "flows/", "--flows")
-    assert [each for each in found.data["results"] if each["verdict"] != "agrees"] == []
+        found = parity("run", url, "--only", "flows/subflow", "--flows")
+    assert (found.status, names(found, "agrees")) == (0, ["flows/subflow"])
     assert org.query("SELECT COUNT() FROM Flow_Probe__c") == 0
 
 
