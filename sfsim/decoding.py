@@ -26,20 +26,30 @@ def unicode_text(
             data, webencodings.Encoding(encoding, codecs.lookup(encoding)), "strict"
         )
     except UnicodeDecodeError as error:
-        if b"\0" in data[:_HEAD_LENGTH] and not error.encoding.startswith("utf-16"):
-            raise _not_text(file) from None
         before = error.object[: error.start]
         line = (before.count(b"\n") or before.count(b"\r")) + 1
-        name = error.encoding.upper() if error.encoding.startswith("utf") else encoding
-        raise InputError(f"this line is not {name} text", file=file, line=line, fix=fix(error)) from None
+        raise undecodable(file, data, encoding, error, line, fix(error)) from None
     except UnicodeError:
         raise InputError(f"this is not {encoding} text", file=file, fix="save it as UTF-8") from None
+    check_start(file, text)
+    return text
+
+
+def undecodable(
+    file: str | PathLike[str], head: bytes, encoding: str, error: UnicodeDecodeError, line: int, fix: str
+) -> InputError:
+    if b"\0" in head[:_HEAD_LENGTH] and not error.encoding.startswith("utf-16"):
+        return _not_text(file)
+    name = error.encoding.upper() if error.encoding.startswith("utf") else encoding
+    return InputError(f"this line is not {name} text", file=file, line=line, fix=fix)
+
+
+def check_start(file: str | PathLike[str], text: str) -> None:
     if "\0" in text[:8]:  # further on, it is only an odd character
         raise _not_text(file)
     if text.startswith(_MARKDOWN_FENCE):
         remedy = f"remove the lines of {_MARKDOWN_FENCE} that were copied with it"
         raise InputError("this starts with a Markdown code fence", file=file, line=1, fix=remedy)
-    return text
 
 
 def _not_text(file: str | PathLike[str]) -> InputError:

@@ -58,7 +58,8 @@ def _size_for_each(paths: list[str], sizes: list[int]) -> list[int | None]:
 
 def _transactions(path: str, notes: list[str]) -> Iterator["LoggedTransaction"]:
     """A file that is named has to be a log. In a folder or a zip, it is enough that one is."""
-    from sfsim.data.load.files import Finder, Source
+    from sfsim.data.load.files import Finder
+    from sfsim.data.load.source import Source
     from sfsim.logs import LOG_BYTES_MAX, NoLog, read_log
 
     if path == "-":

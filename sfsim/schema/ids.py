@@ -10,6 +10,7 @@ _SUFFIX_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"
 _CASE_BITS = bytes(ord("1") if chr(code).isupper() else ord("0") for code in range(256))
 _SUFFIX_OF_BITS = {f"{n:05b}"[::-1].encode(): letter for n, letter in enumerate(_SUFFIX_LETTERS)}
 _INSTANCE = "Sim"  # where a real Id names its server
+OWN_MARK = f"{_INSTANCE}0"  # follows the key prefix in the Ids of an org's own sequences
 _DIGITS = 9
 
 
@@ -86,7 +87,7 @@ class Sequences:
         """Keep clear of Ids that were loaded from another sfsim org."""
         highest: dict[str, str] = {}
         for record_id in ids:
-            if record_id.startswith(f"{_INSTANCE}0", 3) and record_id > highest.get(record_id[:3], ""):
+            if record_id.startswith(OWN_MARK, 3) and record_id > highest.get(record_id[:3], ""):
                 highest[record_id[:3]] = record_id
         for prefix, record_id in highest.items():
             number = sum(BASE62.index(digit) * 62**power for power, digit in enumerate(record_id[14:5:-1]))

@@ -13,14 +13,16 @@ lie over them in memory (`overlay.py`). When those grow too many, a commit merge
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 from sfsim.schema.catalog import Schema
+from sfsim.schema.fields import Field
 from sfsim.schema.ids import Sequences
-from sfsim.schema.objects import SObjectType
+from sfsim.schema.objects import ID, SObjectType
 from sfsim.store import flags, spilling
+from sfsim.store.base import Base
 from sfsim.store.reached import Reached
 from sfsim.store.scratch import Scratch
 from sfsim.store.states import StateTable
@@ -47,6 +49,10 @@ class _AtomicBlocks:
     def __init__(self, store: "Store") -> None:
         self._store = store
         self._starts: list[Mark] = []
+
+    @property
+    def innermost(self) -> Mark:
+        return self._starts[-1]
 
     def __enter__(self) -> None:
         self._starts.append(self._store.mark())
@@ -164,6 +170,40 @@ class Store:
         """
         table = self._start_bulk_write(sobject, area)
         table.rest_on(spilling.merged(self.scratch, sobject, table, sql), is_changed=True)
+
+    def as_base(self, sobject: SObjectType, fields: Iterable[Field], area: Area = Area.LIVE) -> Base:
+        """The table's present rows for SQL to read, with at least their Ids and these fields."""
+        table = self.find_table(area, sobject.name)
+        narrowed = replace(sobject, fields=tuple(dict.fromkeys([ID, *fields])))
+        base = table.unchanged_base or spilling.merged(self.scratch, narrowed, table)
+        with base.session():  # which checks an org file's table before its first use
+            return base
+
+    def condense_undo_log(self) -> None:
+        """Call this often in an atomic block that writes millions of rows, to keep its memory bounded.
+
+        The block can then be undone only as a whole, so no mark that was made inside it may be used again.
+        Indexes have to be asked for anew, as after a commit.
+        """
+        start = self._blocks.innermost.position
+        if len(self.undo_log) - start <= spilling.WRITES_BETWEEN_CHECKS:
+            return
+        written = self.undo_log[start:]
+        earlier: dict[Table, Table] = {}
+        rows: dict[Table, list[tuple[str, Row | None]]] = {}
+        for table, key, row in written:
+            if table not in earlier:  # Its first bulk write has noted all that it held by then.
+                if key or not isinstance(row, Table):
+                    rows.setdefault(table, []).append((key, row))
+                else:
+                    earlier[table] = row
+        for table, old_rows in rows.items():
+            earlier[table] = copy = earlier.get(table, table).fork([])
+            for key, row in reversed(old_rows):
+                copy.write(key, row)
+        self.undo_log[start:] = [(table, "", copy) for table, copy in earlier.items()]
+        self.bulk_writes += 1
+        self._keep_within_memory()
 
     def _start_bulk_write(self, sobject: SObjectType, area: Area) -> Table:
         table = self.find_table(area, sobject.name)

@@ -110,11 +110,11 @@ def test_a_bad_cell_gets_its_worksheet_and_row(org, tmp_path):
     ("limit", "old", "new", "message"),
     [
         ("workbook.BYTES_MAX", b"<sheetData>", b"<sheetData>", "at most 100 bytes, unpacked"),
-        ("sheet.ROWS_MAX", b'<row r="2"', b'<row r="999999999"', "at most 100 rows"),
-        ("sheet.CELLS_MAX", b'r="A2"', b'r="ZZ2"', "and 100 cells"),
-        ("sheet.ROWS_MAX", b'r="A2"', b'r="XFD2"', "at most 2,000 columns"),
-        ("sheet.ROWS_MAX", b"<worksheet", b'<!DOCTYPE a [<!ENTITY a "a">]><worksheet', "damaged"),
-        ("sheet.ROWS_MAX", b"</sheetData>", b"", "damaged"),
+        ("sheet.HELD_ROWS_MAX", b'<row r="2"', b'<row r="999999999"', "at most 100 rows"),
+        ("sheet.HELD_CELLS_MAX", b'r="A2"', b'r="ZZ2"', "and 100 cells"),
+        ("sheet.HELD_ROWS_MAX", b'r="A2"', b'r="XFD2"', "at most 2,000 columns"),
+        ("sheet.HELD_ROWS_MAX", b"<worksheet", b'<!DOCTYPE a [<!ENTITY a "a">]><worksheet', "damaged"),
+        ("sheet.HELD_ROWS_MAX", b"</sheetData>", b"", "damaged"),
     ],
 )
 def test_a_workbook_past_the_limits_is_refused(org, tmp_path, monkeypatch, limit, old, new, message):

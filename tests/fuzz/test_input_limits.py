@@ -28,6 +28,7 @@ CONSTANTS = {  # below sfsim, in the order of the page
     "Recipe": "data.generate.block:MAX_ROWS",
     "Data load": """data.load.files:FILES_MAX data.load.files:BYTES_MAX data.load.files:ZIP_DEPTH_MAX
         data.load.sheet:COLUMNS_MAX data.load.sheet:ROWS_MAX data.load.sheet:CELLS_MAX
+        data.load.source:WHOLE_BYTES_MAX data.load.sheet:HELD_ROWS_MAX data.load.sheet:HELD_CELLS_MAX
         data.load.delimited:CELL_MAX data.load.delimited:ROW_MAX data.load.tree:LENGTH_MAX
         data.load.tree:DEPTH_MAX data.load.workbook:BYTES_MAX data.load.sqlite_file:BYTES_MAX
         data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS data.history.columns:COUNT_MAX""",

@@ -15,9 +15,9 @@ from sfsim.data.history.logged import add_logs
 from sfsim.data.history.pages import may_be_page, read_pages
 from sfsim.data.history.plan import Plan
 from sfsim.data.history.summary import HistorySummary, open_questions, summarise
-from sfsim.data.load.files import Source
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet
+from sfsim.data.load.source import Source
 from sfsim.data.load.summary import listed
 from sfsim.database.code import full_name
 from sfsim.logs import LoggedTransaction, is_log, read_log
@@ -43,9 +43,9 @@ class HistoryLoad:
 
     def takes_file(self, source: Source) -> bool:
         """Logs and pasted pages are no tables, so they are taken before the loader reads them."""
-        if is_log(source.data):
+        if is_log(source.head):
             self._logged += read_log(source.name, source.data)
-        elif may_be_page(source.data) and (
+        elif may_be_page(source.head) and (
             pages := read_pages(source.name, source.text(self._options.encoding), self._notes)
         ):
             self.without_history(pages)
@@ -58,8 +58,9 @@ class HistoryLoad:
         """Take those that are history, and return the others."""
         others = []
         for sheet in sheets:
-            columns = Columns(self._db, sheet, self._options)
-            if name := _object_of(columns):
+            if name := _object_of(Columns(self._db, sheet, self._options)):
+                sheet.bring_into_memory()
+                columns = Columns(self._db, sheet, self._options)
                 columns.drop_nulls()
                 self._sheets[name].append(columns)
             else:

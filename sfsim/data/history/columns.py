@@ -1,7 +1,7 @@
 """A sheet of history, column by column, under whichever header its tool or its Setup page uses."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, tzinfo
 from itertools import chain
@@ -63,19 +63,19 @@ class Columns:
     def has(self, *fields: str) -> bool:
         return all(self[field] for field in fields)
 
-    def texts(self, field: str) -> list[str]:
+    def texts(self, field: str) -> Sequence[str]:
         return column.cells if (column := self[field]) else [""] * len(self.sheet)
 
     def ids(self, field: str) -> list[str]:
         return [text[:15] for text in self.texts(field)]
 
-    def read(self, field: str, convert: Callable[[str], T], null: T) -> list[T]:
+    def read(self, field: str, convert: Callable[[str], T], null: T) -> Sequence[T]:
         return self.sheet.read(column, convert, null) if (column := self[field]) else [null] * len(self.sheet)
 
-    def counts(self, field: str) -> list[int]:
+    def counts(self, field: str) -> Sequence[int]:
         return self.read(field, _count, 0)
 
-    def times(self, field: str) -> list[int | None]:
+    def times(self, field: str) -> Sequence[int | None]:
         if (column := self[field]) is None:
             return [None] * len(self.sheet)
         reader = self._dates = self._dates or self._date_reader()
@@ -107,7 +107,7 @@ class Columns:
         return DateReader(orders, zone or (self._db.zone if self.is_page else None), self._db.clock.now.year)
 
 
-def _span_ms(texts: list[str], order: str) -> int:
+def _span_ms(texts: Sequence[str], order: str) -> int:
     with suppress(BadCell):
         times = [to_ms(DateReader([order], UTC, 2050).moment(text)) for text in set(texts) if text]
         return max(times, default=0) - min(times, default=0)

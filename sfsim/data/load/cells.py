@@ -14,6 +14,7 @@ from sfsim.clock import zone_named
 from sfsim.data.load.dates import ORDERS, DateReader, are_iso, date_orders, exported_moments, read_time
 from sfsim.data.load.numbers import decimal_mark, read_number
 from sfsim.data.load.options import LoadOptions
+from sfsim.data.load.plain import BY_PREFIX, plain_form
 from sfsim.data.load.sheet import BadCell, Column, Sheet, settled
 from sfsim.data.load.summary import quoted
 from sfsim.database.database import Database
@@ -22,6 +23,7 @@ from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.ids import restore_case, to_id
 from sfsim.schema.values import EMAIL, YEARS, BadValue, stored
+from sfsim.store.slices import slices
 from sfsim.words import counted
 
 FLAGS = dict.fromkeys(
@@ -35,6 +37,7 @@ _DATE_TYPES = frozenset({FieldType.DATE, FieldType.DATETIME})
 _CHECKED_TEXT_TYPES = (FieldType.EMAIL, FieldType.PICKLIST, FieldType.MULTI_PICKLIST)
 _ROUNDED_BY_EXCEL = re.compile(r"\d[.,]\d{1,5}E\+(?:1[1-9]|[2-9]\d)")  # it does so from twelve digits on
 _CURRENCY_SIGN = re.compile(r"[$€£¥₹]|[A-Z]{3}")
+_TEXTS_AT_ONCE = 10_000
 _EXPORT_AGAIN = "export it again, and do not save it from a spreadsheet"
 
 
@@ -45,23 +48,33 @@ def id_in(text: str) -> str | None:
 
 def prefixes_in(column: Column) -> dict[str, str]:
     """The key prefixes of a column's Ids, each with a cell that has it."""
-    samples = {text[:3]: text for text in reversed(column.texts)}
-    found = {record_id[:3]: text for text in reversed(samples.values()) if (record_id := id_in(text))}
+    samples: dict[str, str] = {}
+    for text in column.sample(BY_PREFIX).texts:
+        samples.setdefault(text[:3], text)
+    found = {record_id[:3]: text for text in samples.values() if (record_id := id_in(text))}
     return {prefix: text for prefix, text in found.items() if not text.startswith(NO_ID)}
 
 
 class CellReader:
-    """Reads the columns of one sheet, which share their way of writing numbers and dates."""
+    """Reads the columns of one sheet, which share their way of writing numbers and dates.
+
+    A large sheet's `texts` are a sample, as `plain.py` explains, and may be too many to put in a list. So the
+    shortcuts that make lists are only for a column whose texts are one already.
+    """
 
     def __init__(self, db: Database, sheet: Sheet, fields: dict[Column, Field], options: LoadOptions) -> None:
         self._db = db
         self._sheet = sheet
         self._fields = fields
         self._options = options
+        is_utc = self._zone in ("UTC", "GMT")
+        self._samples = {
+            column: column.sample(plain_form(field, is_utc=is_utc), field) for column, field in fields.items()
+        }
 
-    def read(self, column: Column) -> tuple[Field, list[Any]]:
+    def read(self, column: Column) -> tuple[Field, Sequence[Any]]:
         """The values, and the field as wide as they need it."""
-        field = self._fields[column]
+        field, column = self._fields[column], self._samples[column]
         if field.type in TEXT_TYPES:
             return self._texts(column, field)
         if field.type in _NUMBER_TYPES:
@@ -72,55 +85,64 @@ class CellReader:
             return field, self._ids(column)
         return field, self._sheet.read(column, _READERS[field.type], stored(field, None))
 
-    def _ids(self, column: Column) -> list[str | None]:
-        if all(ids := list(map(to_id, column.texts))) and _NULL_ID not in ids:
+    def _ids(self, column: Column) -> Sequence[str | None]:
+        if (
+            isinstance(column.texts, list)
+            and all(ids := list(map(to_id, column.texts)))
+            and _NULL_ID not in ids
+        ):
             return column.spread(ids)
-        repaired = []
+        repaired = 0
 
         def convert(text: str) -> str | None:
+            nonlocal repaired
             record_id = to_id(text)
             if record_id is None:
                 record_id = _repaired_id(text)
-                repaired.append(text)
+                repaired += 1
             return None if record_id == _NULL_ID else record_id
 
         values = self._sheet.read(column, convert)
         if repaired:
             self._sheet.note(
-                f"restored the letter case of {counted(len(repaired), 'Id')} in {quoted(column.header)}."
+                f"restored the letter case of {counted(repaired, 'Id')} in {quoted(column.header)}."
             )
         return values
 
-    def _texts(self, column: Column, field: Field) -> tuple[Field, list[str | None]]:
+    def _texts(self, column: Column, field: Field) -> tuple[Field, Sequence[str | None]]:
         longest = max(map(len, column.texts), default=0)
         if longest > field.length:
             self._sheet.note(f"widened {field.name} from {field.length:,} to {longest:,} characters.")
             field = replace(field, length=longest)
-        if field.type is FieldType.EMAIL and all(map(EMAIL.fullmatch, column.texts)):  # twice as quick
+        is_listed = isinstance(column.texts, list)
+        if (
+            is_listed and field.type is FieldType.EMAIL and all(map(EMAIL.fullmatch, column.texts))
+        ):  # twice as quick
             is_lower = "".join(column.texts).islower()  # and so there is no need for copies
             return field, column.spread(column.texts if is_lower else list(map(str.lower, column.texts)))
         self._check_spreadsheet_damage(column, field)
         if field.type not in _CHECKED_TEXT_TYPES:
             return field, column.spread(column.texts)
-        refused = []
+        refused, example = 0, ""
 
         def convert(text: str) -> Any:
+            nonlocal refused, example
             try:
                 return stored(field, text)
             except BadValue:
-                refused.append(text)
+                refused, example = refused + 1, example or text
                 return text
 
         values = self._sheet.read(column, convert)
         if refused:
-            count = counted(len(refused), "value")
+            count = counted(refused, "value")
             self._sheet.note(
-                f"kept {count} of {field.name} that a save would refuse, such as {quoted(refused[0])}."
+                f"kept {count} of {field.name} that a save would refuse, such as {quoted(example)}."
             )
         return field, values
 
     def _check_spreadsheet_damage(self, column: Column, field: Field) -> None:
-        suspects = column.texts if "E+" in "".join(column.texts) else ()  # far quicker than the pattern
+        suspects = (text for text in column.texts if "E+" in text)  # far quicker than the pattern
         if rounded := next(filter(_ROUNDED_BY_EXCEL.fullmatch, suspects), None):
             if self._sheet.separator and not self._sheet.is_export:
                 fix = f"{_EXPORT_AGAIN}; or write out its digits"
@@ -133,7 +155,7 @@ class CellReader:
                     f"{field.name} may have lost leading zeros in a spreadsheet, as in {shortest}."
                 )
 
-    def _numbers(self, column: Column, field: Field) -> tuple[Field, list[Any]]:
+    def _numbers(self, column: Column, field: Field) -> tuple[Field, Sequence[Any]]:
         mark = self._sheet.decimal or self._options.decimal
         mark = mark or settled(column.texts, decimal_mark) or self._decimal_mark
         whole, plain_point = field.type is FieldType.INTEGER, self._sheet.separator in (",", None)
@@ -161,19 +183,21 @@ class CellReader:
 
     def _check_one_currency(self, column: Column) -> None:
         """A number keeps no sign, so amounts in several currencies would be summed as one."""
-        signs = list(dict.fromkeys(_CURRENCY_SIGN.findall(" ".join(column.texts))))
+        found = (_CURRENCY_SIGN.findall(" ".join(some)) for some in slices(column.texts, _TEXTS_AT_ONCE))
+        signs = list(dict.fromkeys(chain.from_iterable(found)))
         if len(signs) > 1 and all(field.name != CURRENCY for field in self._fields.values()):
             text = next(text for text in column.texts if signs[1] in text)
             fix = f"add a column {CURRENCY}, with each row's code"
             raise self._sheet.cell_error(column, text, f"is in another currency than {signs[0]} above", fix)
 
-    def _dates(self, column: Column, field: Field) -> list[Any]:
-        if field.type is FieldType.DATETIME and (moments := exported_moments(column.texts)):
+    def _dates(self, column: Column, field: Field) -> Sequence[Any]:
+        is_listed = isinstance(column.texts, list)
+        if is_listed and field.type is FieldType.DATETIME and (moments := exported_moments(column.texts)):
             return column.spread(moments)
         orders: Sequence[str] = [self._options.dates] if self._options.dates else ORDERS
         if not are_iso(column.texts):
             orders = date_orders(column.texts, orders)
-            others = (other.texts for other, each in self._fields.items() if each.type in _DATE_TYPES)
+            others = (other.texts for other in self._columns_of(_DATE_TYPES))
             orders = date_orders(chain.from_iterable(others), orders)
         reader = DateReader(orders, zone_named(self._zone) if self._zone else None, self._db.clock.now.year)
         parse = reader.day if field.type is FieldType.DATE else reader.moment
@@ -191,11 +215,13 @@ class CellReader:
             self._sheet.note(f"read two-digit years as {reader.last_year - 99} to {reader.last_year}.")
         return values
 
+    def _columns_of(self, types: frozenset[FieldType]) -> list[Column]:
+        return [self._samples[column] for column, field in self._fields.items() if field.type in types]
+
     @cached_property
     def _decimal_mark(self) -> str | None:
         """What the sheet's number columns show, if they agree."""
-        columns = (column for column, field in self._fields.items() if field.type in _NUMBER_TYPES)
-        shown = {settled(column.texts, decimal_mark) for column in columns} - {None}
+        shown = {settled(column.texts, decimal_mark) for column in self._columns_of(_NUMBER_TYPES)} - {None}
         return shown.pop() if len(shown) == 1 else None
 
     @cached_property

@@ -1,6 +1,7 @@
 """Data Export writes the platform's own tables, which differ in a few ways from what the API shows."""
 
 import re
+from collections.abc import Iterable
 
 from sfsim.data.load.cells import FLAGS, NO_ID, prefixes_in
 from sfsim.data.load.sheet import Column, Sheet
@@ -33,36 +34,35 @@ def as_the_api_shows_them(store: Store, sheets: list[Sheet]) -> list[Sheet]:
 
 def _keep_own_rows(store: Store, sheet: Sheet, sobject: SObjectType, files: dict[str, Sheet]) -> None:
     """Some objects share a table, as roles and territories do. The file of each holds the rows of both."""
-    prefixes, standard = prefixes_in(Column("Id", _ids(sheet))), standard_schema().get(sobject.name)
+    prefixes, standard = prefixes_in(_ids(sheet)), standard_schema().get(sobject.name)
     has_own_rows = standard is not None and standard.key_prefix in prefixes
     for prefix, sample in prefixes.items():
         owner = store.schema.of_id(prefix)
         if prefix in sobject.key_prefixes:
             continue
-        if has_own_rows or (owner and owner.name in files and sample in _ids(files[owner.name])):
+        if has_own_rows or (owner and owner.name in files and sample in _ids(files[owner.name]).cells):
             whose = (
                 f"{owner.name}, which come from {owner.name}.csv" if owner else f"another object ({prefix})"
             )
-            _leave_out(sheet, [text.startswith(prefix) for text in _ids(sheet)], f"with Ids of {whose}")
+            _leave_out(sheet, (text.startswith(prefix) for text in _ids(sheet).cells), f"with Ids of {whose}")
 
 
 def _keep_complete_rows(sheet: Sheet, sobject: SObjectType) -> None:
     """The tables of setup objects also hold rows that link nothing, such as a user without a territory."""
     for lookup in sobject.lookups:
         if lookup.required and (column := sheet.column(lookup.name)):
-            empty = [not text or text.startswith(NO_ID) for text in column.cells]
+            empty = (not text or text.startswith(NO_ID) for text in column.cells)
             _leave_out(sheet, empty, f"without {lookup.name}")
 
 
-def _leave_out(sheet: Sheet, unwanted: list[bool], which: str) -> None:
-    if any(unwanted):
-        sheet.note(f"left out {counted(sum(unwanted), 'row')} {which}.")
-        sheet.keep_rows([row for row, is_unwanted in enumerate(unwanted) if not is_unwanted])
+def _leave_out(sheet: Sheet, unwanted: Iterable[bool], which: str) -> None:
+    if any(flags := bytes(unwanted)):
+        sheet.note(f"left out {counted(sum(flags), 'row')} {which}.")
+        sheet.keep_rows(not flag for flag in flags)
 
 
-def _ids(sheet: Sheet) -> list[str]:
-    column = sheet.column("Id")
-    return column.cells if column else []
+def _ids(sheet: Sheet) -> Column:
+    return sheet.column("Id") or Column("Id", [])
 
 
 def _add_developer_names(store: Store, sheet: Sheet) -> None:
@@ -70,6 +70,7 @@ def _add_developer_names(store: Store, sheet: Sheet) -> None:
     labels, objects = sheet.column("Name"), sheet.column("SobjectType")
     if not (labels and objects) or sheet.column("DeveloperName"):
         return
+    sheet.bring_into_memory()
     rows = store.table("RecordType").scan()
     known = {(row.get("SobjectType"), row.get("Name")): row.get("DeveloperName") for row in rows}
     names, assumed = [], []

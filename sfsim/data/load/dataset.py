@@ -9,10 +9,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, RootModel
 
 from sfsim.data.csv_text import spelled
-from sfsim.data.load.files import Source
 from sfsim.data.load.names import FieldNames
 from sfsim.data.load.names import key as name_key
 from sfsim.data.load.sheet import Column, Sheet
+from sfsim.data.load.source import Source
 from sfsim.data.load.sqlite_file import Tables, open_tables
 from sfsim.data.load.summary import quoted
 from sfsim.database.database import Database

@@ -49,7 +49,7 @@ def are_iso(texts: Iterable[str]) -> bool:
     return all(map(_ISO.match, texts))
 
 
-def exported_moments(texts: list[str]) -> list[datetime] | None:
+def exported_moments(texts: Sequence[str]) -> list[datetime] | None:
     """None unless all are in UTC and whole seconds, as exports write them. Quicker than a DateReader."""
     if all(map(_EXPORTED.fullmatch, texts)):
         with suppress(ValueError):

@@ -3,13 +3,17 @@
 import csv
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
+from typing import IO
 
 from sfsim.data.csv_text import unescape
 from sfsim.data.load.footers import FOOTER_ROWS_MAX, Row, filled, footer_length
-from sfsim.data.load.sheet import COLUMNS_MAX, Column, Sheet, check_size
+from sfsim.data.load.sheet import COLUMNS_MAX, Column, Sheet, check_columns, check_totals
+from sfsim.data.load.staged_column import StagedColumn
+from sfsim.data.load.staging import CHARACTERS_PER_CELL, SEPARATOR, Room, Staging
 from sfsim.data.load.summary import listed, quoted
 from sfsim.errors import InputError
 from sfsim.words import counted
@@ -18,20 +22,21 @@ CELL_MAX = 10_000_000  # characters
 ROW_MAX = 2 * CELL_MAX
 _SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-_LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 # Salesforce's tools quote every header. A spreadsheet does not, and people do not either.
 _EXPORTED_HEADER = re.compile(r'"[\w.]+"(?:,"[\w.]+")*+\s*')
 _HEAD_LINES = 50  # the header is among these
 _HEADER_LENGTH = 100 * COLUMNS_MAX  # as much of a line as it takes to tell the header
 _ROWS_AT_ONCE = 200  # few enough to stay in the processor's cache
 _VARIED_TEXTS = 20_000
-# In texts joined by NUL, which is far quicker than asking of each: one has an odd start, or ends in a space.
-_MAY_NEED_CLEANING = re.compile(r"\0(?:[\s'#=]|(?<=\s\0))")
+# In joined cells, which is far quicker than asking of each: one has an odd start, or ends in a space.
+_MAY_NEED_CLEANING = re.compile(rf"{SEPARATOR}(?:[\s'#=]|(?<=\s{SEPARATOR}))")
 _EXCEL_TEXT = re.compile(r'="(\w*)"')  # keeps leading zeros
 
 
-def read_csv(file: str, text: str, is_field: Callable[[str], bool], notes: list[str]) -> Sheet:
-    lines = (line[0] for line in _LINE.finditer(text))
+def read_csv(
+    file: str, stream: IO[str], is_field: Callable[[str], bool], notes: list[str], room: Room
+) -> Sheet:
+    lines = iter(partial(stream.readline, ROW_MAX + 1), "")
     head = [line.removeprefix("\ufeff") for line in islice(lines, _HEAD_LINES)]
     separators = _SEPARATORS
     if head and (declared := _SEPARATOR_LINE.fullmatch(head[0])):
@@ -40,7 +45,7 @@ def read_csv(file: str, text: str, is_field: Callable[[str], bool], notes: list[
         separator, start = _find_header(head, separators, is_field)
         sheet = Sheet(file, [], (), notes, separator=separator)
         _note_titles(sheet, [line.strip(f'\r\n "{separator}') for line in head[:start]])
-        _fill(sheet, _rows(file, chain(head[start:], lines), separator, start))
+        _fill(sheet, _rows(file, chain(head[start:], lines), separator, start), room)
     sheet.is_export = bool(sheet.column("Id") and _EXPORTED_HEADER.fullmatch(head[start]))
     return sheet
 
@@ -58,7 +63,7 @@ def read_grid(sheet: Sheet, rows: Iterator[list[str]], is_field: Callable[[str],
                 yield line, cells + [""] * (len(head[start]) - len(cells)), after_gap
             after_gap = not any(cells)
 
-    _fill(sheet, numbered())
+    _fill(sheet, numbered(), None)
 
 
 def _note_titles(sheet: Sheet, lines: list[str]) -> None:
@@ -89,7 +94,7 @@ def _rows(file: str, lines: Iterable[str], separator: str, skipped: int) -> Iter
     try:
         for cells in reader:
             if len(cells) > COLUMNS_MAX:
-                check_size(file, 1, len(cells))
+                check_columns(file, len(cells))
             if cells and (cells[0].strip() or "".join(cells).strip()):
                 yield line, cells, after_gap
                 after_gap = False
@@ -138,39 +143,81 @@ def _cells_of(line: str, separator: str) -> list[str]:
     return []
 
 
-def _fill(sheet: Sheet, rows: Iterator[Row]) -> None:
+def _fill(sheet: Sheet, rows: Iterator[Row], room: Room | None) -> None:
     _, header, _ = next(rows, (1, [], False))
-    table = _Table(sheet, header)
-    pending: list[Row] = []
-    while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-        pending += chunk
-        table.add(pending[:-FOOTER_ROWS_MAX])
-        pending = pending[-FOOTER_ROWS_MAX:]
-    table.finish(pending)
+    with closing(_Table(sheet, header, room)) as table:
+        pending: list[Row] = []
+        while chunk := list(islice(rows, _ROWS_AT_ONCE)):
+            pending += chunk
+            table.add(pending[:-FOOTER_ROWS_MAX])
+            pending = pending[-FOOTER_ROWS_MAX:]
+        table.finish(pending)
 
 
 class _Table:
-    """Gathers rows into columns, in which equal cells share one string."""
+    """Gathers rows into columns: in memory, where equal cells share one string, or else in DuckDB."""
 
-    def __init__(self, sheet: Sheet, header: list[str]) -> None:
+    def __init__(self, sheet: Sheet, header: list[str], room: Room | None) -> None:
+        """Without a `room`, all rows stay in memory."""
         self._sheet = sheet
         self._header = header
-        self._columns = [Column(_cleaned(name), []) for name in header]
-        self._shared: list[dict[str, str]] = [{} for _ in header]
+        self._room = room
+        self._cells: list[list[str]] = [[] for _ in header]
+        self._shared: list[dict[str, str] | None] = [{} for _ in header]  # None if sharing does not pay
         self._lines = array("q")
-        self._short: list[str] = []
+        self._staging: Staging | None = None
+        self._rows = self._size = self._last_line = 0
+        self._short = array("q")
+
+    def close(self) -> None:
+        if self._staging:
+            self._staging.close()
 
     def add(self, rows: list[Row]) -> None:
         width, header = len(self._header), self._header
-        check_size(self._sheet.file, len(self._lines) + len(rows), width)
+        check_totals(self._sheet.file, self._rows + len(rows), (self._rows + len(rows)) * width)
         rows = [row for row in rows if (len(row[1]) == width and row[1] != header) or self._fit(*row[:2])]
-        if rows:
-            lines, cell_rows, _ = zip(*rows, strict=True)
-            self._lines.extend(lines)
-            columns = zip(*cell_rows, strict=True)
-            for column, shared, cells in zip(self._columns, self._shared, columns, strict=True):
-                column.cells += cells if column.is_varied else map(shared.setdefault, cells, cells)
-                column.is_varied |= len(shared) > max(_VARIED_TEXTS, len(column.cells) * 0.9)
+        if not rows:
+            return
+        lines, cell_rows, _ = zip(*rows, strict=True)
+        joined = _joined(map(SEPARATOR.join, cell_rows))
+        for cells in cell_rows if _MAY_NEED_CLEANING.search(joined) else ():
+            if _MAY_NEED_CLEANING.search(_joined(cells)):
+                cells[:] = [cell and _cleaned(cell) for cell in cells]
+        self._rows, self._last_line = self._rows + len(rows), lines[-1]
+        self._size += len(rows) * width + len(joined) // CHARACTERS_PER_CELL
+        if self._room and not self._staging and not self._room.fits(self._size):
+            self._start_staging(self._room)
+        if self._staging:
+            self._staging.add(lines, cell_rows)
+        else:
+            self._hold(lines, cell_rows)
+
+    def _hold(self, lines: Sequence[int], rows: Sequence[list[str]]) -> None:
+        self._lines.extend(lines)
+        for number, cells in enumerate(zip(*rows, strict=True)):
+            shared = self._shared[number]
+            self._cells[number] += cells if shared is None else map(shared.setdefault, cells, cells)
+            if shared and len(shared) > max(_VARIED_TEXTS, self._rows * 0.9):
+                self._shared[number] = None
+
+    def _start_staging(self, room: Room) -> None:
+        self._staging = Staging(room.scratch, len(self._header))
+        rows = zip(*self._cells, strict=True)
+        for start in range(0, len(self._lines), _ROWS_AT_ONCE):
+            self._staging.add(self._lines[start : start + _ROWS_AT_ONCE], list(islice(rows, _ROWS_AT_ONCE)))
+        self._cells, self._shared = [], []
+
+    def _columns(self) -> tuple[Sequence[int], list[Column]]:
+        """Of the rows so far, with their lines."""
+        headers = map(_cleaned, self._header)
+        if self._staging:
+            lines, cells = self._staging.columns(self._size)
+            return lines, list(map(StagedColumn, headers, cells))
+        held = zip(headers, self._cells, self._shared, strict=True)
+        return self._lines, [
+            Column(header, cells, is_varied=shared is None) for header, cells, shared in held
+        ]
 
     def _fit(self, line: int, cells: list[str]) -> bool:
         """Give a row the header's width, and say whether it is a record."""
@@ -188,30 +235,31 @@ class _Table:
             )
             raise InputError(cause, file=self._sheet.file, line=line, fix=fix)
         if filled(self._header[len(cells) :]):
-            self._short.append(str(line))
+            self._short.append(line)
         cells[:] = cells[:width] + [""] * (width - len(cells))
         return True
 
     def finish(self, last_rows: list[Row]) -> None:
         sheet = self._sheet
-        end = len(last_rows) - footer_length(sheet.file, last_rows, self._columns)
+        end = len(last_rows) - footer_length(sheet.file, last_rows, self._columns()[1])
         self.add(last_rows[:end])
         if end < len(last_rows):
             line, cells, _ = last_rows[end]
             sheet.note(f"skipped the footer, from line {line}: {quoted(filled(cells)[0])}.")
         if self._short:
-            if self._short == [str(self._lines[-1])] and len(self._lines) > 2:
+            if self._short[0] == self._last_line and self._rows > 2:
                 cause = "the last row has fewer cells than all the others, so the file may be cut off"
                 fix = "export it again, or complete the row"
-                raise InputError(cause, file=sheet.file, line=self._lines[-1], fix=fix)
+                raise InputError(cause, file=sheet.file, line=self._last_line, fix=fix)
             sheet.note(f"rows with fewer cells than the header end in nulls: line {listed(self._short)}.")
-        for column, shared in zip(self._columns, self._shared, strict=True):
-            if not column.is_varied:
-                column.texts = list(filter(None, shared))
-            if _MAY_NEED_CLEANING.search("\0{}\0".format("\0".join(column.texts))):
-                column.replace({text: clean for text in column.texts if (clean := _cleaned(text)) != text})
-        sheet.columns = [column for column in self._columns if column.header or column.texts]
-        sheet.places = self._lines
+        sheet.places, columns = self._columns()
+        sheet.columns = [column for column in columns if column.header or column.texts]
+        if self._room and not self._staging:
+            self._room.taken += self._size
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return f"{SEPARATOR}{SEPARATOR.join(texts)}{SEPARATOR}"
 
 
 def _cleaned(cell: str) -> str:

@@ -1,6 +1,7 @@
 """Telling the footer and the totals of a report or a spreadsheet from records."""
 
 import re
+from itertools import chain
 
 from sfsim.data.load.numbers import is_sum, readings
 from sfsim.data.load.sheet import Column
@@ -69,9 +70,10 @@ def _is_total(file: str, row: Row, above: list[Row], columns: list[Column]) -> b
         return True
     # Total is also a company's name.
     for index, (column, cell) in enumerate(zip(columns, cells, strict=False)):
-        earlier = filled(column.cells + [other[index] for _, other, _ in above if index < len(other)])
-        if earlier and (
-            (column.header.lower() == "id" and to_id(earlier[0])) or is_sum(cell.strip(), earlier)
+        last = filled([other[index] for _, other, _ in above if index < len(other)])
+        first = next(filter(None, chain(column.cells, last)), None)
+        if first and (
+            (column.header.lower() == "id" and to_id(first)) or is_sum(cell.strip(), column.cells, last)
         ):
             return True
     cause = f"the last row, {quoted(label)}, could be a record or a row of totals"

@@ -3,15 +3,18 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from operator import eq
 from typing import Any
 
 from sfsim.data.load.cells import id_in
 from sfsim.data.load.names import FieldNames, is_custom
 from sfsim.data.load.sheet import BadCell, Column, Sheet
 from sfsim.data.load.summary import listed, quoted
-from sfsim.data.load.tree import json_column
+from sfsim.data.load.tree import json_cell
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import COMPOUND_TYPES, Field, FieldType, component_keys
 from sfsim.schema.objects import ID, SObjectType
@@ -22,6 +25,7 @@ _PATH = re.compile(
 _API_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _RESULT_COLUMNS = ("_", "attributes", "sf__created", "sf__error")
 _RESULT_TEXT = re.compile(r"Item (?:Created|Updated|Deleted)|Extracted record")
+_CELLS_KEPT = 100_000  # of JSON, once it is parsed
 _KEY_TYPES = (FieldType.TEXT, FieldType.NUMBER, FieldType.EMAIL)
 _NAMING_FIELDS = ("Username", "DeveloperName", "CaseNumber", "Name", "Email", "Alias")
 
@@ -132,11 +136,20 @@ class _Matcher:
         if not column.texts or not self._exact.isdisjoint(field.components):
             self._ignore(column, "made up of other fields")
             return
-        rows = self._sheet.read(column, _parts_in, {})
-        keys = component_keys(field)
+        keys, read = component_keys(field), lru_cache(_CELLS_KEPT)(_parts_in)
+        filled, textual = set[str](), set[str]()
+
+        def note_parts(text: str) -> None:
+            filled.update(part for part, value in read(text).items() if value)
+            textual.update(part for part, value in read(text).items() if type(value) is str)
+
+        def cell(part: str, text: str) -> str:
+            return json_cell(read(text).get(part))
+
+        self._sheet.converted(column, note_parts)
         for name, part in keys.items():
-            self._put(self._layout.fields, name, json_column(column.header, [row.get(part) for row in rows]))
-        if others := {part for row in rows for part in row if row[part]} - {*keys.values()}:
+            self._put(self._layout.fields, name, column.mapped(partial(cell, part), part in textual))
+        if others := filled - {*keys.values()}:
             self._sheet.note(
                 f"ignored {listed(list(map(quoted, sorted(others))))} in {quoted(column.header)}."
             )
@@ -156,7 +169,7 @@ class _Matcher:
         earlier = next((other for known, other in columns.items() if known.lower() == name.lower()), None)
         if earlier is None:
             columns[name] = column
-        elif _comparable(earlier) == _comparable(column):
+        elif all(map(eq, _comparable(earlier), _comparable(column))):
             self._ignore(column, "the same as another column")
         else:
             cause = f"the columns {quoted(earlier.header)} and {quoted(column.header)} both hold {name}"
@@ -249,9 +262,9 @@ def _parts_in(text: str) -> dict[str, Any]:
     raise BadCell("does not show its parts", "export each part as a column, such as BillingCity")
 
 
-def _comparable(column: Column) -> list[str]:
+def _comparable(column: Column) -> Iterator[str]:
     """A report can show an Id in both of its lengths."""
-    return [id_in(text) or text for text in column.cells]
+    return (id_in(text) or text for text in column.cells)
 
 
 def _is_added_by_a_tool(column: Column) -> bool:

@@ -1,8 +1,11 @@
 """Adding the fields that files have and the org lacks, each with the type that its values show."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
+from sfsim.data.load import plain
 from sfsim.data.load.cells import NO_ID, prefixes_in
 from sfsim.data.load.dates import has_time, is_date
 from sfsim.data.load.headers import Layout
@@ -34,7 +37,9 @@ def add_fields(store: Store, layouts: list[Layout]) -> None:
             columns.setdefault((layout.object, name.lower()), []).append(column)
     for layout in layouts:
         sobject = store.schema[layout.object]
-        is_data_export = "IsDeleted" in layout.fields and layout.fields["IsDeleted"].texts[:1] == ["0"]
+        is_data_export = (
+            "IsDeleted" in layout.fields and next(iter(layout.fields["IsDeleted"].texts), "") == "0"
+        )
         added = [
             _inferred(store.schema, name, columns[layout.object, name.lower()], is_data_export)
             for name in layout.new_fields
@@ -66,30 +71,33 @@ def _described(field: Field) -> str:
 
 
 def _inferred(schema: Schema, name: str, columns: list[Column], is_data_export: bool) -> Field:
-    merged = Column(name, [text for column in columns for text in column.texts])
-    texts = merged.texts
+    def texts(form: plain.Plain) -> Iterator[str]:
+        return chain.from_iterable(column.sample(form).texts for column in columns)
+
     label = "" if columns[0].header.lower() == name.lower() else columns[0].header
     field = Field(name, FieldType.TEXT, label)
-    if not texts:
+    if not any(column.texts for column in columns):
         return field
     if not any(column.is_text for column in columns):
         # Data Export writes a custom number as 1.0, but a standard count as 1, which is also its true.
         may_be_flag = (is_data_export and is_custom(name)) or bool(_FLAG_NAME.search(bare(name)))
         digits_are_flags = may_be_flag and not any("" in c.cells for c in columns)
         if all(
-            text.lower() in ("true", "false") or (digits_are_flags and text in ("0", "1")) for text in texts
+            text.lower() in ("true", "false") or (digits_are_flags and text in ("0", "1"))
+            for text in texts(plain.NONE)
         ):
             return Field(name, FieldType.CHECKBOX, label)
-        if not _CODE_NAME.search(bare(name)) and (scale := _scale(texts)) is not None:
-            kind = FieldType.PERCENT if any(text.endswith("%") for text in texts) else FieldType.NUMBER
+        if not _CODE_NAME.search(bare(name)) and (scale := _scale(texts(plain.DECIMAL))) is not None:
+            is_percent = any(text.endswith("%") for text in texts(plain.DECIMAL))
+            kind = FieldType.PERCENT if is_percent else FieldType.NUMBER
             return Field(name, kind, label, scale=scale)
-    if all(map(_is_id, texts)):
-        parents = _parents(schema, set(prefixes_in(merged)))
+    if all(map(_is_id, texts(plain.ID))):
+        parents = _parents(schema, {prefix for column in columns for prefix in prefixes_in(column)})
         return Field(name, FieldType.LOOKUP if parents else FieldType.ID, label, reference_to=parents)
-    if all(map(is_date, texts)):
-        has_times = any(has_time(text) and not text.endswith(" 00:00:00") for text in texts)
+    if all(map(is_date, texts(plain.DATE))):
+        has_times = any(has_time(text) and not text.endswith(" 00:00:00") for text in texts(plain.DATE))
         return Field(name, FieldType.DATETIME if has_times else FieldType.DATE, label)
-    longest = max(map(len, texts))
+    longest = max(map(len, texts(plain.BY_LENGTH)))
     return (
         Field(name, FieldType.LONG_TEXT, label, max(longest, _LONG_TEXT_MAX))
         if longest > _TEXT_MAX
@@ -107,12 +115,12 @@ def _parents(schema: Schema, prefixes: set[str]) -> tuple[str, ...]:
     return tuple(sorted({owner.name for owner in owners if owner})) if all(owners) else ()
 
 
-def _scale(texts: list[str]) -> int | None:
+def _scale(texts: Iterable[str]) -> int | None:
     """The most decimals, or None unless all are numbers. Leading zeros and the like show a code."""
     scale = 0
     for text in texts:
-        if plain := _PLAIN_NUMBER.fullmatch(text):
-            decimals = len(plain[1] or "")
+        if digits := _PLAIN_NUMBER.fullmatch(text):
+            decimals = len(digits[1] or "")
         elif not _NOT_A_QUANTITY.match(text) and text[0] != "(" and (found := readings(text)):
             if re.search("[A-Z]{3}", text) or any(
                 number.adjusted() >= DIGITS_MAX for number in found.values()

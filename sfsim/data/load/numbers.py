@@ -1,7 +1,9 @@
 """Numbers, with a decimal point or a decimal comma, thousands separators and currency signs."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
+from itertools import chain
 
 from sfsim.data.load.sheet import BadCell
 
@@ -62,8 +64,8 @@ def read_number(text: str, mark: str | None, *, whole: bool, plain_point: bool) 
     return numbers[0]
 
 
-def is_sum(total: str, texts: list[str]) -> bool:
+def is_sum(total: str, *parts: Sequence[str]) -> bool:
     return any(
-        sum(readings(text).get(mark, 0) for text in texts) == number
+        sum(readings(text).get(mark, 0) for text in chain(*parts) if text) == number
         for mark, number in readings(total).items()
     )

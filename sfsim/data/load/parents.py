@@ -1,11 +1,11 @@
 """Lookups: the order of objects, parents that are named by a key, and parents that were not exported."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from sfsim.data.load.batch import Batch
 from sfsim.data.load.summary import quoted
+from sfsim.data.load.tallies import looked_up, tally
 from sfsim.data.load.users import People
 from sfsim.database.database import Database
 from sfsim.schema.catalog import Schema
@@ -39,61 +39,75 @@ def is_setup(schema: Schema, batch: Batch) -> bool:
 
 def resolve_keys(db: Database, batch: Batch, unwritten: list[Batch], people: People) -> None:
     """Fill the lookups that the file gives by a parent's name or external Id."""
-    for lookup, (key, values) in batch.keys.items():
-        parent, sheet = batch.layout.parents[lookup], batch.sheet
-        index = _index(db, batch, parent.parent, key, unwritten)
-        ids: dict[Any, str | None] = {None: None}
-        for row, value in enumerate(values):
-            if value in ids:
-                continue
-            text = parent.column.cells[row]
-            found = sorted(index.get(_folded(key, value), ()))
-            if len(found) > 1 and parent.parent != "Profile":  # a built-in profile and its exported namesake
-                problem = f"is the {key.name} of {len(found)} {parent.parent} records"
-                raise sheet.cell_error(parent.column, text, problem, f"export {lookup} too")
-            ids[value] = found[0] if found else _stand_in(db, batch, parent.parent, key, text, people)
-            if ids[value] is None and key.external_id:
-                fix = f"load the {parent.parent} file first, or in the same folder"
-                raise sheet.cell_error(parent.column, text, f"is the {key.name} of no {parent.parent}", fix)
-        batch.values[lookup] = [ids[value] for value in values]
-        if not key.external_id:
-            sheet.note(f"found {lookup} by the {key.name} in {quoted(parent.column.header)}.")
-        if lost := [value for value in values if value is not None and ids[value] is None]:
-            sheet.note(
-                f"{lookup} stays empty in {counted(len(lost), 'row')}: "
-                f"no {parent.parent} has their {key.name}, such as {quoted(str(lost[0]))}."
+    for lookup in batch.keys:
+        _resolve(db, batch, lookup, unwritten, people)
+
+
+def _resolve(db: Database, batch: Batch, lookup: str, unwritten: list[Batch], people: People) -> None:
+    (key, values), parent, sheet = batch.keys[lookup], batch.layout.parents[lookup], batch.sheet
+    ids_with = _finder(db, batch, parent.parent, key, unwritten)
+    lost, example = 0, None
+
+    def find(value: Any, rows: int, first: int) -> str | None:
+        nonlocal lost, example
+        found, cells = ids_with(value), parent.column.cells
+        if len(found) > 1 and parent.parent != "Profile":  # a built-in profile and its exported namesake
+            problem = f"is the {key.name} of {len(found)} {parent.parent} records"
+            raise sheet.cell_error(parent.column, cells[first], problem, f"export {lookup} too")
+        if found:
+            return min(found)
+        if parent.parent in ("User", "RecordType"):
+            return _stand_in(db, batch, parent.parent, key, cells[first], people)
+        if key.external_id:
+            fix = f"load the {parent.parent} file first, or in the same folder"
+            raise sheet.cell_error(
+                parent.column, cells[first], f"is the {key.name} of no {parent.parent}", fix
             )
+        lost, example = lost + rows, example if lost else value
+        return None
+
+    batch.values[lookup] = looked_up(values, find)
+    if not key.external_id:
+        sheet.note(f"found {lookup} by the {key.name} in {quoted(parent.column.header)}.")
+    if lost:
+        sheet.note(
+            f"{lookup} stays empty in {counted(lost, 'row')}: "
+            f"no {parent.parent} has their {key.name}, such as {quoted(str(example))}."
+        )
 
 
-def _folded(key: Field, value: Any) -> Hashable:
-    return fold(value) if key.ignores_case else value
-
-
-def _index(
+def _finder(
     db: Database, child: Batch, parent: str, key: Field, unwritten: list[Batch]
-) -> dict[Hashable, list[str]]:
-    rows = db.store.table(parent).scan()
-    values = {
-        row["Id"]: row.get(key.name)
-        for row in rows
-        if parent != "RecordType" or row.get("SobjectType") == child.object
-    }
+) -> Callable[[Any], list[str]]:
+    """Gives the parents that have a value, among the org's rows and those that are still to be written."""
+
+    def folded(value: Any) -> Hashable:
+        return fold(value) if key.ignores_case else value
+
+    coming: dict[str, Any] = {}
     for batch in unwritten:
         if batch.object == parent and key.name in batch.values:
-            values.update(zip(batch.values["Id"], batch.values[key.name], strict=True))
-    index: dict[Hashable, list[str]] = {}
-    for record_id, value in values.items():
+            coming.update(zip(batch.values["Id"], batch.values[key.name], strict=True))
+    by_value: dict[Hashable, list[str]] = {}
+    for record_id, value in coming.items():
         if value is not None:
-            index.setdefault(_folded(key, value), []).append(record_id)
-    return index
+            by_value.setdefault(folded(value), []).append(record_id)
+    table = db.store.table(parent)
+    stored = table.finder(key.name, folded=key.ignores_case)
+
+    def find(value: Any) -> list[str]:
+        ids = [each for each in stored(value) if each not in coming]
+        if parent == "RecordType":
+            ids = [each for each in ids if table[each].get("SobjectType") == child.object]
+        return ids + by_value.get(folded(value), [])
+
+    return find
 
 
-def _stand_in(db: Database, child: Batch, parent: str, key: Field, name: str, people: People) -> str | None:
+def _stand_in(db: Database, child: Batch, parent: str, key: Field, name: str, people: People) -> str:
     """A user or a record type is little more than its name, so a missing one is made from it."""
     if parent == "User":
         return people.add_named(key.name, name)
-    if parent != "RecordType":
-        return None
     child.sheet.note(f"added the record type {quoted(name)} to {child.object}.")
     values = {"Name": name, "DeveloperName": name.replace(" ", "_"), "SobjectType": child.object}
     return str(db.writer(parent, db.admin_id).add(**values)["Id"])
@@ -101,32 +115,54 @@ def _stand_in(db: Database, child: Batch, parent: str, key: Field, name: str, pe
 
 def note_missing_parents(db: Database, batch: Batch) -> None:
     for lookup in db.schema[batch.object].lookups:
-        uses = Counter(batch.values.get(lookup.name, ()))
-        del uses[None]
-        missing = [each for each in uses if not (db.find_row(each) or db.find_row(each, deleted=True))]
-        if missing:
-            _check_letter_case(db, batch, lookup, missing)
-            rows, parents = (
-                counted(sum(uses[each] for each in missing), "row"),
-                counted(len(missing), "parent"),
-            )
+        if lookup.name not in batch.values:
+            continue
+        rows = parents = 0
+        example, check_case = "", None
+        for record_id, uses in _missing(db, lookup, batch.values[lookup.name]):
+            check_case = check_case or _letter_case_check(db, batch, lookup)
+            check_case(record_id)
+            rows, parents, example = rows + uses, parents + 1, example or record_id
+        if rows:
             batch.sheet.note(
-                f"{lookup.name} in {rows} points at {parents} not in this org, such as {missing[0]}; "
-                f"{lookup.relationship} reads as null there."
+                f"{lookup.name} in {counted(rows, 'row')} points at {counted(parents, 'parent')} not in this "
+                f"org, such as {example}; {lookup.relationship} reads as null there."
             )
 
 
-def _check_letter_case(db: Database, batch: Batch, lookup: Field, missing: list[str]) -> None:
+def _missing(db: Database, lookup: Field, ids: Sequence[str | None]) -> Iterator[tuple[str, int]]:
+    """The Ids that no row has, each with the number of its uses."""
+    large = [name for name in lookup.reference_to if db.store.table(name).overlay is not None]
+    for record_id, uses, _ in tally(ids, (db.store.as_base(db.schema[name], []) for name in large)):
+        if not (db.find_row(record_id) or db.find_row(record_id, deleted=True)):
+            yield record_id, uses
+
+
+def _letter_case_check(db: Database, batch: Batch, lookup: Field) -> Callable[[str], None]:
     """A 15-character Id cannot be repaired. It shows when parents match only without regard to case."""
     column = batch.layout.fields[lookup.name]
-    if any(len(text) != 15 for text in column.texts):
-        return
-    loaded = [each[:15] for name in lookup.reference_to for each in db.store.table(name)]
-    if not any(joined.isupper() or joined.islower() for joined in map("".join, (column.texts, loaded))):
-        return
-    folded = {each.lower(): each for each in loaded}
-    for text in (each[:15] for each in missing):
+
+    def loaded() -> Iterator[str]:
+        return (each[:15] for name in lookup.reference_to for each in db.store.table(name))
+
+    is_short = all(len(text) == 15 for text in column.texts)
+    is_suspect = is_short and (_has_one_case(column.texts) or _has_one_case(loaded()))
+    folded = {each.lower(): each for each in loaded()} if is_suspect else {}
+
+    def check(record_id: str) -> None:
+        text = record_id[:15]
         twin = folded.get(text.lower(), text)
         if text[:-2] != twin[:-2]:  # neighbouring Ids differ in the case of their last letters anyway
             problem = f"differs from the loaded Id {twin} only in letter case, which has been changed in one"
             raise batch.sheet.cell_error(column, text, problem, "export both files again")
+
+    return check
+
+
+def _has_one_case(texts: Iterable[str]) -> bool:
+    has_upper = has_lower = False
+    for text in texts:
+        has_upper, has_lower = has_upper or text != text.lower(), has_lower or text != text.upper()
+        if has_upper and has_lower:
+            break
+    return has_upper != has_lower

@@ -10,12 +10,13 @@ from sfsim.data.load.files import (
     TEXT_SUFFIXES,
     WORKBOOK_SUFFIXES,
     Finder,
-    Source,
     is_mapping_name,
 )
 from sfsim.data.load.names import KnownHeaders
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet, TooLarge, check_totals
+from sfsim.data.load.source import Source
+from sfsim.data.load.staging import Room
 from sfsim.data.load.summary import listed, quoted
 from sfsim.data.load.tree import TreeReader, planned_files, read_json
 from sfsim.database.database import Database
@@ -63,6 +64,7 @@ class _Reader:
         self._problems = problems
         self._finder = Finder(notes)
         self._headers = KnownHeaders(db.schema)
+        self._room = Room(db.store.scratch)
         self._rows = self._cells = 0
         self.sheets: list[Sheet] = []
         self.json_files: list[str] = []  # one without records gives no sheet
@@ -117,7 +119,9 @@ class _Reader:
             yield from self._json(source, is_alone=source.name == str(start))
         else:
             is_field = self._headers.test_for(self._object or PurePath(source.name).stem)
-            yield read_csv(source.name, source.text(self._options.encoding), is_field, self._notes)
+            with source.reading(self._options.encoding) as stream:
+                sheet = read_csv(source.name, stream, is_field, self._notes, self._room)
+            yield sheet
 
     def _json(self, source: Source, *, is_alone: bool) -> Iterator[Sheet]:
         document = read_json(source.name, source.text(self._options.encoding))

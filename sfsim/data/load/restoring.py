@@ -5,6 +5,7 @@ from collections.abc import Callable
 from sfsim.data.load.batch import Batch, check_required, check_unique
 from sfsim.data.load.parents import is_setup, note_missing_parents, parents_first, resolve_keys
 from sfsim.data.load.summary import LoadedFile
+from sfsim.data.load.tallies import own_ids
 from sfsim.data.load.users import People
 from sfsim.data.load.writing import BatchWriter, assign_ids
 from sfsim.database.database import Database
@@ -44,7 +45,7 @@ class Restoration:
         for batch in self._batches:
             for name, values in batch.values.items():
                 if self._db.schema[batch.object].by_name[name].type in ID_TYPES:
-                    self._db.store.sequences.skip_past(filter(None, values if name == "Id" else set(values)))
+                    self._db.store.sequences.skip_past(own_ids(values))
         for batch in self._batches:
             assign_ids(self._db, batch)
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from sfsim.data.load.files import Source
 from sfsim.data.load.sheet import check_size
+from sfsim.data.load.source import Source
 from sfsim.errors import InputError
 
 BYTES_MAX = 1_000_000_000  # of the tables, and again of the text that is read from them

@@ -38,7 +38,7 @@ class LoadSummary:
         return sum(file.updated for file in self.files)
 
 
-def listed(names: Collection[str]) -> str:
+def listed(names: Collection[object]) -> str:
     return some_of(list(names), _LISTED_MAX)
 
 

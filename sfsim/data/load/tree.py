@@ -81,7 +81,7 @@ class TreeReader:
         for name, found in self._by_object.items():
             headers = dict.fromkeys(header for row in found.rows for header in row)
             check_size(self._file, len(found.rows), len(headers))
-            columns = [json_column(header, [row.get(header) for row in found.rows]) for header in headers]
+            columns = [_json_column(header, [row.get(header) for row in found.rows]) for header in headers]
             yield Sheet(self._file, columns, found.places, self._notes, name, references=found.references)
 
     def _walk(self, records: Any, parent: tuple[str | None, str, str] | None, depth: int) -> None:
@@ -143,12 +143,12 @@ class TreeReader:
         return lookups[0] if lookups else invented
 
 
-def json_column(header: str, values: list[Any]) -> Column:
+def _json_column(header: str, values: list[Any]) -> Column:
     is_text = any(type(value) is str for value in values)
-    return Column(_cell(header), list(map(_cell, values)), is_text)
+    return Column(json_cell(header), list(map(json_cell, values)), is_text)
 
 
-def _cell(value: str | bool | None) -> str:
+def json_cell(value: str | bool | None) -> str:
     # JSON can spell half of a surrogate pair, which no file can hold.
     return value.strip().encode(errors="replace").decode() if isinstance(value, str) else spelled(value)
 

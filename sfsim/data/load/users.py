@@ -5,6 +5,7 @@ import re
 from sfsim.clock import zone_named
 from sfsim.data.load.batch import Batch
 from sfsim.data.load.summary import listed, quoted
+from sfsim.data.load.tallies import distinct
 from sfsim.database.database import Database
 from sfsim.errors import InputError
 from sfsim.setup.new_org import STANDARD_USER, user_values
@@ -53,7 +54,7 @@ class People:
         for lookup in self._db.schema[batch.object].lookups:
             if "User" not in lookup.reference_to and "Profile" not in lookup.reference_to:
                 continue
-            for record_id in filter(None, dict.fromkeys(batch.values.get(lookup.name, ()))):
+            for record_id in distinct(batch.values.get(lookup.name, ())):
                 sobject = self._db.schema.of_id(record_id)
                 if sobject is None or self._db.find_row(record_id):
                     continue

@@ -14,9 +14,10 @@ from typing import Any
 from openpyxl import load_workbook
 
 from sfsim.data.load.delimited import CELL_MAX, read_grid
-from sfsim.data.load.files import Source, is_plainly_packed
+from sfsim.data.load.files import is_plainly_packed
 from sfsim.data.load.names import KnownHeaders
-from sfsim.data.load.sheet import Sheet, check_size, check_totals
+from sfsim.data.load.sheet import Sheet, check_held, check_size
+from sfsim.data.load.source import Source
 from sfsim.errors import InputError
 
 BYTES_MAX = 500_000_000  # unpacked
@@ -85,7 +86,7 @@ class _Workbook:
         file, results = sheet.file, None
         for line, cells in enumerate(self._rows_of(worksheet), 1):
             self._rows, self._cells = self._rows + 1, self._cells + len(cells)
-            check_totals(file, self._rows, self._cells)
+            check_held(file, self._rows, self._cells)
             if formulas := [index for index, cell in enumerate(cells) if cell.data_type == "f"]:
                 results = results or enumerate(self._rows_of(self._with_results[worksheet.title]), 1)
                 cells = next(row for number, row in results if number == line)

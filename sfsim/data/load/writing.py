@@ -1,9 +1,13 @@
 """Writing a batch: straight into the store, or through the save path with its triggers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
-from sfsim.data.load.batch import Batch
+from sfsim.data.load.batch import Batch, rows_of
+from sfsim.data.load.new_rows import Columns, NewRows, depends_on_earlier_rows, new_and_known
+from sfsim.data.load.staged import Staged, staged
 from sfsim.data.load.summary import LoadedFile
+from sfsim.data.load.tallies import distinct
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.database import Database
 from sfsim.database.dml import Operation, Options, save
@@ -22,26 +26,30 @@ from sfsim.words import counted
 
 def assign_ids(db: Database, batch: Batch) -> None:
     """Rows without an Id get one. A custom setting takes the place of the row with its owner or name."""
-    sobject, ids = db.schema[batch.object], batch.values["Id"]
+    sobject = db.schema[batch.object]
     if sobject.kind in (ObjectKind.HIERARCHY_SETTING, ObjectKind.LIST_SETTING):
         _match_settings(db, batch, "SetupOwnerId" if "SetupOwnerId" in sobject.by_name else "Name")
-    if None in ids:
+    if None in (ids := batch.values["Id"]):
         if sobject.kind is ObjectKind.DATA and (earlier := len(db.store.table(sobject.name))):
             added = counted(ids.count(None), "row")
             batch.sheet.note(f"added {added} without an Id beside the {earlier:,} that the org had.")
-        ids[:] = [record_id or db.store.sequences.new_id(sobject.key_prefix) for record_id in ids]
+        filled = (record_id or db.store.sequences.new_id(sobject.key_prefix) for record_id in ids)
+        batch.values["Id"] = staged(ids.table, ids.field, filled) if isinstance(ids, Staged) else list(filled)
 
 
 def _match_settings(db: Database, batch: Batch, key: str) -> None:
-    ids, table = batch.values["Id"], db.store.table(batch.object)
+    table = db.store.table(batch.object)
+    batch.values["Id"] = ids = list(batch.values["Id"])
     if key == "SetupOwnerId" and key not in batch.keys:
         if key not in batch.values and not all(each in table for each in ids):
             if len(ids) > 1:
                 raise batch.sheet.error("nothing says to whom each setting applies", f"export {key} too")
             batch.values[key] = [None]
         org_id = db.organization["Id"]  # the org-wide row of an export names the org that it came from
-        owners = batch.values.get(key, [])
-        owners[:] = [org_id if not owner or owner[:3] == org_id[:3] else owner for owner in owners]
+        if owners := batch.values.get(key):
+            batch.values[key] = [
+                org_id if not owner or owner[:3] == org_id[:3] else owner for owner in owners
+            ]
     for number, value in enumerate(batch.values.get(key, ())):
         for row in table.where(key, value, folded=key == "Name") if value else ():
             ids[number] = ids[number] or row["Id"]
@@ -67,18 +75,35 @@ class BatchWriter:
         self._owner_id = defaults.get("OwnerId")
 
     def write(self, *, triggers: bool) -> LoadedFile:
-        ids, size = self._batch.values["Id"], ROWS_PER_PIECE
-        added = 0
-        for start in range(0, len(ids), size):
-            piece = self._batch.rows(start, size)
+        values, added = self._batch.values, 0
+        rest: Mapping[str, Sequence[Any]] = values
+        if isinstance(values["Id"], Staged) and not triggers:
+            added, rest = self._write_in_bulk(cast(Columns, values))
+        for start in range(0, len(rest.get("Id", ())), ROWS_PER_PIECE):
+            piece = rows_of(rest, start, ROWS_PER_PIECE)
             added += self._save(piece, start) if triggers else self._restore(piece)
+            self._db.store.condense_undo_log()
             self._advance(len(piece))
         if "IsClosed" not in self._batch.values:
-            for text in unknown_stages(self._sobject, lambda name: self._batch.values.get(name, ())):
+            for text in unknown_stages(self._sobject, lambda name: distinct(values.get(name, ()))):
                 self._db.store.reached.add(caveat(text))
-        if deleted := sum(self._batch.values.get("IsDeleted", ())):
+        if deleted := values.get("IsDeleted", ()).count(True):
             self._batch.sheet.note(f"{counted(deleted, 'row')} with IsDeleted went to the Recycle Bin.")
-        return LoadedFile(self._batch.sheet.file, self._sobject.name, added, len(ids) - added)
+        return LoadedFile(self._batch.sheet.file, self._sobject.name, added, len(values["Id"]) - added)
+
+    def _write_in_bulk(self, columns: Columns) -> tuple[int, Columns]:
+        """Gives the number of new rows, and the rows that are left to be written one by one."""
+        store, sobject = self._db.store, self._sobject
+        if depends_on_earlier_rows(sobject, columns):
+            return 0, columns
+        new, known = new_and_known(store, sobject, columns, has_repeats=self._batch.repeats > 0)
+        if not new:
+            return 0, known
+        owner = {"OwnerId": self._owner_id} if self._owner_id else {}
+        NewRows(store, sobject, self._writer, new, self._left_out | owner | self._writer.created).write(
+            self._advance
+        )
+        return len(new["Id"]), known
 
     def _restore(self, piece: list[Row]) -> int:
         """Gives the number of new rows, as `_save` does."""

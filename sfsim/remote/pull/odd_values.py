@@ -24,7 +24,7 @@ def as_batch(db: Database, records: Records, notes: list[str], gaps: Gaps) -> Ba
         return _converted(db, name, columns, notes)
     except InputError:
         for column in columns:
-            if odd := _unreadable(db, name, column.header, column.texts):
+            if odd := _unreadable(db, name, column.header, list(column.texts)):
                 why = f"empty here in place of {some_of(odd)}, which sfsim cannot hold"
                 gap = left_out("unpulled", f"{name}.{column.header} values", why, QUERY, column.header)
                 gaps.add(gap, [name])
