@@ -17,7 +17,7 @@ if not Path(__file__).with_name("soql").is_dir():
 
 
 def __getattr__(name: str) -> object:
-    # Org brings DuckDB and sqlglot with it, which `sfsim --help` must not wait for.
+    # Org is imported late because it loads DuckDB and sqlglot, which would slow down `sfsim --help`.
     if name == "Org":
         from sfsim.org import Org
 

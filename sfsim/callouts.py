@@ -67,12 +67,13 @@ def _check_allowed(txn: Transaction) -> None:
         raise CalloutException("Callout from triggers are currently not supported.")
     if txn.origin.context is Context.SCHEDULED:
         raise CalloutException("Callout from scheduled Apex not supported.")
-    if not txn.allows_callouts and not txn.origin.context.is_batch:  # a queueable is told this too
+    # Salesforce gives a queueable this message too.
+    if not txn.allows_callouts and not txn.origin.context.is_batch:
         raise CalloutException(
             "Callout not allowed from this future method. Please enable callout by annotating the future "
             "method. eg: @Future(callout=true)"
         )
-    if not txn.allows_callouts:  # the platform shows this as a limit of none
+    if not txn.allows_callouts:  # Salesforce reports this as a limit of zero callouts
         txn.meter.forbid(Limit.CALLOUTS)
     if txn.savepoints:
         raise CalloutException("All active Savepoints must be released before making callouts.")

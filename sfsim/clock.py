@@ -1,4 +1,4 @@
-"""The org's own time."""
+"""The org's simulated clock, and the parsing of times and durations that users give."""
 
 import re
 from datetime import UTC, date, datetime, timedelta
@@ -38,7 +38,7 @@ def zone_named(name: str) -> ZoneInfo:
 
 
 def platform_zone_name(name: str) -> str:
-    """Salesforce offers users no zone called UTC."""
+    """Return the zone's name in Salesforce, which calls UTC "GMT"."""
     return "GMT" if name in ("UTC", "Etc/UTC") else name
 
 
@@ -70,7 +70,7 @@ def duration_ms(duration: str | timedelta) -> int:
 
 
 class Clock:
-    """Only the event loop moves it."""
+    """The org's current time. Only the event loop moves it."""
 
     def __init__(self, now_ms: int) -> None:
         self.now_ms = now_ms
@@ -82,7 +82,7 @@ class Clock:
 
     @property
     def stamp(self) -> datetime:
-        """The time as a field holds it: to the second."""
+        """The current time, cut to whole seconds as a datetime field stores it."""
         if self._stamped[0] != self.now_ms:
             self._stamped = self.now_ms, from_ms(self.now_ms // 1000 * 1000)
         return self._stamped[1]

@@ -19,7 +19,7 @@ def unicode_text(
     encoding: str = "utf-8",
     fix: Callable[[UnicodeDecodeError], str] = lambda error: "save it as UTF-8",
 ) -> str:
-    """A byte order mark, of UTF-8 or UTF-16, wins over `encoding`. Line ends stay as they are."""
+    """Decode the bytes, keeping line ends. A UTF-8 or UTF-16 byte order mark overrides `encoding`."""
     text: str
     try:
         text, _ = webencodings.decode(
@@ -45,7 +45,7 @@ def undecodable(
 
 
 def check_start(file: str | PathLike[str], text: str) -> None:
-    if "\0" in text[:8]:  # further on, it is only an odd character
+    if "\0" in text[:8]:  # later in a file, a NUL does not mean that it is binary
         raise _not_text(file)
     if text.startswith(_MARKDOWN_FENCE):
         remedy = f"remove the lines of {_MARKDOWN_FENCE} that were copied with it"
@@ -58,7 +58,7 @@ def _not_text(file: str | PathLike[str]) -> InputError:
 
 
 def invalid_json(file: str | PathLike[str], error: JSONDecodeError, fix: str) -> InputError:
-    """Python's own words do not name the usual slips. `fix` is for any other fault."""
+    """Explain the common JSON mistakes, which Python's message does not name. `fix` is for any other."""
     before, after, cause = error.doc[: error.pos].rstrip(), error.doc[error.pos :], error.msg
     if after.startswith(("//", "/*", "#")):
         cause, fix = "it has a comment", "remove the comment"

@@ -9,7 +9,7 @@ from typing import Any
 
 
 class LocatedError(Exception):
-    """A message of sfsim's own, with the place that it is about and the way out."""
+    """An error of sfsim's own, with the file and line that it is about and a suggested fix."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class InputError(LocatedError):
 
 
 class SeveralErrors(InputError):
-    """All that was found wrong with an input. Its own place and cause are those of the first."""
+    """Several problems in one input. Its own file, line and cause are those of the first."""
 
     SHOWN = 20
 
@@ -57,7 +57,7 @@ class SeveralErrors(InputError):
 class Unsupported(LocatedError):
     """A gap in sfsim. Not a PlatformError, so that no job can catch it and go on to a green run."""
 
-    debug: Sequence[str] = ()  # what an anonymous script had logged by then
+    debug: Sequence[str] = ()  # what an anonymous script had logged before it stopped
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
@@ -67,19 +67,22 @@ def did_you_mean(name: str, known: Iterable[str]) -> str | None:
 
 
 class FailureKind(Enum):
-    """Why the platform threw, for code that must tell. Such code never reads the message."""
+    """Why the platform threw. Code that needs the reason reads this, and never parses the message."""
 
     OTHER = auto()
     LIMIT = auto()
     ASSERTION = auto()
     JOB_REFUSED = auto()  # a job was not submitted or scheduled
-    OVER_ALLOWANCE = auto()  # the same, for want of daily async executions
+    OVER_ALLOWANCE = auto()  # a job was refused because the daily async executions are used up
     LOCATOR_EXPIRED = auto()
     RETRY = auto()  # an event trigger asks to be given its events again
 
     @staticmethod
     def of_type(apex_type: str) -> "FailureKind":
-        """As far as an exception's type tells, which is all that is known of one that Apex has made."""
+        """Return the kind for an exception type.
+
+        The type is all that is known of an exception made in Apex.
+        """
         return _KIND_OF_TYPE.get(apex_type, FailureKind.OTHER)
 
     @property
@@ -88,7 +91,7 @@ class FailureKind(Enum):
 
     @property
     def is_fatal(self) -> bool:
-        """No catch block or trigger stops it, and in a test it also ends the test."""
+        """Whether no catch block can stop it. Such a failure also ends an Apex test."""
         return self in (FailureKind.LIMIT, FailureKind.ASSERTION)
 
 
@@ -105,7 +108,7 @@ class PlatformError(Exception):
     apex_type = "System.Exception"
     catchable = True
     kind = FailureKind.OTHER
-    limit: Any = None  # the `Limit` that was passed; this layer cannot import that type
+    limit: Any = None  # the `Limit` that was exceeded; this layer cannot import that type
 
     def __init__(self, message: str, *, code: str | None = None, fix: str | None = None) -> None:
         super().__init__(message)

@@ -13,9 +13,10 @@ _ELSEWHERE = "name a file that you may write to, in a folder that exists and has
 
 
 def check_replaceable(path: Path, what: str, mark: bytes) -> None:
-    """Before a long run, and so that a slip such as `--report org.duckdb` destroys nothing.
+    """Refuse an output path that cannot be written, or that holds a different kind of file.
 
-    Only a file that has `mark` near its start is an earlier one of the same kind.
+    Call this before a long run, so that a slip such as `--report org.duckdb` destroys nothing. A file counts
+    as an earlier output of the same kind only if it has `mark` near its start.
     """
     if path.is_dir() or (path.is_file() and path.stat().st_size and mark not in _head(path)):
         raise InputError(f"this exists, and is not {what}", file=path, fix="name another file")
@@ -29,8 +30,8 @@ def _head(path: Path) -> bytes:
 
 
 def replace_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """A reader, a crash or a full disk finds the old file or the new."""
-    if path.exists() and not path.is_file():  # a pipe or a device has to stay one
+    """Replace the file atomically, so that a crash or a full disk leaves the old file whole."""
+    if path.exists() and not path.is_file():  # a pipe or a device is written to, not replaced
         with path.open("wb") as file:
             file.writelines(pieces)
         return

@@ -27,7 +27,7 @@ def locale_named(key: str) -> "Locale":
 
 
 def number_text(number: Decimal, key: str) -> str:
-    """Grouped, with at most three decimals."""
+    """Format a number with the locale's digit grouping and at most three decimals."""
     locale = locale_named(key)
     with localcontext(prec=max(number.adjusted(), 0) + len(number.as_tuple().digits) + 4):
         return str(locale.decimal_formats[None].apply(number, locale))
@@ -35,7 +35,7 @@ def number_text(number: Decimal, key: str) -> str:
 
 @cache
 def date_pattern(key: str) -> str:
-    """Salesforce writes the year in full."""
+    """Return the locale's short date pattern, with the four-digit year that Salesforce uses."""
     return re.sub("y+", "yyyy", locale_named(key).date_formats["short"].pattern)
 
 

@@ -45,7 +45,10 @@ def migrate_rows(stored_format: int, db: Database) -> None:
 
 
 def _count_activities(db: Database) -> None:
-    """Version 0.1 did not maintain fields such as LastActivityDate. Later ones left a mark that they did."""
+    """Fill in fields such as LastActivityDate, which 0.1 did not maintain.
+
+    Later versions marked their files.
+    """
     state = db.store.state(ORG)
     if "activities counted" in state:
         state.remove("activities counted")

@@ -1,4 +1,9 @@
-"""Org: the public interface. It wires the parts together and does no work of its own."""
+"""Org, the public Python interface.
+
+An Org creates the database, the scheduler and the engines for Apex, flows and rules, and connects them. Its
+methods turn what users type (user names, times, durations) into Ids and milliseconds, and call the layer that
+does the work. Layers that few runs need are imported inside the methods, to keep start-up fast.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -110,7 +115,11 @@ class Org:
 
     @classmethod
     def open(cls, path: str | PathLike[str], packages: Iterable[PackageSpec] = ()) -> "Org":
-        """Installed packages are found by name. One from a file has to be given again: a file is code."""
+        """Open an org file. Packages that are installed in Python are found again by name.
+
+        A package that came from a .py file must be listed in `packages`, so that opening an org never runs a
+        file that the caller did not name.
+        """
         file = OrgFile(Path(path))
         org = cls.__new__(cls)
         with file.interpreting():
@@ -120,7 +129,10 @@ class Org:
         return org
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Refused if the file is no org, or has changed since this org read or wrote it."""
+        """Write the org to a file.
+
+        This is refused if the file is not an org, or has changed since it was read.
+        """
         with self.saving(path):
             pass
 
@@ -129,7 +141,7 @@ class Org:
         return self._saver.saving(self.database.snapshot(), Path(path))
 
     def fork(self) -> "Org":
-        """An independent copy, with an empty trace."""
+        """Return an independent copy of the org, with an empty trace."""
         return self._with_store(self.database.snapshot().fork())
 
     def close(self) -> None:
@@ -146,7 +158,7 @@ class Org:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    if not TYPE_CHECKING:  # A type checker would take any misspelt attribute for one that exists.
+    if not TYPE_CHECKING:  # If mypy saw this, it would accept any misspelt attribute.
 
         def __getattr__(self, name):
             if not vars(self) and name in _PARTS:
@@ -154,7 +166,10 @@ class Org:
             return object.__getattribute__(self, name)
 
     def observe(self, observer: Observer) -> None:
-        """Tell it of this org's queries, DML, triggers, jobs and locks from now on. Forks are not watched."""
+        """Tell the observer about queries, DML, triggers, jobs and locks from now on.
+
+        Forks are not observed.
+        """
         self.database.observers.append(observer)
 
     def _with_store(self, store: Store) -> "Org":
@@ -165,12 +180,14 @@ class Org:
     # Deployments and refreshes
 
     def deploy(self, source: Deployable, *, strict: bool = False, accept_errors: bool = False) -> Deployed:
-        """A project folder, or a package, its name or .py file. It fails whole if a job locks a class.
+        """Deploy a project folder or a Python package. Nothing is deployed if a job locks one of its classes.
 
-        NAMESPACE=DIR is a project as an installed package, and a list is several projects in one deployment.
+        A package is given as an object, a name or a .py file. NAMESPACE=DIR deploys a project as an installed
+        package, and a list deploys several projects together.
 
-        What a project names but lacks is assumed, and an error that the org does not have already fails the
-        deployment. With `strict` both fail it. With `accept_errors` neither does, as for `sfsim init`.
+        By default, whatever a project refers to but lacks is assumed, and any new compile error fails the
+        deployment. With `strict`, both fail it. With `accept_errors` neither does, which is how `sfsim init`
+        works.
         """
         refuse = Refuse.ALL if strict else Refuse.NOTHING if accept_errors else Refuse.NEW_ERRORS
         return deploy(self.scheduler, deployment_of(self.apex, source, refuse))
@@ -183,7 +200,8 @@ class Org:
         *,
         strict: bool = False,
     ) -> Plan:
-        """The jobs in the way now, the firings that the window would miss, and the Apex to run."""
+        """Plan a deployment: the jobs that block it, the firings its window would miss, and the Apex to run.
+        """
         copy = self.fork()
         return plan(
             copy.apex,
@@ -200,7 +218,10 @@ class Org:
         template: Sequence[str] | str = (),
         user: str | None = None,
     ) -> "Org":
-        """A new org. `template` names the objects to copy. Its `sandbox` says how `post_copy` went."""
+        """Return a new sandbox org.
+
+        `template` names the objects to copy; `.sandbox` reports on `post_copy`.
+        """
         objects = _object_names(template)
         org = self._with_store(
             refresh.copy(self.scheduler, self._user_id(user), name, kind, objects, post_copy)
@@ -215,24 +236,25 @@ class Org:
         post_copy: str | None = None,
         template: Sequence[str] | str = (),
     ) -> "RefreshPlan":
-        """What the real refresh loses, and a class that brings it back after it has run `post_copy`."""
+        """List what a real refresh would lose, and write an Apex class that runs `post_copy` and restores it.
+        """
         from sfsim.runbook.refresh_plan import plan_refresh
 
         return plan_refresh(self.fork(), name, kind, _object_names(template), post_copy)
 
     @property
     def sandbox(self) -> Sandbox | None:
-        """None in a production org."""
+        """The sandbox's details, or None in a production org."""
         return refresh.sandbox_of(self.database)
 
     def export_schedules(self) -> str:
-        """The text of a schedule file."""
+        """Return the text of a schedule file for the org's scheduled jobs."""
         from sfsim.runbook.schedule_file import export
 
         return export(self.database, self.schedules())
 
     def schedule_scripts(self) -> list[Script]:
-        """Anonymous Apex that aborts the schedules which the file would hold, and that makes them again."""
+        """Return anonymous Apex that aborts the exportable schedules, and Apex that schedules them again."""
         standing = [schedule for schedule in self.schedules() if not why_passing(schedule)]
         if not standing:
             return []
@@ -241,14 +263,14 @@ class Org:
         return [abort, *reschedule_scripts(self.apex, standing)]
 
     def diff_schedules(self, path: str | PathLike[str], user: str | None = None) -> "list[Comparison]":
-        """A job for which the file names no user is `user`'s."""
+        """Compare the org with a schedule file. Jobs for which the file names no user belong to `user`."""
         from sfsim.runbook.reconcile import compare
         from sfsim.runbook.schedule_file import ScheduleFile
 
         return compare(self.scheduler, ScheduleFile(self.database, path, self._user_id(user)))
 
     def apply_schedules(self, path: str | PathLike[str], user: str | None = None) -> "list[Comparison]":
-        """Make the org match a schedule file. Gives how they compared before."""
+        """Make the org match a schedule file, and return the comparison from before the change."""
         from sfsim.runbook.reconcile import apply
         from sfsim.runbook.schedule_file import ScheduleFile
 
@@ -274,16 +296,16 @@ class Org:
         return summary
 
     def query(self, soql: str, /, user: str | None = None, **binds: object) -> Any:
-        """The records or, for COUNT(), the number. As over the API, no governor limit applies."""
+        """Return the records, or the number for COUNT(). As over the API, no governor limit applies."""
         result = self.select(soql, binds, user)
         return result.records if result.count is None else result.count
 
     def search(self, sosl: str, /, user: str | None = None, **binds: object) -> list[QueryResult]:
-        """A SOSL search in the API's form, `FIND {terms}`. It gives a result for each object."""
+        """Run a SOSL search in the API's form, `FIND {terms}`, and return one result for each object."""
         return api_calls.search(self.database, self._user_id(user), sosl, binds)
 
     def select(self, soql: str, binds: Values | None = None, user: str | None = None) -> QueryResult:
-        """Like `query`, with the selected columns too."""
+        """Like `query`, but return the whole result, which also names the selected columns."""
         return api_calls.query(self.database, self._user_id(user), soql, binds or {})
 
     def insert(self, sobject: str, rows: Iterable[Values], user: str | None = None) -> list[str]:
@@ -309,7 +331,10 @@ class Org:
             return api_calls.write_by_id(self.database, self._user_id(user), Operation.UNDELETE, ids)
 
     def execute(self, apex: str, user: str | None = None, *, file: str = "anonymous") -> TransactionTrace:
-        """Anonymous Apex. The result's `debug` has what it logged. Its jobs wait for the clock."""
+        """Run anonymous Apex.
+
+        The result's `debug` holds its log lines. Jobs that it starts run on `advance`.
+        """
         with self._running_code():
             return self.apex.machine.execute(self._user_id(user), apex, file)
 
@@ -351,7 +376,10 @@ class Org:
 
     @contextmanager
     def transaction(self, user: str | None = None) -> Iterator[job_api.Transaction]:
-        """One synchronous transaction with limits on: what anonymous Apex is, for Python."""
+        """Open a synchronous transaction with governor limits on.
+
+        It is Python's counterpart of anonymous Apex.
+        """
         with Transaction(self.database, self._user_id(user)).running() as txn:
             yield job_api.Transaction(txn, self.scheduler)
 
@@ -399,11 +427,13 @@ class Org:
         return administration.create_role(self.database, name, parent)
 
     def grant(self, user: str, sobject: str, *rights: str, fields: Iterable[str] | None = None) -> None:
-        """Read, and any of create, edit, delete, view_all, modify_all; on `fields`, or all."""
+        """Grant read access, plus any of create, edit, delete, view_all and modify_all, on `fields` or on
+        all.
+        """
         administration.grant(self.database, self.database.find_user(user).id, sobject, rights, fields)
 
     def set_sharing(self, sobject: str, default: str) -> None:
-        """The org-wide default: Private, Read, ReadWrite or ControlledByParent."""
+        """Set the org-wide default: Private, Read, ReadWrite or ControlledByParent."""
         administration.set_sharing(self.database, sobject, default)
 
     # Time and jobs
@@ -425,16 +455,19 @@ class Org:
         return self._package_code.runner.time.following(lambda: self.now)
 
     def debug_log(self, transaction: TransactionTrace | None = None) -> str:
-        """A transaction, or the latest one, in the form of the platform's debug log.
+        """Format a transaction, by default the latest, as a Salesforce debug log.
 
-        It has queries, saves, triggers and flows only if a `DebugLog` observed it.
+        The log has queries, saves, triggers and flows only if a `DebugLog` observed the transaction.
         """
         if not (transaction or self.trace.transactions):
             raise InputError("no transaction has run since this org was made or opened")
         return debug_log(self.database, transaction or self.trace.transactions[-1], self.zone)
 
     def advance(self, duration: str | timedelta, progress: Progress | None = None) -> None:
-        """Run all that falls due. `progress` is called after each event, with milliseconds."""
+        """Move the clock and run all that falls due.
+
+        `progress` gets the milliseconds done and their total.
+        """
         clock, length_ms = self.database.clock, duration_ms(duration)
         start_ms = clock.now_ms
         with self._running_code():
@@ -463,7 +496,7 @@ class Org:
             )
 
     def schedule(self, name: str, cron: str, class_name: str, *args: object, user: str | None = None) -> str:
-        """System.schedule. The class's constructor arguments follow its name. Gives the CronTrigger Id."""
+        """Call System.schedule and return the CronTrigger Id. `args` go to the class's constructor."""
         deployed = self.database.code.implementing(class_name, Interface.SCHEDULABLE)
         with Transaction(self.database, self._user_id(user)).running() as txn:
             return self.scheduler.schedules.schedule(txn, name, cron, deployed.construct(txn, args))
@@ -472,7 +505,7 @@ class Org:
         return self.scheduler.schedules.all()
 
     def abort(self, job: str) -> None:
-        """A schedule by name or CronTrigger Id, or another job by its Id."""
+        """Abort a schedule, by name or CronTrigger Id, or any other job by its Id."""
         with self.transaction() as txn:
             txn.abort_job(self._job_id(job))
 
@@ -493,7 +526,7 @@ class Org:
         every: str | timedelta | None = None,
         **parameters: Any,
     ) -> None:
-        """Make something go wrong: now, `at` a time, or at random about `every` so long."""
+        """Inject a fault: now, `at` a given time, or at random with `every` as the average gap."""
         at_ms = None if at is None else moment_ms(at, self.zone)
         length_ms, gap_ms = (None if given is None else duration_ms(given) for given in (duration, every))
         self._faults.inject(fault, parameters, at_ms, length_ms, gap_ms)
@@ -503,7 +536,7 @@ class Org:
         callouts.mock(self.database, url, callouts.HttpResponse(status, body, duration_ms))
 
     def usage(self) -> OrgUsage:
-        """The use of the org-wide limits. Their figures are in `settings.allowances`."""
+        """Return how much of the org-wide limits is in use. The limits are in `settings.allowances`."""
         return self.scheduler.usage()
 
     @property
@@ -522,7 +555,7 @@ class Org:
         self.database.store.table("Organization").write(row["Id"], row)
 
     def _running_code(self) -> AbstractContextManager[None]:
-        """Around many transactions, so that users' Python gets the org's time at the cost of one."""
+        """Patch Python's clock once for a block of transactions, instead of once for each of them."""
         return self._package_code.runner.time.span()
 
     def _job_id(self, job: str) -> str:

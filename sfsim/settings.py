@@ -19,20 +19,23 @@ class Settings:
     release: int = LATEST_RELEASE
     edition: str = Edition.ENTERPRISE
     licences: int = 100
-    storage_used_mb: int = 0  # by data that was not loaded into sfsim
-    storage_limit_mb: int = 0  # in place of the edition's, as in a sandbox
-    async_used: int = 0  # of the daily allowance, every day, by jobs that are not in sfsim
+    storage_used_mb: int = 0  # storage used by data that was not loaded into sfsim
+    storage_limit_mb: int = 0  # overrides the edition's limit, as in a sandbox
+    async_used: int = 0  # async executions that jobs outside sfsim use each day
     queueable_delay_s: int = 0  # for a queueable that asks for no delay of its own
     deploy_with_pending_jobs: bool = False  # the switch in Deployment Settings
     email_deliverability: bool = True  # off is "System email only", as in a new sandbox
-    spent_schedules_keep_names: bool = True  # reports differ on whether a one-shot's name comes free
-    costs: dict[str, float] = field(default_factory=dict)  # in place of the cost table's; or a profile's path
+    # Whether a finished one-time schedule still reserves its name; reports differ.
+    spent_schedules_keep_names: bool = True
+    # Overrides for the cost table, or the path of a cost profile.
+    costs: dict[str, float] = field(default_factory=dict)
     # These switch on an org feature. A project or an export can too, so ask the schema which are on.
     person_accounts: bool = False
     multi_currency: bool = False
     state_country_codes: bool = False
     contacts_to_multiple_accounts: bool = False
-    leave_out: tuple[str, ...] = ()  # automation that sfsim does not run and may pass over; * is a wildcard
+    # Names of automation to skip instead of stopping the run; * is a wildcard.
+    leave_out: tuple[str, ...] = ()
     absent_packages: tuple[str, ...] = ()  # the namespaces of packages that the real org lacks too
     custom_indexes: tuple[str, ...] = ()  # fields that the real org has indexed, such as Account.Site
     fast_path: bool = True  # off, every query goes to DuckDB: the same answers, more slowly

@@ -24,7 +24,7 @@ DETAILS_IN_MEMORY = 2_000_000
 
 @dataclass(frozen=True, slots=True)
 class Failure:
-    """An exception, without the frames that would keep a transaction's data alive."""
+    """A summary of an exception. It has no traceback, which would keep the transaction's data in memory."""
 
     apex_type: str
     message: str
@@ -48,13 +48,13 @@ class LostWrite:
     sobject: str
     record_id: str | None
     error: RowError
-    at_fault: bool  # False where it only shared an all-or-none statement with the record at fault
+    at_fault: bool  # False if it failed only because another record in an all-or-none statement did
     place: Place
 
 
 @dataclass(frozen=True, slots=True)
 class HiddenRows:
-    """Records that matched a transaction's queries, or were parents that they read, but that sharing hid."""
+    """Records that sharing hid from a transaction's queries, either as matches or as parents."""
 
     sobject: str
     count: int
@@ -71,21 +71,21 @@ class DebugLine:
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """What a batch job's start gave."""
+    """What a batch job's start method returned."""
 
     items: int
-    query: str | None  # of a locator
+    query: str | None  # set if it returned a query locator
 
 
 @dataclass(frozen=True, slots=True)
 class KeptState:
     """What a Stateful job stored after a chunk."""
 
-    records: int  # how many the job had got through
+    records: int  # how many records the job had processed
     size: int
 
 
-@dataclass(slots=True)  # this and the next are not frozen, which would triple the time to make one
+@dataclass(slots=True)  # Origin and TransactionTrace are not frozen, which would triple the time to make one
 class Origin:
     """What a transaction is run for."""
 
@@ -96,7 +96,9 @@ class Origin:
     chunk: int | None = None  # counted from 1
     record_ids: Sequence[str] = ()
     schedule: str = ""  # the name of the schedule that fired, or that started this job through others
-    arguments: str = ""  # of a schedule that fired, as stored; the whole job if they were not plain values
+    # The stored constructor arguments of a schedule that fired, or the whole job if they are not plain
+    # values.
+    arguments: str = ""
 
 
 @dataclass(slots=True)
@@ -111,7 +113,8 @@ class TransactionTrace:
     caught: tuple[Failure, ...]  # other platform errors that the code caught and went on from
     debug_lines: Sequence[DebugLine]
     hidden: tuple[HiddenRows, ...] = ()
-    locked: Sequence[str] = ()  # a job's: the records that it changed, and the parents that this locks
+    # For a job: the records that it changed, and the parents that those changes lock.
+    locked: Sequence[str] = ()
     selection: Selection | None = None
     kept: KeptState | None = None
 
@@ -142,7 +145,7 @@ class NoteKind(StrEnum):
     WAITING_FOR_ALLOWANCE = "waiting for allowance"
     LOCK_WAIT = "lock wait"
     LOCK_TIMEOUT = "lock timeout"
-    LOCK_MISSED = "lock missed"  # a timeout that showed only after its transaction had committed
+    LOCK_MISSED = "lock missed"  # a lock timeout that was found only after its transaction had committed
     FINALIZER_LOST = "finalizer lost"
     EVENTS_LOST = "events lost"
     AUTOMATION_LOST = "automation lost"  # interviews or time-based actions that will never run
@@ -159,9 +162,10 @@ class Note:
     text: str
     subject: str | None = None  # the Id of the job or record that it is about
     job: str = ""  # that job's class or, for a firing that did not happen, its schedule's name
-    obstacle: str = ""  # a lock's holder, an inactive user's username, or what stopped a chain or a firing
+    # What was in the way: a lock's holder, an inactive user, or whatever stopped a chain or a firing.
+    obstacle: str = ""
     wait_ms: int = 0
-    schedules: tuple[str, str] = ("", "")  # of a lock: those that started the job that waited and the holder
+    schedules: tuple[str, str] = ("", "")  # for a lock: the schedules behind the waiting job and the holder
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,7 +182,7 @@ class OrgUsage:
 
 @dataclass(slots=True)
 class Trace:
-    """Covers the time since the org was made, opened or forked. The org file does not keep it."""
+    """What has happened since the org was created, opened or forked. It is not saved in the org file."""
 
     transactions: list[TransactionTrace] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
@@ -187,7 +191,7 @@ class Trace:
     _details: int = 0  # how many Ids, debug lines and lost writes its transactions have had
 
     def add(self, trace: TransactionTrace, pages: PageFile) -> None:
-        """Once there are many details, those of later transactions are kept on disk."""
+        """Add a transaction. Once the trace holds many details, those of later transactions go to disk."""
         origin = trace.origin
         self._details += (
             len(origin.record_ids) + len(trace.locked) + len(trace.debug_lines) + len(trace.lost_writes)
@@ -204,7 +208,7 @@ class Trace:
 
     @contextmanager
     def undoing_notes(self) -> Iterator[None]:
-        """For a block whose work is undone if it raises."""
+        """Drop the notes that the block added if it raises, because its work is then rolled back."""
         count = len(self.notes)
         try:
             yield
@@ -213,7 +217,7 @@ class Trace:
             raise
 
     def caveats(self, since_ms: int = 0) -> list[str]:
-        """Why the runs since then may say little about a real org, each reason once."""
+        """List the reasons why the runs since `since_ms` may say little about a real org, each once."""
         return [each.name for each in self.reached.since(since_ms) if each.kind == CAVEAT]
 
 

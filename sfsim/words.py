@@ -20,7 +20,7 @@ def some_of(items: Sequence[object], shown: int = 3) -> str:
 
 
 def with_few_ids(message: str) -> str:
-    """The platform's lock error lists every row. People need only the first few."""
+    """Shorten the lists of Ids in a message. Salesforce's lock error lists every row."""
     return _ID_LIST.sub(lambda ids: some_of(re.split(", ?", ids[0]), 2), message)
 
 
@@ -39,5 +39,5 @@ def percent(share: float) -> str:
 
 
 def moment(when: datetime) -> str:
-    """Salesforce calls UTC the zone GMT, so one org can have both names."""
+    """Format a time. GMT is shown as UTC, because one org can use both names for that zone."""
     return f"{when:%Y-%m-%d %H:%M:%S} {'UTC' if str(when.tzinfo) == 'GMT' else when.tzname()}"

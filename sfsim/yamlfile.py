@@ -1,6 +1,6 @@
-"""Reads a user's YAML file into a pydantic model, and knows where in the file each value stands.
+"""Reading a user's YAML file into a pydantic model, with the line and column of every value.
 
-Every value but null is text until the model gives it a type, so `no`, `01:00` and `007` stay as typed.
+Every value except null stays text until the model gives it a type, so `no`, `01:00` and `007` stay as typed.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -20,8 +20,8 @@ from sfsim.errors import InputError, SeveralErrors, did_you_mean
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 50
-MAX_VALUES = 100_000  # with every alias written out
-_CHARACTERS_A_VALUE = 1_000  # a long text counts as several, each time that an alias repeats it
+MAX_VALUES = 100_000  # counted with every alias expanded
+_CHARACTERS_A_VALUE = 1_000  # a long text counts as several values, again for each alias of it
 
 KeyPath = Sequence[str | int | None]  # the keys and list positions that lead to a value
 Model = TypeVar("Model", bound=BaseModel)
@@ -43,7 +43,7 @@ _EXPECTED = {
 
 
 def unknown_key(key: object, known: Collection[str]) -> PydanticCustomError:
-    """For a validator to raise. It is reported at the key's own line."""
+    """Return the error that a validator raises for an unknown key. It is reported at the key's line."""
     fix = did_you_mean(str(key), known) or f"the keys here are {', '.join(known)}"
     return PydanticCustomError("unknown_key", "unknown key", {"key": key, "fix": fix})
 
@@ -74,7 +74,7 @@ class Section(BaseModel):
 
 
 class _Node(NamedTuple):
-    """A value. It stands where its key does, if it has one."""
+    """A YAML value with its position, which is that of its key if it has one."""
 
     value: Any
     line: int
@@ -86,7 +86,7 @@ class _Node(NamedTuple):
     is_folded: bool = False  # a text of several lines, which YAML has joined
 
     def find(self, path: KeyPath) -> tuple["_Node", list[Any]]:
-        """The nearest value to the path, and the steps to it. pydantic's paths also name union members."""
+        """Follow the path, skipping steps that name union members. Return the node and the steps taken."""
         node, steps = self, []
         for step in path:
             if step in node.children:
@@ -111,7 +111,7 @@ class Document(Generic[Model]):
         return self._root.find(path)[0].is_folded
 
     def error(self, path: KeyPath, cause: str, fix: str | None = None) -> InputError:
-        """An error of the caller's own, about the value at this path."""
+        """Return an InputError that points at the value at this path."""
         return _error(self.file, self._root.find(path)[0], cause, fix)
 
 
@@ -128,9 +128,9 @@ def read_yaml(path: str | PathLike[str], model: type[Model], content: bytes | No
 def _all_problems(
     file: Path, root: _Node, model: type[BaseModel], error: ValidationError
 ) -> list[InputError]:
-    """An unknown key hides the other errors of its section, so it is taken out and the file checked again."""
+    """Collect every problem. An unknown key hides its section's other errors, so drop it and check again."""
     problems: list[InputError] = []
-    misspelt: list[_Node] = []  # the sections that had one. That they lack a key is no further news
+    misspelt: list[_Node] = []  # sections with an unknown key, whose missing keys need no second error
     for _ in range(SeveralErrors.SHOWN):
         known = len(misspelt)
         for details in _meant(root, error.errors()):
@@ -152,7 +152,7 @@ def _all_problems(
 
 
 def _meant(root: _Node, errors: Sequence[ErrorDetails]) -> list[ErrorDetails]:
-    """A union has an error for each member. The deepest is about the one that the user meant."""
+    """Keep the deepest of a union's errors, because it is about the member that the user meant."""
     paths = [tuple(root.find(details["loc"])[1]) for details in errors]
     above_others = {path[:length] for path in paths for length in range(len(path))}
     first_at: dict[object, ErrorDetails] = {}
@@ -214,7 +214,7 @@ def _parse(file: Path, content: bytes) -> _Node:
         if pasted := [number for number, line in enumerate(lines, 1) if _NO_BREAK_SPACE in line]:
             fix = f"line {pasted[-1]} has a no-break space, which is no space to YAML: type it again"
         raise InputError(cause, file=file, line=mark.line + 1, column=mark.column + 1, fix=fix) from None
-    except (AssertionError, OverflowError, ValueError):  # how the parser refuses these two
+    except (AssertionError, OverflowError, ValueError):  # the parser raises these instead of a YAML error
         raise InputError("this is not YAML: it has a bad \\u escape or %YAML line", file=file) from None
 
 

@@ -1,7 +1,7 @@
-"""What a record shows of its tasks and events: LastActivityDate, HasOpenActivity and HasOverdueTask.
+"""The fields that summarize a record's activities: LastActivityDate, HasOpenActivity and HasOverdueTask.
 
-Each is the highest value that any of its activities gives. A value that none of them accounts for came from
-an export, whose activities may not have been loaded, and the field never falls below it.
+Each holds the highest value that any of the record's tasks and events gives. A value that no activity
+explains must have come from an export whose activities were not loaded, so the field never falls below it.
 """
 
 from collections import Counter
@@ -22,13 +22,13 @@ from sfsim.store.table import Row
 
 
 class _Exported(TypedDict):
-    """A value that came with an export. It is kept once the org's own activities have overtaken it."""
+    """A value from an export, remembered for when the newer activities that replaced it are deleted."""
 
     value: object
 
 
 EXPORTED_ACTIVITY = StateTable[_Exported]("exported activity values")
-_LINKS = {"Account": "AccountId", "Contact": "WhoId", "Lead": "WhoId"}  # the others' is WhatId
+_LINKS = {"Account": "AccountId", "Contact": "WhoId", "Lead": "WhoId"}  # other objects use WhatId
 _FEW_ACTIVITIES = 500  # of one record, which are simply read
 _LINK_FIELDS = ("AccountId", "WhoId", "WhatId")
 
@@ -60,7 +60,10 @@ _MEASURES: dict[str, Callable[[Row, date], Any]] = {
 
 
 def follow_activities(db: Database, user_id: str, moves: Sequence[Move]) -> None:
-    """After they were written. Documented: this moves a record's SystemModstamp, but is no save of it."""
+    """Update the records that these saved activities are about.
+
+    Documented: this changes a record's SystemModstamp, but does not count as a save of it.
+    """
     today = db.today(user_id)
     for sobject, record, own_moves in _by_record(db, moves):
         values = {
@@ -72,7 +75,7 @@ def follow_activities(db: Database, user_id: str, moves: Sequence[Move]) -> None
 
 
 def discount_deleted_activities(db: Database, user_id: str, undeleted: Mapping[str, SObjectType]) -> None:
-    """A record comes back with the values that it had, though some of its activities may stay deleted."""
+    """Correct undeleted records, whose values may still count activities that stay deleted."""
     stayed = {
         row["Id"]: row
         for table in filter(len, map(db.store.bin, ACTIVITIES))
@@ -84,7 +87,10 @@ def discount_deleted_activities(db: Database, user_id: str, undeleted: Mapping[s
 
 
 def count_loaded_activities(db: Database) -> None:
-    """After rows came past the save path. No value falls, and no audit field moves."""
+    """Count activities that were loaded without a save.
+
+    Values only rise, and audit fields stay as they are.
+    """
     today = db.today(db.admin_id)
     tables = filter(len, map(db.store.table, ACTIVITIES))
     moves: list[Move] = [({}, row) for table in tables for row in table.scan()]
@@ -109,7 +115,7 @@ def _highest(values: Iterable[Any]) -> Any:
 
 
 def _by_record(db: Database, moves: Sequence[Move]) -> Iterator[tuple[SObjectType, Row, list[Move]]]:
-    """The live records that these activities are or were about, each with its side of the moves."""
+    """Yield each live record that these activities are or were about, with the changes that affect it."""
     sides: dict[str, list[Move]] = {}
     for old, new in moves:
         before, after = ({row[name] for name in _LINK_FIELDS if name in row} for row in (old, new))
@@ -124,7 +130,7 @@ def _by_record(db: Database, moves: Sequence[Move]) -> Iterator[tuple[SObjectTyp
 
 @dataclass
 class _Tally:
-    """One field of one record. It reads the record's other activities only if its value is at stake."""
+    """Works out one field of one record. It reads the other activities only if the value may have to fall."""
 
     db: Database
     sobject: SObjectType

@@ -25,7 +25,7 @@ class ActivityCounts:
         self._counts: dict[tuple[str, str], dict[Measure, Counter[Any]]] = {}  # by lookup and record Id
 
     def of(self, link: str, record_id: str, measure: Measure, today: date) -> Counter[Any]:
-        """For the activities whose lookup of this name holds the Id."""
+        """Count the values of `measure` among the activities whose `link` field holds this Id."""
         self._catch_up(today)
         self._links.add(link)
         counts = self._counts.setdefault((link, record_id), {})

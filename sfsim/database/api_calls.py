@@ -25,7 +25,7 @@ def query(db: Database, user_id: str, soql: str, binds: Mapping[str, object]) ->
 
 
 def _spelled_as_asked(result: QueryResult, soql: str, namespace: str) -> QueryResult:
-    """A query that leaves off the org's own namespace gets its columns without it."""
+    """Drop the org's namespace from the column names if the query did not use it."""
     if not namespace or f"{namespace.lower()}__" in soql.lower():
         return result
 
@@ -41,7 +41,7 @@ def search(db: Database, user_id: str, sosl: str, binds: Mapping[str, object]) -
 
 
 def statement(db: Database, user_id: str, soql: str) -> Statement:
-    """A client's query, checked. What only Apex may write is refused, such as a way out of user mode."""
+    """Check an API client's query, and refuse the clauses that only Apex may use, such as SYSTEM_MODE."""
     checked = db.queries.statement(soql, caller(db, user_id))
     apex_only = {
         "ALL ROWS": checked.all_rows,

@@ -1,4 +1,5 @@
-"""The permission "Set Audit Fields upon Record Creation", with which a new record keeps a given history."""
+"""The permission "Set Audit Fields upon Record Creation", which lets an insert set CreatedDate and the like.
+"""
 
 from sfsim.database.transaction import Transaction
 from sfsim.schema.objects import ObjectKind, SObjectType
@@ -9,7 +10,10 @@ _PERMISSION = "CreateAuditFields"
 
 
 def may_set_audit_fields(txn: Transaction, sobject: SObjectType) -> bool:
-    """A project does not say who has its permission sets, so an administrator is assumed to have this one."""
+    """Whether the user may.
+
+    Projects do not hold assignments, so an administrator is assumed to have the set.
+    """
     if sobject.kind is not ObjectKind.DATA:
         return False
     user = txn.db.user(txn.user_id)

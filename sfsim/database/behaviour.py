@@ -1,9 +1,9 @@
-"""The one interface through which a standard object does something by itself.
+"""Behaviour: what Salesforce does by itself when the records of a standard object are saved.
 
-An object's fields are data, in sfsim.schema.standard. If the platform also acts when its records are saved,
-the object has a module in sfsim.database.objects, named after it in snake case (OpportunityLineItem has
-opportunity_line_item.py). That module defines BEHAVIOUR, and the first line of its docstring is what the
-manual says about the object. Nothing else lists it: it is imported when the object is first saved.
+An object's fields are data, in sfsim.schema.standard. Its rules and side effects are one module in
+sfsim.database.objects, named after the object in snake case (opportunity_line_item.py for
+OpportunityLineItem). That module defines BEHAVIOUR, and the first line of its docstring is what the manual
+says about the object. There is no registry to edit: the module is found by its name when first needed.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -29,20 +29,22 @@ Hook = Callable[["Save"], None]
 
 @dataclass(frozen=True)
 class Behaviour(RowBehaviour):
-    """Each part is optional. The hooks stand in the order in which a save reaches them.
+    """The hooks that a save calls, listed in the order in which it reaches them. All are optional.
 
-    A hook refuses a record with `change.fail`, and saves other records, with their triggers, through
+    A hook refuses a record with `change.fail`. It saves other records, with their triggers, through
     sfsim.database.dml.related.
     """
 
     divert: Hook | None = None  # on update and delete: takes out the records that are saved in another way
-    before_triggers: Hook | None = None  # on insert and update: values that the before triggers can see
-    before_checks: Hook | None = None  # on insert and update: values that required fields and rules can see
+    before_triggers: Hook | None = None  # on insert and update: sets values that the before triggers can see
+    # On insert and update: sets values before required fields and rules are checked.
+    before_checks: Hook | None = None
     rules: Sequence[Rule] = ()  # system validation, for each row
-    before_store: Callable[[Transaction, "Change"], None] | None = None  # sees the rows stored ahead of it
+    # For each row, once the rows ahead of it are stored.
+    before_store: Callable[[Transaction, "Change"], None] | None = None
     before_delete: Hook | None = None  # after the before delete triggers
-    # Changes to other rows that fire no trigger. It also gets the rows that a cascade deleted or restored.
-    # An undeleted row's old one is that from the Recycle Bin.
+    # Makes the changes to other rows that fire no trigger. It also gets the rows that a cascade deleted or
+    # restored. For an undeleted row, the old row is the one from the Recycle Bin.
     follow: Callable[[Transaction, Sequence[Move]], None] | None = None
     after_store: Hook | None = None  # on every operation, before the after triggers
     after_triggers: Hook | None = None  # on every operation, before the roll-up summaries
@@ -54,8 +56,8 @@ class Behaviour(RowBehaviour):
     in_merge: Callable[[Store, Row, Row], Row | RowError | None] | None = None
     # Gives generated rows whatever they need to be valid. Each is stored before the next is asked for.
     complete_generated: Callable[[Database, Iterable[Row]], Iterator[Row]] | None = None
-    after_load: Callable[[Database], None] | None = None  # after rows came past the save path
-    # What makes two rows the same one, or None. A loaded row replaces the org's own that has its identity.
+    after_load: Callable[[Database], None] | None = None  # after rows were loaded or generated without a save
+    # Returns a row's natural key, or None. A loaded row replaces the org's existing row with the same key.
     identity: Callable[[Row], object] | None = None
 
     status_field: str = ""  # the picklist whose value decides IsClosed
@@ -64,5 +66,5 @@ class Behaviour(RowBehaviour):
     cascade_max: int = 0  # the most rows that one delete may cascade to, if fewer than the general ceiling
 
 
-# Every module gives a whole Behaviour. The lower layers know only its first part.
+# Every object's module defines a full Behaviour, although the lower layers know it only as a RowBehaviour.
 behaviour_of = cast(Callable[[SObjectType], Behaviour], row_behaviour_of)

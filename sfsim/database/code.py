@@ -1,4 +1,4 @@
-"""The classes and triggers deployed in an org, in terms that hold for Python and for Apex."""
+"""The classes and triggers deployed in an org, behind interfaces that Python and Apex both implement."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,7 +31,7 @@ class Interface(StrEnum):
 class Entry(Enum):
     """A method that the platform calls on an instance."""
 
-    BATCH_START = "start"  # gives a QueryLocator or an iterable
+    BATCH_START = "start"  # returns a QueryLocator or an iterable
     BATCH_EXECUTE = "execute"  # takes the scope, a list
     BATCH_FINISH = "finish"
     SCHEDULED = "on_schedule"
@@ -82,7 +82,7 @@ class Unit:
     """What the platform knows of a class or trigger without running it."""
 
     name: str
-    access: Access  # when the platform calls it
+    access: Access  # the access that it runs with when the platform calls it
     namespace: str = ""
     certified: bool = False
     references: frozenset[str] = frozenset()  # the full names of classes that it uses directly
@@ -97,20 +97,20 @@ class Unit:
 
 
 class Storable(ABC):
-    """A kind of value that a stored job can keep."""
+    """A class whose instances can be serialized as part of a job."""
 
     @property
     @abstractmethod
     def stored_name(self) -> str:
-        """By which its source finds it again."""
+        """The name under which its CodeSource finds it again."""
 
     @abstractmethod
     def state_of(self, instance: Any) -> Mapping[str, object]:
-        """The fields that are stored with a job: all but the transient ones."""
+        """Return the fields that are stored with a job, which are all but the transient ones."""
 
     @abstractmethod
     def blank(self, txn: "Transaction") -> object:
-        """An instance on which no constructor has run."""
+        """Return an instance on which no constructor has run."""
 
     @abstractmethod
     def fill(self, instance: Any, state: Mapping[str, object]) -> None: ...
@@ -132,7 +132,7 @@ class DeployedClass(Storable):
 
     @property
     def has_variables(self) -> bool:
-        """Whether Apex can leave an instance with other values than its constructor gives it."""
+        """Whether an instance has fields that code can change after its constructor has run."""
         return False
 
     @abstractmethod
@@ -144,7 +144,7 @@ class DeployedClass(Storable):
 
     @abstractmethod
     def arguments_of(self, instance: Any) -> Sequence[object] | None:
-        """What its constructor was given, if that is known."""
+        """Return the arguments that the instance's constructor was given, if they are known."""
 
 
 class DeployedTrigger(ABC):
@@ -154,7 +154,7 @@ class DeployedTrigger(ABC):
     events_per_delivery = 2_000  # if it subscribes to a platform event
 
     def user_for(self, publisher_id: str) -> str | None:
-        """Who runs it for a platform event. None is the Automated Process user."""
+        """Return the user who runs it for a platform event. None means the Automated Process user."""
         return None
 
     @abstractmethod
@@ -162,12 +162,12 @@ class DeployedTrigger(ABC):
 
 
 class CodeSource(Protocol):
-    """One language's share of the org's code."""
+    """A provider of classes and triggers, such as the org's Apex, its flows or its Python packages."""
 
     def classes(self) -> Iterable[DeployedClass]: ...
 
     def find(self, name: str) -> Storable | None:
-        """By name or full name, in any letter case."""
+        """Find a class by name or full name, in any letter case."""
 
     def class_of(self, instance: object) -> Storable | None: ...
 
@@ -226,5 +226,5 @@ class Code:
 
 
 def full_name(row: Mapping[str, Any]) -> str:
-    """Of an ApexClass or ApexTrigger."""
+    """Return the name of an ApexClass or ApexTrigger row, with its namespace."""
     return ".".join(filter(None, (row.get("NamespacePrefix"), row["Name"])))

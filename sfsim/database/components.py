@@ -6,7 +6,7 @@ from sfsim.store.table import Row
 
 
 def component_row(store: Store, sobject: str, column: str, name: str, package: str = "") -> Row | None:
-    """A name without a prefix is that of the asking `package`'s component, or else of the org's own."""
+    """Find the row. A name without a prefix is looked for in `package` first, and then in the org's own."""
     prefix, local = split_component(name)
     own = store.schema.namespace.lower()
     rows = store.table(sobject).where(column, local, folded=True)

@@ -17,7 +17,7 @@ _DIGITS = Context(prec=60, rounding=ROUND_HALF_UP)
 
 
 class Currencies:
-    """As they are when this is made."""
+    """A snapshot of the org's currencies, taken when the instance is made."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -40,7 +40,10 @@ class Currencies:
         return str(row.get(CURRENCY) or self.corporate)
 
     def admits(self, code: str) -> bool:
-        """An org that has only its corporate currency has not been told of the others, so any is assumed."""
+        """Whether a record may use this currency.
+
+        If the org knows only one currency, any real one is assumed.
+        """
         from babel.numbers import is_currency
 
         if code in self._rows or self.are_several:
@@ -50,7 +53,7 @@ class Currencies:
         return is_currency(code)
 
     def converted(self, amount: Decimal, source: str, target: str, day: date | None = None) -> Decimal:
-        """With a day, by the dated rates."""
+        """Convert an amount. If a day is given, use the dated conversion rates."""
         if source == target:
             return amount
         exact = _DIGITS.divide(_DIGITS.multiply(amount, self._rate(target, day)), self._rate(source, day))

@@ -6,7 +6,7 @@ from sfsim.store.table import Row
 
 
 def setting_values(store: Store, sobject: SObjectType, owner_id: str) -> Row:
-    """Empty if no level has a row."""
+    """Merge a hierarchy setting's org, profile and user levels. The result is empty if none has a row."""
     user = store.table("User").get(owner_id, {})
     merged: Row = {}
     for level in dict.fromkeys(filter(None, (store.organization["Id"], user.get("ProfileId"), owner_id))):

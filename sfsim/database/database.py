@@ -1,4 +1,4 @@
-"""The parts of an org that every transaction works with."""
+"""Database: the parts of an org that all its transactions share, such as the store, clock, code and locks."""
 
 from datetime import date
 from functools import partial
@@ -50,7 +50,7 @@ class Database:
         self.file_storage = FileStorage(store)
         self._extra_kb: dict[str, RowSizes] = {}  # by object, where its rows differ in size
         self.runs_tests = False  # whether this is the copy of an org in which Apex tests run
-        self.rankings: dict[object, Any] = {}  # kept between saves by MIN and MAX roll-ups
+        self.rankings: dict[object, Any] = {}  # caches that roll-ups and activity fields keep between saves
         self._weighed: tuple[Schema | None, int, list[tuple[int, Table]]] = None, 0, []
         self._usages: dict[object, Usage] = {}
         self._users: dict[str, RunningUser] = {}
@@ -65,7 +65,7 @@ class Database:
 
     @settings.setter
     def settings(self, settings: Settings) -> None:
-        """Code that has only the store reads them there."""
+        """Also write them to the store, for code that has no Database."""
         self._settings = settings
         self._state.write("settings", settings.as_row())
 
@@ -90,14 +90,14 @@ class Database:
         return zone_named(self.organization["TimeZoneSidKey"])
 
     def part(self, kind: type[T], *arguments: object) -> T:
-        """What a higher layer keeps for this org: one `kind(*arguments)`, made when it is first asked for."""
+        """Return this org's single instance of a higher layer's class, made with `arguments` on first use."""
         found: T | None = self._parts.get(kind)
         if found is None:
             found = self._parts[kind] = kind(*arguments)
         return found
 
     def snapshot(self) -> Store:
-        """The store, holding the clock too: all that a fork or a file needs."""
+        """Write the clock into the store and return it. The store is then all that a fork or a file needs."""
         self.store.state(ORG_CLOCK).write("clock", {"now_ms": self.clock.now_ms})
         return self.store
 
@@ -110,7 +110,7 @@ class Database:
         return self.clock.stamp.astimezone(self.user(user_id).zone).date()
 
     def find_user(self, name: str | None) -> RunningUser:
-        """By Id, username, full name or alias. None is the administrator."""
+        """Find a user by Id, username, full name or alias. None means the administrator."""
         users = self.store.table("User")
         if name is None or to_id(name) in users:
             return self.user(to_id(name or "") or self.admin_id)
@@ -136,7 +136,7 @@ class Database:
         return tables(sobject.name).get(record_id) if sobject else None
 
     def class_id(self, full_name: str) -> str | None:
-        """The ApexClass row of a class or, for an inner class, of the class that holds it."""
+        """Return the Id of a class's ApexClass row. An inner class has that of its outer class."""
         if full_name not in self._class_ids:
             self._class_ids[full_name] = self._find_class_id(full_name)
         return self._class_ids[full_name]
@@ -150,7 +150,10 @@ class Database:
         return None
 
     def storage_used_kb(self) -> int:
-        """The true figure. Rows in the Recycle Bin take none."""
+        """Return the data storage in use now, without the lag that Setup shows.
+
+        The Recycle Bin takes none.
+        """
         live = self.store.tables_of(Area.LIVE)
         if self._weighed[0] is not self.schema or self._weighed[1] != len(live):
             kinds = ((self.schema.get(name), table) for name, table in live.items())
@@ -164,11 +167,13 @@ class Database:
         return rows_kb + self.settings.storage_used_mb * 1024
 
     def random(self, purpose: str) -> Random:
-        """A generator that follows from the org's seed, and from how many were made for this purpose."""
+        """Return a new generator, seeded by the org's seed, the purpose, and how many were made for it
+        before.
+        """
         return Random(f"{self.settings.seed}/{purpose}/{self.store.sequences.next(f'random {purpose}')}")
 
     def usage_of(self, meter: Meter) -> Usage:
-        """Routine jobs use the same every time. Sharing one copy keeps a year's trace small."""
+        """Return the meter's usage. Equal usages share one object, which keeps a year's trace small."""
         usage = self._usages.get(key := meter.fingerprint())
         if usage is None:
             if len(self._usages) >= _USAGES_KEPT:

@@ -22,12 +22,12 @@ Filters = Mapping[str, Collection[Any]]
 class Demand:
     store: Store
     now: datetime
-    # By a path such as EntityDefinition.DurableId: the values, one of which every matching row has there.
-    # Text may be in any letter case.
+    # Maps a path, such as EntityDefinition.DurableId, to the values that a matching row can have there. Text
+    # may be in any letter case.
     filters: Filters
 
     def values(self, *paths: str) -> list[Any] | None:
-        """Those of the first of these paths that is filtered on, or None if none is."""
+        """Return the values for the first of these paths that the query filters on, or None."""
         path = next((each for each in paths if each in self.filters), None)
         return None if path is None else sorted(filter(None, self.filters[path]))
 
@@ -42,5 +42,5 @@ def filters_of(test: exp.Expr | None, parameters: Mapping[str, Any]) -> dict[str
 
 
 def made_id(prefix: str, name: str) -> str:
-    """The same for as long as the name is."""
+    """Make an Id from a hash of the name, so that it is the same in every run."""
     return str(to_id(prefix + sha256(name.encode()).hexdigest()[:12]))

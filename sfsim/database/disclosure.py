@@ -19,22 +19,22 @@ class Disclosure:
 
     @classmethod
     def of_runs(cls, store: Store, since_ms: int = 0) -> "Disclosure":
-        """What the org's runs have reached since then."""
+        """Disclose what the org's runs have reached since `since_ms`."""
         return cls.of(store, store.reached.since(since_ms))
 
     @classmethod
     def of(cls, store: Store, reached: Iterable[Unknown]) -> "Disclosure":
-        """These, and what every run in the org goes without."""
+        """Disclose these unknowns, and those that are left out of every run in the org."""
         always = (each for each in store.schema["Organization"].unknowns if not each.operations)
         return cls().plus([*reached, *always])
 
     @classmethod
     def of_org(cls, store: Store) -> "Disclosure":
-        """What the org would go without, before any run."""
+        """Disclose what the org would leave out, whether or not a run has reached it."""
         return cls().plus(each for each in can_be_left_out(store) if not stops(store, each))
 
     def plus(self, more: Iterable[Unknown]) -> "Disclosure":
-        """Several objects can hold the same one, so each title counts once."""
+        """Add more unknowns. Several objects can hold the same one, so each title counts once."""
         return Disclosure(tuple({each.title: each for each in (*self.unknowns, *more)}.values()))
 
     @property
@@ -66,7 +66,7 @@ class Disclosure:
 
 
 def would_stop(store: Store) -> list[str]:
-    """The titles of what the org's objects hold that stops a run."""
+    """List the titles of the unknowns that would stop a run which reached them."""
     return sorted({each.title for each in held_unknowns(store) if stops(store, each)})
 
 
@@ -77,7 +77,8 @@ def assumed_data(assumed: Iterable[Unknown]) -> list[dict[str, str]]:
 
 
 def assumed_sentences(assumed: Iterable[Unknown]) -> Iterator[str]:
-    """One for each kind, as a partial project can lack hundreds of fields."""
+    """Yield one sentence for each kind of assumption, because a partial project can lack hundreds of fields.
+    """
     groups: dict[tuple[str, str], list[str]] = {}
     for each in assumed:
         name = f"{each.name} ({each.detail})" if each.detail else each.name
@@ -88,6 +89,6 @@ def assumed_sentences(assumed: Iterable[Unknown]) -> Iterator[str]:
 
 
 def suspicion(assumed: Iterable[Unknown]) -> str | None:
-    """What a failure says first, if the run rested on assumptions."""
+    """Return the warning that goes before a failure, if the run relied on assumptions."""
     titles = [each.title for each in assumed]
     return f"This failure may come from what sfsim assumed: {some_of(titles)}." if titles else None

@@ -1,4 +1,4 @@
-"""Rows that have been made to refuse a save."""
+"""Injected faults that make the saves of some rows fail."""
 
 from collections.abc import Callable
 from random import Random
@@ -11,7 +11,7 @@ from sfsim.store.store import Store
 
 class _Fault(TypedDict):
     object: str
-    ids: dict[str, int]  # a set, which JSON lacks
+    ids: dict[str, int]  # used as a set, which JSON lacks
     rate: float
     code: str
     message: str
@@ -26,7 +26,9 @@ class RowFaults:
         self._random = random
 
     def begin(self, key: str, sobject: str, ids: list[str], rate: float, error: RowError) -> None:
-        """From now on these rows fail, and so does this share of all other writes to the object."""
+        """Make saves of these rows fail from now on, and also the fraction `rate` of the object's other
+        saves.
+        """
         fault = _Fault(
             object=sobject, ids=dict.fromkeys(ids, 1), rate=rate, code=error.code, message=error.message
         )
@@ -36,7 +38,9 @@ class RowFaults:
         self._active.remove(key)
 
     def for_object(self, sobject: str) -> Callable[[str | None], RowError | None] | None:
-        """What, if anything, is wrong with a write to the row of a given Id."""
+        """Return a function that gives the injected error for a record Id, or None if the object has no
+        fault.
+        """
         faults = self._active.where("object", sobject) if len(self._active) else []
         if not faults:
             return None

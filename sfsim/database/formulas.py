@@ -25,7 +25,7 @@ from sfsim.store.table import Row
 
 
 class Formulas:
-    """For one user at one moment. Formulas ignore sharing."""
+    """Evaluates formulas for one user at one moment. Formulas ignore sharing."""
 
     def __init__(self, store: Store, user: RunningUser, now: datetime) -> None:
         self._store = store
@@ -39,7 +39,9 @@ class Formulas:
         self._is_frozen = False
 
     def frozen(self, sobject: SObjectType, rows: Sequence[Row]) -> "Formulas":
-        """Keep the parents and settings that these rows' formulas read, so that later saves do not show."""
+        """Remember the parents and settings that these rows' formulas read, so that later saves do not change
+        them.
+        """
         chains, constants = _read_by_formulas(self._store.schema, sobject.name)
         for chain in chains:
             level: Sequence[Values] = rows
@@ -60,7 +62,7 @@ class Formulas:
         return [self._value(formula, row, blank) if row else blank for row in rows]
 
     def known_values(self, sobject: SObjectType, row: Row) -> Row:
-        """The values of all the formula fields but those that use something sfsim lacks."""
+        """Return the values of all formula fields, except those that use something sfsim lacks."""
         known = {}
         for field in sobject.formula_fields:
             try:
@@ -70,14 +72,14 @@ class Formulas:
         return known
 
     def constants(self, formula: Formula) -> list[Any]:
-        """What its values depend on, besides rows and the time of day."""
-        for assumption in formula.assumptions:  # the values may come from a cache, and not from a call
+        """Return what the formula's values depend on, other than rows and the time of day."""
+        for assumption in formula.assumptions:  # noted here because cached values skip the evaluation
             self.reach(assumption)
         values: list[Any] = [self.zone]
         for constant in formula.constants:
             try:
                 values.append(self._value(constant, {}, EvaluationError))
-            except Unsupported:  # which matters only if a record's value needs it
+            except Unsupported:  # this matters only if a record's value needs it
                 values.append(Unsupported)
         return values
 
@@ -118,7 +120,7 @@ class Formulas:
         reach(self._store, unknown)
 
     def checkpoint(self, value: object) -> None:
-        """Only a query that keeps a formula's results has a use for it."""
+        """Do nothing. Only a query that caches a formula's results needs checkpoints."""
 
     def has_permission(self, name: str) -> bool:
         return self._user.has_custom_permission(name)

@@ -15,7 +15,7 @@ LABELS = StateTable[_Label]("labels")  # by `label_name`, in lower case
 
 
 def label_name(store: Store, name: str, namespace: str = "") -> str:
-    """Only the name of an installed package's label has its namespace, as in npsp.Saved."""
+    """Return a label's stored name. Only an installed package's labels have a namespace, as in npsp.Saved."""
     prefix, local = split_component(name.replace(".", "__"))
     namespace = prefix or namespace
     return local if namespace.lower() in ("", store.schema.namespace.lower()) else f"{namespace}.{local}"

@@ -1,7 +1,7 @@
-"""Row locks. A lock lasts from the statement that takes it to the virtual end of its transaction.
+"""Row locks. A lock lasts from the statement that takes it to the simulated end of its transaction.
 
-Transactions run one after another, each of them whole, although their estimated times overlap. One that has
-run therefore leaves behind the time for which it holds each row, and those that run later wait for that.
+Transactions really run one after another, although their estimated times overlap. So each one records when it
+held each row, and the transactions that run after it wait for those times to pass.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -55,7 +55,7 @@ class RowLocks:
                 self._table.remove(key)
 
     def held(self, ids: Collection[str], at_ms: int) -> dict[str, tuple[int, Holder]]:
-        """Those of the rows that are locked at that time, each with when it comes free and from whom."""
+        """Return the rows that are locked at that time, each with when it is released and who holds it."""
         found: dict[str, tuple[int, Holder]] = {}
         for lock in sorted(self._lasting_past(at_ms), key=itemgetter("until_ms")):
             since_ms, release = lock["ids"], (lock["until_ms"], _holder(lock))
@@ -68,7 +68,9 @@ class RowLocks:
     def overtaken(
         self, since_ms: Mapping[str, int], until_ms: int, now_ms: int
     ) -> Iterator[tuple[Holder, int]]:
-        """Who has already run, but takes one of these rows while they are held, and how long they wait."""
+        """Yield the transactions that have already run but would have waited for these locks, and for how
+        long.
+        """
         for lock in self._lasting_past(now_ms):
             theirs = lock["ids"]
             shared = theirs.keys() & since_ms.keys()
@@ -88,8 +90,8 @@ def _holder(lock: _Lock) -> Holder:
 class OwnLocks:
     """The locks of the transaction that is running."""
 
-    since_ms: dict[str, int]  # those that it has now, in the order of taking
-    released: list[tuple[dict[str, int], int]]  # those that it let go of before its end, and when
+    since_ms: dict[str, int]  # the rows that it holds now and since when, in the order of locking
+    released: list[tuple[dict[str, int], int]]  # the rows that it released early, and when
     first_ms: int | None = None  # when it first asked for a lock, since its last callout
 
     def release(self, now_ms: int, keep: int = 0) -> None:

@@ -19,7 +19,7 @@ _WITHOUT_MODULE = "These need no more than their fields, or sfsim itself writes 
 
 
 def brought_up_to_date(page: str) -> str:
-    """Each list is found by its first line, and ends at the next empty one."""
+    """Rewrite the page's two lists. Each is found by its first line, and ends at the next empty one."""
     names = [entry.name for entry in index.entries().values()]
     with_module = [name for name in names if find_spec(module_name(name))]
     known = [name for name in names if name not in with_module and _is_known(name)]

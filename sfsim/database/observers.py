@@ -1,4 +1,4 @@
-"""Watching an org's transactions from outside, without a hook of one's own in the engine."""
+"""Observers, which watch an org's transactions. Tuning, coverage and the debug log are built on them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from sfsim.database.query import QueryResult
     from sfsim.database.transaction import QueryLocator, Transaction
 
-Mark = tuple[str, int, str]  # a file of Apex, a line, and a kind of work on that line or else nothing
+Mark = tuple[str, int, str]  # an Apex file, a line, and the kind of work on that line or ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,10 @@ class Observer:
     def matched(
         self, txn: "Transaction", soql: str, binds: Mapping[str, object], found: "QueryResult | QueryLocator"
     ) -> None:
-        """The same, with what the query was given and what it found. The binds hold only during this call."""
+        """Called after `queried`, with the binds and the result.
+
+        The binds are valid only during this call.
+        """
 
     def searched(self, txn: "Transaction", sosl: str, rows: int) -> None:
         """A SOSL search has run. It has not yet been counted against the limits."""
@@ -73,10 +76,10 @@ class Observer:
         """The latest query or search has been counted, and its time has passed."""
 
     def began(self, txn: "Transaction", work: Work) -> None:
-        """This is about to be counted against the limits, and run. Calls nest."""
+        """The work is about to be counted against the limits, and run. Calls nest."""
 
     def finished(self, txn: "Transaction", work: Work, error: PlatformError | None) -> None:
-        """It has ended, or thrown this error."""
+        """The work has ended, or thrown this error."""
 
     def calling_out(self, txn: "Transaction", request: str) -> None:
         """A callout is about to be answered by the org's mock. `request` is its URL and its body."""
@@ -91,10 +94,13 @@ class Observer:
         """A trigger or a job's method is about to run. Calls nest."""
 
     def left(self, txn: "Transaction", code: CodeUnit) -> None:
-        """It has returned or thrown. What it wrote has not yet been rolled back."""
+        """The trigger or method has returned or thrown. What it wrote has not yet been rolled back."""
 
     def locked(self, txn: "Transaction", ids: Collection[str], refused: Collection[str]) -> None:
-        """Rows were to be locked, by a save or by FOR UPDATE. The `refused` did not come free in time."""
+        """A save or FOR UPDATE asked for locks on these rows.
+
+        Those in `refused` were not released in time.
+        """
 
     def ended(self, txn: "Transaction", trace: TransactionTrace) -> None:
         """The transaction has committed or, if the trace has a failure, rolled back."""

@@ -25,6 +25,6 @@ def note_save(store: Store, sobject: SObjectType) -> None:
 
 
 def note_query(store: Store, sobject: SObjectType) -> None:
-    """In a real org the platform or an administrator writes a system object's rows, so none is a guess."""
+    """Note an empty system object as an assumption, because a real org may well have rows in it."""
     if is_plain(store, sobject) and sobject.kind is ObjectKind.SYSTEM and not len(store.table(sobject.name)):
         reach(store, assumed(EMPTY_OBJECT, sobject.name, fix=_QUERY_FIX))

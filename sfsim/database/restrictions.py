@@ -1,4 +1,4 @@
-"""Some objects take only certain filters, or keep rows back from some queries. Their modules say which."""
+"""The limits that some standard objects put on queries: required filters, or rows that stay hidden."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

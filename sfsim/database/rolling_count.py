@@ -1,4 +1,4 @@
-"""What the org has used over the last day or hour, counted by the minute."""
+"""Rolling counts of what the org has used in the last day or hour, to the minute."""
 
 from typing import TypedDict
 
@@ -9,7 +9,7 @@ from sfsim.store.states import StateTable
 
 
 class _Minute(TypedDict):
-    """A minute that saw some use. Its key is its position among them."""
+    """A minute in which something was used. Its key is its position among such minutes."""
 
     returns_ms: int
     before: int
@@ -58,8 +58,11 @@ class RollingCount:
         return "tally" in self._tallies
 
     def use(self, amount: int = 1, at_ms: int | None = None) -> None:
-        """`at_ms` is for use in the past, which has to be counted in order, and before any other."""
-        # A minute's use comes back only when all of it is old enough.
+        """Count some use.
+
+        Past use, with `at_ms`, must be counted in order of time and before any present use.
+        """
+        # A minute's use stops counting only when the whole minute has left the window.
         returns_ms = ((at_ms or self._db.clock.now_ms) // MINUTE_MS + 1) * MINUTE_MS + self._window_ms
         tally = self._tallies.get("tally", _UNUSED)
         if returns_ms != tally["returns_ms"]:
@@ -71,11 +74,14 @@ class RollingCount:
         self._tallies.put("tally", tally | {"total": tally["total"] + amount})
 
     def used_with(self, txn: Transaction) -> int:
-        """Including the use of a transaction that is still running."""
+        """Return the use so far, including that of a transaction that is still running."""
         return self.used + int(txn.statics.get(self._table, 0))
 
     def use_in(self, txn: Transaction, amount: int) -> None:
-        """It is written when the transaction ends, however that comes, and so is no uncommitted work."""
+        """Count use by a transaction.
+
+        It is written at the end, so it survives a rollback and blocks no callout.
+        """
         if self._table not in txn.statics:
             txn.on_end(lambda: self.use(txn.statics.pop(self._table)))
         txn.statics[self._table] = txn.statics.get(self._table, 0) + amount

@@ -1,6 +1,6 @@
-"""The part of a standard object's behaviour that needs no transaction, and finding an object's module.
+"""The part of a standard object's behaviour that needs no transaction, and the lookup of its module.
 
-Queries and the writing of rows use this part. sfsim.database.behaviour adds the hooks of a save.
+Queries and RowWriter use this part. sfsim.database.behaviour adds the hooks that a save calls.
 """
 
 import re
@@ -43,11 +43,11 @@ class RowBehaviour:
     # Raises if the platform refuses the query. Otherwise it may give a test for the rows that the query sees.
     restrict_query: Callable[[Query], RowTest | None] | None = None
     view: View | None = None
-    stored_as: str = ""  # if its view shows another object's own rows, that object, to which a delete goes
+    stored_as: str = ""  # if the view shows another object's rows: that object, from which they are deleted
     rows_on_demand: Callable[[Demand], Iterable[Row]] | None = None  # queries see these, and no stored ones
 
     extra_kb: Callable[[Row], int] | None = None  # the data storage that a row takes beyond its row_kb
-    file_size_field: str = ""  # the number of bytes that a row takes of the org's file storage
+    file_size_field: str = ""  # the field that holds how many bytes of file storage a row takes
 
 
 @once_per_object
@@ -58,7 +58,7 @@ def row_behaviour_of(sobject: SObjectType) -> RowBehaviour:
 
 
 def _combined(first: RowBehaviour, second: RowBehaviour) -> RowBehaviour:
-    """Does what both do. The hooks that both have must be ones that give no result."""
+    """Combine two behaviours. A hook that both have is called for each, so it must return nothing."""
     parts: dict[str, Any] = {}
     for name in (each.name for each in fields(second)):
         one, other = getattr(first, name), getattr(second, name)

@@ -15,9 +15,9 @@ from sfsim.schema.values import BadValue, coerce, stored
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-Move = tuple[Row, Row]  # a row before and after. It is empty where it does not exist
+Move = tuple[Row, Row]  # a row before and after a write; a side on which it does not exist is empty
 
-_AUDIT_FIELDS = (  # whether each holds the time rather than the user, and whether an update renews it
+_AUDIT_FIELDS = (  # each field's name, whether it holds a time (not a user), and whether updates set it
     ("CreatedDate", True, False),
     ("CreatedById", False, False),
     ("LastModifiedDate", True, True),
@@ -28,7 +28,7 @@ _AUDIT_FIELDS = (  # whether each holds the time rather than the user, and wheth
 
 @once_per_object
 def _facts_of(sobject: SObjectType) -> tuple[Derivations, bool, list[tuple[str, bool, bool]]]:
-    """Its derivations, whether a row without a name is named after its Id, and its audit fields."""
+    """Return the object's derivations, whether an unnamed row is named after its Id, and its audit fields."""
     audit_fields = [each for each in _AUDIT_FIELDS if each[0] in sobject.by_name]
     return row_behaviour_of(sobject).derivations, "Name" in sobject.by_name and sobject.custom, audit_fields
 
@@ -59,7 +59,10 @@ class RowWriter:
         return self._defaults
 
     def defaults_for(self, record_type_id: str | None) -> Row:
-        """A default's formula may ask for the record type. None is the user's default one."""
+        """Return the default values for a record type, which their formulas may read.
+
+        None is the user's default.
+        """
         sobject = self._sobject
         row: Row = {"OwnerId": self._user_id} if "OwnerId" in sobject.by_name else {}
         row.update(sobject.defaults)
@@ -80,11 +83,11 @@ class RowWriter:
         return row
 
     def preview(self, row: Row, old: Row) -> Row:
-        """A row that is not saved yet, with the fields that will follow from its values."""
+        """Return an unsaved row with the derived fields that a save would give it."""
         return self._derived(self.modified | row, old) if self._derivations else row
 
     def complete_new(self, row: Row) -> Row:
-        """Fill in, in place, what a row that is about to be stored still lacks. Defaults come before this."""
+        """Add the Id, audit fields, auto-numbers and derived fields in place. Apply the defaults first."""
         if "Id" not in row:
             row["Id"] = self._sequences.new_id(self._sobject.key_prefix)
         for name in self.created:
@@ -103,7 +106,7 @@ class RowWriter:
         return self._derived(row, old) if self._derivations else row
 
     def add(self, **values: Any) -> Row:
-        """Store a row of the platform's own, past all checks and triggers."""
+        """Store a row that the platform itself creates, without validation or triggers."""
         row = self.complete_new(self.defaults | {k: v for k, v in values.items() if v is not None})
         self._table.put(row["Id"], row)
         return row
@@ -114,7 +117,7 @@ class RowWriter:
                 if (name in row or name in old) and row.get(name) != old.get(name):
                     values = derive(row, old, self._store)
                     if not (old or row.keys().isdisjoint(values)):
-                        # A read-only value that a new row brings along is the real org's.
+                        # A read-only value on a new row was exported from a real org, so keep it.
                         fields = self._sobject.by_name
                         values = {k: v for k, v in values.items() if fields[k].createable or not row.get(k)}
                     assign(row, values)

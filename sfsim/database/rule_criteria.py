@@ -44,12 +44,15 @@ _combined = lru_cache(maxsize=4_096)(lambda logic, verdicts: combined(logic, lis
 @dataclass(frozen=True)
 class Criteria:
     are_met: Callable[[Formulas, Row, Row], bool]  # takes the row and the old one, which is empty on insert
-    size: int  # its functions or items, for its CPU cost
+    size: int  # the number of its functions or items, which decides its CPU cost
 
 
 @lru_cache(maxsize=4_096)
 def criteria_of(schema: Schema, rule: Definition) -> tuple[Criteria, ...]:
-    """One for each of the rule's entries, or for the rule itself. Raises InputError or Unsupported."""
+    """Compile the criteria of each of the rule's entries, or of the rule.
+
+    Raises InputError or Unsupported.
+    """
     return tuple(_criteria(schema, rule, condition) for condition in conditions_in(rule))
 
 
@@ -70,7 +73,7 @@ def _criteria(schema: Schema, rule: Definition, condition: Metadata) -> Criteria
 
 
 def field_reader(path: FieldPath) -> Callable[[Formulas, Row], Any]:
-    """It takes the rule's own record."""
+    """Return a function that reads the field, starting from the record that the rule runs on."""
     field, assumption = path.field, assumption_of(path.sobject, path.field)
 
     def read(world: Formulas, row: Row) -> Any:
@@ -108,13 +111,13 @@ def _item_test(schema: Schema, rule: Definition, item: Metadata) -> _Test:
         return lambda world, row: holds(criterion, _in_order(read(world, row)), choices)
     wanted = _wanted(criterion, field)
     if rule.kind is RuleKind.SHARING_RULE and field.type in (FieldType.TEXT, FieldType.TEXT_AREA):
-        # Documented: only a sharing rule tells letter cases apart.
+        # Documented: only sharing rules are case-sensitive.
         return lambda world, row: holds(criterion, read(world, row), wanted, ignore_case=False)
     return lambda world, row: holds(criterion, read(world, row), wanted)
 
 
 def _texts(criterion: Criterion) -> list[str | None]:
-    """Commas part them, and None stands for a blank."""
+    """Split the criterion's value at commas. None stands for a blank."""
     texts = next(csv.reader([" ".join(criterion.value.splitlines())], skipinitialspace=True)) or [""]
     return [text.strip() or None for text in texts]
 
@@ -128,13 +131,13 @@ def _wanted(criterion: Criterion, field: Field) -> list[Any]:
         return _texts(criterion)
     if field.type is FieldType.CHECKBOX and not criterion.value:
         return [False]
-    if re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", criterion.value):  # These commas part thousands.
+    if re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", criterion.value):  # These commas separate thousands.
         criterion = replace(criterion, value=criterion.value.replace(",", ""))
     return wanted_values(replace(criterion, value=criterion.value.removesuffix("%")), field)
 
 
 def _amount_test(criterion: Criterion, path: FieldPath, code: str, amount: Decimal) -> _Test:
-    """With several currencies, the value has one of its own, as in USD 5,000."""
+    """Compare with an amount that names its currency, as in USD 5,000."""
     read = field_reader(FieldPath(path.sobject, path.name))
 
     def test(world: Formulas, row: Row) -> bool:

@@ -11,7 +11,10 @@ from sfsim.store.store import Store
 
 
 def is_left_out(store: Store, definition: Definition) -> bool:
-    """Ask this once it would have had an effect, because the run's result then names it."""
+    """Whether the user has left this rule out.
+
+    If so the result lists it, so ask only when it would have acted.
+    """
     unknown = definition.as_unknown()
     if stops(store, unknown):
         return False
@@ -21,9 +24,9 @@ def is_left_out(store: Store, definition: Definition) -> bool:
 
 @contextmanager
 def evaluating(store: Store, definition: Definition) -> Iterator[None]:
-    """If the block cannot work the definition out, the run stops. If it is left out, the block just ends.
+    """Handle a rule that the block cannot evaluate: stop the run or, if the rule is left out, end the block.
 
-    The block must not save records, or a gap in their triggers would be blamed on the definition.
+    The block must not save records, or a gap in their triggers would be blamed on the rule.
     """
     try:
         yield

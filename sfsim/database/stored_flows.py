@@ -5,19 +5,19 @@ from sfsim.schema.unknowns import Unknown
 from sfsim.store.states import StateTable
 
 FLOWS = StateTable[StoredFlow]("flows")  # by name, in lower case
-FLOW_TESTS = StateTable[StoredFlowTest]("flow tests")  # likewise
+FLOW_TESTS = StateTable[StoredFlowTest]("flow tests")  # by name, in lower case
 
 
 def job_name(flow: StoredFlow) -> str:
-    """What results call a flow that runs in transactions of its own, where a job has its class's name."""
+    """Return the name under which results list a flow that runs as a job."""
     return f"Flow.{flow['name']}"
 
 
 def flow_key(name: str) -> str:
-    """Takes a flow's own name, or that which it has as a job."""
+    """Return a flow's key in FLOWS, given its name or its job name."""
     return name.lower().removeprefix("flow.")
 
 
 def as_unknown(flow: StoredFlow) -> Unknown:
-    """How the setting leave_out, and the results of runs that went without the flow, know it."""
+    """Describe the flow as an Unknown, which is how the leave_out setting and results refer to it."""
     return Unknown(kind_of(flow), flow["name"])

@@ -32,7 +32,7 @@ class _Rankings:
     """By parent, a heap that holds at least its children's present values, the winner first."""
 
     schema: Schema
-    version: int  # of the children's table, up to which that is so
+    version: int  # the version of the children's table for which the heaps are valid
     heaps: dict[str, list[tuple[Any, str]]] = field(default_factory=dict)
 
 
@@ -50,14 +50,17 @@ class RollUp:
         self._currencies = Currencies(db.store) if has_currency else None
 
     def counted(self, parent_id: str) -> Any:
-        """From all the children."""
+        """Work out a parent's value from all its children."""
         values = [value for _, value in self._shares(parent_id)]
         if self._adds_up:
             return self._stored(sum(values, Decimal(0)))
         return min(values, key=self._rank, default=None)
 
     def moved(self, moves: Sequence[Move], version: int) -> dict[str, Any]:
-        """The new values of the live parents. `version` is that of the children's table before the moves."""
+        """Return the live parents' new values.
+
+        `version` is that of the children's table before the changes.
+        """
         changes: dict[str, list[tuple[Any, Any, str]]] = {}
         for old, new in moves:
             before, after = ((row.get(self.foreign_key, ""), self._share(row)) for row in (old, new))
@@ -106,7 +109,7 @@ class RollUp:
         return None
 
     def _heaps(self, version: int, writes: int) -> dict[str, list[Any]]:
-        """Any write but these, such as a rollback's, makes the old ones void."""
+        """Return the cached heaps. Any write other than these, such as a rollback, discards them."""
         key, now = (self._parent.name, self.field.name), self._children.version
         known: _Rankings | None = self._db.rankings.get(key)
         if not known or (known.schema, known.version, now) != (self._db.schema, version, version + writes):
@@ -184,7 +187,7 @@ class RollUp:
 
 
 def recount(db: Database, parent: SObjectType, fields: Iterable[Field], ids: Collection[str]) -> None:
-    """Past triggers and audit fields."""
+    """Recalculate these summaries, without firing triggers or changing audit fields."""
     table = db.store.table(parent.name)
     for each in fields:
         roll_up = RollUp(db, parent, each)
@@ -194,16 +197,16 @@ def recount(db: Database, parent: SObjectType, fields: Iterable[Field], ids: Col
 
 
 def settle_loaded(db: Database) -> None:
-    """Let each standard object work out what follows from rows that came past the save path."""
+    """Let each standard object update what depends on rows that were loaded without a save."""
     for sobject, _ in db.store.objects_with_rows():
         if after_load := behaviour_of(sobject).after_load:
             after_load(db)
 
 
 def refresh_summaries(db: Database, since: Schema | None = None) -> None:
-    """After rows came past the save path or, with `since`, after objects were defined anew.
+    """Recalculate summaries after a load or, with `since`, after a deployment changed the schema.
 
-    A value stays if the org has none of the children's rows: it is the real org's.
+    If the org has no rows of the child object, an existing value is kept, because it came from the real org.
     """
     schema, done = db.schema, set()
 

@@ -1,4 +1,23 @@
-"""One transaction: a running user, a meter, and work that commits or rolls back whole."""
+"""A transaction: one user's work, which counts against one set of governor limits and commits or rolls back.
+
+Everything that runs in an org runs inside a Transaction: anonymous Apex, an API call, a scheduled job's
+firing, each chunk of a batch job. Apex, flows and Python jobs are all handed the same object. They query
+through `query` and `locate`, save through sfsim.database.dml.statement, and so are all charged on the same
+`meter`.
+
+Writes go straight into the store, which keeps an undo log. `running` marks that log, and rolls back to the
+mark if the block raises. A savepoint is another mark in the same log. Work that must wait for the commit,
+such as starting a job or sending an email, is registered with `on_commit`.
+
+Some errors end a transaction even if the code catches them: an exceeded limit, a failed assertion, or
+something that sfsim does not support. The meter or `mark_failed` remembers such an error, and `check_alive`
+raises it again before the commit.
+
+Transactions never run at the same time. Each runs from start to end while the org's clock stands still, and
+the meter estimates how long Salesforce would have taken (`now_ms`). At its end, a transaction adds a summary
+to the org's trace. A job's transaction also records its row locks for that estimated time, which is how jobs
+that overlap come to wait for each other (see sfsim.database.locks).
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -88,12 +107,15 @@ class Transaction:
         self.start_ms = db.clock.now_ms
         self.costs = db.settings.cost_table
         self.meter = Meter(maxima(origin.context, db.settings.release))
-        self.access = USER_MODE  # of the code that is running
-        self.statics: dict[object, Any] = {}  # for running code; gone with the transaction
+        self.access = USER_MODE  # the sharing and access mode of the running code
+        # Where running code keeps values for the length of the transaction.
+        self.statics: dict[object, Any] = {}
         self.caught: list[Failure] = []
-        self.lost_writes: dict[object, tuple[LostWrite, Record]] = {}  # the record keeps its id() taken
+        # Holds each record so that its id() is not reused.
+        self.lost_writes: dict[object, tuple[LostWrite, Record]] = {}
         self.trigger_stack: list[Any] = []  # the contexts of the triggers that are running
-        self.first_written: dict[bool, str] = {}  # object names, by whether they count as setup
+        # The first setup (True) and non-setup (False) object written, for MIXED_DML.
+        self.first_written: dict[bool, str] = {}
         self.sessionless = origin.context is not Context.SYNCHRONOUS  # a test has no session either
         self.may_mix_dml = False  # inside a test's System.runAs
         self.savepoints: list[Savepoint] = []
@@ -109,7 +131,7 @@ class Transaction:
         self.locks = OwnLocks({}, [])
         self.statement_ms = (
             self.start_ms
-        )  # when the latest DML statement began, as its time is spent up front
+        )  # when the latest DML statement began; its whole time is charged in advance
         self._start = db.store.mark()
 
     @property
@@ -128,7 +150,7 @@ class Transaction:
 
     @property
     def began(self) -> Mark:
-        """For asking the store what a job's transaction has written."""
+        """The undo log's position at the start, from which the store can tell what the transaction wrote."""
         return self._start
 
     @property
@@ -166,12 +188,15 @@ class Transaction:
         return self.trace
 
     def doom(self, error: BaseException) -> None:
-        """This error ends the transaction, whatever the code catches. The first counts, or Ctrl-C."""
+        """Make this error end the transaction, even if code catches it.
+
+        The first wins, unless Ctrl-C follows.
+        """
         if self._doom is None or isinstance(error, KeyboardInterrupt):
             self._doom = error
 
     def doom_instead(self, error: BaseException) -> None:
-        """This error ends the transaction in place of any that came after its cause."""
+        """Like `mark_failed`, but replace an error that was only a consequence of this one."""
         self._doom = error
 
     def check_alive(self) -> None:
@@ -184,15 +209,15 @@ class Transaction:
         self.meter.maxima = read_only_maxima(self.origin.context, self.db.settings.release)
 
     def on_commit(self, action: Callable[[], None]) -> None:
-        """Do this last, if the transaction commits and has not rolled back to before this call."""
+        """Run the action at the commit, unless a rollback goes back to before this call."""
         self._commit_actions.append(action)
 
     def on_end(self, action: Callable[[], None]) -> None:
-        """Do this when the transaction is over, however it ends."""
+        """Run the action when the transaction ends, whether it commits or not."""
         self._end_actions.append(action)
 
     def hand_over(self) -> None:
-        """Do now what waits for the commit or the end, and go on, as a test does before it runs its jobs."""
+        """Run the commit and end actions now and carry on, as a test does before it runs its jobs."""
         actions = [*self._commit_actions, *self._end_actions]
         self._commit_actions, self._end_actions = [], []
         for action in actions:
@@ -200,7 +225,9 @@ class Transaction:
         self._start = self.db.store.mark()
 
     def commit_despite(self, error: PlatformError) -> None:
-        """The code has stopped on this error, even a limit, and what it saved before is to stay."""
+        """Let the transaction commit what it has saved, although its code stopped on this error, even a
+        limit.
+        """
         self.meter.breach = None
         if isinstance(self._doom, PlatformError):
             self._doom = None
@@ -228,7 +255,7 @@ class Transaction:
                     observer.left(self, code)
 
     def doing(self, describe: Callable[[], Work]) -> AbstractContextManager[None]:
-        """Tell observers when the block begins and ends. Without any, the work is not even described."""
+        """Tell observers when the block begins and ends. `describe` is called only if there are observers."""
         return self._observed_work(describe()) if self.db.observers else _UNOBSERVED
 
     @contextmanager
@@ -253,7 +280,10 @@ class Transaction:
         self.debug_lines.append(DebugLine(self.meter.elapsed_ms, self.meter.place[1], level, text))
 
     def reach(self, unknown: Unknown) -> None:
-        """Note it for the result or, if it is logic that is not left out, raise Unsupported."""
+        """Note the unknown for the result.
+
+        Raise Unsupported if it is logic that the user has not left out.
+        """
         reach(self.db.store, unknown)
 
     def caveat(self, text: str) -> None:
@@ -318,7 +348,7 @@ class Transaction:
         return locator
 
     def read_locator(self, locator: QueryLocator) -> list[Record]:
-        """Code that walks a locator itself pays for the rows."""
+        """Return a locator's records, and count them as query rows, as when code iterates over it."""
         if locator.is_aggregate:
             raise QueryException(CANNOT_PAGE, code="EXCEEDED_ID_LIMIT")
         items: Sequence[Any] = locator.items
@@ -337,7 +367,7 @@ class Transaction:
             observer.answered(self)
 
     def lock(self, ids: Iterable[str], asked_ms: int) -> list[str]:
-        """Lock rows, waiting for other transactions. Gives those that did not come free in time."""
+        """Lock rows, waiting for other transactions. Return the Ids that were not released in time."""
         own = self.locks
         if not (wanted := {key: asked_ms for key in ids if key not in own.since_ms}):
             return []
@@ -366,7 +396,10 @@ class Transaction:
         return Holder(self.origin.class_name, self.origin.schedule)
 
     def _note_wait(self, waiter: Holder, holder: Holder, needed_ms: int, *, has_run: bool = False) -> None:
-        """A waiter that `has_run` is an earlier transaction, whose work can no longer be rolled back."""
+        """Add a lock wait to the trace.
+
+        With `has_run`, the waiter has already committed and cannot be failed.
+        """
         kind, outcome = NoteKind.LOCK_WAIT, "waited for"
         if needed_ms > LOCK_WAIT_MS and has_run:
             kind, outcome = NoteKind.LOCK_MISSED, "would have given up on"
@@ -388,7 +421,7 @@ class Transaction:
                 locks.hold(since_ms, until_ms, self._holder)
 
     def mark(self) -> Savepoint:
-        """A point to undo to, free of charge: the save path's own savepoint."""
+        """Return a savepoint for the save path's own use. It counts against no limit."""
         frame = self.trigger_stack[-1] if self.trigger_stack else None
         return Savepoint(self.db.store.mark(), len(self._commit_actions), len(self.locks.since_ms), frame)
 
@@ -409,7 +442,7 @@ class Transaction:
         self.undo(savepoint)
 
     def release_savepoint(self, savepoint: Savepoint) -> None:
-        self.meter.charge(Limit.DML_STATEMENTS)  # reported
+        self.meter.charge(Limit.DML_STATEMENTS)  # reported: this counts as a DML statement too
         del self.savepoints[self._position_of(savepoint) :]
 
     def _position_of(self, savepoint: Savepoint) -> int:
@@ -421,7 +454,7 @@ class Transaction:
         db, self.committed = self.db, failure is None
         for action in self._end_actions:
             action()
-        if self.origin.context not in _CALLERS:  # their work takes no virtual time
+        if self.origin.context not in _CALLERS:  # a direct caller's work takes no simulated time
             self._leave_locks()
         lost_writes = map(itemgetter(0), self.lost_writes.values())
         self.trace = TransactionTrace(

@@ -16,7 +16,7 @@ PACKAGE_TRIGGERS = "triggers of the package"  # the kind of an Unknown whose nam
 
 
 def reach(store: Store, unknown: Unknown) -> None:
-    """Note it for the run's result, or stop the run."""
+    """Note the unknown for the run's result, or stop the run with Unsupported."""
     if stops(store, unknown):
         cause = f"the {unknown.title} cannot run" + (f": {unknown.detail}" if unknown.detail else "")
         raise _stop(cause, unknown, unknown.fix)
@@ -26,14 +26,14 @@ def reach(store: Store, unknown: Unknown) -> None:
 def reach_on(
     store: Store, sobject: SObjectType, operation: str, saves: Sequence[tuple[Row, Row]] = ()
 ) -> None:
-    """Reach all that an object holds for this operation. `saves` has each record's old and new row."""
+    """Reach the object's unknowns that apply to this operation. `saves` has each record's old and new row."""
     held = unknowns_of(store, sobject)
     found = [each for each in held if operation in each.operations and _is_set(each.field, saves)]
     reach_all(store, found, f"{operation} {sobject.name}")
 
 
 def reach_all(store: Store, found: Sequence[Unknown], action: str) -> None:
-    """`action` is what met them, such as "update Account"."""
+    """Reach several unknowns. `action` says what reached them, such as "update Account"."""
     stopping = [each for each in found if stops(store, each)]
     if store.reached.stopping is not None:  # the save that is running will stop when it ends
         for each in stopping:
@@ -46,7 +46,7 @@ def reach_all(store: Store, found: Sequence[Unknown], action: str) -> None:
 
 
 def stop_for(store: Store, met: Mapping[Unknown, str]) -> Unsupported:
-    """One error for all of these. Each comes with the action that met it, such as "update Account"."""
+    """Return one error for all these unknowns. Each maps to the action that reached it."""
     titles: dict[str, list[str]] = {}
     for each, action in met.items():
         titles.setdefault(action, []).append(f"the {each.title}")
@@ -60,7 +60,7 @@ def stop_for(store: Store, met: Mapping[Unknown, str]) -> Unsupported:
 
 
 def reach_rows(store: Store, sobject: SObjectType, record_ids: Iterable[str | None]) -> bool:
-    """Reach the assumptions behind these rows of a setup object. Tells whether there were any."""
+    """Note the assumptions behind these rows of a setup object, and return whether there were any."""
     assumed = {each.record_id: each for each in sobject.unknowns if each.record_id}
     reached = [assumed[key] for key in record_ids if key in assumed] if assumed else []
     for each in reached:
@@ -69,7 +69,7 @@ def reach_rows(store: Store, sobject: SObjectType, record_ids: Iterable[str | No
 
 
 def unknowns_of(store: Store, sobject: SObjectType) -> tuple[Unknown, ...]:
-    """Its own, and those whose object cannot be told."""
+    """Return the object's own unknowns, and those that might apply to any object."""
     return sobject.unknowns + _without_absent(store, store.schema[EVERY_OBJECT].unknowns)
 
 
@@ -90,7 +90,7 @@ def stops(store: Store, unknown: Unknown) -> bool:
 
 
 def held_unknowns(store: Store) -> list[Unknown]:
-    """Those that the org's objects hold, whether or not any run has reached them."""
+    """List the unknowns of the org's objects, whether or not a run has reached them."""
     return [each for sobject in store.schema.own for each in _without_absent(store, sobject.unknowns)]
 
 
@@ -120,7 +120,7 @@ def way_to_leave_out(store: Store, unknowns: Sequence[Unknown]) -> str:
 
 
 def is_named(unknown: Unknown, patterns: Iterable[str]) -> bool:
-    """A rule's name may come without its object's."""
+    """Whether a pattern matches the unknown's name. A rule may be named without its object."""
     names = unknown.name.lower(), unknown.name.rpartition(".")[2].lower()
     return any(
         fnmatchcase(name, pattern.lower().replace("[", "[[]")) for pattern in patterns for name in names

@@ -1,7 +1,7 @@
-"""The standard objects that a pulled org's source has, and whose records the pull did not look at.
+"""The standard objects that exist in the org that was pulled, but whose records the pull did not read.
 
-There are some two thousand. Each would have to be read from the catalogue to hold an Unknown, whenever the
-org is opened. So the org keeps only their names, and the Unknown is made when a query reaches one.
+There are some two thousand. Giving each an Unknown would mean loading them all from the catalogue whenever
+the org is opened. So the org keeps only their names, and the Unknown is made when a query reaches one.
 """
 
 from collections.abc import Iterable

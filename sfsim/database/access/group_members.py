@@ -13,7 +13,7 @@ def users_in_role(store: Store, role_id: str, *, with_subordinates: bool) -> lis
 
 
 def users_in_group(store: Store, group: Row) -> list[Row]:
-    """Also through the groups and roles that are its members."""
+    """List a group's users, including those of the groups and roles that are its members."""
     users, groups = store.table("User"), [group]
     found: list[Row] = []
     for each in groups:
