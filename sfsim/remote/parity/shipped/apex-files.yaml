@@ -135,6 +135,7 @@ probes:
   query-links-must-filter:
     documented: a query of links must filter on the link, the file or the record
     source: Object Reference, "ContentDocumentLink"
+    needs_empty: [Account]
     apex: |
       Id accountId = account();
       file(accountId);
