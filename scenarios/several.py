@@ -27,7 +27,7 @@ def run_all(
 
         def run_here(prepared: Prepared) -> Summary:
             def show(unit: str, done: int, total: int) -> None:
-                pool.share()
+                pool.start_workers_if_due()
                 progress(f"{prepared.name}, {unit}", done, total)
 
             return summarise(runner.run(prepared, show))

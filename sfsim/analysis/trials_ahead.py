@@ -28,7 +28,7 @@ class TrialsAhead:
 
     def __init__(self, bench: Bench, pool: Pool, sizes: list[int]) -> None:
         def progress(size: int, done: int, total: int) -> None:
-            pool.share()
+            pool.start_workers_if_due()
             if bench.progress:
                 bench.progress(size, done, total)
 

@@ -1,20 +1,21 @@
-"""`sfsim check`: a verdict for each job of an org, on data that is made for it.
+"""`sfsim check`: gives each job of an org a verdict, and makes up the data that this needs.
 
-docs/reference/check.md has the method.
+Start at `check`, below. docs/reference/check.md describes the method for users. The central idea is a seed
+(`seeds.py`): a copy of the org that holds a few records, together with a way to start the job.
 
-A job's check goes through these steps, each with its module:
-
-1. `seeding` collects seeds, from `launches` and `from_tests`, and `topping_up` adds the rows that they lack.
-2. `judging` has `volumes` multiply the best seeds until chunks are full, runs them, and gives the verdict.
-3. `breaks` grows one volume at a time, until a limit is passed.
+- `seed_search` collects seeds from the job's tests (`from_tests`) and the code that starts it (`launches`).
+- `improve_seed` adds the rows that the job's queries asked for and did not find.
+- `checker` copies the best seeds' records until chunks are full (`volumes`), runs the job (`runs`) and
+  decides the verdict.
+- `breaks` then grows one volume at a time, to find where the job will exceed a limit.
 """
 
 import os
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
+from sfsim.check.checker import JobChecker
 from sfsim.check.jobs import Job, find_jobs, replayed_jobs
-from sfsim.check.judging import Judge
 from sfsim.check.results import JobCheck, Verdict
 from sfsim.errors import InputError, LocatedError, did_you_mean
 from sfsim.org import Org
@@ -33,12 +34,14 @@ def check(
     progress: Callable[[str, int, int], None] | None = None,
     workers: Workers = ONE_PROCESS,
 ) -> list[JobCheck]:
-    """The worst come first. `only` names jobs, and `classes` the top-level classes to look for them in.
+    """Checks the org's jobs, and returns the results with the worst first.
 
-    With `has_real_data`, the org's records are tried first. With `keep`, results have their `reproduction`.
+    `only` names the jobs to check, and `classes` the top-level classes in which to look for jobs. With
+    `has_real_data`, the org's own records are tried before any are made up. With `keep`, each result includes
+    its `reproduction`.
     """
     jobs = find_jobs(org, classes)
-    # Like an installed package's other jobs, its replayed ones are left out, unless there is nothing else.
+    # A package's replayed jobs are skipped, as its other jobs are, unless the org has no other job.
     jobs += [
         job for job in replayed_jobs(org) if only or (classes is None and not (jobs and "." in job.name))
     ]
@@ -53,14 +56,14 @@ def check(
 
 
 def check_job(org: Org, job: Job, *, has_real_data: bool = False, keep: bool = False) -> JobCheck:
-    """It works on forks, so the result depends on nothing but the arguments."""
+    """Checks one job. It changes only forks of the org, so it can run in any worker."""
     problem = job.problem
     if not problem:
         try:
-            return Judge(org, job, has_real_data).check(keep)
+            return JobChecker(org, job, has_real_data).check(keep)
         except LocatedError as error:
             problem = error.cause
-        except Exception as error:  # Whatever goes wrong with one job must not cost the others their rows.
+        except Exception as error:  # A fault in checking one job must not lose the results of the others.
             if os.environ.get("SFSIM_DEBUG") == "1":
                 raise
             problem = f"This is a fault in sfsim: {type(error).__name__}: {error}"

@@ -19,11 +19,11 @@ _OVER_A_LIMIT = (Verdict.FAILS, Verdict.LOW_HEADROOM)
 
 @dataclass(frozen=True)
 class Recorded:
-    """It has no lines and no figures of use, so that an unrelated edit does not change the file."""
+    """One job in the baseline. It omits lines and usage, so that unrelated edits do not change the file."""
 
     name: str
     verdict: Verdict
-    safe_size: int | None = None  # of a job that fails or lacks headroom
+    safe_size: int | None = None  # Only for a job that fails or lacks headroom.
 
     @classmethod
     def of(cls, job: JobCheck) -> "Recorded":
@@ -43,7 +43,7 @@ class Change(StrEnum):
 @dataclass(frozen=True)
 class Compared:
     job: JobCheck
-    change: Change = Change.NEW  # as all jobs are, without a baseline
+    change: Change = Change.NEW  # Without a baseline, every job is new.
     before: Recorded | None = None
 
     @property
@@ -65,7 +65,7 @@ def not_among(jobs: Sequence[JobCheck], baseline: Iterable[Recorded]) -> list[Re
 def _change(before: Recorded | None, now: Recorded) -> Change:
     if before is None:
         return Change.NEW
-    if now.verdict is Verdict.NOT_RUN:  # It may be failing unseen, so this is never an improvement.
+    if now.verdict is Verdict.NOT_RUN:  # The job may be failing unseen, so this is never an improvement.
         return Change.SAME if before.verdict in (Verdict.FAILS, Verdict.NOT_RUN) else Change.WORSE
     old, new = ((each.verdict.rank, each.safe_size or 0) for each in (before, now))
     return Change.SAME if new == old else Change.WORSE if new < old else Change.BETTER
@@ -97,7 +97,7 @@ def read_baseline(path: Path) -> list[Recorded]:
         content = json.loads(unicode_text(path, path.read_bytes()))
     except json.JSONDecodeError as error:
         raise invalid_json(path, error, f"mend it, or {_WRITE_IT}") from None
-    except (ValueError, RecursionError):  # It has a number too long, or levels too deep, to read.
+    except (ValueError, RecursionError):  # The JSON has too long a number, or is nested too deeply.
         content = None
     if not (isinstance(content, dict) and _KEY in content and isinstance(content.get("jobs"), dict)):
         raise InputError("this is not a baseline of sfsim check", file=path, fix="name another file")

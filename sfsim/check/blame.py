@@ -1,9 +1,9 @@
-"""Which line to name for a limit."""
+"""Finds the line of the user's code that is responsible for a limit."""
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import walk
-from sfsim.check.copies import StoredJob
+from sfsim.check.copies import SerializedJob
 from sfsim.check.jobs import location_in, location_of, locations_in
 from sfsim.check.results import Location
 from sfsim.check.runs import Run
@@ -13,16 +13,17 @@ from sfsim.org import Org
 from sfsim.trace import TransactionTrace
 
 _SAVES_IN_A_LOOP = 10
-_FIELD_SHARE_MIN = 0.02  # of a state's growth. A counter gains a digit now and then, which is less.
+# A field that causes less of the growth than this is probably a counter that gained a digit.
+_FIELD_SHARE_MIN = 0.02
 _ADDING = ("add", "addall", "put", "putall")
 
 
-def guilty_line(
+def line_to_blame(
     org: Org, trace: TransactionTrace, limit: Limit | None, place: Place | None = None
 ) -> Location | None:
-    """Where most of the limit went, unless `place` says.
+    """The line that used most of the limit, or the line of `place` if that is given.
 
-    If that is automation which a loop of saves set off, it is the save.
+    If a trigger or flow used it because DML ran in a loop, the DML statement is the line to fix.
     """
     stack = trace.failure.stack if trace.failure else ""
     places = trace.usage.places(limit) if limit else []
@@ -37,7 +38,7 @@ def guilty_line(
 
 
 def caller_of(org: Org, line: Location | None, trace: TransactionTrace, file: str) -> Location | None:
-    """The line of `file` that led to a line elsewhere. It is known only if the transaction failed there."""
+    """The line in `file` that called `line`. Only a failure's stack trace can show this."""
     stack = locations_in(org, trace.failure.stack if trace.failure else "")
     if line and line.file != file and (line.file, line.line) in [(each.file, each.line) for each in stack]:
         return next((each for each in stack if each.file == file), None)
@@ -45,9 +46,12 @@ def caller_of(org: Org, line: Location | None, trace: TransactionTrace, file: st
 
 
 def growing_lines(info: UserClass, run: Run) -> list[tuple[Location | None, int]]:
-    """For each field of a Stateful job that grew, the line that adds to it and the bytes. Never empty."""
+    """For each field of a Stateful job that grew: the line that adds to it, and the bytes added.
+
+    The list is never empty. It has a single entry without a line if no field stands out.
+    """
     store = run.seed.org.database.store
-    first, last = (StoredJob(store, text).sizes_by_field() for text in run.states[-2:])
+    first, last = (SerializedJob(store, text).sizes_by_field() for text in run.states[-2:])
     added = {name: size - first.get(name, 0) for name, size in last.items() if size > first.get(name, 0)}
     large = [name for name in added if added[name] >= _FIELD_SHARE_MIN * sum(added.values())]
     lines = [(_adding_line(info, name), added[name]) for name in large]

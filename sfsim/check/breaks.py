@@ -1,16 +1,19 @@
-"""Growing one volume at a time, to find where a job that works stops working."""
+"""Finds the volumes at which a job that works today will stop working.
+
+One volume grows at a time: the job's records, the records in a chunk, or the children of each record.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from sfsim.analysis.state_growth import state_growth
 from sfsim.check.actuals import with_actual_children, with_actual_records
-from sfsim.check.blame import growing_lines, guilty_line
+from sfsim.check.blame import growing_lines, line_to_blame
 from sfsim.check.jobs import apex_class
 from sfsim.check.projections import Measured, Projection, projections
-from sfsim.check.results import Break, JobKind, Point
+from sfsim.check.results import BreakingPoint, JobKind, UsagePoint
 from sfsim.check.runs import Run, Runner
-from sfsim.check.volumes import Family, Records
+from sfsim.check.volumes import Family, JobRecords
 from sfsim.limits.allowances import FLOW_INTERVIEWS_MAX
 from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX, CURSOR_LIFE_MS, Limit
 from sfsim.scheduler.chunks import FETCH_SIZES
@@ -18,54 +21,64 @@ from sfsim.schema.objects import ObjectKind
 
 RECORDS, CHUNK = "records", "records in a chunk"
 _STEPS_MAX = 4
-_CONFIRMED_ROWS_MAX = 12_000  # A break that takes more rows to show stays projected.
+# A breaking point that needs more rows than this is projected, and not confirmed by a run.
+_CONFIRMED_ROWS_MAX = 12_000
 _FAMILIES_MAX = 4
 _CHILDREN_MAX = 1_000_000
 _POINT_SHARE_MIN = 0.01
 _CHUNKS_FOR_STATE, _SIZE_FOR_STATE = 4, 5
-# All code takes more CPU time and heap on more data. That is news only this near to the first break.
+# All code uses more CPU time and heap on more data. So these two limits are reported only if they are reached
+# within this factor of the first breaking point.
 _ESTIMATES_FACTOR_MAX = 10
 
 Measure = Callable[[int], Measured | None]
 
 
-class Growth:
-    """Starts from a full run that passed no limit. `work_max` bounds the runs that it may add."""
+class BreakingPointSearch:
+    """Starts from a run with full chunks that stayed within its limits.
 
-    def __init__(self, runner: Runner, records: Records, full: Run, work_max: int) -> None:
+    No further run is started once `Runner.work` has passed `work_max`.
+    """
+
+    def __init__(self, runner: Runner, records: JobRecords, full: Run, work_max: int) -> None:
         self._runner, self._records, self._full, self._work_max = runner, records, full, work_max
         self._org = full.seed.org
         self._is_real = "org" in full.seed.sources
-        self.points: list[Point] = []
+        self.points: list[UsagePoint] = []
 
-    def breaks(self) -> list[Break]:
+    def breaks(self) -> list[BreakingPoint]:
         return _in_order([*self._by_records(), *self._by_chunk(), *self._by_children()])
 
-    def breaks_by_size(self) -> list[Break]:
-        """Only by the volume that one transaction is given: a chunk, or else all the job's records."""
+    def breaks_by_size(self) -> list[BreakingPoint]:
+        """Grows only what one transaction is given: a batch job's chunk, or another job's records."""
         return _in_order([*(self._by_chunk() if self._full.size else self._by_records())])
 
-    def _by_records(self) -> Iterator[Break]:
+    def _by_records(self) -> Iterator[BreakingPoint]:
         full, records = self._full, self._records
         low, most = Measured(self._count(full), full), records.ceiling or BATCH_LOCATOR_ROWS_MAX
         doubled = self._measure_records(2 * low.count) if 0 < low.count <= _CONFIRMED_ROWS_MAX // 2 else None
-        found: list[Break] = []
+        found: list[BreakingPoint] = []
         if doubled and doubled.count > low.count:
             found += self._search(RECORDS, low, doubled, self._measure_records, most, _rows_each(full))
         elif self._is_real and full.size and not full.has_locator and not records.ceiling:
             rows = full.own[0].usage.used(Limit.QUERY_ROWS)
             count = full.own[0].usage.maxima[Limit.QUERY_ROWS] * full.items // (rows or 1) + 1
-            found += [Break(RECORDS, count, Limit.QUERY_ROWS.label, False)] if rows >= full.items else []
-        is_sound = doubled and not (doubled.run.error or doubled.run.breach)
-        if by_state := list(self._by_state(doubled.run if doubled and is_sound else full)):
+            found += (
+                [BreakingPoint(RECORDS, count, Limit.QUERY_ROWS.label, False)] if rows >= full.items else []
+            )
+        is_usable = doubled and not (doubled.run.error or doubled.run.breach)
+        if by_state := list(self._by_state(doubled.run if doubled and is_usable else full)):
             found = [each for each in found if each.confirmed or each.limit != Limit.HEAP_BYTES.label]
         if full.size and records.can_grow:
             found += self._by_duration(full.size)
         for each in (*(each for each in found if each.count <= most), *map(self._with_ceiling, by_state)):
             yield with_actual_records(each, records.seed.org, full, records.count) if self._is_real else each
 
-    def _by_state(self, run: Run) -> Iterator[Break]:
-        """Each field gets the count at which the state is too large once those before it are mended."""
+    def _by_state(self, run: Run) -> Iterator[BreakingPoint]:
+        """The record counts at which a Stateful job's state becomes too large.
+
+        There is one for each growing field, on the assumption that the faster-growing fields have been fixed.
+        """
         if len(run.chunks) == 1 and run.chunks[0].kept and run.items > 1:
             # It takes several chunks to see growth, and small ones are the least likely to meet a limit.
             size = max(min(_SIZE_FOR_STATE, run.records_run // _CHUNKS_FOR_STATE), 1)
@@ -78,28 +91,28 @@ class Growth:
         for line, added in lines:
             count = growth.records + (growth.fails_at_records - growth.records) * total // remaining
             if count <= BATCH_LOCATOR_ROWS_MAX:
-                yield Break(RECORDS, count, f"Stateful: {growth.limit}", False, line)
+                yield BreakingPoint(RECORDS, count, f"Stateful: {growth.limit}", False, line)
             remaining -= added
 
-    def _with_ceiling(self, found: Break) -> Break:
+    def _with_ceiling(self, found: BreakingPoint) -> BreakingPoint:
         ceiling = self._records.ceiling
         return replace(found, query_limit=ceiling) if ceiling and ceiling < found.count else found
 
-    def _by_duration(self, size: int) -> Iterator[Break]:
+    def _by_duration(self, size: int) -> Iterator[BreakingPoint]:
         full = self._full
         settings, chunk = full.seed.org.settings, full.chunks[0]
         if full.has_locator:
             chunks = CURSOR_LIFE_MS // (chunk.duration_ms + max(int(settings.cost_table.dispatch_ms), 1))
-            yield Break(RECORDS, (chunks + 1) * size + 1, "The locator's two days", False)
+            yield BreakingPoint(RECORDS, (chunks + 1) * size + 1, "The locator's two days", False)
         if self._runner.job.kind is JobKind.FLOW:
             interviews = min(settings.allowances.daily_flow_interviews, FLOW_INTERVIEWS_MAX)
-            yield Break(RECORDS, interviews + 1, "Daily flow interviews", False)
+            yield BreakingPoint(RECORDS, interviews + 1, "Daily flow interviews", False)
             return
         executions = 1 + chunk.usage.used(Limit.QUEUEABLE_JOBS)
-        chunks = (settings.allowances.daily_async_executions - 2) // executions  # Start and finish take two.
-        yield Break(RECORDS, chunks * size + 1, "Daily async executions", False)
+        chunks = (settings.allowances.daily_async_executions - 2) // executions  # Start and finish count too.
+        yield BreakingPoint(RECORDS, chunks * size + 1, "Daily async executions", False)
 
-    def _by_chunk(self) -> Iterator[Break]:
+    def _by_chunk(self) -> Iterator[BreakingPoint]:
         full = self._full
         if not full.size or self._runner.job.kind is JobKind.FLOW or full.items < 2:
             return
@@ -111,11 +124,11 @@ class Growth:
             found = self._search(CHUNK, low, high, lambda count: None, FETCH_SIZES[-1], 1)
             yield from map(self._with_ceiling, found)
 
-    def _by_children(self) -> Iterator[Break]:
+    def _by_children(self) -> Iterator[BreakingPoint]:
         full, schema = self._full, self._full.seed.org.database.schema
         families = [
             Family(self._runner, full.seed, child, lookup, parents)
-            for (child, lookup), parents in self._first_chunk().readings.families.items()
+            for (child, lookup), parents in self._first_chunk().queries.families.items()
             if schema[child].kind is ObjectKind.DATA and not schema[child].by_name[lookup].unique
         ]
         families = [each for each in families if each.parent and each.parent.kind is ObjectKind.DATA]
@@ -137,7 +150,7 @@ class Growth:
         return self._full
 
     def _count(self, run: Run) -> int:
-        return run.items or Records(self._runner, run).count
+        return run.items or JobRecords(self._runner, run).count
 
     def _measure_records(self, count: int) -> Measured | None:
         if not self._records.can_grow or (seed := self._records.multiplied(count)) is None:
@@ -147,10 +160,10 @@ class Growth:
 
     def _search(
         self, what: str, low: Measured, high: Measured, measure: Measure, most: int, rows: int
-    ) -> list[Break]:
-        """Project from the last two runs, and run at the first break while that is affordable.
+    ) -> list[BreakingPoint]:
+        """Projects from the last two runs, and tries to confirm the first breaking point with another run.
 
-        Each unit of the volume costs as much as `rows` rows.
+        `rows` is the cost, in rows, of one unit of the volume. It decides how large a run is affordable.
         """
         self.points += points_of(what, low)
         ahead: list[Projection] = []
@@ -182,21 +195,23 @@ class Growth:
             low, high, was_projected = high, higher, step == count and is_exact
         return self._as_breaks(what, confirmed, [each for each in ahead if each.count <= most])
 
-    def _as_breaks(self, what: str, confirmed: Break | None, ahead: list[Projection]) -> list[Break]:
-        """One for each limit and line. A run outranks a projection."""
+    def _as_breaks(
+        self, what: str, confirmed: BreakingPoint | None, ahead: list[Projection]
+    ) -> list[BreakingPoint]:
+        """One breaking point for each limit and line. A confirmed one replaces a projected one."""
         found = [confirmed] if confirmed else []
         for each in ahead:
             limit, first = each.peak.limit, found[0].count if found else each.count
-            location = guilty_line(self._org, each.peak.transaction, limit, each.place)
+            location = line_to_blame(self._org, each.peak.transaction, limit, each.place)
             is_known = any((other.limit, other.location) == (limit.label, location) for other in found)
             if not is_known and not (limit.estimated and each.count > first * _ESTIMATES_FACTOR_MAX):
-                found.append(Break(what, max(each.count, first), limit.label, False, location))
+                found.append(BreakingPoint(what, max(each.count, first), limit.label, False, location))
         return found
 
     def _narrowed(
         self, what: str, low: Measured, high: Measured, measure: Measure
     ) -> tuple[Measured, Measured]:
-        """The last run that passed and the first that failed, to within a twentieth."""
+        """Bisects to the last run that passes and the first that fails, to within 5%."""
         while high.count - low.count > max(1, low.count // 20) and self._runner.work < self._work_max:
             middle = measure((low.count + high.count) // 2)
             if middle is None or not low.count < middle.count < high.count:
@@ -205,26 +220,26 @@ class Growth:
             low, high = (low, middle) if middle.run.breach else (middle, high)
         return low, high
 
-    def _confirmed(self, what: str, failed: Measured) -> Break:
+    def _confirmed(self, what: str, failed: Measured) -> BreakingPoint:
         trace = failed.run.breach
         assert trace
         assert trace.failure
         limit = trace.failure.limit
         label = limit.label if limit else trace.failure.message
-        return Break(what, failed.count, label, True, guilty_line(self._org, trace, limit))
+        return BreakingPoint(what, failed.count, label, True, line_to_blame(self._org, trace, limit))
 
 
-def points_of(what: str, measured: Measured) -> list[Point]:
+def points_of(what: str, measured: Measured) -> list[UsagePoint]:
     shown = (
         each for each in measured.run.peaks if each.share >= _POINT_SHARE_MIN or not each.limit.estimated
     )
-    return [Point(what, measured.count, each.limit.label, each.used, each.maximum) for each in shown]
+    return [UsagePoint(what, measured.count, each.limit.label, each.used, each.maximum) for each in shown]
 
 
 def _rows_each(run: Run) -> int:
-    """Each record of a batch job is also run through its chunks, which takes much longer than making it."""
+    """The cost of one record, in rows. Running it through a batch job costs much more than creating it."""
     return 10 * max(1, 50 // run.size) if run.size else 2
 
 
-def _in_order(breaks: list[Break]) -> list[Break]:
+def _in_order(breaks: list[BreakingPoint]) -> list[BreakingPoint]:
     return sorted(breaks, key=lambda each: (each.count, each.what))

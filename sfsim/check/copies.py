@@ -19,11 +19,11 @@ _NAMES = ("Name", "LastName", "Username")
 _SHORT_KEY = 10
 _NUMBER_STEP = 1_000
 
-Renames = dict[str, str]  # the Ids and keys of some rows, and those of one copy of them
+Renames = dict[str, str]  # Maps the Ids and keys of the original rows to those of one copy.
 
 
 def ids_in(store: Store, text: str) -> list[str]:
-    """The records that a text names."""
+    """The Ids of the existing data records that appear in this text."""
     found = (to_id(each) or "" for each in _ID.findall(text))
     return [each for each in dict.fromkeys(found) if _is_data(store, each)]
 
@@ -36,7 +36,10 @@ def _is_data(store: Store, record_id: str) -> bool:
 def with_relatives(
     store: Store, ids: Iterable[str], most: int, *, parents: bool, shared: Collection[str] = ()
 ) -> list[str] | None:
-    """With all below them and, if wanted, all else that is connected. None if that is over `most`."""
+    """These records and their descendants, or None if they come to more than `most`.
+
+    With `parents`, lookups are also followed upward. The `shared` records are never included.
+    """
     tables = [(of, table) for of, table in store.objects_with_rows() if of.kind is ObjectKind.DATA]
     finders = [
         table.finder(lookup.name) for of, table in tables for lookup in of.lookups if lookup.createable
@@ -47,7 +50,7 @@ def with_relatives(
         if len(found) > most:
             return None
         sobject, row = store.schema.of_id(record_id), store.find(record_id)
-        # All records point at users and record types, but do not belong to them.
+        # Records point at users and record types without being their children.
         near = (
             sorted(key for find in finders for key in find(record_id)) if _is_data(store, record_id) else []
         )
@@ -61,7 +64,7 @@ def with_relatives(
 
 
 class Copier:
-    """Copies one set of rows again and again. `kept` has the fields that must stay as they are."""
+    """Makes repeated copies of one set of rows. The fields in `kept` keep their values."""
 
     def __init__(self, store: Store, ids: Iterable[str], kept: Collection[str] = ()) -> None:
         self._store = store
@@ -85,7 +88,7 @@ class Copier:
         return renames
 
     def _copied(self, sobject: SObjectType, row: Row, renames: Renames, number: int) -> Row:
-        """Text that equals a key changes with it, since code often joins records by such text."""
+        """Text that equals a key is changed along with it, because code often joins records by such text."""
         copy = dict(row)
         for name, value in row.items():
             if type(value) is str and value in renames and (field := sobject.by_name.get(name)):
@@ -101,29 +104,32 @@ class Copier:
 def _is_key(field: Field, kept: Collection[str]) -> bool:
     if field.type not in _FREE_TEXT and field.type not in DECIMAL_TYPES:
         return False
-    is_telling = (
+    is_identifying = (
         field.external_id or field.auto_number or field.type is FieldType.EMAIL or field.name in _NAMES
     )
-    return field.unique or (bool(is_telling) and field.name not in kept)
+    return field.unique or (bool(is_identifying) and field.name not in kept)
 
 
 def _distinct(text: str, number: int, length: int) -> str:
-    """Digits stay digits, and an address an address. Only short text grows, as code may copy it."""
+    """A unique variant of the text, in which a number is still a number and an address an address.
+
+    Long text keeps its length, because code may copy it into a field that is no longer.
+    """
     local, at, domain = text.partition("@")
     ending = f"{number:05}{at}{domain}"
     length = min(length, len(text)) if len(local) >= _SHORT_KEY else length
     return local[: max(length - len(ending), 0)] + ending
 
 
-class StoredJob:
-    """A job's instance as the scheduler stores it, which is a list of nodes that refer to each other."""
+class SerializedJob:
+    """A job's serialized instance, in the scheduler's format: a list of nodes that refer to each other."""
 
     def __init__(self, store: Store, text: str) -> None:
         self._nodes: list[Any] = json.loads(text or "[]")
         self._store = store
-        # The keys and values of each of its collections, which hold the records that it is to work on.
+        # The keys and values of each collection in the job. These often list the records to work on.
         self._collections: list[list[list[Any]]] = []
-        self.single_ids: list[str] = []  # the records that it names outside any collection
+        self.single_ids: list[str] = []  # The records that the job refers to outside any collection.
         self._visit(0, set()) if self._nodes else None
         self.listed_ids = self._ids_in([part for parts in self._collections for part in parts])
 
@@ -143,7 +149,7 @@ class StoredJob:
         }
 
     def add_copies(self, all_renames: Iterable[Renames]) -> None:
-        """Each element that names a copied record gets a twin that names the copy."""
+        """For each element of a collection that refers to a copied record, adds one for the copy."""
         elements = [(parts, each) for parts in self._collections for each in zip(*parts, strict=True)]
         named = [(parts, each, self._ids_in(list(each))) for parts, each in elements]
         for renames in all_renames:
@@ -151,7 +157,7 @@ class StoredJob:
             for parts, element, ids in named:
                 if any(each in renames for each in ids):
                     for part, value in zip(parts, element, strict=True):
-                        part.append(self._twin(value, renames, twins))
+                        part.append(self._copy_of(value, renames, twins))
 
     def _visit(self, position: int, seen: set[int]) -> None:
         seen.add(position)
@@ -168,22 +174,22 @@ class StoredJob:
         return ids_in(self._store, self._whole(value))
 
     def _whole(self, value: Any) -> str:
-        """As text, with all the nodes that it reaches."""
+        """The value as JSON text, followed by all the nodes that it refers to."""
         parts, seen = [json.dumps(value)], set()
         for part in parts:  # The list grows as it is read.
             for position in map(int, re.findall(r'\["node", (\d+)\]', part)):
-                if position not in seen and position > 1:  # The job itself is not part of its elements.
+                if position not in seen and position > 1:  # Do not follow a reference back to the job itself.
                     seen.add(position)
                     parts.append(json.dumps(self._nodes[position]))
         return "".join(parts)
 
-    def _twin(self, value: Any, renames: Mapping[str, str], twins: dict[int, int]) -> Any:
+    def _copy_of(self, value: Any, renames: Mapping[str, str], twins: dict[int, int]) -> Any:
         if isinstance(value, str):
             return renames.get(value, value)
         if not isinstance(value, list) or value[0] not in ("node", "tuple") or value[1] == 1:
             return value
         if value[0] == "tuple":
-            return ["tuple", [self._twin(each, renames, twins) for each in value[1]]]
+            return ["tuple", [self._copy_of(each, renames, twins) for each in value[1]]]
         if value[1] not in twins:
             kind, name, content = self._nodes[value[1]]
             twins[value[1]] = len(self._nodes)
@@ -192,6 +198,7 @@ class StoredJob:
             self._nodes.append(node)
             is_keyed = kind not in ("list", "set")
             node[2] = [
-                v if is_keyed and i % 2 == 0 else self._twin(v, renames, twins) for i, v in enumerate(content)
+                v if is_keyed and i % 2 == 0 else self._copy_of(v, renames, twins)
+                for i, v in enumerate(content)
             ]
         return ["node", twins[value[1]]]

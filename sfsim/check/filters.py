@@ -1,4 +1,4 @@
-"""What a row must be like for a query to find it, and the values that may serve."""
+"""Turns a query's filter into a description of a row that the query would find."""
 
 import operator
 import re
@@ -25,8 +25,8 @@ _DATE_PARTS = {"CALENDAR_YEAR": "year", "CALENDAR_MONTH": "month", "DAY_IN_MONTH
 
 
 @dataclass(frozen=True)
-class Test:
-    kind: type[exp.Expr]  # In, Like or an ordering, as in a Plan
+class FilterTest:
+    kind: type[exp.Expr]  # In, Like or a comparison, as they appear in a query's Plan.
     operand: Any
     is_negated: bool = False
     date_part: str = ""
@@ -44,7 +44,7 @@ class Test:
         return result != self.is_negated
 
     def suggestions(self, today: date) -> Iterator[Any]:
-        """Text is in upper case."""
+        """Values that may pass this test. Text comes in upper case, as query parameters hold it."""
         if self.kind is exp.Like:
             parts = ("".join(each).replace(";;", ";").strip(";") for each in self.operand)
             yield from (re.sub(r"\\(.)|\.", lambda found: found[1] or "X", each) for each in parts)
@@ -56,7 +56,7 @@ class Test:
                 yield from _around(value, exactly_first=self.kind is exp.In)
 
 
-def passes(of: Field, tests: list[Test], value: Any) -> bool:
+def passes(of: Field, tests: list[FilterTest], value: Any) -> bool:
     return all(each.holds(of, value) for each in tests)
 
 
@@ -77,61 +77,68 @@ def _around(value: Any, exactly_first: bool) -> list[Any]:
 
 
 @dataclass
-class Wanted:
-    """One row to make. All is by the names of its fields."""
+class RowSpec:
+    """Describes one row to create. The keys of its dicts are field names."""
 
     sobject: SObjectType
-    tests: dict[str, list[Test]] = field(default_factory=dict)
-    filled: dict[str, None] = field(default_factory=dict)  # The code reads these, so they get a value.
-    parents: dict[str, "Wanted"] = field(default_factory=dict)
-    # Each has the field of this row, the field of the other that holds the same Id, and the other row.
-    related: list[tuple[str, str, "Wanted"]] = field(default_factory=list)
+    tests: dict[str, list[FilterTest]] = field(default_factory=dict)
+    filled: dict[str, None] = field(default_factory=dict)  # The code reads these, so they need a value.
+    parents: dict[str, "RowSpec"] = field(default_factory=dict)
+    # Rows that a semi-join needs. Each entry is this row's field, the other row's field that must hold the
+    # same Id, and the other row.
+    related: list[tuple[str, str, "RowSpec"]] = field(default_factory=list)
 
-    def at(self, path: Path) -> "Wanted":
+    def at(self, path: Path) -> "RowSpec":
         row = self
         for lookup, sobject in zip(path.lookups, path.objects[1:], strict=True):
-            row = row.parents.setdefault(lookup.name, Wanted(sobject))
+            row = row.parents.setdefault(lookup.name, RowSpec(sobject))
         return row
 
 
-def wanted_by(plan: Plan, parameters: Mapping[str, Any]) -> Wanted | None:
-    """None if no row could pass the filter."""
-    wanted = Wanted(plan.sobject)
+def row_spec_for(plan: Plan, parameters: Mapping[str, Any]) -> RowSpec | None:
+    """Describes a row that the query would find. None if no row can pass its filter."""
+    spec = RowSpec(plan.sobject)
     tests = _tests(plan, plan.where, parameters, False) if plan.where else []
     if tests is None:
         return None
     for path, test in tests:
-        wanted.at(path).tests.setdefault(path.field.name, []).append(test)
+        spec.at(path).tests.setdefault(path.field.name, []).append(test)
     for test_node in plan.where.find_all(exp.In) if plan.where else ():
         if (join := plan.semi_joins.get(test_node.expression.name)) and not test_node.find_ancestor(exp.Not):
             outer, inner = join
-            if (other := wanted_by(inner, parameters)) is None or inner.link is None:
+            if (other := row_spec_for(inner, parameters)) is None or inner.link is None:
                 return None
             if inner.link.name == "Id":
-                wanted.parents[outer.name] = other
+                spec.parents[outer.name] = other
             else:
-                wanted.filled[outer.name] = None
-                wanted.related.append((outer.name, inner.link.name, other))
+                spec.filled[outer.name] = None
+                spec.related.append((outer.name, inner.link.name, other))
     for term in (*plan.outputs.values(), *plan.group_by):
-        wanted.at(term.path).filled[term.path.field.name] = None
-    _add_shape(wanted, plan.shape)
-    return wanted
+        spec.at(term.path).filled[term.path.field.name] = None
+    _add_shape(spec, plan.shape)
+    return spec
 
 
-def _add_shape(wanted: Wanted, shape: Shape) -> None:
-    """Children are left for a later run, since code often does more for a record that has none."""
+def _add_shape(spec: RowSpec, shape: Shape) -> None:
+    """Notes the selected fields and parents.
+
+    Children are added in a later run, because code often does more for a record that has none.
+    """
     for item in shape.items.values():
         if isinstance(item, Field):
-            wanted.filled[item.name] = None
+            spec.filled[item.name] = None
         elif isinstance(item, Parent):
-            parent = wanted.parents.setdefault(item.lookup.name, Wanted(item.shape.sobject))
+            parent = spec.parents.setdefault(item.lookup.name, RowSpec(item.shape.sobject))
             _add_shape(parent, item.shape)
 
 
 def _tests(
     plan: Plan, node: exp.Expr, parameters: Mapping[str, Any], is_negated: bool
-) -> list[tuple[Path, Test]] | None:
-    """Of alternatives it takes the first that can hold."""
+) -> list[tuple[Path, FilterTest]] | None:
+    """The tests that a row must pass, or None if none can.
+
+    Of an OR, it takes the first side that can hold.
+    """
     if isinstance(node, exp.Not | exp.Paren):
         return _tests(plan, node.this, parameters, is_negated != isinstance(node, exp.Not))
     if isinstance(node, exp.And | exp.Or):
@@ -145,6 +152,7 @@ def _tests(
     is_id = term.path.field.type is FieldType.ID
     if not is_negated and (operand in (None, set(), []) or (is_id and operand == {None})):
         return None
-    if is_id and (is_negated or not isinstance(node, exp.In)):  # A new Id is unlike all others, and later.
+    # A new Id differs from all others, and sorts last.
+    if is_id and (is_negated or not isinstance(node, exp.In)):
         return []
-    return [(term.path, Test(type(node), operand, is_negated, _DATE_PARTS.get(term.function, "")))]
+    return [(term.path, FilterTest(type(node), operand, is_negated, _DATE_PARTS.get(term.function, "")))]

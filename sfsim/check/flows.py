@@ -1,4 +1,4 @@
-"""What line coverage is for Apex, for a scheduled flow: its elements that do work, and those that ran."""
+"""Coverage for a scheduled flow: which of its elements do work, and which of those ran."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from sfsim.trace import TransactionTrace
 
 _WITH_RECORDS = ("recordLookups", "recordCreates", "recordUpdates", "recordDeletes")
 _CALLS = ("actionCalls", "subflows")
-_COUNTED = " counted"  # after an element's name, in a mark: it used a limit that is counted exactly
+_COUNTED = " counted"  # Ends the name in a coverage mark if the element used a limit that is counted exactly.
 
 
 def stored(org: Org, job: Job) -> StoredFlow:

@@ -29,19 +29,19 @@ _ENTRIES = {
     JobKind.SCHEDULABLE: Entry.SCHEDULED,
 }
 _URL_BREAK = re.compile(r"(?<=[^/:])[/?&=]")
-_LATER_MS = 2_000  # so that all that the test saved is in the past
+_LATER_MS = 2_000  # Moves the clock on, so that all that the test saved is in the past.
 
 
 @dataclass
 class Capture(Observer):
-    """Watches one test, and keeps what the job is given the first time that it starts."""
+    """Watches one test, and takes a seed at the moment when the job first starts."""
 
     job: Job
     info: UserClass
     test: str
     watched: Org | None = None
     seed: Seed | None = None
-    size: int | None = None  # of a batch job
+    size: int | None = None  # Only for a batch job.
     cpu_ms: int = 0
     _answers: dict[str, tuple[int, str]] = field(default_factory=dict)
 
@@ -66,7 +66,10 @@ class Capture(Observer):
         self._notice_direct_call(txn)
 
     def called_out(self, txn: Transaction, url: str, status: int, body: str) -> None:
-        """The last answer counts, as a mock that gives pages ends on one that asks for no more."""
+        """Remembers the mock's last response.
+
+        A mock that returns pages ends with the one that stops a loop.
+        """
         for end in (*(found.end() for found in _URL_BREAK.finditer(url)), len(url)):
             self._answers[url[:end]] = status, body
 
@@ -79,7 +82,7 @@ class Capture(Observer):
             if routine.name.rpartition(".")[2].lower() in ("start", "execute"):
                 this = frames.local_values(frame).get("this")
                 if getattr(this, "info", None) is self.info:
-                    with suppress(PlatformError):  # It may hold what no job can keep.
+                    with suppress(PlatformError):  # It may hold a value that cannot be serialized.
                         self._keep(txn, store_value(txn, this))
                     return
 
@@ -105,7 +108,11 @@ class Capture(Observer):
 
 
 def captures(org: Org, job: Job) -> Iterator[tuple[Capture, bool]]:
-    """Runs one test for each item, the likeliest first. The flag tells if the test submits batches itself."""
+    """Runs the tests that may start the job, the likeliest first, one for each item that is asked for.
+
+    The flag says whether the test class calls executeBatch itself, in which case its size is not the real
+    one.
+    """
     info = apex_class(org, job.name)
     for owner, method in _likely_tests(org, info):
         capture = Capture(job, info, f"{owner.name}.{method.name}")

@@ -1,4 +1,4 @@
-"""Finding an org's jobs, and the code that names each."""
+"""Finds an org's jobs, the code that refers to them, and the file and line of a place in the code."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -15,7 +15,7 @@ from sfsim.org import Org
 from sfsim.scheduler.replay.classes import cannot_be_tried
 from sfsim.schema.flow_definitions import Trigger
 
-# A class that is several kinds of job gets one row, as the first of these.
+# A class that implements several of these is checked once, as the first.
 _KINDS = {
     Interface.BATCHABLE: JobKind.BATCH,
     Interface.QUEUEABLE: JobKind.QUEUEABLE,
@@ -30,11 +30,11 @@ class Job:
     name: str
     kind: JobKind
     declared: Location
-    problem: str = ""  # why it cannot run at all
+    problem: str = ""  # Why it cannot run at all, if that is so.
 
 
 def find_jobs(org: Org, classes: Collection[str] | None = None) -> list[Job]:
-    """`classes` has the top-level classes to look in. Without it, all but the installed packages' count."""
+    """The jobs in these top-level classes or, by default, in all classes outside installed packages."""
     program = org.apex.machine.program
     wanted = None if classes is None else {name.lower() for name in classes}
     jobs: list[Job] = []

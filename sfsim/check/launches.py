@@ -1,4 +1,4 @@
-"""The ways to start a job outside its tests, the most lifelike first."""
+"""The ways to start a job without its tests, the most realistic first."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,8 @@ _PLAIN_ARGUMENTS = {
 }
 _OBJECT_USE = re.compile(r"\b(?:FROM|new)\s+(\w+)", re.IGNORECASE)
 _COMPARED_TEXT = re.compile(r"(?:==|\bwhen)\s*('\w[\w ]*')")
-_FOR_IDS = re.compile(r"(\w*?)_?(?:Id|ID|_id|^id)(?:s|Set|List)?")  # a parameter's name, such as accountIds
+# Matches a parameter name such as accountIds.
+_FOR_IDS = re.compile(r"(\w*?)_?(?:Id|ID|_id|^id)(?:s|Set|List)?")
 _GUESSES_MAX = 3
 
 
@@ -47,7 +48,7 @@ def launches(org: Org, job: Job, callers: Callers) -> Iterator[Launch]:
         if _has_plain_constructor(apex_class(org, name)):
             yield Launch(name, JobKind.SCHEDULABLE, admin_id, f"the schedulable {name}")
     for expression, where in dict(callers.constructor_calls()).items():
-        if _compiles(org, expression):  # It does not if it uses its method's variables.
+        if _compiles(org, expression):  # It fails to compile if it uses local variables.
             yield Launch(job.name, job.kind, admin_id, f"the code at {where}", expression=expression)
     if _has_plain_constructor(info):
         yield Launch(job.name, job.kind, admin_id, "its plain constructor")
@@ -75,7 +76,10 @@ def _compiles(org: Org, expression: str) -> bool:
 
 
 def _made_up_calls(org: Org, info: UserClass) -> Iterator[str]:
-    """Records come from queries in the call, so that they are made and multiplied like all others."""
+    """Constructor calls with guessed arguments.
+
+    An argument that needs records is an inline query, so its rows are created and multiplied like any others.
+    """
     text, schema = info.file.source.text, org.database.schema
     named = map(schema.get, _OBJECT_USE.findall(text))
     used = {each.name: each for each in named if each and each.kind in (ObjectKind.DATA, ObjectKind.SETUP)}

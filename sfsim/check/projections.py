@@ -1,4 +1,4 @@
-"""From two runs at different volumes to every limit that the volume will pass, and the lines behind it."""
+"""Extrapolates from two runs at different volumes to the limits that a larger volume will exceed."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from sfsim.limits.table import Context, Limit
 from sfsim.trace import TransactionTrace
 
 _NOISE = 0.002  # Estimates that differ by less than this share of their limit count as the same.
-_LINES_MAX = 5  # for one limit
+_LINES_MAX = 5  # The most lines that are reported for one limit.
 _ESTIMATED_SHARE_MIN = 0.25  # Nearly every line takes some CPU time and heap, so only the large ones count.
 
 
@@ -22,17 +22,17 @@ class Measured:
 
 @dataclass(frozen=True)
 class Projection:
-    count: int  # the first at which the limit is passed
-    peak: Peak  # in the larger run
-    place: Place | None  # None if no one line's use was seen to grow
+    count: int  # The smallest volume at which the limit is exceeded.
+    peak: Peak  # The usage in the larger run.
+    place: Place | None  # None if no single line's usage was seen to grow.
 
 
 def projections(
     low: Measured, high: Measured, chunks_only: bool, failed: Run | None = None
 ) -> list[Projection]:
-    """Along straight lines through the two runs. The earliest comes first.
+    """Extrapolates along a straight line through the two runs. The smallest volume comes first.
 
-    Of lines that grow equally fast, the first is the one that took most in the run that `failed`.
+    If several lines of code grow equally fast, the one that used most in the `failed` run comes first.
     """
     before = _by_context(low.run)
     found: list[Projection] = []
@@ -57,13 +57,13 @@ def projections(
 class _Line:
     place: Place | None
     used: int
-    added: int  # from the smaller run to the larger
+    added: int  # How much more it used in the larger run.
 
 
 def _for_each_line(
     peak: Peak, added: int, lines: list[_Line], low: Measured, high: Measured
 ) -> Iterator[Projection]:
-    """Each line gets the count at which the limit is passed once the lines before it are mended."""
+    """For each line, the volume that exceeds the limit once the lines before it have been fixed."""
     used, noise = peak.used, peak.maximum * _NOISE if peak.limit.estimated else 0
     if peak.limit.estimated:
         large = [each for each in lines[1:] if each.added >= added * _ESTIMATED_SHARE_MIN]
@@ -77,7 +77,7 @@ def _for_each_line(
 
 
 def _growing_lines(limit: Limit, low: list[TransactionTrace], high: list[TransactionTrace]) -> list[_Line]:
-    """A line that only the larger run reached has no rate of growth."""
+    """The lines whose usage grew. A line that only the larger run reached has no rate, and is left out."""
     before, after = _most_by_place(limit, low), _most_by_place(limit, high)
     lines = (_Line(place, used, used - before[place]) for place, used in after.items() if place in before)
     return [each for each in lines if each.added > 0]

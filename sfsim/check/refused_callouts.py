@@ -1,4 +1,4 @@
-"""A callout that is refused because the job saved first: the one error, besides limits, that fails a job."""
+"""Detects a callout after uncommitted work: the only error besides limits that makes a job fail."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class RefusedCallout:
 
 
 def refused_callout(org: Org, traces: Iterable[TransactionTrace], work: list[Work]) -> RefusedCallout | None:
-    """Only if the save is among the job's own `work`. Any other may be logging an error in made-up data."""
+    """Counts only if the DML is in the job's own `work`. Other DML may just log an error in made-up data."""
     for trace in traces:
         errors = (each for each in (*trace.caught, trace.failure) if each)
         failure = next((each for each in errors if each.message == UNCOMMITTED_WORK), None)

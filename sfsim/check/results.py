@@ -33,34 +33,35 @@ class JobKind(StrEnum):
 
 @dataclass(frozen=True, order=True)
 class Location:
-    file: str  # as the org keeps it; empty where it is not known
-    line: int  # 0 in a flow
-    name: str  # the method, the trigger or the flow's element
+    file: str  # The path as the org stores it. Empty if it is not known.
+    line: int  # 0 if it is not known.
+    name: str  # The method, trigger or flow element.
 
 
 @dataclass(frozen=True)
-class Point:
+class UsagePoint:
     """The most that one transaction of a run used of one limit."""
 
-    what: str  # the volume that was varied, as in Break.what
+    what: str  # The volume that was varied, as in `BreakingPoint.what`.
     count: int
-    limit: str  # its label
+    limit: str  # The limit's label.
     used: int
     maximum: int
 
 
 @dataclass(frozen=True)
-class Break:
-    """A volume at which the job stops working, if what breaks at a smaller one is mended."""
+class BreakingPoint:
+    """A volume at which the job stops working, once all that breaks at smaller volumes has been fixed."""
 
-    what: str  # "records", "records in a chunk", or a relationship such as "Contact per Account (AccountId)"
+    # "records", "records in a chunk", or a relationship such as "Contact records per Account (AccountId)".
+    what: str
     count: int
     limit: str
-    confirmed: bool  # by a run that failed at this count; otherwise it is projected
+    confirmed: bool  # True if a run failed at this count, and False if it is projected.
     location: Location | None = None
-    actual: int | None = None  # the same volume in the user's org
-    reached_on: date | None = None  # when that will reach `count`, if it goes on growing as it has
-    query_limit: int | None = None  # the LIMIT of the job's query, if that keeps it below `count`
+    actual: int | None = None  # This volume in the user's org.
+    reached_on: date | None = None  # When the org will reach `count`, at its recent rate of growth.
+    query_limit: int | None = None  # The LIMIT of the job's query, if that keeps it below `count`.
 
 
 @dataclass(frozen=True)
@@ -68,30 +69,32 @@ class Reproduction:
     """An org in which the job waits to run, with the data and the mocks behind its verdict."""
 
     org: Org
-    advance: str  # `sfsim advance` by this much runs it
+    advance: str  # The duration to give `sfsim advance` so that the job runs.
 
 
 @dataclass(frozen=True)
 class JobCheck:
+    """The result for one job."""
+
     name: str
     kind: JobKind
     verdict: Verdict
-    declared: Location  # the job's class or flow
-    size: int | None = None  # its batch size or, for other jobs, how many records it was given
-    recommended: int | None = None  # the largest batch size, up to its own, that leaves headroom
-    error: str | None = None  # why the verdict is not `passes`
-    limit: str | None = None  # the label of the one that it passed, or came nearest to
+    declared: Location  # Where the job's class or flow is declared.
+    size: int | None = None  # Its batch size or, for other kinds of job, how many records it was given.
+    recommended: int | None = None  # The largest batch size, up to its own, that leaves headroom.
+    error: str | None = None  # Why the verdict is not `passes`.
+    limit: str | None = None  # The label of the limit that it exceeded, or came nearest to.
     used: int | None = None
     maximum: int | None = None
-    location: Location | None = None  # where that limit went, or where the error arose
-    called_from: Location | None = None  # the job's own line, if it failed in another file
-    started_by: str = ""  # such as "its test NightlyTest.runs"
-    size_from: str = ""  # such as "Nightly, line 4"
-    data_from: tuple[str, ...] = ()  # "org", "test", "queries"
-    starts: tuple[str, ...] = ()  # the jobs that it submitted, enqueued or scheduled
-    unreached: tuple[Location, ...] = ()  # its queries, saves, callouts and enqueues that never ran
-    breaks_at: tuple[Break, ...] = ()
-    points: tuple[Point, ...] = ()
+    location: Location | None = None  # The line that used that limit, or where the error arose.
+    called_from: Location | None = None  # The job's own line, if it failed in another file.
+    started_by: str = ""  # For example, "its test NightlyTest.runs".
+    size_from: str = ""  # For example, "Nightly, line 4".
+    data_from: tuple[str, ...] = ()  # Any of "org", "test" and "queries".
+    starts: tuple[str, ...] = ()  # The jobs that it submitted, enqueued or scheduled.
+    unreached: tuple[Location, ...] = ()  # Its queries, DML, callouts and enqueues that never ran.
+    breaks_at: tuple[BreakingPoint, ...] = ()
+    points: tuple[UsagePoint, ...] = ()
     disclosure: Disclosure = field(default_factory=Disclosure)
     reproduction: Reproduction | None = field(default=None, compare=False, repr=False)
 

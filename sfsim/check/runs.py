@@ -9,7 +9,7 @@ from sfsim.apex.coverage import Coverage
 from sfsim.apex.work import Work, work_in
 from sfsim.check import flows
 from sfsim.check.jobs import Job, apex_class, location_in
-from sfsim.check.readings import Reading, Readings
+from sfsim.check.observed_queries import ObservedQuery, QueryObserver
 from sfsim.check.refused_callouts import RefusedCallout, refused_callout
 from sfsim.check.results import JobKind, Location
 from sfsim.check.seeds import Launch, Seed
@@ -27,11 +27,12 @@ from sfsim.store.states import CALLOUT_MOCKS
 from sfsim.trace import TransactionTrace
 
 HEADROOM_PERCENT = 20
-ANY_URL = ""  # The mock for this answers the callouts that no other does.
+ANY_URL = ""  # The mock for the empty URL answers every callout that has no other mock.
 ROWS_PER_WORK = 20
 _WORK_PER_RUN = 15
 _FOLLOWERS_MAX = 3
-_OTHER_TRANSACTIONS_MAX = 50  # after the job's end, since event triggers can set each other off for ever
+# Bounds what runs after the job has ended, because event triggers can fire each other for ever.
+_OTHER_TRANSACTIONS_MAX = 50
 _SCHEDULE_NAME = "Trial"
 _SCRIPTS = {
     JobKind.BATCH: "Database.executeBatch({job});",
@@ -48,21 +49,25 @@ class Problem:
 
 @dataclass
 class Run:
+    """What happened in one run of a job."""
+
     seed: Seed
-    size: int | None  # of a batch job
-    readings: Readings = field(default_factory=Readings)
+    size: int | None  # Only for a batch job or scheduled flow.
+    queries: QueryObserver = field(default_factory=QueryObserver)
     coverage: Coverage = field(default_factory=Coverage)
     job_id: str = ""
-    submitted_size: int | None = None  # what its launch chose
+    submitted_size: int | None = None  # The size that the launching code asked for.
     own: list[TransactionTrace] = field(default_factory=list)
-    followers: list[TransactionTrace] = field(default_factory=list)  # of what it enqueued or published
-    items: int = 0  # all that a batch job's start gave
+    # Transactions of the jobs and events that it started.
+    followers: list[TransactionTrace] = field(default_factory=list)
+    items: int = 0  # How many items a batch job's start method returned.
     has_locator: bool = False
-    states: list[str] = field(default_factory=list)  # the stored job after start, one chunk and the last
+    # The serialized job after start, after the first chunk, and after the latest.
+    states: list[str] = field(default_factory=list)
     starts: dict[str, None] = field(default_factory=dict)
-    error: Problem | None = None  # what kept it from doing its work, other than a limit
-    doubt: Problem | None = None  # an error that was swallowed, or that came after its work was done
-    obstacle: Problem | None = None  # what stopped a run on data that might have reached more
+    error: Problem | None = None  # What kept it from doing its work, other than a limit.
+    doubt: Problem | None = None  # An error that was swallowed, or that came after its work was done.
+    obstacle: Problem | None = None  # What stopped another run, whose data might have reached more code.
     reached: list[Unknown] = field(default_factory=list)
     refused_callout: RefusedCallout | None = None
 
@@ -80,12 +85,12 @@ class Run:
 
     @property
     def breach(self) -> TransactionTrace | None:
-        """The first transaction that passed a limit."""
-        return next(filter(passed_a_limit, [*self.own, *self.followers]), None)
+        """The first transaction that exceeded a limit."""
+        return next(filter(exceeded_a_limit, [*self.own, *self.followers]), None)
 
     @cached_property
     def peaks(self) -> list[Peak]:
-        """The nearest first. A job may use all of a limit of one, such as that on queueable jobs."""
+        """The peak usage of each limit, the nearest first. A limit of one counts only if it was exceeded."""
         found = peaks([*self.own, *self.followers])
         return [
             each for each in found if each.breached or not is_one_of_one(each.transaction.usage, each.limit)
@@ -98,19 +103,23 @@ class Run:
         )
 
     @property
-    def own_readings(self) -> list[Reading]:
-        """Those of the job, and of what started it, outside triggers."""
+    def own_queries(self) -> list[ObservedQuery]:
+        """The queries of the job and of the code that started it, but not those of triggers."""
         later = {each.origin.job_id for each in self.followers}
-        found = self.readings.by_text.values()
+        found = self.queries.by_text.values()
         return [each for each in found if not each.in_trigger and each.origin.job_id not in later - {None}]
 
 
-def passed_a_limit(trace: TransactionTrace) -> bool:
+def exceeded_a_limit(trace: TransactionTrace) -> bool:
     return trace.failure is not None and trace.failure.kind is FailureKind.LIMIT
 
 
 class Runner:
-    """`work` is roughly in milliseconds, but it is counted and not timed, so that results repeat."""
+    """Runs one job as often as its check needs.
+
+    `work` adds up the cost of those runs, and bounds the searches. Its unit is roughly a millisecond, but it
+    is counted and not timed, so that results are the same on every machine.
+    """
 
     def __init__(self, org: Org, job: Job) -> None:
         self.job = job
@@ -118,7 +127,7 @@ class Runner:
         if job.kind is JobKind.FLOW:
             self._lines = flows.work_in(org, job)
             self.size = BATCH_SIZE if flows.stored(org, job)["sobject"] else None
-        else:  # A class that is also schedulable does that work before the job begins.
+        else:  # If the class is also Schedulable, that method runs before the job, and is not part of it.
             is_scheduled, lines = job.kind is JobKind.SCHEDULABLE, work_in(apex_class(org, job.name))
             self._lines = [
                 each for each in lines if is_scheduled or "SchedulableContext" not in each.signature
@@ -131,27 +140,27 @@ class Runner:
         return {w for w in self._lines if not any((w.owner, w.line, w.kind) in each for each in marks)}
 
     def run(self, seed: Seed, records_max: int, size: int | None = None) -> Run:
-        """A batch job gets through about `records_max` of its records, and then goes on to its finish."""
+        """Runs the job on a fork of the seed. A batch job skips to its finish after `records_max` records."""
         fork, run = seed.org.fork(), Run(seed, size or self.size)
-        fork.observe(run.readings)
+        fork.observe(run.queries)
         try:
             self.start(fork, run)
             fork.observe(run.coverage)
             if records_max:
-                self._follow(fork, run, records_max)
+                self._run_clock(fork, run, records_max)
         except PlatformError as error:
             run.error = Problem(f"{error.apex_type}: {error}", location_in(fork, error.stack))
         except LocatedError as error:
             problem = Problem(error.cause, Location(error.file, error.line or 0, "") if error.file else None)
-            if run.readings.origin.context is Context.BATCH_FINISH:
+            if run.queries.origin.context is Context.BATCH_FINISH:
                 run.doubt = problem
             else:
                 run.error = problem
-        self._sum_up(fork, run)
+        self._collect_results(fork, run)
         return run
 
     def start(self, fork: Org, run: Run) -> None:
-        """Leaves the job waiting in the fork. Raises what its constructor or its starter throws."""
+        """Submits the job in the fork, without running it. Raises what the launching code throws."""
         launch, scheduler = run.seed.launch, fork.scheduler
         if self.job.kind is JobKind.FLOW:
             run.job_id = scheduler.flow_runs.submit(self.job.name, launch.user_id, run.size or BATCH_SIZE)
@@ -172,37 +181,37 @@ class Runner:
         if run.size:
             run.submitted_size = scheduler.batches.pending[run.job_id]["size"]
             scheduler.batches.pending.change(run.job_id, size=run.size)
-        _hold_back(fork, run, room=0)
+        _abort_other_jobs(fork, run, room=0)
         run.starts.clear()
 
-    def _follow(self, fork: Org, run: Run, records_max: int) -> None:
+    def _run_clock(self, fork: Org, run: Run, records_max: int) -> None:
         scheduler, traces = fork.scheduler, fork.trace.transactions
         seen, until_ms = len(traces), fork.database.clock.now_ms + DAY_MS
-        # What a schedulable enqueues has a row of its own, with data of its own.
+        # A job that a Schedulable enqueues is checked separately, with data that suits it.
         room = 0 if self.job.kind is JobKind.SCHEDULABLE else _FOLLOWERS_MAX
         try:
             for _ in scheduler.loop.steps(until_ms):
                 for trace in traces[seen:]:
                     (run.own if trace.origin.job_id == run.job_id else run.followers).append(trace)
                 seen = len(traces)
-                _cut_short(fork, run, records_max)
-                _hold_back(fork, run, room - len(run.followers))
+                _limit_records(fork, run, records_max)
+                _abort_other_jobs(fork, run, room - len(run.followers))
                 is_idle = not (any(scheduler.pending_jobs()) or len(scheduler.events.pending))
                 running = scheduler.batches.pending, scheduler.flow_runs.pending
                 has_ended = run.own and not any(run.job_id in each for each in running)
                 if run.breach or (has_ended and (is_idle or len(run.followers) > _OTHER_TRANSACTIONS_MAX)):
                     return
         except Unsupported as gap:
-            if run.readings.origin.job_id == run.job_id or not run.has_work:
+            if run.queries.origin.job_id == run.job_id or not run.has_work:
                 raise
             run.doubt = Problem(f"What it set off could not run: {gap.cause}")
 
-    def _sum_up(self, fork: Org, run: Run) -> None:
+    def _collect_results(self, fork: Org, run: Run) -> None:
         for trace in (*run.own, *run.followers):
             is_own_work = (
                 trace.origin.job_id == run.job_id and trace.origin.context is not Context.BATCH_FINISH
             )
-            if (failure := trace.failure) and not passed_a_limit(trace):
+            if (failure := trace.failure) and not exceeded_a_limit(trace):
                 problem = Problem(str(failure), location_in(fork, failure.stack))
                 run.error = run.error or (problem if is_own_work else None)
                 run.doubt = run.doubt or problem
@@ -215,10 +224,12 @@ class Runner:
         run.coverage.marks.update(flows.marks(fork, run.own))
         run.reached = [*run.seed.assumed, *fork.trace.reached.since()]
         mocked = tuple(url for url in fork.database.store.state(CALLOUT_MOCKS) if url != ANY_URL)
-        if url := next((each for each in run.readings.urls if not each.startswith(mocked)), None):
+        if url := next((each for each in run.queries.urls if not each.startswith(mocked)), None):
             fix = "give its test a mock, or use `sfsim mock` and --org"
             run.reached.append(assumed("answer to a callout", url.partition("?")[0], "an empty success", fix))
-        else:  # A made-up answer could have led the job to a save that a real one would not.
+        # This counts only with the user's mocks: a made-up response could lead to DML that a real one would
+        # not.
+        else:
             run.refused_callout = refused_callout(fork, run.own, self._lines)
         self.work += _WORK_PER_RUN + sum(map(_work_of, fork.trace.transactions))
 
@@ -250,7 +261,7 @@ def _submit(fork: Org, launch: Launch) -> None:
             scheduler.schedules.schedule(txn, _SCHEDULE_NAME, cron, job)
 
 
-def _cut_short(fork: Org, run: Run, records_max: int) -> None:
+def _limit_records(fork: Org, run: Run, records_max: int) -> None:
     batches, flow_runs = fork.scheduler.batches, fork.scheduler.flow_runs.pending
     flow_run = flow_runs.get(run.job_id)
     if run.size and not run.items and flow_run and (ids := flow_run.get("ids")):
@@ -266,8 +277,8 @@ def _cut_short(fork: Org, run: Run, records_max: int) -> None:
     run.states[2:] = [job["instance"]]
 
 
-def _hold_back(fork: Org, run: Run, room: int) -> None:
-    """Note the jobs that have been started, and abort all but `room` queueables and futures."""
+def _abort_other_jobs(fork: Org, run: Run, room: int) -> None:
+    """Records the jobs that this one has started, and aborts all but `room` queueables and futures."""
     scheduler = fork.scheduler
     for job_id, name in list(scheduler.pending_jobs()):
         if job_id != run.job_id:

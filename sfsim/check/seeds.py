@@ -9,21 +9,21 @@ from sfsim.schema.unknowns import Unknown
 
 @dataclass(frozen=True)
 class Launch:
-    """Its class is the job's own or, for a batch job, that of a schedulable which submits it."""
+    """A way to start a job. `class_name` is the job's class, or a Schedulable that submits the batch job."""
 
     class_name: str
     kind: JobKind
     user_id: str
-    started_by: str  # for people
-    instance: str = ""  # a stored job. Without this or the next, the plain constructor makes one
-    expression: str = ""  # Apex that makes one
+    started_by: str  # A description for reports.
+    instance: str = ""  # A serialized job. Without this or `expression`, the no-argument constructor is used.
+    expression: str = ""  # Apex that creates the job.
 
 
 @dataclass(frozen=True)
 class Seed:
-    org: Org  # Nothing runs in it, and nothing changes it: all work is done on forks.
+    org: Org  # It is never changed: every run is on a fork of it.
     launch: Launch
-    sources: tuple[str, ...] = ()  # as JobCheck.data_from
+    sources: tuple[str, ...] = ()  # Becomes `JobCheck.data_from`.
     assumed: tuple[Unknown, ...] = ()
 
     def on(self, org: Org, source: str) -> "Seed":
@@ -31,7 +31,7 @@ class Seed:
 
 
 def make_idle(org: Org) -> Org:
-    """Take out all that waits to run, so that a job's figures are its own."""
+    """Removes all jobs, schedules and events that wait to run, so that they cannot affect a job's figures."""
     scheduler = org.scheduler
     for job_id, _ in list(scheduler.pending_jobs()):
         scheduler.abort(job_id)

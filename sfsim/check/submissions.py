@@ -19,12 +19,12 @@ _CONSTANTS_DEPTH_MAX = 5
 
 @dataclass(frozen=True)
 class Submission:
-    size: int | None  # None if it is worked out when the code runs
+    size: int | None  # None if it is computed at run time.
     where: str
 
 
 class Callers:
-    """The methods outside tests that name a job, and those of its own class."""
+    """The code outside tests that refers to a job, including the job's own class."""
 
     def __init__(self, org: Org, job: UserClass) -> None:
         self._job = job
@@ -43,7 +43,7 @@ class Callers:
                     yield Submission(size, _where(owner, call))
 
     def constructor_calls(self) -> Iterator[tuple[str, str]]:
-        """The Apex of each `new` that has arguments, and where it stands."""
+        """The Apex of each `new Job(...)` that has arguments, with its class and line."""
         for owner, body in self._bodies:
             for node in body:
                 if isinstance(node, nodes.New) and node.args and self._names_job(node.type, owner):
@@ -86,7 +86,7 @@ def _bodies(owner: UserClass) -> Iterator[tuple[UserClass, nodes.Node]]:
 
 
 def _usual_nodes(body: nodes.Node) -> list[nodes.Node]:
-    """A branch for tests often submits a job at another size, which says nothing of the real one."""
+    """The nodes of a body, without branches that only tests take, which often use another batch size."""
     found = list(walk(body))
     branches = (each for node in found if isinstance(node, nodes.If) for each in unusual_branches(node))
     unusual = {id(node) for branch in branches for node in walk(branch)}
@@ -108,7 +108,7 @@ def _arguments(owner: UserClass, node: nodes.New) -> str:
 
 
 def _values_of(name: str, body: list[nodes.Node]) -> list[nodes.Expr]:
-    """All that a method assigns to a variable."""
+    """All the values that a method assigns to a variable."""
     values: list[nodes.Expr] = []
     for node in body:
         if isinstance(node, nodes.Assign) and _last_name(node.target) == name.lower():
@@ -123,7 +123,7 @@ def _last_name(value: nodes.Expr) -> str:
 
 
 def _constant(value: nodes.Expr, owner: UserClass, body: list[nodes.Node], depth: int = 0) -> int | None:
-    """The largest number that the source shows the expression to be, outside a test."""
+    """The largest constant that the expression can be outside a test. None if the source does not show it."""
     options: list[nodes.Expr] = []
     if isinstance(value, nodes.Literal):
         return value.value if type(value.value) is int and value.value > 0 else None

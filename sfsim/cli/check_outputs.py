@@ -62,7 +62,7 @@ class Outputs:
     def __post_init__(self) -> None:
         """Whatever can be refused is refused before the long run."""
         from sfsim.check.baseline import check_baseline_path, read_baseline
-        from sfsim.check.keeping import check_keep_folder
+        from sfsim.check.kept_orgs import check_keep_folder
 
         if self.update_baseline and not self.baseline:
             raise InputError("--update-baseline needs a file", fix="add --baseline sfsim-baseline.json")
@@ -78,7 +78,7 @@ class Outputs:
     def write(self, report: Report, jobs: "Sequence[JobCheck]", org: "Org") -> Report:
         """Gives the report with the baseline's say in it, and with a line for each file."""
         from sfsim.check.baseline import Recorded, compare, not_among, write_baseline
-        from sfsim.check.keeping import COMMANDS_FILE, keep
+        from sfsim.check.kept_orgs import COMMANDS_FILE, keep
         from sfsim.report.check_ci import against_baseline, baseline_parts, check_case, sarif_text
 
         # The folder comes first, since the other files may be going into it.

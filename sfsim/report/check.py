@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
-from sfsim.check.results import SOME_NEVER_RAN, Break, JobCheck, JobKind, Location, Verdict
+from sfsim.check.results import SOME_NEVER_RAN, BreakingPoint, JobCheck, JobKind, Location, Verdict
 from sfsim.database.disclosure import Disclosure
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.words import counted, some_of
@@ -54,7 +54,7 @@ def job_data(job: JobCheck) -> dict[str, Any]:
     }
 
 
-def _break_data(found: Break) -> dict[str, Any]:
+def _break_data(found: BreakingPoint) -> dict[str, Any]:
     where = found.location
     return {
         "what": found.what,
@@ -86,15 +86,15 @@ def locations_text(locations: Sequence[Location], shown: int = 6) -> str:
     return "; ".join(owner + ", ".join(parts) for owner, parts in groups.items()) + more
 
 
-def _cause_text(found: Break) -> str:
+def _cause_text(found: BreakingPoint) -> str:
     return f"{found.limit} at {location_text(found.location)}" if found.location else found.limit
 
 
-def _known_by(found: Break) -> str:
+def _known_by(found: BreakingPoint) -> str:
     return "confirmed by a run" if found.confirmed else "projected"
 
 
-def break_text(found: Break) -> str:
+def break_text(found: BreakingPoint) -> str:
     text = f"at {found.count:,} {found.what}: {_cause_text(found)} ({_known_by(found)})."
     if found.query_limit:
         return f"Its query has LIMIT {found.query_limit:,}. Without that, it would break {text}"
@@ -162,12 +162,12 @@ def _details(job: JobCheck) -> Iterator[Line]:
             yield Line(f"Then on {counted(len(more), 'more line')}, which --report shows.", indent=4)
 
 
-def breaks_by_volume(breaks: Sequence[Break]) -> list[list[Break]]:
+def breaks_by_volume(breaks: Sequence[BreakingPoint]) -> list[list[BreakingPoint]]:
     """Those that people need: each volume's first, and after it the first for each other line to mend.
 
     The JSON has them all.
     """
-    volumes: dict[str, list[Break]] = {}
+    volumes: dict[str, list[BreakingPoint]] = {}
     for found in sorted(breaks, key=lambda each: each.count):
         if earlier := volumes.get(found.what):
             if found.location and all(each.location != found.location for each in earlier):

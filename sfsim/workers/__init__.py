@@ -1,13 +1,15 @@
-"""Many runs at once: in this process, in more on this machine, or on a Dask cluster.
+"""Runs many tasks on one org at once: in this process, in more local processes, or on a Dask cluster.
 
-See docs/reference/workers.md.
+Start at `Workers`, which holds the user's choice, and `Pool.map`:
 
     with Workers(4) as workers, workers.on(org) as pool:
         results = list(pool.map(task, items))
 
-A task is called as `task(org, item)`. It must leave the org as it is, so it works on forks, and its result
-must depend on nothing but its arguments. Then it makes no difference which process runs it. The task, its
-items and its results are pickled, so a task is a function or an instance of a class at the top of a module.
+A task is called as `task(org, item)`. It must change only forks of the org, and its result must depend only
+on its arguments. Then it makes no difference which process runs it. Tasks, items and results are pickled, so
+a task must be a top-level function, or an instance of a top-level class.
+
+docs/reference/workers.md describes the options for users.
 """
 
 from sfsim.workers.pool import Pool

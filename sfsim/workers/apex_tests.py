@@ -1,4 +1,4 @@
-"""Apex tests on a pool. A task is some tests of one class, so that they share its setup."""
+"""Runs Apex tests on a pool. Each task is a group of tests from one class, so that they share its setup."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
@@ -21,13 +21,15 @@ def run_tests(
     progress: Callable[[int, int], None] | None = None,
     coverage: Coverage | None = None,
 ) -> list[TestResult]:
-    """Like `Org.run_tests`, with the flows' tests."""
+    """Like `Org.run_tests`, but on many workers, and with the flow tests too."""
     task, results = _Task(has_coverage=coverage is not None), list[TestResult]()
     with workers.on(org) as pool:
         whole = task.runner(org).groups(classes, only, flow_tests=True)
         groups = [part for group in whole for part in group.split(_GROUP_MAX)]
         total = sum(len(group.methods) for group in groups)
-        for found, marks in pool.map(task, groups, here=lambda group: task(org, group, pool.share)):
+        for found, marks in pool.map(
+            task, groups, here=lambda group: task(org, group, pool.start_workers_if_due)
+        ):
             results += found
             if coverage:
                 coverage.marks.update(marks)

@@ -7,12 +7,12 @@ from pathlib import Path
 _MB = 2**20
 _PROCESS_MIN_BYTES = 400 * _MB
 _BYTES_PER_ROW = 2_000
-_ROWS_MAX_BYTES = 3_000 * _MB  # A large org's other rows stay on disk.
+_ROWS_MAX_BYTES = 3_000 * _MB  # The rest of a large org's rows stay on disk.
 
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
-# By the controller that /proc/self/cgroup names, for versions 2 and 1: the limit, the use, and the part of
-# that use which is only a cache of files.
+# For cgroups version 2 and version 1, by the controller that /proc/self/cgroup names: the file with the
+# limit, the file with the usage, and the statistic for the part of that usage which is only file cache.
 _CGROUP_FILES = {
     "": ("memory.max", "memory.current", "inactive_file"),
     "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
@@ -20,20 +20,20 @@ _CGROUP_FILES = {
 
 
 def processes(wanted: int | None, rows: int) -> int:
-    """How many, this one included, may work on an org of this many rows."""
+    """How many processes to use, this one included, for an org with this many rows."""
     most = min(cores(), processes_in_memory(rows))
     return min(wanted or most, most)
 
 
 def cores() -> int:
-    """Those that this process may use, given its CPU affinity and a container's quota."""
+    """The cores that this process may use, given its CPU affinity and any container quota."""
     from loky import cpu_count
 
     return int(cpu_count())
 
 
 def processes_in_memory(rows: int) -> int:
-    """How many processes, this one included, can each work on an org of this many rows."""
+    """How many processes, this one included, fit in memory if each holds an org with this many rows."""
     import psutil
 
     free = min([psutil.virtual_memory().available, *_cgroup_room()])

@@ -18,12 +18,12 @@ from typing import Any
 
 from sfsim.errors import InputError
 from sfsim.org import Org
-from sfsim.workers.desk import Desk
-from sfsim.workers.parcel import Parcel
+from sfsim.workers.packed_org import PackedOrg
 from sfsim.workers.processes import TEMP_PREFIX
+from sfsim.workers.worker_state import WorkerState
 
 _CONNECT_S = 4
-_WORKERS_WAIT_S = 4  # for a cluster that is still starting, or is replacing its last worker
+_WORKERS_WAIT_S = 4  # Gives time to a cluster that is still starting, or is replacing its last worker.
 _START_WORKERS = "start one with `dask worker ADDRESS --nworkers auto --nthreads 1`"
 _VERSION = metadata.version("sfsim")
 
@@ -39,7 +39,7 @@ class Cluster:
             self.close = cleanup.pop_all().close
 
     def wait_for_workers(self) -> list[str]:
-        """Their addresses."""
+        """Returns the workers' addresses, once there are any."""
         deadline = monotonic() + _WORKERS_WAIT_S
         with self.reaching():
             while not (workers := list(self.client.nthreads(callback_timeout=_CONNECT_S))):
@@ -49,7 +49,7 @@ class Cluster:
         return workers
 
     def _check_versions(self, workers: list[str]) -> None:
-        """The function is the standard library's, so that it also runs where sfsim is missing."""
+        """Asks through a standard library function, because a worker may not have sfsim at all."""
         with self.reaching():
             found = self.client.run(metadata.version, "sfsim", workers=workers, on_error="return")
         for worker, version in sorted(found.items()):
@@ -71,7 +71,7 @@ class Cluster:
 
     @contextmanager
     def serving(self, org: Org | None) -> "Iterator[_DaskWorkers]":
-        """The workers hold the org for as long as the block lasts."""
+        """Sends the org to the workers, which keep it until the block ends."""
         upload = _Upload(org)
         with self.reaching():
             sent = self.client.scatter(upload, broadcast=True, direct=False, hash=False, timeout=_CONNECT_S)
@@ -94,11 +94,11 @@ def _connected(address: str) -> Iterator[Any]:
         raise InputError("the cluster's address is empty", fix=fix)
     with _dask_log_off():
         try:
-            _greet(address)
+            _check_scheduler(address)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", distributed.versions.VersionMismatchWarning)
                 client = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False, name="sfsim")
-        except Exception as error:  # What is not a scheduler can answer with any bytes at all.
+        except Exception as error:  # A server that is not a scheduler can cause any kind of error.
             why = str(error) or f"nothing came in {_CONNECT_S} seconds"
             raise InputError(f"no Dask scheduler answers at {address}: {why}", fix=fix) from error
         try:
@@ -108,8 +108,8 @@ def _connected(address: str) -> Iterator[Any]:
                 client.close(timeout=_CONNECT_S)
 
 
-def _greet(address: str) -> None:
-    """Dask's client would wait for ever on a port that accepts a connection and then says nothing."""
+def _check_scheduler(address: str) -> None:
+    """Checks that a scheduler answers, because Dask's client waits for ever on a port that stays silent."""
     from distributed import Security, rpc
 
     async def ask() -> None:
@@ -122,7 +122,7 @@ def _greet(address: str) -> None:
 
 @contextmanager
 def _dask_log_off() -> Iterator[None]:
-    """Dask logs tracebacks for the failures that sfsim reports in a sentence."""
+    """Silences the tracebacks that Dask logs for failures which sfsim reports in its own words."""
     with ExitStack() as cleanup:
         for log in map(logging.getLogger, ("distributed", "distributed.client")):
             cleanup.callback(log.setLevel, log.level)
@@ -138,7 +138,7 @@ def _require_version(who: str, found: object, wanted: str) -> None:
 
 
 class _DaskWorkers:
-    """The `Helpers` of a pool."""
+    """The `Backend` of a pool that runs on Dask."""
 
     is_remote = True
 
@@ -151,9 +151,9 @@ class _DaskWorkers:
     def start_if_worthwhile(
         self, tasks: int, worked_s: float, left_s: float, on_ready: Callable[[], None]
     ) -> None:
-        """They are running already."""
+        """Does nothing, because a cluster's workers are already running."""
 
-    def room(self, waiting: int) -> int:
+    def tasks_wanted(self, waiting: int) -> int:
         return sys.maxsize
 
     def submit(self, task: bytes, item: bytes) -> "Future[bytes]":
@@ -161,10 +161,10 @@ class _DaskWorkers:
         return future
 
     def check(self) -> None:
-        """Dask would wait for ever for a new worker."""
+        """Raises if no worker is left. Dask itself would wait for ever for a new one."""
         self._cluster.wait_for_workers()
 
-    def explained(self, error: BaseException) -> BaseException:
+    def clearer_error(self, error: BaseException) -> BaseException:
         from distributed import KilledWorker
 
         if isinstance(error, KilledWorker | CancelledError) and self._cluster.client.status == "running":
@@ -178,25 +178,28 @@ class _Upload:
 
     def __init__(self, org: Org | None) -> None:
         self._version = _VERSION
-        self._parcel = Parcel.of(org) if org else None
+        self._packed = PackedOrg.of(org) if org else None
 
-    def desk(self) -> Desk:
-        if self not in _desks:
+    def state(self) -> WorkerState:
+        if self not in _states:
             _require_version("a Dask worker that has just joined", _VERSION, self._version)
             from distributed import get_worker
 
             folder = Path(mkdtemp(prefix=TEMP_PREFIX, dir=get_worker().local_directory))
             weakref.finalize(self, rmtree, folder, ignore_errors=True)
-            _desks[self] = desk = Desk(*self._parcel.unpack(folder)) if self._parcel else Desk(None, ())
-            weakref.finalize(self, desk.close)
-        return _desks[self]
+            _states[self] = state = (
+                WorkerState(*self._packed.unpack(folder)) if self._packed else WorkerState(None, ())
+            )
+            weakref.finalize(self, state.close)
+        return _states[self]
 
 
-_desks: "weakref.WeakKeyDictionary[_Upload, Desk]" = weakref.WeakKeyDictionary()
-_one_at_a_time = Lock()  # A Dask worker may have several threads, but frozen time is process-wide.
+_states: "weakref.WeakKeyDictionary[_Upload, WorkerState]" = weakref.WeakKeyDictionary()
+# A Dask worker may have several threads, but the frozen clock of Python jobs is shared by the whole process.
+_one_at_a_time = Lock()
 
 
 def run_sfsim_task(upload: _Upload, task: bytes, item: bytes) -> bytes:
-    """Dask's dashboard shows this function's name."""
+    """Runs on a Dask worker. The name is public because Dask's dashboard shows it."""
     with _one_at_a_time:
-        return upload.desk().run(task, item)
+        return upload.state().run(task, item)

@@ -1,4 +1,4 @@
-"""The processes on this machine that help a pool."""
+"""Worker processes on this machine."""
 
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
@@ -10,20 +10,21 @@ from typing import Any
 from sfsim.errors import InputError
 from sfsim.org import Org
 from sfsim.workers import capacity
-from sfsim.workers.desk import Desk
-from sfsim.workers.parcel import package_files, save_copy, unsendable_packages
+from sfsim.workers.packed_org import package_files, save_copy, unsendable_packages
 from sfsim.workers.processes import Processes
+from sfsim.workers.worker_state import WorkerState
 
-# Unless the user has named a number, processes start only when the run has lasted this long,
+# Unless the user gives a number of workers, they start only when three things hold. The run has lasted
+# _WORKED_MIN_S, plus the time that saving the org for them would take, and it is a long run.
 _WORKED_MIN_S = 0.5
-_SAVE_S_PER_ROW = 10e-6  # and as long as it would take to save the org for them,
-_LONG_RUN_S = 3  # and has either taken or still needs this long.
+_SAVE_S_PER_ROW = 10e-6
+_LONG_RUN_S = 3  # A run is long if it has taken this much time, or still needs it.
 
 _WAITING_PER_PROCESS = 4  # With more tasks waiting than this, each process is given one in advance.
 
 
 class LocalProcesses(ExitStack):
-    """The `Helpers` of a pool. They start when they are worth it, and are killed when the block ends."""
+    """The `Backend` of a local pool. The processes start once they are worth it, and die with the block."""
 
     is_remote = False
 
@@ -36,8 +37,9 @@ class LocalProcesses(ExitStack):
         self._org = org
         self._count = count
         self._executor: Executor | None = None
-        self._opening: list[Future[None]] = []  # one for each process
-        self._desk: tuple[Path | None, tuple[Path, ...]] | None = None  # set once the org is saved
+        self._opening: list[Future[None]] = []  # One for each process.
+        # The arguments of `WorkerState`, once the org is saved.
+        self._state_args: tuple[Path | None, tuple[Path, ...]] | None = None
 
     @cached_property
     def size(self) -> int:
@@ -57,7 +59,7 @@ class LocalProcesses(ExitStack):
             return
         is_long = max(worked_s, left_s) >= _LONG_RUN_S
         if self._count or (is_long and worked_s >= _WORKED_MIN_S + self._rows * _SAVE_S_PER_ROW):
-            # This process has grown since `size` was worked out, and now shows better what each will need.
+            # This process has grown since `size` was worked out, so its memory is now a better guide.
             self.size = min(self.size, capacity.processes_in_memory(self._rows))
             if self.size > 1:
                 self._start(min(self.size, tasks) - 1, on_ready)
@@ -70,13 +72,13 @@ class LocalProcesses(ExitStack):
             self.callback(processes.close)
         self._executor = processes.executor
         org_file = save_copy(self._org, processes.folder) if self._org else None
-        self._desk = org_file, tuple(package_files(self._org))
+        self._state_args = org_file, tuple(package_files(self._org))
         self._opening = [self._submit(_open) for _ in range(min(count, processes.count))]
         for future in self._opening:
             future.add_done_callback(lambda _: on_ready())
 
-    def room(self, waiting: int) -> int:
-        """By default no task waits for a process to start, so starting them never makes a run longer."""
+    def tasks_wanted(self, waiting: int) -> int:
+        """By default only ready processes get tasks, so that starting them never makes a run slower."""
         ready = sum(future.done() for future in self._opening)
         if self._count and ready < len(self._opening):
             return len(self._opening)
@@ -87,32 +89,32 @@ class LocalProcesses(ExitStack):
 
     def _submit(self, function: Callable[..., Any], *arguments: bytes) -> "Future[Any]":
         assert self._executor
-        assert self._desk
+        assert self._state_args
         try:
-            return self._executor.submit(function, *self._desk, *arguments)
+            return self._executor.submit(function, *self._state_args, *arguments)
         except BrokenExecutor as error:
-            raise self.explained(error) from error
+            raise self.clearer_error(error) from error
 
     def check(self) -> None:
         """The executor notices by itself when a process dies, and fails every future."""
 
-    def explained(self, error: BaseException) -> BaseException:
+    def clearer_error(self, error: BaseException) -> BaseException:
         if not isinstance(error, BrokenExecutor):
             return error
         cause = "a worker process died, perhaps because memory ran out, so this run has no result"
-        explained = InputError(cause, fix="run it again with fewer workers, such as --workers 1")
-        explained.__cause__ = error
-        return explained
+        clearer_error = InputError(cause, fix="run it again with fewer workers, such as --workers 1")
+        clearer_error.__cause__ = error
+        return clearer_error
 
 
 # The rest runs in the workers.
 
-_desk_for = cache(Desk)
+_state_for = cache(WorkerState)
 
 
 def _open(org_file: Path | None, packages: tuple[Path, ...]) -> None:
-    _desk_for(org_file, packages)
+    _state_for(org_file, packages)
 
 
 def _run(org_file: Path | None, packages: tuple[Path, ...], task: bytes, item: bytes) -> bytes:
-    return _desk_for(org_file, packages).run(task, item)
+    return _state_for(org_file, packages).run(task, item)

@@ -10,7 +10,7 @@ from typing import Any
 
 from sfsim.org import Org
 from sfsim.trace import Trace
-from sfsim.workers.parcel import Parcel
+from sfsim.workers.packed_org import PackedOrg
 from sfsim.workers.processes import TEMP_PREFIX
 
 
@@ -26,7 +26,7 @@ class _Pickler(pickle.Pickler):
         if isinstance(value, BaseException) and type(value).__module__.startswith("sfsim."):
             return _exception, (type(value), value.args), vars(value)
         if isinstance(value, Org):
-            return _unpacked, (Parcel.of(value), value.trace)
+            return _unpacked, (PackedOrg.of(value), value.trace)
         return NotImplemented
 
 
@@ -34,11 +34,11 @@ def _exception(kind: type[BaseException], args: tuple[object, ...]) -> BaseExcep
     return kind.__new__(kind, *args)
 
 
-def _unpacked(parcel: Parcel, trace: Trace) -> Org:
+def _unpacked(packed: PackedOrg, trace: Trace) -> Org:
     """The org file does not keep the trace, and reports need it."""
     folder = mkdtemp(prefix=TEMP_PREFIX)
     try:
-        org = Org.open(*parcel.unpack(Path(folder)))
+        org = Org.open(*packed.unpack(Path(folder)))
     except BaseException:
         rmtree(folder, ignore_errors=True)
         raise

@@ -1,4 +1,4 @@
-"""Sharing a list of tasks between this process and an executor's."""
+"""`Pool`, which divides a list of tasks between this process and the workers."""
 
 import pickle
 from collections import deque
@@ -18,10 +18,10 @@ Result = TypeVar("Result")
 _CHECK_EVERY_S = 0.5
 
 
-class Helpers(Protocol):
-    """The other processes, behind their `concurrent.futures` executor."""
+class Backend(Protocol):
+    """The workers behind a pool: local processes, or a Dask cluster."""
 
-    is_remote: bool  # if so, they run every task, and this process only waits
+    is_remote: bool  # If so, the workers run every task, and this process only waits.
 
     @property
     def size(self) -> int:
@@ -30,39 +30,39 @@ class Helpers(Protocol):
     def start_if_worthwhile(
         self, tasks: int, worked_s: float, left_s: float, on_ready: Callable[[], None]
     ) -> None:
-        """`on_ready` is called, from any thread, when a process has come to be ready for tasks."""
+        """Starts the workers if the run is long enough. `on_ready` is called, on any thread, for each."""
 
-    def room(self, waiting: int) -> int:
-        """How many tasks they should hold at a time, while this many are still to be given out."""
+    def tasks_wanted(self, waiting: int) -> int:
+        """How many tasks the workers should hold at once, given how many are still waiting."""
 
     def submit(self, task: bytes, item: bytes) -> "Future[bytes]":
-        """The future gives what `Desk.run` gives. It fails only if the task could not be run."""
+        """The future's result is that of `WorkerState.run`. It fails only if the task could not be run."""
 
     def check(self) -> None:
-        """Raises if they can no longer finish their tasks."""
+        """Raises if the workers can no longer finish their tasks."""
 
-    def explained(self, error: BaseException) -> BaseException:
+    def clearer_error(self, error: BaseException) -> BaseException:
         """The error to raise for a future that failed."""
 
 
 class Pool:
     """Runs tasks on one org. `Workers.on` makes it."""
 
-    def __init__(self, org: "Org | None", helpers: Helpers) -> None:
+    def __init__(self, org: "Org | None", backend: Backend) -> None:
         self._org = org
-        self._helpers = helpers
+        self._backend = backend
         self._began = monotonic()
-        self._round: _Round[Any] | None = None
+        self._queue: _TaskQueue[Any] | None = None
 
     @property
     def size(self) -> int:
         """How many tasks could run at once. No result may depend on it."""
-        return self._helpers.size
+        return self._backend.size
 
     @property
     def is_remote(self) -> bool:
         """Whether tasks run on other machines, which cannot read this one's files."""
-        return self._helpers.is_remote
+        return self._backend.is_remote
 
     def map(
         self,
@@ -72,23 +72,24 @@ class Pool:
         here: Callable[[Item], Result] | None = None,
         may_stop: bool = False,
     ) -> Generator[Result, None, None]:
-        """`task(org, item)` for each item, in their order. A task's exception is raised in its turn.
+        """Yields `task(org, item)` for each item, in order. A task's exception is raised in its place.
 
-        `here` stands for the task in this process, where it can show progress. It must give the same result.
-        With `may_stop`, the caller may not want every result, so this process starts no task out of turn.
+        `here` replaces the task for items that run in this process, usually to show progress. It must return
+        the same result. Set `may_stop` if the caller may not read every result. This process then never works
+        ahead.
         """
-        self._round = tasks = _Round(self._helpers, task, list(items))
-        tasks.give_out()
+        self._queue = tasks = _TaskQueue(self._backend, task, list(items))
+        tasks.hand_out()
         return self._results(tasks, here or partial(task, self._org), may_stop)
 
     def _results(
-        self, tasks: "_Round[Item]", run: Callable[[Item], Result], may_stop: bool
+        self, tasks: "_TaskQueue[Item]", run: Callable[[Item], Result], may_stop: bool
     ) -> Generator[Result, None, None]:
         try:
             for index in range(len(tasks.items)):
                 while not tasks.is_done(index):
                     own = tasks.take(index if may_stop else None)
-                    self.share()
+                    self.start_workers_if_due()
                     if own is None:
                         tasks.wait_for(index)
                     else:
@@ -97,42 +98,44 @@ class Pool:
         finally:
             tasks.drop()
 
-    def share(self) -> None:
-        """Start the other processes if that has become worthwhile. A long task calls this as it goes."""
-        tasks = self._round
+    def start_workers_if_due(self) -> None:
+        """Starts the workers if that has become worthwhile. A long task should call this now and then."""
+        tasks = self._queue
         if tasks and tasks.waiting:
             worked_s = monotonic() - self._began
-            self._helpers.start_if_worthwhile(len(tasks.items), worked_s, tasks.left_s(), self._give_out)
-            tasks.give_out()
+            self._backend.start_if_worthwhile(len(tasks.items), worked_s, tasks.left_s(), self._hand_out)
+            tasks.hand_out()
 
-    def _give_out(self) -> None:
-        if self._round:
-            self._round.give_out()
+    def _hand_out(self) -> None:
+        if self._queue:
+            self._queue.hand_out()
 
 
-class _Round(Generic[Item]):
-    """The tasks of one `map`. Whichever process is free takes the next one.
+class _TaskQueue(Generic[Item]):
+    """The tasks of one `map` call. Whichever process is free takes the next one.
 
-    The executor's own thread gives out tasks, so that its processes stay busy while this one runs a task.
-    That thread touches only bytes. Orgs and results are for the main thread, as frozen time is process-wide.
+    The executor's thread hands out tasks, so that the workers stay busy while the main thread runs a task
+    itself. That thread touches only bytes. Orgs and results belong to the main thread, because the frozen
+    clock of Python jobs is shared by the whole process.
     """
 
-    def __init__(self, helpers: Helpers, task: Callable[[Any, Item], Any], items: list[Item]) -> None:
+    def __init__(self, backend: Backend, task: Callable[[Any, Item], Any], items: list[Item]) -> None:
         from sfsim.workers.pickling import dumps
 
         self.items = items
         self.waiting = deque(range(len(items)))
-        self._helpers = helpers
-        is_shared = helpers.is_remote or (len(items) > 1 and helpers.size > 1)
+        self._backend = backend
+        is_shared = backend.is_remote or (len(items) > 1 and backend.size > 1)
         self._task = dumps(task) if is_shared else b""
         self._pickled = [dumps(item) for item in items] if is_shared else []
         self._began = monotonic()
         self._changed = Condition()
         self._given: dict[int, Future[bytes]] = {}
-        self._theirs: dict[int, bytes] = {}
-        self._own: dict[int, tuple[Any, Exception | None]] = {}
+        self._worker_results: dict[int, bytes] = {}
+        self._own_results: dict[int, tuple[Any, Exception | None]] = {}
         self._failure: BaseException | None = None
-        self._is_open = helpers.is_remote  # this process takes the first task before any is given out
+        # A local pool hands out nothing until this process has taken the first task.
+        self._is_open = backend.is_remote
 
     def left_s(self) -> float:
         """How long the waiting tasks would take, going by those that have run."""
@@ -142,24 +145,28 @@ class _Round(Generic[Item]):
     def take(self, only: int | None) -> int | None:
         with self._changed:
             self._is_open = True
-            if self._helpers.is_remote or not self.waiting or only not in (None, self.waiting[0]):
+            if self._backend.is_remote or not self.waiting or only not in (None, self.waiting[0]):
                 return None
             return self.waiting.popleft()
 
     def run_here(self, index: int, run: Callable[[Item], Any]) -> None:
         try:
-            self._own[index] = run(self.items[index]), None
+            self._own_results[index] = run(self.items[index]), None
         except Exception as error:  # An earlier task's error must come first, as in a single process.
-            self._own[index] = None, error
+            self._own_results[index] = None, error
             with self._changed:
                 self.waiting.clear()
 
-    def give_out(self) -> None:
+    def hand_out(self) -> None:
         with self._changed:
-            while self._is_open and self.waiting and len(self._given) < self._helpers.room(len(self.waiting)):
+            while (
+                self._is_open
+                and self.waiting
+                and len(self._given) < self._backend.tasks_wanted(len(self.waiting))
+            ):
                 index = self.waiting.popleft()
                 try:
-                    self._given[index] = future = self._helpers.submit(self._task, self._pickled[index])
+                    self._given[index] = future = self._backend.submit(self._task, self._pickled[index])
                 except Exception as error:
                     return self._fail(error)
                 future.add_done_callback(partial(self._finished, index))
@@ -169,11 +176,11 @@ class _Round(Generic[Item]):
         with self._changed:
             self._given.pop(index, None)
             try:
-                self._theirs[index] = future.result()
+                self._worker_results[index] = future.result()
             except BaseException as error:
                 return self._fail(error)
             self._changed.notify()
-            return self.give_out()
+            return self.hand_out()
 
     def _fail(self, error: BaseException) -> None:
         self._failure = self._failure or error
@@ -182,26 +189,30 @@ class _Round(Generic[Item]):
 
     def is_done(self, index: int) -> bool:
         if self._failure:
-            raise self._helpers.explained(self._failure)
-        return index in self._own or index in self._theirs
+            raise self._backend.clearer_error(self._failure)
+        return index in self._own_results or index in self._worker_results
 
     def wait_for(self, index: int) -> None:
         with self._changed:
             is_done = self._changed.wait_for(lambda: self.is_done(index), _CHECK_EVERY_S)
         if not is_done:
-            self._helpers.check()
+            self._backend.check()
 
     def result(self, index: int) -> Any:
-        value, error = self._own.pop(index) if index in self._own else pickle.loads(self._theirs.pop(index))
+        value, error = (
+            self._own_results.pop(index)
+            if index in self._own_results
+            else pickle.loads(self._worker_results.pop(index))
+        )
         if error:
             raise error
         return value
 
     def drop(self) -> None:
-        """Nobody wants the results that are still to come."""
+        """Abandons the tasks that have not finished."""
         with self._changed:
             self.waiting.clear()
             given = list(self._given.values())
-        if self._helpers.is_remote:
+        if self._backend.is_remote:
             for future in given:
                 future.cancel()

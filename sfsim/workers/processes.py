@@ -19,8 +19,10 @@ TEMP_PREFIX = "sfsim-workers-"
 
 _PARENT_CHECK_S = 0.5
 _ENVIRONMENT = {
-    "PYTHONSAFEPATH": "1",  # Or they would import Python files from the current folder, the user's project.
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # Or loky would take an org's rows for a leak, and restart them.
+    # Without this, workers would import Python files from the current folder, which is the user's project.
+    "PYTHONSAFEPATH": "1",
+    # Without this, loky takes a large org for a memory leak, and restarts the worker.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",
 }
 
 
@@ -33,7 +35,8 @@ class Processes:
 
         with ExitStack() as cleanup, _environment(_ENVIRONMENT):
             folder = cleanup.enter_context(TemporaryDirectory(prefix=TEMP_PREFIX, ignore_cleanup_errors=True))
-            resource_tracker.register(folder, "folder")  # It removes the folder if this process is killed.
+            # The tracker removes the folder if this process is killed.
+            resource_tracker.register(folder, "folder")
             cleanup.callback(resource_tracker.unregister, folder, "folder")
             executor = ProcessPoolExecutor(count, initializer=_begin, initargs=(os.getpid(), folder))
             cleanup.callback(executor.shutdown, kill_workers=True)
@@ -59,7 +62,7 @@ def _environment(values: dict[str, str]) -> Iterator[None]:
 
 @contextmanager
 def _ctrl_c_held() -> Iterator[None]:
-    """Processes that start in the block never see Ctrl-C, so only this one answers it, by killing them."""
+    """Processes that start in this block never receive Ctrl-C. This process handles it, and kills them."""
     if sys.platform == "win32":
         yield
         return
@@ -78,14 +81,16 @@ def _begin(parent_id: int, folder: str) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What a package prints is not part of the command's result.
-    tempfile.tempdir = folder  # A killed worker cannot tidy up, so its files go where the parent will.
+    # A killed worker cannot clean up, so it writes to a folder that the parent removes.
+    tempfile.tempdir = folder
     Thread(target=_end_with, args=(parent_id,), daemon=True).start()
-    for module in ("sfsim.workers.local", "sfsim.apex.machine"):  # while the parent prepares the org
+    # These load while the parent prepares the org.
+    for module in ("sfsim.workers.local", "sfsim.apex.machine"):
         import_module(module)
 
 
 def _end_with(parent_id: int) -> None:
-    """A parent that is killed cannot stop its workers."""
+    """Exits when the parent has gone, because a parent that was killed cannot stop its workers."""
     import psutil
 
     try:

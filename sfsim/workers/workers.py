@@ -1,4 +1,7 @@
-"""The user's choice of where tasks run. It imports no org, so that workers can start while that goes on."""
+"""The user's choice of where tasks run.
+
+This module does not import `Org`, so that workers can start while the main process is still importing it.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,11 +18,13 @@ if TYPE_CHECKING:
 
 
 class Workers:
-    """`count` processes on this machine, this one included, or the Dask cluster at the address `cluster`.
+    """Where tasks run: in `count` local processes, this one included, or on the Dask cluster at `cluster`.
 
-    With neither, every core is used once a run has proved long enough. A `with` block is optional. It reaches
-    the cluster or starts the `count` processes at once, so a wrong address is found before any work is done,
-    and the processes get ready while the caller builds the org.
+    With neither, every core is used once a run has proved long enough.
+
+    A `with` block is optional. It connects to the cluster or starts the `count` processes at once. A wrong
+    address is then found before any work is done, and the processes get ready while the caller builds the
+    org.
     """
 
     def __init__(self, count: int | None = None, cluster: str | None = None) -> None:

@@ -12,7 +12,7 @@ from scheduler.kit import HOURLY, batch, scheduled, taking
 from support import add_accounts, org_with
 
 from sfsim.analysis import tune
-from sfsim.check.results import Break, JobCheck, JobKind, Location, Point, Verdict
+from sfsim.check.results import BreakingPoint, JobCheck, JobKind, Location, UsagePoint, Verdict
 from sfsim.report.document import Line, Table, Tone
 from sfsim.report.html.check import write_check_page
 from sfsim.report.html.content import Checked
@@ -215,7 +215,7 @@ def test_up_and_down_change_the_lane(tab):
 
 def test_a_checks_page_shows_its_curve_and_its_guilty_line_as_text(browser, tmp_path):
     guilty = Location(NAME, 2, NAME)
-    points = [Point(NAME, count, MESSAGE, count * 2, 200) for count in (25, 50)]
+    points = [UsagePoint(NAME, count, MESSAGE, count * 2, 200) for count in (25, 50)]
     job = JobCheck(
         NAME,
         JobKind.BATCH,
@@ -223,7 +223,7 @@ def test_a_checks_page_shows_its_curve_and_its_guilty_line_as_text(browser, tmp_
         guilty,
         error=MESSAGE,
         location=guilty,
-        breaks_at=(Break(NAME, 100, MESSAGE, confirmed=False),),
+        breaks_at=(BreakingPoint(NAME, 100, MESSAGE, confirmed=False),),
         points=tuple(points),
     )
     write_check_page(tmp_path / "check.html", NAME, [job], {NAME: f"first\r\n{MESSAGE}\r\n{NAME}"})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, inf, log10
 
-from sfsim.check.results import Break, JobCheck, Point
+from sfsim.check.results import BreakingPoint, JobCheck, UsagePoint
 
 WIDTH, HEIGHT = 480, 210
 LEFT, RIGHT, TOP, BOTTOM = 42, 462, 12, 184  # the edges of the plot
@@ -18,7 +18,7 @@ _PEAK_SHOWN_MIN = 0.1
 class Dot:
     x: float
     y: float
-    point: Point
+    point: UsagePoint
 
     @property
     def is_over(self) -> bool:
@@ -37,7 +37,7 @@ class Curve:
     what: str
     series: list[Series]
     ticks: list[tuple[float, str]]
-    first_break: Break | None  # of those that the series lead to
+    first_break: BreakingPoint | None  # of those that the series lead to
     break_x: float
 
     @property
@@ -91,13 +91,13 @@ def _curve(job: JobCheck, what: str) -> Curve | None:
     return Curve(what, series, labels, first, x_of(first.count) if first else 0)
 
 
-def _share(point: Point) -> float:
+def _share(point: UsagePoint) -> float:
     return point.used / (point.maximum or 1)
 
 
-def _growing(points: Iterable[Point], breaks: Sequence[Break]) -> dict[str, list[Point]]:
+def _growing(points: Iterable[UsagePoint], breaks: Sequence[BreakingPoint]) -> dict[str, list[UsagePoint]]:
     """The limits whose use changes with the volume, the nearest first, each with one point for a count."""
-    by_limit: dict[str, dict[int, Point]] = {}
+    by_limit: dict[str, dict[int, UsagePoint]] = {}
     for point in sorted(points, key=lambda each: (each.count, _share(each))):
         by_limit.setdefault(point.limit, {})[point.count] = point
     broken = {each.limit for each in breaks}

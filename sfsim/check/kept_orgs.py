@@ -18,7 +18,7 @@ _KEPT_FILE = re.compile(r"^cp ([\w.]+\.duckdb) ", re.MULTILINE)
 
 
 def check_keep_folder(folder: Path, org_file: Path | None) -> None:
-    """It must be new, empty, or one that an earlier check kept, so that no org of the user's is replaced."""
+    """Refuses a folder unless it is new, empty or from an earlier `--keep`, so that no user file is lost."""
     index = folder / COMMANDS_FILE
     if folder.exists() and not (folder.is_dir() and (index.is_file() or not any(folder.iterdir()))):
         cause = "this exists, and is not a folder that sfsim check kept"
@@ -30,7 +30,7 @@ def check_keep_folder(folder: Path, org_file: Path | None) -> None:
 
 
 def keep(folder: Path, jobs: Sequence[JobCheck], packages: Sequence[str]) -> dict[str, list[str]]:
-    """Replaces what an earlier check kept there. Gives the commands of each job that has an org."""
+    """Writes the orgs in place of those of an earlier check. Returns the commands that run each job."""
     index = folder / COMMANDS_FILE
     listed = _KEPT_FILE.findall(index.read_text("utf-8", "replace")) if index.is_file() else []
     kept = [(job, job.reproduction, _file_name(job)) for job in jobs if job.reproduction]

@@ -1,17 +1,25 @@
-"""From a job's seeds to its verdict: fill its chunks, run it, and say what that shows."""
+"""Decides one job's verdict: takes its seeds, fills its chunks, runs it, and judges the runs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from sfsim.check.blame import caller_of, guilty_line
-from sfsim.check.breaks import CHUNK, RECORDS, Growth, points_of
+from sfsim.check.blame import caller_of, line_to_blame
+from sfsim.check.breaks import CHUNK, RECORDS, BreakingPointSearch, points_of
 from sfsim.check.jobs import Job
 from sfsim.check.launches import MADE_UP
 from sfsim.check.projections import Measured
-from sfsim.check.results import SOME_NEVER_RAN, Break, JobCheck, Location, Point, Reproduction, Verdict
+from sfsim.check.results import (
+    SOME_NEVER_RAN,
+    BreakingPoint,
+    JobCheck,
+    Location,
+    Reproduction,
+    UsagePoint,
+    Verdict,
+)
 from sfsim.check.runs import HEADROOM_PERCENT, Problem, Run, Runner
-from sfsim.check.seeding import Seeding
-from sfsim.check.volumes import Records
+from sfsim.check.seed_search import SeedSearch
+from sfsim.check.volumes import JobRecords
 from sfsim.database.disclosure import Disclosure
 from sfsim.limits.table import Limit
 from sfsim.org import Org
@@ -19,8 +27,8 @@ from sfsim.scheduler.chunks import DEFAULT_SIZE, SIZES
 from sfsim.schema.unknowns import Unknown, caveat
 from sfsim.words import counted
 
-_RECORDS_MIN = 10  # With small chunks, it takes several to show what builds up.
-_REAL_RECORDS_MAX = 2_000  # of the user's own, that a job is run over
+_RECORDS_MIN = 10  # A job with small chunks needs several of them to show what accumulates.
+_REAL_RECORDS_MAX = 2_000  # The most of the user's own records that a job is run over.
 _REAL_CHUNKS_MAX = 100
 _FULL_RUNS_MAX = 4
 _WORK_ON_GROWTH = 5_000
@@ -29,68 +37,72 @@ _ENDLESS = (Limit.CPU_MS, Limit.ELAPSED_MS, Limit.CALLOUTS, Limit.HEAP_BYTES)
 
 @dataclass(frozen=True)
 class FullRun:
-    records: Records
+    """A run in which the seed's records were multiplied to fill a chunk."""
+
+    records: JobRecords
     run: Run
-    count: int  # how many records the job had
+    count: int  # How many records the job had.
     is_full: bool
 
 
-class Judge:
+class JobChecker:
+    """Checks one job. `check` is the entry point."""
+
     def __init__(self, org: Org, job: Job, has_real_data: bool) -> None:
         self._job = job
         self._runner = Runner(org, job)
         self._org = org
-        self._seeding = Seeding(org, self._runner, has_real_data)
+        self._seed_search = SeedSearch(org, self._runner, has_real_data)
 
     def check(self, keep: bool) -> JobCheck:
-        job, small = self._job, self._seeding.best_runs()
+        job, small = self._job, self._seed_search.best_runs()
         blank = JobCheck(job.name, job.kind, Verdict.NOT_RUN, job.declared, self._runner.size)
         if not small:
             return replace(
                 blank, error="No test starts it, and sfsim cannot make its constructor's arguments."
             )
-        full = self._full_runs([run for run in small if _is_telling(run)])
-        sound = [each for each in full if _is_telling(each.run)]
-        shown = max(sound, key=_severity).run if sound else full[0].run if full else small[0]
+        full = self._full_runs([run for run in small if _supports_verdict(run)])
+        usable = [each for each in full if _supports_verdict(each.run)]
+        shown = max(usable, key=_severity).run if usable else full[0].run if full else small[0]
         found = replace(
             blank,
             started_by=shown.seed.launch.started_by,
-            size_from=self._seeding.size_from or ("the default" if shown.size else ""),
+            size_from=self._seed_search.size_from or ("the default" if shown.size else ""),
             data_from=shown.seed.sources,
             starts=tuple(shown.starts),
-            disclosure=Disclosure.of(shown.seed.org.database.store, self._unknowns(shown, sound)),
+            disclosure=Disclosure.of(shown.seed.org.database.store, self._unknowns(shown, usable)),
             reproduction=self._reproduction(shown) if keep and shown.job_id else None,
         )
         if shown.refused_callout and not shown.breach:
             return self._calls_out_after_saving(found, shown)
-        if not sound:
+        if not usable:
             problem = shown.error or Problem(
                 "It selected no records, and sfsim could not make any that it would."
             )
             if shown.seed.launch.started_by == MADE_UP:
                 problem = replace(problem, text=f"No test starts it. With made-up arguments: {problem.text}")
             return replace(found, error=problem.text, location=problem.location)
-        worst = max(sound, key=_severity)
+        worst = max(usable, key=_severity)
         found = self._with_nearest_limit(replace(found, size=shown.size or worst.count or None), shown)
         if shown.breach or shown.lacks_headroom:
             return self._over_limit(found, worst)
-        return self._within_limits(found, worst, sound, small[0].obstacle)
+        return self._within_limits(found, worst, usable, small[0].obstacle)
 
-    def _unknowns(self, shown: Run, sound: list[FullRun]) -> list[Unknown]:
+    def _unknowns(self, shown: Run, usable: list[FullRun]) -> list[Unknown]:
         reached = [
             *shown.reached,
-            *(each for one in sound for each in one.run.reached),
-            *self._seeding.assumed,
+            *(each for one in usable for each in one.run.reached),
+            *self._seed_search.assumed,
         ]
         if "org" in shown.seed.sources and not shown.breach and (done := shown.records_run) < shown.items:
             reached.append(caveat(f"{self._job.name} ran over {done:,} of its {shown.items:,} records."))
-        ceiling = max(sound, key=_severity).records.ceiling if sound else None
+        ceiling = max(usable, key=_severity).records.ceiling if usable else None
         if ceiling and shown.size and ceiling < shown.size and not shown.breach:
             reached.append(caveat(f"{self._job.name} had no full chunk, as its query has LIMIT {ceiling:,}."))
         return reached
 
     def _full_runs(self, small: list[Run]) -> list[FullRun]:
-        """Of the best seed, and of those that reach work which it does not."""
+        """Runs the best seed with full chunks, and then each other seed that reaches work which it missed."""
         full: list[FullRun] = []
         missed = None
         for run in small:
@@ -104,19 +116,23 @@ class Judge:
         return full
 
     def _filled(self, small: Run) -> FullRun:
-        """Copies of whole families come first. They may not suit a job that selects by a parent."""
+        """Multiplies a small run's records until a chunk is full, and runs the job on them.
+
+        It first copies each record with its parents. If that fails, as for a job that selects by one parent,
+        the copies share the original parents.
+        """
         size, attempts = self._runner.size, []
         wanted = records_max = max(size, _RECORDS_MIN) if size else DEFAULT_SIZE
         if size and "org" in small.seed.sources:
             records_max = max(2 * size, min(_REAL_RECORDS_MAX, _REAL_CHUNKS_MAX * size))
         for with_parents in (True, False):
-            records = Records(self._runner, small, with_parents=with_parents)
+            records = JobRecords(self._runner, small, with_parents=with_parents)
             if small.breach and (not small.chunks or _never_ends(small, records.count)):
                 return FullRun(records, small, records.count, True)
             if (seed := records.multiplied(wanted)) is None and with_parents:
                 continue
             run = self._runner.run(seed or small.seed, records_max)
-            count = run.items or Records(self._runner, run).count
+            count = run.items or JobRecords(self._runner, run).count
             is_full = count >= min(size or wanted, records.ceiling or wanted) or not (
                 size or records.can_grow
             )
@@ -141,11 +157,11 @@ class Judge:
         if trace is None:
             peak = run.peaks[0]
             text = f"{peak.limit.label}: less than {HEADROOM_PERCENT}% of the limit is left."
-            verdict, location = Verdict.LOW_HEADROOM, guilty_line(self._org, peak.transaction, peak.limit)
+            verdict, location = Verdict.LOW_HEADROOM, line_to_blame(self._org, peak.transaction, peak.limit)
         else:
             assert trace.failure
             limit, text = trace.failure.limit, str(trace.failure)
-            verdict, location = Verdict.FAILS, guilty_line(self._org, trace, limit)
+            verdict, location = Verdict.FAILS, line_to_blame(self._org, trace, limit)
             text += " (an estimate)" if limit and limit.estimated else ""
             if _never_ends(run, full.count):
                 text = f"It did not come to an end, even with the least data: {text}"
@@ -154,24 +170,30 @@ class Judge:
                 text += ". It passes if its records share their parents."
             found = replace(found, called_from=caller_of(self._org, location, trace, found.declared.file))
         safe, points = self._smaller_run(full)
-        breaks: list[Break] = []
+        breaks: list[BreakingPoint] = []
         if not trace:
-            breaks, points = self._grown(full, Growth.breaks, points)
+            breaks, points = self._grown(full, BreakingPointSearch.breaks, points)
         elif safe:
-            breaks, points = self._grown(replace(full, run=safe), Growth.breaks_by_size, points)
-            if breaks and breaks[0].count > (run.size or full.count):  # The small runs missed the cause.
+            breaks, points = self._grown(replace(full, run=safe), BreakingPointSearch.breaks_by_size, points)
+            # The small runs did not reach what caused the failure.
+            if breaks and breaks[0].count > (run.size or full.count):
                 breaks = []
         found = replace(found, verdict=verdict, error=text, location=location, breaks_at=tuple(breaks))
         return replace(found, recommended=safe.size if safe else None, points=tuple(points))
 
     def _grown(
-        self, full: FullRun, grow: Callable[[Growth], list[Break]], points: list[Point]
-    ) -> tuple[list[Break], list[Point]]:
-        growth = Growth(self._runner, full.records, full.run, self._runner.work + _WORK_ON_GROWTH)
+        self,
+        full: FullRun,
+        grow: Callable[[BreakingPointSearch], list[BreakingPoint]],
+        points: list[UsagePoint],
+    ) -> tuple[list[BreakingPoint], list[UsagePoint]]:
+        growth = BreakingPointSearch(
+            self._runner, full.records, full.run, self._runner.work + _WORK_ON_GROWTH
+        )
         return grow(growth), list(dict.fromkeys([*points, *growth.points]))
 
     def _calls_out_after_saving(self, found: JobCheck, run: Run) -> JobCheck:
-        """The order of the job's own lines causes this error, so it is the job's and not the data's."""
+        """The order of the job's own statements causes this error, so made-up data cannot be the reason."""
         assert run.refused_callout
         refused = run.refused_callout
         found = replace(found, verdict=Verdict.FAILS, error=refused.text, location=refused.save)
@@ -186,10 +208,15 @@ class Judge:
             return False
         seed = full.records.without_parents().multiplied(full.count)
         run = self._runner.run(seed, full.run.size or full.count) if seed else None
-        return bool(run and not (run.breach or run.error) and Records(self._runner, run).count >= full.count)
+        return bool(
+            run and not (run.breach or run.error) and JobRecords(self._runner, run).count >= full.count
+        )
 
-    def _smaller_run(self, full: FullRun) -> tuple[Run | None, list[Point]]:
-        """One at the largest size that leaves headroom, or else on the seed, and what the runs used."""
+    def _smaller_run(self, full: FullRun) -> tuple[Run | None, list[UsagePoint]]:
+        """Looks for the largest batch size that leaves headroom. Returns that run, and all runs' usage.
+
+        A job that has no batch size is run on its seed's few records instead.
+        """
         run, safe = full.run, None
         if not run.size:
             least = run if run.seed is full.records.seed else self._runner.run(full.records.seed, 1)
@@ -211,11 +238,11 @@ class Judge:
         return safe, points
 
     def _within_limits(
-        self, found: JobCheck, worst: FullRun, sound: list[FullRun], obstacle: Problem | None
+        self, found: JobCheck, worst: FullRun, usable: list[FullRun], obstacle: Problem | None
     ) -> JobCheck:
-        missed = sorted(self._runner.missed(worst.run, *(each.run for each in sound if each.is_full)))
+        missed = sorted(self._runner.missed(worst.run, *(each.run for each in usable if each.is_full)))
         unreached = tuple(dict.fromkeys(Location(each.file, each.line, each.method) for each in missed))
-        breaks, points = self._grown(worst, Growth.breaks, [])
+        breaks, points = self._grown(worst, BreakingPointSearch.breaks, [])
         found = replace(found, unreached=unreached, breaks_at=tuple(breaks), points=tuple(points))
         for each in breaks:
             if each.actual is not None and each.actual >= each.count:
@@ -232,13 +259,13 @@ class Judge:
         return Reproduction(fork, f"{max(last_ms - fork.database.clock.now_ms, 0) // 60_000 + 5}m")
 
 
-def _is_telling(run: Run) -> bool:
-    """Whether it did its work, or was stopped by a fault that is the job's own."""
+def _supports_verdict(run: Run) -> bool:
+    """Whether the run can support a verdict: it did its work, or failed through the job's own fault."""
     return bool(run.breach or run.refused_callout or (run.has_work and not run.error))
 
 
 def _never_ends(run: Run, records: int) -> bool:
-    """Whether it passed a limit on so little made-up data that it must be waiting for something else."""
+    """Whether it exceeded a limit on so little made-up data that it must be looping on something else."""
     trace = run.breach
     limit = trace.failure.limit if trace and trace.failure else None
     if not (trace and limit) or "org" in run.seed.sources or trace.usage.maxima[limit] <= 1:

@@ -11,21 +11,21 @@ from sfsim.workers.processes import TEMP_PREFIX
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedOrg:
     org_file: bytes
-    package_files: list[tuple[str, bytes]]  # the name and the content of each
+    package_files: list[tuple[str, bytes]]  # The name and content of each file.
 
     @staticmethod
-    def of(org: Org) -> "Parcel":
+    def of(org: Org) -> "PackedOrg":
         for name in unsendable_packages(org):
             cause = f"package {name} was made in this program, so other processes cannot load it"
             raise InputError(cause, fix="put it in a .py file that sets PACKAGE, and give that file's path")
         with TemporaryDirectory(prefix=TEMP_PREFIX) as folder:
             content = save_copy(org, Path(folder)).read_bytes()
-        return Parcel(content, [(path.name, path.read_bytes()) for path in package_files(org)])
+        return PackedOrg(content, [(path.name, path.read_bytes()) for path in package_files(org)])
 
     def unpack(self, folder: Path) -> tuple[Path, list[Path]]:
-        """Gives the arguments of `Org.open`."""
+        """Writes the files into the folder, and returns the arguments for `Org.open`."""
         packages = [
             _written(folder / str(number) / name, content)
             for number, (name, content) in enumerate(self.package_files)
@@ -52,7 +52,7 @@ def package_files(org: Org | None) -> list[Path]:
 
 
 def unsendable_packages(org: Org | None) -> list[str]:
-    """Those that were made in a script or a notebook, so that no other process can load them."""
+    """The packages that were defined in a script or notebook, which no other process can import."""
     return [
         each.name for each in _packages(org) if not (file_of(each) or installed_package(each.name) is each)
     ]

@@ -12,8 +12,8 @@ from sfsim.store.collector import collecting_rarely
 from sfsim.workers.pickling import dumps
 
 
-class Desk:
-    """A worker's open org. It also keeps each task, so that a task can keep what it has worked out."""
+class WorkerState:
+    """A worker's open org. It also keeps the current task, so that the task can cache work between items."""
 
     def __init__(self, org_file: Path | None, package_files: Sequence[Path]) -> None:
         with collecting_rarely():
@@ -22,13 +22,13 @@ class Desk:
 
     @collecting_rarely()
     def run(self, task: bytes, item: bytes) -> bytes:
-        """Gives the pickle of a pair: the task's result, and its exception."""
+        """Runs the task on one item. Returns the pickled pair of its result and its exception."""
         if task not in self._tasks:
             self._tasks = {task: pickle.loads(task)}
         try:
             result = self._tasks[task](self._org, pickle.loads(item))
         except Exception as error:
-            if not type(error).__module__.startswith("sfsim."):  # A fault's traceback would be lost.
+            if not type(error).__module__.startswith("sfsim."):  # Pickling would lose the traceback of a bug.
                 error.add_note("In a worker:\n" + "".join(traceback.format_exception(error)))
             return dumps((None, error))
         return dumps((result, None))
@@ -37,4 +37,5 @@ class Desk:
         self._tasks.clear()
         if self._org:
             self._org.close()
-        gc.collect()  # Other orgs remove their files when they are freed, which an idle worker would put off.
+        # Forks delete their files when they are freed, and an idle worker would never collect them.
+        gc.collect()

@@ -1,4 +1,4 @@
-"""Making rows that a query will find, and that the org would accept."""
+"""Creates rows that a query will find, and that the org's rules accept."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import time
 from typing import Any
 
-from sfsim.check.filters import Test, Wanted, passes
+from sfsim.check.filters import FilterTest, RowSpec, passes
 from sfsim.check.formula_search import FormulaSearch
 from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.database import Database
@@ -22,12 +22,13 @@ from sfsim.store.table import Row
 
 _OPTIONAL_PARENTS_DEPTH = 2
 _DEPTH_MAX = 8  # Required lookups can form a circle.
-_ADDRESSES = re.compile("e_?mail|recipient", re.IGNORECASE)  # Text fields often hold lists of them.
+# A text field with such a name often holds email addresses.
+_ADDRESSES = re.compile("e_?mail|recipient", re.IGNORECASE)
 _TEXTS = {FieldType.EMAIL: "sample{}@example.com", FieldType.URL: "https://example.com/{}"}
 
 
 class RowMaker:
-    """Writes to the org that it is given, which should be a fork."""
+    """Creates rows in the database that it is given, which should belong to a fork."""
 
     def __init__(self, db: Database, user_id: str, spellings: Mapping[str, str]) -> None:
         self._db = db
@@ -35,25 +36,26 @@ class RowMaker:
         self._spellings = spellings
         self._today = db.today(user_id)
 
-    def make(self, wanted: Wanted, given: Mapping[str, Any] = {}, depth: int = 0) -> str:
-        """Gives its Id. If the filter or `given` names a row that exists, that row is changed to fit."""
-        sobject, table = wanted.sobject, self._db.store.table(wanted.sobject.name)
-        tests = {name: each for name, each in wanted.tests.items() if name not in given}
-        fixed = {
-            name: self._value(sobject.by_name[name], each, wanted, depth) for name, each in tests.items()
-        }
+    def make(self, spec: RowSpec, given: Mapping[str, Any] = {}, depth: int = 0) -> str:
+        """Creates the row, and returns its Id.
+
+        If the filter or `given` names an existing row, that is edited.
+        """
+        sobject, table = spec.sobject, self._db.store.table(spec.sobject.name)
+        tests = {name: each for name, each in spec.tests.items() if name not in given}
+        fixed = {name: self._value(sobject.by_name[name], each, spec, depth) for name, each in tests.items()}
         fixed = {name: value for name, value in fixed.items() if sobject.by_name[name].is_stored} | dict(
             given
         )
         old = table.get(fixed.get("Id"), {})
-        for name, parent in wanted.parents.items():
+        for name, parent in spec.parents.items():
             if name not in fixed or fixed[name]:
                 fixed[name] = self._parent(sobject, name, parent, fixed.get(name) or old.get(name), depth)
         if old:
             row = table.change(old["Id"], **{k: v for k, v in fixed.items() if v is not None or k in old})
         else:
-            row = self._save(sobject, self._complete(wanted, fixed, depth), fixed)
-        for own, link, other in wanted.related:
+            row = self._save(sobject, self._complete(spec, fixed, depth), fixed)
+        for own, link, other in spec.related:
             if row.get(own):
                 self.make(other, {link: row[own]}, depth + 1)
         return str(row["Id"])
@@ -66,7 +68,7 @@ class RowMaker:
         if kind in (FieldType.PICKLIST, FieldType.MULTI_PICKLIST) and field.picklist:
             return field.picklist[0]
         number = self._db.store.sequences.next("sample") if kind in TEXT_TYPES or field.unique else 1
-        if kind in TEXT_TYPES:  # Digits suit the most code, which often reads a number from text.
+        if kind in TEXT_TYPES:  # Digits are the safest text, because code often parses a number from it.
             kind = FieldType.EMAIL if _ADDRESSES.search(field.name) else kind
             return _TEXTS.get(kind, "{}").format(1000 + number)[-field.length :]
         values = {
@@ -84,48 +86,47 @@ class RowMaker:
             return stored(field, coerce(field, value))
         return value if isinstance(value, str) and field.type in TEXT_TYPES else None
 
-    def _value(self, field: Field, tests: list[Test], wanted: Wanted, depth: int) -> Any:
-        """The first that passes all the tests."""
+    def _value(self, field: Field, tests: list[FilterTest], spec: RowSpec, depth: int) -> Any:
+        """The first candidate value that passes all the tests."""
 
         def options() -> Iterator[Any]:
             yield from (
                 self.accepted(field, each) for test in tests for each in test.suggestions(self._today)
             )
             if field.type is FieldType.LOOKUP and all(each.is_negated for each in tests):
-                parent = wanted.parents.get(field.name)
-                yield self._parent(wanted.sobject, field.name, parent, None, depth) if parent else None
+                parent = spec.parents.get(field.name)
+                yield self._parent(spec.sobject, field.name, parent, None, depth) if parent else None
             if field.type is not FieldType.LOOKUP or any(not each.holds(field, None) for each in tests):
-                yield self.sample(wanted.sobject, field, min(depth, _OPTIONAL_PARENTS_DEPTH - 1))
+                yield self.sample(spec.sobject, field, min(depth, _OPTIONAL_PARENTS_DEPTH - 1))
             yield from (True,) if field.type is FieldType.CHECKBOX else field.picklist
 
         passing = (each for each in options() if each is not None and passes(field, tests, each))
         return next(passing, field.blank)
 
-    def _parent(self, child: SObjectType, name: str, wanted: Wanted, known: str | None, depth: int) -> Any:
-        sobject, lookup = wanted.sobject, child.by_name[name]
-        if not self._db.schema.points_at(
-            lookup, sobject
-        ):  # The query reads a lookup to any of several objects.
+    def _parent(self, child: SObjectType, name: str, spec: RowSpec, known: str | None, depth: int) -> Any:
+        sobject, lookup = spec.sobject, child.by_name[name]
+        # The lookup is polymorphic, so the filter on Type tells which object to use.
+        if not self._db.schema.points_at(lookup, sobject):
             types = (
-                self._value(sobject.by_name["Type"], wanted.tests["Type"], wanted, 0)
-                if "Type" in wanted.tests
+                self._value(sobject.by_name["Type"], spec.tests["Type"], spec, 0)
+                if "Type" in spec.tests
                 else ""
             )
             target = self._db.schema.get(types or "")
             return known or (
-                self.make(Wanted(target), {}, depth + 1) if target else self._any_parent(child, lookup, 0)
+                self.make(RowSpec(target), {}, depth + 1) if target else self._any_parent(child, lookup, 0)
             )
         if known and known not in self._db.store.table(sobject.name):
             return known
         if not known and sobject.kind is not ObjectKind.DATA:
             for _, row in sorted(self._db.store.table(sobject.name).items()):
-                is_fit = all(passes(sobject.by_name[k], each, row.get(k)) for k, each in wanted.tests.items())
+                is_fit = all(passes(sobject.by_name[k], each, row.get(k)) for k, each in spec.tests.items())
                 if is_fit and fold(row.get("SobjectType", child.name)) == fold(child.name):
                     known = known or row["Id"]
         given = (
             {"Id": known} if known else {"SobjectType": child.name} if sobject.name == "RecordType" else {}
         )
-        return self.make(wanted, given, depth + 1)
+        return self.make(spec, given, depth + 1)
 
     def _any_parent(self, child: SObjectType, lookup: Field, depth: int) -> str | None:
         if "User" in lookup.reference_to:
@@ -139,13 +140,13 @@ class RowMaker:
                 (key for key, row in rows if row.get("SobjectType", child.name) == child.name), default=None
             )
         is_optional = depth >= _OPTIONAL_PARENTS_DEPTH or target.name == child.name
-        return None if is_optional and not lookup.required else self.make(Wanted(target), {}, depth + 1)
+        return None if is_optional and not lookup.required else self.make(RowSpec(target), {}, depth + 1)
 
-    def _complete(self, wanted: Wanted, fixed: Row, depth: int) -> Row:
-        sobject = wanted.sobject
+    def _complete(self, spec: RowSpec, fixed: Row, depth: int) -> Row:
+        sobject = spec.sobject
         row = dict(self._db.writer(sobject, self._user_id).defaults)
         for field in sobject.stored_fields:
-            is_read = field.name in wanted.filled or field.name == "Name"
+            is_read = field.name in spec.filled or field.name == "Name"
             can_be_set = field.createable or (sobject.kind is ObjectKind.METADATA and field.custom)
             if (
                 (field.required or is_read)
@@ -160,11 +161,14 @@ class RowMaker:
                 allowed = field.values_by_controller.get(str(row.get(field.controller)), ())
                 assign(row, {field.name: min(allowed, default=row[field.name] if field.required else None)})
         with suppress(LocatedError):  # A formula that sfsim cannot read stops the job, if the job reaches it.
-            row = FormulaSearch(self, self._db, self._user_id, wanted, depth).adjusted(row, fixed)
+            row = FormulaSearch(self, self._db, self._user_id, spec, depth).adjusted(row, fixed)
         return row
 
     def _save(self, sobject: SObjectType, row: Row, fixed: Row) -> Row:
-        """Through triggers and rules if they take it, so that it gets what they would give it."""
+        """Saves the row through triggers and rules, so that it gets the values they would set.
+
+        If they refuse it, it is written directly.
+        """
         table, record_id = self._db.store.table(sobject.name), None
         if sobject.kind is ObjectKind.DATA and sobject.createable and "Id" not in row:
             record = Record(sobject, {k: v for k, v in row.items() if sobject.by_name[k].createable})

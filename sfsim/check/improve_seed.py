@@ -1,4 +1,4 @@
-"""Improving a seed: run the job, give it what it lacked, and run it again, until no new line is reached."""
+"""Improves a seed: runs the job, adds the data that it lacked, and repeats until no new line is reached."""
 
 import re
 from collections.abc import Callable, Hashable, Iterator
@@ -8,14 +8,14 @@ from functools import partial
 from typing import Any
 
 from sfsim.check import flows
-from sfsim.check.filters import Wanted, wanted_by
+from sfsim.check.filters import RowSpec, row_spec_for
 from sfsim.check.jobs import Job, apex_class
-from sfsim.check.making import RowMaker
-from sfsim.check.readings import Reading
+from sfsim.check.observed_queries import ObservedQuery
 from sfsim.check.results import JobKind
+from sfsim.check.row_maker import RowMaker
 from sfsim.check.runs import ANY_URL, Run, Runner
 from sfsim.check.seeds import Seed, make_idle
-from sfsim.check.volumes import Records
+from sfsim.check.volumes import JobRecords
 from sfsim.errors import LocatedError, PlatformError
 from sfsim.limits.table import Context
 from sfsim.org import Org
@@ -27,19 +27,19 @@ from sfsim.soql.plan import Plan
 PROBED_RECORDS = 5
 _CHANGES_MAX = 40
 _ROWS_VARIED_MAX = 200
-_OTHER_DAYS = (-400, -8, 3)  # from today
+_OTHER_DAYS = (-400, -8, 3)  # Days from today.
 _SETTINGS = (ObjectKind.HIERARCHY_SETTING, ObjectKind.LIST_SETTING)
 _CONFIGURATION = (*_SETTINGS, ObjectKind.METADATA)
 _CUSTOM_CALL = re.compile(r"\b(\w+__(?:c|mdt))\s*\.\s*get\w+\s*\(\s*(?:'([^'\\]+)')?", re.IGNORECASE)
 
-# It changes a fork, and gives the configuration that it made up, if any.
+# A change edits a fork. It returns the custom setting or metadata type that it made up values for, if any.
 Change = Callable[[Org], SObjectType | None]
 
 
-def merit(runner: Runner, run: Run) -> tuple[int, ...]:
+def run_score(runner: Runner, run: Run) -> tuple[int, ...]:
     """Higher for a run that shows more of the job."""
-    is_sound = run.has_work and not run.error
-    qualities = is_sound, is_sound and _can_fill(runner, run), is_sound and not run.doubt
+    is_usable = run.has_work and not run.error
+    qualities = is_usable, is_usable and _can_fill(runner, run), is_usable and not run.doubt
     return *qualities, -len(runner.missed(run)), len(run.coverage.marks)
 
 
@@ -48,18 +48,20 @@ def is_complete(runner: Runner, run: Run) -> bool:
 
 
 def _can_fill(runner: Runner, run: Run) -> bool:
-    return not run.size or run.items >= run.size or Records(runner, run).can_grow
+    return not run.size or run.items >= run.size or JobRecords(runner, run).can_grow
 
 
-def topped_up(runner: Runner, run: Run, work_max: int) -> list[Run]:
-    """The best run that changes to this one's seed give, and then those that reach work which it does not.
+def improve_seed(runner: Runner, run: Run, work_max: int) -> list[Run]:
+    """Tries changes to the run's seed. Returns the best run, and then any others that reach different work.
 
-    A change may have to pass through a worse run.
+    The search can keep a change that makes the run worse for now, because a later change may build on it.
     """
     best, runs = run, [run]
     tried: set[Hashable] = set()
     while len(tried) < _CHANGES_MAX and runner.work < work_max and not run.breach:
-        is_done = is_complete(runner, best) or not (best.error or best.doubt or runner.missed(*_sound(runs)))
+        is_done = is_complete(runner, best) or not (
+            best.error or best.doubt or runner.missed(*_without_errors(runs))
+        )
         changes = (each for each in _changes(runner, run, is_done and best.has_work) if each[0] not in tried)
         if (found := next(changes, None)) is None:
             break
@@ -72,22 +74,22 @@ def topped_up(runner: Runner, run: Run, work_max: int) -> list[Run]:
             continue
         seed = run.seed.on(make_idle(fork), "queries")
         runs.append(attempt := runner.run(_assuming(seed, made_up) if made_up else seed, PROBED_RECORDS))
-        gain = _progress(attempt) > _progress(run) or merit(runner, attempt) > merit(runner, run)
+        gain = _progress(attempt) > _progress(run) or run_score(runner, attempt) > run_score(runner, run)
         if gain or (adds_rows and not made_up and _progress(attempt) == _progress(run)):
             run = attempt
-            best = run if merit(runner, run) >= merit(runner, best) else best
+            best = run if run_score(runner, run) >= run_score(runner, best) else best
     stopped = next((each.error for each in runs if each.error), None)
     if stopped and not best.has_work:
         best.error = best.error or stopped
-    elif stopped and runner.missed(*_sound(runs)):
+    elif stopped and runner.missed(*_without_errors(runs)):
         best.obstacle = stopped
     kept = [best]
-    for other in sorted(_sound(runs), key=lambda each: merit(runner, each), reverse=True):
+    for other in sorted(_without_errors(runs), key=lambda each: run_score(runner, each), reverse=True):
         kept += [other] if not runner.missed(*kept) <= runner.missed(other) else []
     return kept
 
 
-def _sound(runs: list[Run]) -> list[Run]:
+def _without_errors(runs: list[Run]) -> list[Run]:
     return [each for each in runs if each.has_work and not each.error]
 
 
@@ -101,33 +103,37 @@ def _assuming(seed: Seed, sobject: SObjectType) -> Seed:
 
 
 def _changes(runner: Runner, run: Run, only_rows: bool) -> Iterator[tuple[Hashable, Change, bool]]:
-    """Each has a key, and tells whether it adds rows. Rows make a run more lifelike even with no new line."""
-    user_id, readings = run.seed.launch.user_id, run.own_readings
+    """The changes to try, each with a key and whether it adds rows.
+
+    A change that adds rows is kept even if it reaches no new line, because it makes the run more realistic.
+    """
+    user_id, queries = run.seed.launch.user_id, run.own_queries
     org, texts = run.seed.org, _sources(run.seed.org, runner.job)
     # A flow's queries select nothing but Ids, so its text has to tell which fields it reads.
     named = set(re.findall(r"\.(\w+)", texts[0])) if runner.job.kind is JobKind.FLOW else set()
     has_trouble = bool(run.error or run.doubt)
-    for reading in list(run.readings.by_text.values()) if has_trouble else readings:
-        # Other code that reads the platform's own rows mostly asks whether the job is running already.
-        is_wanted = reading.plan.sobject.kind is not ObjectKind.SYSTEM or not run.has_work
-        if reading.is_empty and is_wanted and (wanted := wanted_by(reading.plan, reading.parameters)):
-            wanted.filled.update(dict.fromkeys(sorted(named & wanted.sobject.by_name.keys())))
-            key = reading.text, len(reading.spellings)
-            yield key, partial(_add_row, user_id, reading, wanted), True
-        for child in reading.childless if reading.ids else ():
-            yield (reading.text, child.sobject.name), partial(_add_children, user_id, reading, child), True
+    for query in list(run.queries.by_text.values()) if has_trouble else queries:
+        # A query of system objects, such as AsyncApexJob, usually checks whether the job is running already.
+        # A row would then stop the job.
+        is_wanted = query.plan.sobject.kind is not ObjectKind.SYSTEM or not run.has_work
+        if query.is_empty and is_wanted and (spec := row_spec_for(query.plan, query.parameters)):
+            spec.filled.update(dict.fromkeys(sorted(named & spec.sobject.by_name.keys())))
+            key = query.text, len(query.spellings)
+            yield key, partial(_add_row, user_id, query, spec), True
+        for child in query.childless if query.ids else ():
+            yield (query.text, child.sobject.name), partial(_add_children, user_id, query, child), True
     if only_rows:
         return
     for name, key in dict.fromkeys(found for text in texts for found in _CUSTOM_CALL.findall(text)):
         sobject = org.database.schema.get(name)
         if sobject and sobject.kind in _CONFIGURATION:
             yield (sobject.name, key), partial(_add_settings, user_id, sobject, key), False
-    if has_trouble and run.readings.urls:
+    if has_trouble and run.queries.urls:
         yield "list", lambda fork: fork.mock_callout(ANY_URL, body="[]"), False
-    for reading in readings:
-        if reading.ids and reading.is_of_data and reading.origin.context is not Context.BATCH_FINISH:
-            for values in _variations(reading, named, texts, org.now):
-                yield (reading.text, *values.items()), partial(_vary, user_id, reading, values), False
+    for query in queries:
+        if query.ids and query.is_of_data and query.origin.context is not Context.BATCH_FINISH:
+            for values in _variations(query, named, texts, org.now):
+                yield (query.text, *values.items()), partial(_vary, user_id, query, values), False
 
 
 def _sources(org: Org, job: Job) -> list[str]:
@@ -142,19 +148,19 @@ def _sources(org: Org, job: Job) -> list[str]:
     ]
 
 
-def _add_row(user_id: str, reading: Reading, wanted: Wanted, fork: Org) -> SObjectType | None:
-    maker = RowMaker(fork.database, user_id, reading.spellings)
-    row = fork.database.store.find(maker.make(wanted))
-    if reading.plan.having:  # It mostly asks for groups of more than one.
-        grouped = (term.path.field.name for term in reading.plan.group_by if term.path.is_in_row)
-        maker.make(wanted, {name: row[name] for name in grouped if name in row})
-    return wanted.sobject if wanted.sobject.kind in _CONFIGURATION else None
+def _add_row(user_id: str, query: ObservedQuery, spec: RowSpec, fork: Org) -> SObjectType | None:
+    maker = RowMaker(fork.database, user_id, query.spellings)
+    row = fork.database.store.find(maker.make(spec))
+    if query.plan.having:  # HAVING usually asks for groups of more than one row.
+        grouped = (term.path.field.name for term in query.plan.group_by if term.path.is_in_row)
+        maker.make(spec, {name: row[name] for name in grouped if name in row})
+    return spec.sobject if spec.sobject.kind in _CONFIGURATION else None
 
 
-def _add_children(user_id: str, reading: Reading, child: Plan, fork: Org) -> None:
-    if child.link and (wanted := wanted_by(child, reading.parameters)):
-        for parent_id in list(reading.ids)[:PROBED_RECORDS]:
-            RowMaker(fork.database, user_id, reading.spellings).make(wanted, {child.link.name: parent_id})
+def _add_children(user_id: str, query: ObservedQuery, child: Plan, fork: Org) -> None:
+    if child.link and (spec := row_spec_for(child, query.parameters)):
+        for parent_id in list(query.ids)[:PROBED_RECORDS]:
+            RowMaker(fork.database, user_id, query.spellings).make(spec, {child.link.name: parent_id})
 
 
 def _add_settings(user_id: str, sobject: SObjectType, key: str, fork: Org) -> SObjectType:
@@ -173,14 +179,12 @@ def _add_settings(user_id: str, sobject: SObjectType, key: str, fork: Org) -> SO
 
 
 def _variations(
-    reading: Reading, named: set[str], texts: list[str], now: datetime
+    query: ObservedQuery, named: set[str], texts: list[str], now: datetime
 ) -> Iterator[dict[str, Any]]:
-    """Other values for the fields that the code reads. None stands for any value, where there is none."""
-    filtered = {term.path.field.name for term in reading.plan.terms.values()}
-    items = reading.plan.shape.items
-    selected = [
-        each for each in reading.plan.sobject.stored_fields if each.name in items or each.name in named
-    ]
+    """Other values to try in the fields that the code reads. None means any value, if the field is empty."""
+    filtered = {term.path.field.name for term in query.plan.terms.values()}
+    items = query.plan.shape.items
+    selected = [each for each in query.plan.sobject.stored_fields if each.name in items or each.name in named]
     fields = [each for each in selected if each.createable and each.name not in filtered]
     yield dict.fromkeys(each.name for each in fields)
     for moment in (now + timedelta(days) for days in _OTHER_DAYS):
@@ -197,10 +201,10 @@ def _is_quoted(value: str, texts: list[str]) -> bool:
     return any(f"{quote}{value}{quote}" in text for text in texts for quote in "'\"")
 
 
-def _vary(user_id: str, reading: Reading, values: dict[str, object], fork: Org) -> None:
-    sobject, maker = reading.plan.sobject, RowMaker(fork.database, user_id, {})
+def _vary(user_id: str, query: ObservedQuery, values: dict[str, object], fork: Org) -> None:
+    sobject, maker = query.plan.sobject, RowMaker(fork.database, user_id, {})
     table = fork.database.store.table(sobject.name)
-    for row in table.get_many(list(reading.ids)[:_ROWS_VARIED_MAX]):
+    for row in table.get_many(list(query.ids)[:_ROWS_VARIED_MAX]):
         blanks = (name for name, value in values.items() if value is None and name not in row)
         given = values | {name: maker.sample(sobject, sobject.by_name[name], 1) for name in blanks}
         table.change(row["Id"], **{name: value for name, value in given.items() if value is not None})

@@ -25,18 +25,18 @@ _QUOTED = re.compile(r"'((?:\\.|[^'\\])*)'")
 
 
 @dataclass
-class Reading:
-    """One query text, over all the times that it ran."""
+class ObservedQuery:
+    """All the executions of one query text."""
 
     text: str
     plan: Plan
-    origin: Origin  # of its first run, like the next three
+    origin: Origin  # This and the next three fields are from its first execution.
     in_trigger: bool
     parameters: Mapping[str, Any]
-    spellings: Mapping[str, str]  # Parameters hold text in upper case. This gives it as the code wrote it.
+    spellings: Mapping[str, str]  # Maps the upper-case text in `parameters` to the original.
     is_empty: bool = True
     ids: dict[str, None] = field(default_factory=dict)
-    childless: list[Plan] = field(default_factory=list)  # its subqueries that found nothing for any record
+    childless: list[Plan] = field(default_factory=list)  # The subqueries that found no child for any record.
 
     @property
     def limit(self) -> int | None:
@@ -47,13 +47,15 @@ class Reading:
         return self.plan.sobject.kind is ObjectKind.DATA
 
 
-class Readings(Observer):
+class QueryObserver(Observer):
+    """Collects a run's queries and callouts."""
+
     def __init__(self) -> None:
-        self.by_text: dict[str, Reading] = {}
-        # By child object and lookup: the parents whose children were asked for.
+        self.by_text: dict[str, ObservedQuery] = {}
+        # For each child object and lookup field, the parents whose children were queried.
         self.families: dict[tuple[str, str], set[str]] = {}
         self.urls: dict[str, None] = {}
-        self.origin = Origin()  # of the transaction that was last at work
+        self.origin = Origin()  # That of the latest transaction.
 
     def entered(self, txn: Transaction, code: object) -> None:
         self.origin = txn.origin
@@ -71,33 +73,33 @@ class Readings(Observer):
                 binds, VisibleRows(db.store, db.clock, db.user(txn.user_id), False, False, {}), True
             )
             parameters = {name: value(inputs) for name, value in statement.parameters.items()}
-        except PlatformError:  # It ran under other permissions, or its binds were never needed.
+        except PlatformError:  # The query ran with other permissions, or never evaluated its binds.
             return
         plan = statement.plan
-        if (reading := self.by_text.get(soql)) is None:
+        if (query := self.by_text.get(soql)) is None:
             bound = (text for name in statement.bind_names for text in _texts(inputs.bind(name)))
             spellings = {fold(text): text for text in (*_QUOTED.findall(soql), *bound)}
-            reading = Reading(soql, plan, txn.origin, bool(txn.trigger_stack), parameters, spellings)
-            reading.childless = subqueries(plan)
-            self.by_text[soql] = reading
+            query = ObservedQuery(soql, plan, txn.origin, bool(txn.trigger_stack), parameters, spellings)
+            query.childless = subqueries(plan)
+            self.by_text[soql] = query
         items = found.items if isinstance(found, QueryLocator) else found.records
         if isinstance(found, QueryResult) and (found.is_aggregate or found.count is not None):
-            reading.is_empty &= not (found.count or any(any(each.values()) for each in found.records))
+            query.is_empty &= not (found.count or any(any(each.values()) for each in found.records))
         else:
             ids = [each if isinstance(each, str) else dict.get(each, "Id", "") for each in items]
-            reading.ids.update(dict.fromkeys(filter(None, ids)))
-            reading.is_empty &= not items
-            self._note_subqueries(reading, [each for each in items if isinstance(each, Record)])
+            query.ids.update(dict.fromkeys(filter(None, ids)))
+            query.is_empty &= not items
+            self._note_subqueries(query, [each for each in items if isinstance(each, Record)])
         if not isinstance(found, QueryLocator) and txn.origin.context is not Context.FLOW_START:
             self._note_filter(plan, parameters)
 
-    def _note_subqueries(self, reading: Reading, records: list[Record]) -> None:
-        for key, child in reading.plan.shape.items.items():
+    def _note_subqueries(self, query: ObservedQuery, records: list[Record]) -> None:
+        for key, child in query.plan.shape.items.items():
             if isinstance(child, Plan) and child.link:
                 parents = self.families.setdefault((child.sobject.name, child.link.name), set())
                 parents.update(dict.get(each, "Id", "") for each in records)
-                if child in reading.childless and any(dict.get(each, key) for each in records):
-                    reading.childless.remove(child)
+                if child in query.childless and any(dict.get(each, key) for each in records):
+                    query.childless.remove(child)
 
     def _note_filter(self, plan: Plan, parameters: Mapping[str, Any]) -> None:
         for test in plan.where.find_all(exp.In) if plan.where else ():
