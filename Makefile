@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test quick bench check lint tree
+.PHONY: demo test quick bench docs check lint tree
 
 demo: $(INSTALLED)
 	@$(BIN)/sfsim demo
@@ -16,6 +16,9 @@ quick: $(INSTALLED)
 bench: $(INSTALLED)
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[benchmarks]"
 	$(BIN)/python benchmarks/run.py
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/generate.py
 
 check: test lint
 

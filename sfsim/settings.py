@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, TypeVar
 
 from sfsim.errors import InputError, did_you_mean
 from sfsim.limits.allowances import Allowances, Edition, allowances
@@ -12,33 +12,50 @@ from sfsim.limits.costs import Costs, check_cost
 from sfsim.limits.table import LATEST_RELEASE
 from sfsim.schema.features import Feature, Features
 
+T = TypeVar("T")
+
+
+def _setting(default: T, meaning: str) -> T:
+    """The meaning is shown in the manual's table of settings."""
+    return field(default=default, metadata={"meaning": meaning})
+
 
 @dataclass(frozen=True)
 class Settings:
-    seed: int = 0
-    release: int = LATEST_RELEASE
-    edition: str = Edition.ENTERPRISE
-    licences: int = 100
-    storage_used_mb: int = 0  # storage used by data that was not loaded into sfsim
-    storage_limit_mb: int = 0  # overrides the edition's limit, as in a sandbox
-    async_used: int = 0  # async executions that jobs outside sfsim use each day
-    queueable_delay_s: int = 0  # for a queueable that asks for no delay of its own
-    deploy_with_pending_jobs: bool = False  # the switch in Deployment Settings
-    email_deliverability: bool = True  # off is "System email only", as in a new sandbox
-    # Whether a finished one-time schedule still reserves its name; reports differ.
-    spent_schedules_keep_names: bool = True
-    # Overrides for the cost table, or the path of a cost profile.
-    costs: dict[str, float] = field(default_factory=dict)
-    # These switch on an org feature. A project or an export can too, so ask the schema which are on.
-    person_accounts: bool = False
-    multi_currency: bool = False
-    state_country_codes: bool = False
-    contacts_to_multiple_accounts: bool = False
-    # Names of automation to skip instead of stopping the run; * is a wildcard.
-    leave_out: tuple[str, ...] = ()
-    absent_packages: tuple[str, ...] = ()  # the namespaces of packages that the real org lacks too
-    custom_indexes: tuple[str, ...] = ()  # fields that the real org has indexed, such as Account.Site
-    fast_path: bool = True  # off, every query goes to DuckDB: the same answers, more slowly
+    seed: int = _setting(0, "Drives faults and generated data. The same seed gives the same results.")
+    release: int = _setting(LATEST_RELEASE, "The release whose limits apply, by API version.")
+    edition: str = _setting(
+        Edition.ENTERPRISE, "Or Developer or Unlimited. Sets slots, chain depth, storage and daily emails."
+    )
+    licences: int = _setting(100, "Sets the daily async allowance and the storage.")
+    storage_used_mb: int = _setting(0, "Storage taken by data that is not in sfsim.")
+    storage_limit_mb: int = _setting(0, "If set, the data storage in place of the edition's.")
+    async_used: int = _setting(0, "Async executions used every day by jobs that are not in sfsim.")
+    queueable_delay_s: int = _setting(0, "The delay of a queueable that asks for none, up to 600 seconds.")
+    deploy_with_pending_jobs: bool = _setting(False, "The switch in Setup's Deployment Settings.")
+    email_deliverability: bool = _setting(
+        True, 'Off is "System email only", as after a refresh: `Messaging.sendEmail` fails.'
+    )
+    spent_schedules_keep_names: bool = _setting(
+        True, "Whether a schedule that has fired for the last time blocks its name. Reports differ."
+    )
+    costs: dict[str, float] = field(
+        default_factory=dict,
+        metadata={"meaning": "Figures in place of the cost table's, or the path of a cost profile."},
+    )
+    # A project or an export can switch on an org feature too, so ask the schema which are on.
+    person_accounts: bool = _setting(False, "Switches on person accounts, for good.")
+    multi_currency: bool = _setting(False, "Switches on multiple currencies, for good.")
+    state_country_codes: bool = _setting(False, "Switches on state and country picklists, for good.")
+    contacts_to_multiple_accounts: bool = _setting(False, "Switches on AccountContactRelation, for good.")
+    leave_out: tuple[str, ...] = _setting((), "Automation, or a package's calls, to go on without.")
+    absent_packages: tuple[str, ...] = _setting(
+        (), "The namespaces of managed packages that the real org lacks too, such as `npsp`."
+    )
+    custom_indexes: tuple[str, ...] = _setting(
+        (), "Fields that the real org has indexed, such as `Account.Site`."
+    )
+    fast_path: bool = _setting(True, "Off, every query goes to DuckDB: the same answers, more slowly.")
 
     def __post_init__(self) -> None:
         edition = next((known for known in Edition if known.lower() == str(self.edition).lower()), None)

@@ -7,9 +7,10 @@ import gc
 import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from sfsim.cli import (
     advance,
@@ -58,6 +59,27 @@ _GROUPS = (
     test,
 )
 
+# How `sfsim --help` and the manual list the commands.
+TASKS = {
+    "Find what will break": ("demo", "check", "test", "logs"),
+    "Make a local org": ("init", "pull", "data", "settings", "mock"),
+    "Run jobs in it": ("batch", "exec", "query", "jobs", "serve"),
+    "Rehearse schedules and releases": ("schedule", "advance", "deploy", "sandbox", "inject", "run"),
+    "Compare with a real org": ("parity",),
+}
+
+
+class _CommandsByTask(TyperGroup):
+    """Typer can group commands only through rich, which `--help` would then wait for."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for task, names in TASKS.items():
+            with formatter.section(task):
+                formatter.write_dl(
+                    [(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names]
+                )
+
 
 @collecting_rarely()
 def main(argv: Sequence[str] | None = None) -> int:
@@ -92,6 +114,7 @@ def _options(
 
 def _app() -> typer.Typer:
     app = typer.Typer(
+        cls=_CommandsByTask,
         help="A local Salesforce org in which to rehearse scheduled and batch jobs. Start with `sfsim demo`.",
         epilog="Exit status: 0 fine; 1 the org refused or a job failed; 2 bad input; 3 unsupported.",
         add_completion=False,

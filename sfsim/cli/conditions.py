@@ -71,7 +71,9 @@ def change_settings(org: "Org", changes: Sequence[str]) -> None:
 def inject(
     workspace: Workspace,
     fault: Annotated[str, typer.Argument(metavar="FAULT", help="One of those above.")],
-    parameters: Annotated[list[str] | None, typer.Argument(metavar="NAME=VALUE")] = None,
+    parameters: Annotated[
+        list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Its parameters.")
+    ] = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="When it begins. Default: now.")] = None,
     duration: Annotated[
         str | None, typer.Option("--for", metavar="DURATION", help="How long it lasts. Default: for good.")

@@ -41,7 +41,7 @@ def deploy(
     leave_out: LeaveOut = None,
     strict: Strict = False,
 ) -> Report:
-    """Deploy a project or a package, unless a job locks one of its classes."""
+    """Deploy a project or a package, unless a job locks it."""
     from sfsim.report.deployment import deployed_report, plan_report
     from sfsim.report.project import with_contents
     from sfsim.setup.leave_out import check_names

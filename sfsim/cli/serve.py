@@ -26,14 +26,14 @@ _TICK_S = 0.1
 @app.command()
 def serve(
     context: typer.Context,
-    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 0,
+    port: Annotated[int, typer.Option(min=0, max=65_535, metavar="N", help="0 takes any free one.")] = 0,
     tls: Annotated[bool, typer.Option("--tls/--http", help="Self-signed TLS, or plain HTTP.")] = True,
-    speed: Annotated[float, typer.Option(help="The org's seconds to a real one. 0 pauses its clock.")] = 1,
+    speed: Annotated[float, typer.Option(metavar="N", help="The org's seconds to a real one; 0 pauses.")] = 1,
     org: OrgPath = DEFAULT_ORG,
     packages: Packages = None,
     as_json: AsJson = False,
 ) -> None:
-    """Serve the org's API on 127.0.0.1 to simple-salesforce and `sf`, until Ctrl-C."""
+    """Serve the org's API to scripts and `sf`. It listens on 127.0.0.1, until Ctrl-C."""
     from sfsim.database.disclosure import Disclosure
     from sfsim.report.caveats import disclosure_lines
     from sfsim.report.terminal import write_json, write_text

@@ -88,7 +88,7 @@ def _connected(address: str) -> Iterator[Any]:
         import distributed
     except ImportError:
         cause = "a cluster needs Dask, which is not installed"
-        raise InputError(cause, fix='pip install "sfsim[cluster]"') from None
+        raise InputError(cause, fix='in a clone of sfsim, run: python -m pip install ".[cluster]"') from None
     fix = "give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786"
     if not address.strip():  # Dask would start a cluster of its own.
         raise InputError("the cluster's address is empty", fix=fix)
@@ -133,7 +133,10 @@ def _dask_log_off() -> Iterator[None]:
 def _require_version(who: str, found: object, wanted: str) -> None:
     if found != wanted:
         has = f"has sfsim {found}" if isinstance(found, str) else "does not have sfsim"
-        fix = f'on each worker\'s machine: pip install "sfsim[cluster]=={wanted}", and restart the worker'
+        fix = (
+            f'in a clone of sfsim {wanted} on each machine, run: python -m pip install ".[cluster]". '
+            "Then restart the worker"
+        )
         raise InputError(f"{who} {has}, and this machine has {wanted}", fix=fix)
 
 

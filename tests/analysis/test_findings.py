@@ -1,7 +1,6 @@
 """Each kind of finding, raised and not raised. The rules are sfsim's own. See docs/reference/findings.md."""
 
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
 from scheduler.kit import (
@@ -21,7 +20,7 @@ from scheduler.kit import (
 from support import NOW, add_accounts, org_with, printed
 
 from sfsim import Org, PlatformError
-from sfsim.analysis import FINDING_KINDS, findings, review
+from sfsim.analysis import findings, review
 from sfsim.analysis.period import period
 from sfsim.jobs.leandata import LeanDataJobs
 from sfsim.jobs.saleswings import SwtEngine
@@ -54,11 +53,6 @@ def hourly(on_schedule=mark, **settings):
 
 def save(txn, scope):
     txn.update(scope)
-
-
-def test_the_manual_lists_every_kind():
-    manual = (Path(__file__).parents[2] / "docs/reference/findings.md").read_text()
-    assert [kind for kind in FINDING_KINDS if f"| `{kind}` |" not in manual] == []
 
 
 # Errors

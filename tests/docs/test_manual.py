@@ -10,6 +10,7 @@
 import ast
 import io
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from sfsim.cli import _app, main
+from sfsim.cli import TASKS, _app, main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -120,3 +121,16 @@ def test_the_pages_that_source_and_messages_name_exist():
     files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
     named = {path for file in [*files, *PAGES] for path in re.findall(r"\bdocs/[\w/-]+\.md", read(file))}
     assert named and [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_the_generated_tables_are_current():
+    brought_up_to_date = runpy.run_path(str(ROOT / "docs/generate.py"))["brought_up_to_date"]
+    assert [page.name for page in PAGES if brought_up_to_date(read(page)) != read(page)] == [], (
+        "run: make docs"
+    )
+
+
+def test_the_help_lists_each_command_under_one_task(shell):
+    assert sorted(name for names in TASKS.values() for name in names) == sorted(SFSIM.commands)
+    _, output = shell(["sfsim", "--help"])
+    assert re.findall(r"^(\w[\w ]+):$", output, re.MULTILINE) == ["Options", *TASKS]

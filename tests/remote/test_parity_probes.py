@@ -9,7 +9,6 @@ from remote.parity_kit import altering, answering, contents, developer_org, name
 
 from sfsim import Org
 from sfsim.limits.table import Limit
-from sfsim.remote.parity import evidence
 from sfsim.remote.parity.probes import PROJECT
 from sfsim.remote.parity.running import add_project
 
@@ -370,9 +369,3 @@ def test_a_recording_is_replayed_without_the_org():
     }.items():
         write("parity.json", text)
         assert cause in parity("run", "own.yaml", "--replay", "parity.json").out
-
-
-def test_the_evidence_page_is_current():
-    project = Path(__file__).parents[2]
-    written = project.joinpath("docs/reference/evidence.md").read_text(encoding="utf-8")
-    assert written == evidence.page(), f"run: {evidence.COMMAND}"

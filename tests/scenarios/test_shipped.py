@@ -9,10 +9,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from sfsim.scenarios import library
-from sfsim.scenarios.expectations import EXPECTATIONS
 from sfsim.scenarios.scenario import json_schema
-from sfsim.scenarios.steps import STEPS
-from sfsim.scenarios.values import own_key
 
 SHIPPED = library.shipped()
 
@@ -62,11 +59,6 @@ def test_an_editor_finds_the_schema_and_accepts_the_shipped_files(sfsim):
         editor.validate(json.loads(json.dumps(yaml.load(text), default=str)))
     assert not editor.is_valid({"steps": [{"batch": "X", "sise": 5}]})
     assert not editor.is_valid({"expect": [{"finding": "lost-write"}]})
-
-
-def test_the_manual_has_every_step_and_expectation():
-    manual = (Path(__file__).parents[2] / "docs/reference/scenarios.md").read_text()
-    assert [kind for kind in (*STEPS, *EXPECTATIONS) if f"`{own_key(kind)}:" not in manual] == []
 
 
 def test_the_json_does_not_depend_on_hash_seed_or_zone():

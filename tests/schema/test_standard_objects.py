@@ -2,14 +2,12 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support import NOW, THING, column, org_with, write_files
 
 from sfsim import Org
 from sfsim.database.disclosure import Disclosure
-from sfsim.database.object_list import brought_up_to_date
 from sfsim.errors import PlatformError, Unsupported
 
 _EVERYDAY_WORK = """
@@ -41,15 +39,6 @@ def assumed(org):
 def test_everyday_work_reads_few_definitions(tmp_path):
     command = [sys.executable, "-c", _EVERYDAY_WORK, tmp_path / "org.duckdb"]
     assert int(subprocess.run(command, capture_output=True, check=True).stdout) < 40
-
-
-def test_the_manuals_list_is_current():
-    written = (
-        Path(__file__).parents[2].joinpath("docs/reference/standard-objects.md").read_text(encoding="utf-8")
-    )
-    assert written == brought_up_to_date(written), (
-        "run: python -m sfsim.database.object_list docs/reference/standard-objects.md"
-    )
 
 
 def test_only_a_save_of_an_object_whose_behaviour_is_missing_is_an_assumption(org):

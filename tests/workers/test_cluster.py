@@ -159,4 +159,4 @@ def test_a_missing_extra_is_named(sfsim, monkeypatch, address):
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = sfsim("check", "--cluster", address)
     assert result.status == 2
-    assert 'pip install "sfsim[cluster]"' in result.err
+    assert 'pip install ".[cluster]"' in result.err
