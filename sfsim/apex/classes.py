@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.source import Problem, Source
@@ -24,10 +24,8 @@ from sfsim.apex.types import (
     attribute_name,
 )
 from sfsim.errors import did_you_mean
+from sfsim.schema.catalog import Schema
 from sfsim.schema.namespaces import full_name
-
-if TYPE_CHECKING:
-    from sfsim.apex.program import Program
 
 USER_MODE_FROM = 67  # from this API version, classes share and queries check permissions by default
 _PRIVATE_STAYS_FROM = 61  # before this API version, a subclass overrides private methods too
@@ -54,11 +52,22 @@ class ApexFile:
         return f"{self.package}.{declared}" if self.package else declared
 
 
+class TypeResolver(Protocol):
+    """What a class needs from its Program. Resolving a name there may in turn load another class."""
+
+    schema: Schema
+    parents_being_resolved: int
+
+    def resolve(self, name: nodes.TypeName, scope: "UserClass") -> Type: ...
+
+    def find(self, name: str, scope: "UserClass | None" = None) -> Type | None: ...
+
+
 class UserClass(TypeInfo):
     """A class, interface or enum; also a trigger or an anonymous block, whose members are all static."""
 
     def __init__(
-        self, program: "Program", tree: nodes.Class, file: ApexFile, outer: "UserClass | None" = None
+        self, program: TypeResolver, tree: nodes.Class, file: ApexFile, outer: "UserClass | None" = None
     ) -> None:
         is_nested = outer is not None and outer.tree.kind != "anonymous"
         name = f"{outer.name}.{tree.name}" if outer and is_nested else file.name_for(tree.name)

@@ -3,44 +3,21 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NotRequired, TypedDict
+from typing import TYPE_CHECKING
 
-from sfsim.database.access.permissions import Access
-from sfsim.database.code import DeployedClass, DeployedTrigger, Storable, Unit
+from sfsim.apex.stored_files import APEX_FILES, APEX_NAMESPACES, STORED_VALUE
+from sfsim.database.code import DeployedClass, DeployedTrigger, Storable
+from sfsim.database.transaction import Transaction
 from sfsim.errors import Unsupported
 from sfsim.packages.deployed import PackageCode
 from sfsim.scheduler.scheduler import Scheduler
-from sfsim.store.states import Present, StateTable
 
 if TYPE_CHECKING:
+    from sfsim.apex.deployed import DeployedApex
     from sfsim.apex.invocable import Invocables
     from sfsim.apex.machine import Machine
     from sfsim.apex.program import Program
-
-
-class FileRow(TypedDict):
-    """The source of a class or trigger, and what checking it found."""
-
-    name: str  # as ApexFile.name_for gives it
-    package: NotRequired[str]
-    file: str
-    text: str
-    api_version: float
-    has_dependencies: NotRequired[bool]
-    references: list[str]
-    active: bool
-    missing: NotRequired[
-        list[str]
-    ]  # in lower case: the classes and namespaces that it names and the org lacks
-    errors: NotRequired[list[str]]  # the causes of those that it had when it was last checked
-    is_broken: NotRequired[bool]  # it cannot run at all
-    sobject: NotRequired[str]  # this and the next are a trigger's
-    events: NotRequired[list[str]]
-
-
-APEX_FILES = StateTable[FileRow]("apex files")  # by the keys of Program.files
-APEX_NAMESPACES = StateTable[Present]("apex namespaces")  # of the projects in the org, in lower case
-STORED_VALUE = "#"  # starts the names under which a job's collections and other values are stored
+    from sfsim.flows.values import Arguments, Fault
 
 
 class ApexCode:
@@ -50,13 +27,23 @@ class ApexCode:
         self.packages = packages
         self.files = scheduler.db.store.state(APEX_FILES)
         self.namespaces = scheduler.db.store.state(APEX_NAMESPACES)
-        self.compiled: Program | None = parent.compiled if parent else None
+        self._inherited: Program | None = parent._compiled() if parent else None
+
+    def _compiled(self) -> "Program | None":
+        return self.machine.compiled if "machine" in vars(self) else self._inherited
 
     @cached_property
     def machine(self) -> "Machine":
         from sfsim.apex.machine import Machine
 
-        return Machine(self)
+        inherited, self._inherited = self._inherited, None
+        return Machine(self.scheduler, self.packages, inherited)
+
+    @cached_property
+    def _deployed(self) -> "DeployedApex":
+        from sfsim.apex.deployed import DeployedApex
+
+        return DeployedApex(self.machine)
 
     def types_for_flows(self) -> "Invocables | None":
         if not len(self.files):
@@ -65,11 +52,18 @@ class ApexCode:
 
         return invocables_of(self.machine.program)
 
+    def call_invocable(
+        self, txn: Transaction, name: str, package: str, requests: "Sequence[Arguments]"
+    ) -> "Sequence[Arguments | Fault]":
+        from sfsim.apex.invocable import call_invocable
+
+        return call_invocable(self.machine, txn, name, package, requests)
+
     def classes(self) -> Iterable[DeployedClass]:
         """Without those that cannot be read, or whose superclass the org lacks."""
         for _, row in sorted(self.files.items()):
             with suppress(Unsupported):
-                if "sobject" not in row and (found := self.machine.find(row["name"])):
+                if "sobject" not in row and (found := self._deployed.find(row["name"])):
                     yield found
 
     @property
@@ -79,18 +73,12 @@ class ApexCode:
 
     def find(self, name: str) -> Storable | None:
         if name.startswith(STORED_VALUE):
-            return self.machine.stored_value(name)
-        return self.machine.find(name) if len(self.files) else None
+            return self._deployed.stored_value(name)
+        return self._deployed.find(name) if len(self.files) else None
 
     def class_of(self, instance: object) -> Storable | None:
-        return self.machine.class_of(instance) if "machine" in vars(self) else None
+        return self._deployed.class_of(instance) if "machine" in vars(self) else None
 
     def triggers(self, sobject: str) -> Sequence[DeployedTrigger]:
         rows = self.files.where("sobject", sobject) if len(self.files) else ()
-        return [self.machine.trigger(row) for row in rows if row["active"] and not row.get("is_broken")]
-
-
-def unit_of(name: str, package: str, access: Access, references: Iterable[str]) -> Unit:
-    """A package that came as source is not taken for a certified one, so it shares the org's limits."""
-    local = name.partition(".")[2] if package else name
-    return Unit(local, access, package, references=frozenset(references))
+        return [self._deployed.trigger(row) for row in rows if row["active"] and not row.get("is_broken")]

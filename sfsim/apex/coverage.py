@@ -4,10 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from sfsim.apex.classes import UserClass
-from sfsim.apex.compiler.marks import LINE, WorkKind
+from sfsim.apex.compiler.marks import LINE
 from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
 from sfsim.apex.syntax.lines import executable_lines
+from sfsim.apex.types import WorkKind
 from sfsim.database.observers import Mark, Observer
 from sfsim.database.transaction import Transaction
 from sfsim.records.record import Record

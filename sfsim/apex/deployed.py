@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sfsim.apex import arguments
 from sfsim.apex.classes import UserClass
-from sfsim.apex.code import FileRow, unit_of
 from sfsim.apex.compiler.link import python_class
 from sfsim.apex.compiler.routines import SCRIPT
+from sfsim.apex.machine import Machine, not_deployed
 from sfsim.apex.program import trigger_key
 from sfsim.apex.registry import library_slot
 from sfsim.apex.runtime.casts import cast
@@ -19,14 +19,17 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, Instance, type_of
 from sfsim.apex.stdlib import contexts
 from sfsim.apex.stdlib.metadata.operations import call_back
+from sfsim.apex.storage import stored_value_named, stored_value_of
+from sfsim.apex.stored_files import FileRow, unit_of
 from sfsim.apex.triggers import is_left_out
-from sfsim.apex.types import OBJECT, SOBJECT, Kind, Type, library_type, list_of
+from sfsim.apex.types import OBJECT, SOBJECT, Kind, MissingClass, Type, library_type, list_of
 from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.database.code import (
     DeployedClass,
     DeployedTrigger,
     Entry,
     Interface,
+    Storable,
     TriggerContext,
     TriggerEvent,
 )
@@ -34,9 +37,6 @@ from sfsim.database.transaction import QueryLocator, Transaction
 from sfsim.errors import PlatformError, SerializationException, TypeException
 from sfsim.records.heap import give_own_copies, is_long
 from sfsim.records.record import Record
-
-if TYPE_CHECKING:
-    from sfsim.apex.machine import Machine
 
 _BATCHABLE = library_type(Interface.BATCHABLE)
 _ENTRIES = {
@@ -48,8 +48,60 @@ _ENTRIES = {
 }
 
 
+class DeployedApex:
+    """Finds the Apex class, trigger or stored value that the scheduler or a save asks for."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._classes: dict[UserClass, ApexClass] = {}
+        self._built_from: object = None
+
+    def find(self, name: str) -> DeployedClass | None:
+        """As with a Python package, the namespace may be left off if no other class has that name."""
+        program = self._machine.program
+        found = program.find(name)
+        if found is None:
+            in_packages = {program.find(f"{each}.{name}") for each in program.namespaces} - {None}
+            found = in_packages.pop() if len(in_packages) == 1 else None
+        if found and isinstance(found.info, MissingClass):
+            raise found.info.stop()
+        if found is None or not isinstance(found.info, UserClass):
+            return None
+        ancestor = found.info
+        while ancestor.superclass:
+            ancestor = ancestor.superclass
+        if ancestor.parent and isinstance(ancestor.parent.info, MissingClass):  # which may make it a job
+            raise ancestor.parent.info.stop()
+        return self._class(found.info)
+
+    def class_of(self, value: object) -> Storable | None:
+        if isinstance(value, Instance) and isinstance(value.info, UserClass):
+            if value.info.top.tree.kind == "anonymous":  # harmless unless the block commits
+                self._machine.script_job = value.info
+                return ApexClass(self._machine, value.info, ())
+            if value.info.top.tree.script:
+                raise not_deployed(value.info)
+            return self._class(value.info)
+        return stored_value_of(self._machine, value)
+
+    def stored_value(self, name: str) -> Storable | None:
+        return stored_value_named(self._machine, name)
+
+    def _class(self, info: UserClass) -> DeployedClass:
+        if self._built_from is not self._machine.built_from:  # The org's code or schema has changed.
+            self._built_from, self._classes = self._machine.built_from, {}
+        if info not in self._classes:
+            self._classes[info] = ApexClass(
+                self._machine, info, self._machine.files[info.top.name.lower()]["references"]
+            )
+        return self._classes[info]
+
+    def trigger(self, row: FileRow) -> DeployedTrigger:
+        return ApexTrigger(self._machine, row)
+
+
 class ApexClass(DeployedClass):
-    def __init__(self, machine: "Machine", info: UserClass, references: Iterable[str]) -> None:
+    def __init__(self, machine: Machine, info: UserClass, references: Iterable[str]) -> None:
         access = Access(info.shares_as_entry_point, info.checks_permissions)
         self.unit = unit_of(info.name, info.file.package, access, references)
         self.interfaces = frozenset(each for each in Interface if info.type.is_a(library_type(each)))
@@ -155,7 +207,7 @@ def _as_declared_now(field: str, value: object, of: Type) -> object:
 
 
 class ApexTrigger(DeployedTrigger):
-    def __init__(self, machine: "Machine", row: FileRow) -> None:
+    def __init__(self, machine: Machine, row: FileRow) -> None:
         self.unit = unit_of(row["name"], row.get("package", ""), SYSTEM_MODE, row["references"])
         self.sobject = row["sobject"]
         self.events = frozenset(map(TriggerEvent, row["events"]))

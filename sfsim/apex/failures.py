@@ -4,8 +4,8 @@ import re
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.link import python_class
-from sfsim.apex.runtime.exceptions import ExceptionValue, new_exception
-from sfsim.apex.runtime.runtime import Runtime
+from sfsim.apex.runtime.exceptions import ExceptionValue
+from sfsim.apex.runtime.runtime import Runtime, new_exception
 from sfsim.apex.types import EXCEPTION
 from sfsim.trace import Failure
 

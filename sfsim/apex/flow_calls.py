@@ -5,17 +5,17 @@ from functools import partial
 from typing import Any
 
 from sfsim.apex import types
-from sfsim.apex.invocable import from_apex, to_apex
+from sfsim.apex.flow_values import from_apex, to_apex
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.types import list_of, sobject_type
 from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.flows import engine
 from sfsim.flows.actions import find_action
-from sfsim.flows.actions.flows import called_flow, new_interview, session_of
-from sfsim.flows.apex_interface import Arguments
+from sfsim.flows.engine import new_interview
 from sfsim.flows.interview import Interview
-from sfsim.flows.values import DataType, Fault, Type, converter
+from sfsim.flows.org_flows import flows_of
+from sfsim.flows.values import Arguments, DataType, Fault, Type, converter
 
 _SHARES_FROM = 62  # from this API version, a flow obeys the sharing rules of the class that calls it
 _APEX_TYPES = {
@@ -46,9 +46,9 @@ def _as_apex(rt: Runtime, value: Any, of: Type) -> Any:
 
 def run_interview(rt: Runtime, name: str, inputs: Mapping[str, Any]) -> Interview:
     """It runs alone, so it shares no query or statement with others."""
-    session = session_of(rt.txn)
-    library = session.flows.library
-    flow = library.flow(called_flow(library, name, running_package()))
+    flows = flows_of(rt.txn)
+    session, library = flows.session(rt.txn), flows.library
+    flow = library.flow(library.require(name, running_package()))
     access = (
         Access(rt.access().sharing, permissions=False) if flow.api_version >= _SHARES_FROM else SYSTEM_MODE
     )
@@ -75,8 +75,9 @@ def invoke_action(
     rt: Runtime, kind: str, name: str, invocations: Sequence[Mapping[str, Any]]
 ) -> list[dict[str, Any] | str]:
     """For each invocation, its outputs or the message of its error."""
-    session, txn = session_of(rt.txn), rt.txn
-    action = find_action(session.flows.library, kind, name, running_package())
+    flows, txn = flows_of(rt.txn), rt.txn
+    session = flows.session(txn)
+    action = find_action(flows.library, kind, name, running_package())
     try:
         requests = [
             {

@@ -13,7 +13,7 @@ from sfsim.apex.types import SOBJECT, VOID, Kind, PackagedClass, Type, TypeInfo,
 from sfsim.database.code import Interface
 from sfsim.errors import InputError
 from sfsim.packages.apex_api import declarations
-from sfsim.packages.classes import PackageClass, Trigger, interfaces_of
+from sfsim.packages.api import PackageClass, Trigger, interfaces_of
 from sfsim.packages.deployed import PythonClass
 from sfsim.packages.package import Package
 

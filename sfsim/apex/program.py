@@ -1,7 +1,7 @@
 """All of an org's Apex, against one schema. It finds types by name, and parses a class when first needed."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePath
 
 from sfsim.apex import platform
@@ -67,6 +67,14 @@ class Program:
             *(name.partition(".")[0] for name in self.packaged if "." in name),
         }
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES_NEEDED))
+
+    def new_draft(self, labels: Collection[str]) -> Draft:
+        """Start inferring what the org lacks. That changes this program's schema, so it must never run."""
+
+        def use(schema: Schema) -> None:
+            self.schema = schema
+
+        return Draft(self.schema, [file.source for file in self.files.values()], labels, use)
 
     def take_trees(self, earlier: "Program") -> None:
         """A change of schema, or of a few files, need not have all the others parsed again."""
@@ -254,6 +262,11 @@ def _top_level_name(info: TypeInfo) -> str:
 def _may_be_raw(of: Type) -> bool:
     """As in `job instanceof Database.Batchable`."""
     return of.kind is Kind.INTERFACE
+
+
+def program_of(owner: UserClass) -> Program:
+    assert isinstance(owner.program, Program)
+    return owner.program
 
 
 def trigger_key(name: str) -> str:

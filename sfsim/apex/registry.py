@@ -18,7 +18,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import is_dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from sfsim.apex.types import (
     ENUM,
@@ -30,21 +30,18 @@ from sfsim.apex.types import (
     Type,
     TypeInfo,
     Variable,
+    WorkKind,
     library_type,
     sobject_type,
     type_key,
 )
 from sfsim.schema.standard import standard_schema
 
-if TYPE_CHECKING:
-    from sfsim.apex.program import Program
-
 Function = TypeVar("Function", bound=Callable[..., Any])
-Finder = Callable[["Program", Type, str], Variable | None]
+
 
 LIBRARY: dict[str, TypeInfo] = {}  # by type_key; filled once, when sfsim.apex.stdlib is imported
 PYTHON_TYPES: dict[type, Type] = {}  # the Apex type of the values of a Python class
-FINDERS: dict[tuple[TypeInfo, bool], Finder] = {}  # by owner, and whether they find static members
 FAMILIES: dict[str, Callable[[str], Type]] = {}  # by the start of their names, in lower case
 
 _VARIABLES = {name: TypeInfo(name, Kind.VARIABLE).type for name in ("T", "K", "V", "Self", "Triggered")}
@@ -114,30 +111,17 @@ def declare_interface(name: str, *signatures: str, extends: Sequence[str] = ()) 
     return declared
 
 
-def apex(*signatures: str, cpu_us: float = 1, **flags: bool) -> Callable[[Function], Function]:
+def apex(
+    *signatures: str, cpu_us: float = 1, work: WorkKind | None = None, **flags: bool
+) -> Callable[[Function], Function]:
     """`flags` are Method's: `overridable`, `gives_rows` and `takes_query`."""
 
     def register(function: Function) -> Function:
         for signature in signatures:
-            add_member(signature, function, declared_type, cpu_us=cpu_us, **flags)
+            add_member(signature, function, declared_type, cpu_us=cpu_us, work=work, **flags)
         return function
 
     return register
-
-
-def finds(owner: str, *, static: bool) -> Callable[[Finder], Finder]:
-    """Members that depend on the org, such as labels and field tokens. Make them with `computed`."""
-
-    def register(finder: Finder) -> Finder:
-        FINDERS[library_type(owner).info, static] = finder
-        return finder
-
-    return register
-
-
-def computed(owner: Type, name: str, of: Type, function: Callable[..., Any], *, static: bool) -> Variable:
-    getter = Method(owner.info, name, (), of, static, function=function, takes=_takes(function))
-    return Variable(owner.info, name, of, static, getter)
 
 
 # A bare name among these is the System class. The standard object is written Schema.Location.
@@ -170,7 +154,7 @@ def _split(text: str) -> list[str]:
     return parts
 
 
-def _takes(function: Callable[..., Any] | None) -> tuple[str, ...]:
+def leading_parameters(function: Callable[..., Any] | None) -> tuple[str, ...]:
     code = getattr(function, "__code__", None)
     leading = code.co_varnames[: min(code.co_argcount, 2)] if code else ()
     return tuple(name for name in leading if name in ("rt", "owner"))
@@ -187,7 +171,7 @@ def add_member(
     parameters = tuple(parse_type(text, resolve) for text in written)
     name = parts["name"] or owner.name
     method = Method(owner, name, parameters, returns, bool(parts["static"] or parts["new"]), **options)
-    method.function, method.takes = function, _takes(function)
+    method.function, method.takes = function, leading_parameters(function)
     method.slot = library_slot(parts["made"] or parts["owner"], name, len(parameters))
     method.receiver_is_argument = bool(parts["argued"])
     method.nullable = tuple(

@@ -6,12 +6,12 @@ from pathlib import PurePath
 
 from sfsim.apex import triggers
 from sfsim.apex.classes import ApexFile, UserClass
-from sfsim.apex.code import FileRow
 from sfsim.apex.compiler.checking import check
 from sfsim.apex.inference.draft import Draft
 from sfsim.apex.inference.fields import settle
 from sfsim.apex.machine import Machine
 from sfsim.apex.program import Program, trigger_key
+from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.salvage import trigger_events
 from sfsim.apex.syntax.source import CompileError
 from sfsim.database.labels import LABELS
@@ -63,20 +63,20 @@ def install_sources(
     code that has an error, or names a class that the org lacks, goes in and stops the runs that reach it,
     and the objects and fields that it names are assumed.
     """
-    code, store = machine.code, machine.db.store
+    store = machine.db.store
     with collector_paused(), store.atomic():
         for namespace in namespaces:
-            code.namespaces.put(namespace.lower(), {})
+            machine.namespaces.put(namespace.lower(), {})
         files, errors = _by_key(new, strict)
         program = machine.program_of({**machine.program.files, **files})
         if strict and (errors := errors + [each for key in files for each in program.syntax_errors(key)]):
             raise CompileError(errors)
-        active = {key: row["active"] for key, row in code.files.items()} | {n.key: n.active for n in new}
+        active = {key: row["active"] for key, row in machine.files.items()} | {n.key: n.active for n in new}
         draft = _draft_of(program, store)
         refused: list[InputError] = []
         errors_by_key = {}
         for key, file in program.files.items():
-            known = [] if key in files else code.files[key].get("errors", [])
+            known = [] if key in files else machine.files[key].get("errors", [])
             program.draft = draft if file.has_dependencies and not (strict and key in files) else None
             found = errors_by_key[key] = _errors_of(program, key)
             refused += (each for each in found if each.cause not in known)
@@ -84,18 +84,18 @@ def install_sources(
         if strict and refused:
             raise CompileError(refused)
         for key, found in errors_by_key.items():
-            code.files.put(key, _row(program, key, active[key], found))
+            machine.files.put(key, _row(program, key, active[key], found))
         shapes = settle(draft)
         schema = program.schema.with_objects(shapes.objects)
-        schema = triggers.with_broken_triggers(schema, program, code.files)
-        code.compiled = machine.program_of(program.files)
-        code.compiled.take_trees(program)
+        schema = triggers.with_broken_triggers(schema, program, machine.files)
+        machine.compiled = machine.program_of(program.files)
+        machine.compiled.take_trees(program)
     changed = [each for each in schema.own if each is not store.schema.get(each.name)]
     return Installed(changed, errors, [*_missing_classes(program), *shapes.unsettled])
 
 
 def _draft_of(program: Program, store: Store) -> Draft:
-    draft = Draft(program, frozenset(store.state(LABELS)))
+    draft = program.new_draft(frozenset(store.state(LABELS)))
     for sobject in list(program.schema.own):
         if is_assumed(sobject) and not len(store.table(sobject.name)):
             draft.reshape(sobject)

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import is_dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sfsim.apex.classes import UserClass
-from sfsim.apex.code import STORED_VALUE
+from sfsim.apex.machine import Machine
 from sfsim.apex.registry import PYTHON_TYPES
 from sfsim.apex.runtime.casts import STUB_SUFFIX
 from sfsim.apex.runtime.exceptions import ExceptionValue
@@ -20,13 +20,11 @@ from sfsim.apex.runtime.values import (
     type_of,
 )
 from sfsim.apex.stdlib.stubs import stub_class
+from sfsim.apex.stored_files import STORED_VALUE
 from sfsim.apex.types import EXCEPTION, ID, LONG, TYPE, EnumValue, Kind, Type
 from sfsim.database.code import Storable
 from sfsim.database.transaction import Transaction
 from sfsim.errors import SerializationException
-
-if TYPE_CHECKING:
-    from sfsim.apex.machine import Machine
 
 _REFUSED = ("Messaging.SingleEmailMessage", "System.Version")  # reported: the platform cannot store these
 
@@ -34,7 +32,7 @@ _REFUSED = ("Messaging.SingleEmailMessage", "System.Version")  # reported: the p
 class StoredValue(Storable):
     """Its name is its type and, for a value that has no parts, the value: "#List<Id>", "#Long=7"."""
 
-    def __init__(self, machine: "Machine", of: Type, constant: str = "") -> None:
+    def __init__(self, machine: Machine, of: Type, constant: str = "") -> None:
         self._machine = machine
         self._type = of
         self._constant = constant
@@ -86,7 +84,7 @@ class StoredValue(Storable):
 class StoredStub(Storable):
     """What Test.createStub made, with its provider."""
 
-    def __init__(self, machine: "Machine", stubbed: UserClass) -> None:
+    def __init__(self, machine: Machine, stubbed: UserClass) -> None:
         self._machine = machine
         self._stubbed = stubbed
 
@@ -104,7 +102,7 @@ class StoredStub(Storable):
         vars(instance).update(state)
 
 
-def stored_value_of(machine: "Machine", value: object) -> Storable | None:
+def stored_value_of(machine: Machine, value: object) -> Storable | None:
     """A library object can be stored if it is a dataclass without slots, of values that can be."""
     if isinstance(value, Instance) and value.info.name.endswith(STUB_SUFFIX):
         return stored_value_named(machine, value.info.name)
@@ -119,7 +117,7 @@ def stored_value_of(machine: "Machine", value: object) -> Storable | None:
     return StoredValue(machine, type_of(value))
 
 
-def stored_value_named(machine: "Machine", name: str) -> Storable | None:
+def stored_value_named(machine: Machine, name: str) -> Storable | None:
     type_name, _, constant = name.removeprefix(STORED_VALUE).partition("=")
     of = machine.program.named(type_name.removesuffix(STUB_SUFFIX))
     if of and isinstance(of.info, UserClass) and type_name.endswith(STUB_SUFFIX):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from sfsim.apex.classes import UserClass
-from sfsim.apex.code import FileRow
 from sfsim.apex.program import Program
+from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.salvage import words_before_events
 from sfsim.apex.syntax.source import Problem, Source
 from sfsim.database.unknowns import reach, stops

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from functools import cache, cached_property
 from hashlib import blake2s
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.source import Problem
 from sfsim.errors import Unsupported
+from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
 
 INIT = "<init>"  # the name of a constructor
 _ATTRIBUTE_LENGTH_MAX = 100
@@ -23,6 +24,15 @@ class Kind(Enum):
     SOBJECT = auto()
     VARIABLE = auto()  # in a library signature: T, K, V, Self or Triggered
     UNKNOWN = auto()  # valid on the platform, but sfsim lacks it. Its only value is null.
+
+
+class WorkKind(StrEnum):
+    """What `sfsim check` must see a job do, wherever its code can do it, before the job passes."""
+
+    QUERY = "query"
+    SAVE = "save"
+    CALLOUT = "callout"
+    ENQUEUE = "enqueue"
 
 
 class TypeInfo:
@@ -173,6 +183,7 @@ class Method:
     receiver_is_argument: bool = False  # for the message that a null one throws
     takes: tuple[str, ...] = ()  # which of `rt` and `owner` come before the function's arguments
     cpu_us: float = 1
+    work: WorkKind | None = None  # set if it queries, saves, calls out or enqueues
     gives_rows: bool = False  # its result, like a query's, may be assigned to one record
     takes_query: bool = False  # an inline query as its first argument is handed over, and not run
     overridable: bool = False  # a user's class that has the method gets the call in place of the function
@@ -276,3 +287,24 @@ UNKNOWN = TypeInfo("an unsupported value", Kind.UNKNOWN).type
 AGGREGATE_RESULT = sobject_type("AggregateResult")
 NAME = sobject_type("Name")  # a parent that may be of several types
 NUMBERS = (INTEGER, LONG, DOUBLE, DECIMAL)  # each widens to those after it
+
+
+_FIELD_TYPES = {
+    **dict.fromkeys(TEXT_TYPES, STRING),
+    **dict.fromkeys(DECIMAL_TYPES, DECIMAL),
+    **dict.fromkeys(ID_TYPES, ID),
+    FieldType.CHECKBOX: BOOLEAN,
+    FieldType.INTEGER: INTEGER,
+    FieldType.DATE: DATE,
+    FieldType.DATETIME: DATETIME,
+    FieldType.TIME: TIME,
+    FieldType.BASE64: BLOB,
+    FieldType.ADDRESS: library_type("Address"),
+    FieldType.LOCATION: library_type("Location"),
+}
+
+
+def field_type(field: Field) -> Type:
+    if field.id_list:
+        return list_of(STRING)
+    return OBJECT if field.any_type else _FIELD_TYPES[field.type]

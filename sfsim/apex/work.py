@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.marks import LINE
 from sfsim.apex.compiler.routines import Translation, routines
+from sfsim.apex.program import program_of
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import executable_lines, is_call_of, walk
 from sfsim.apex.types import INIT, Method
@@ -113,7 +114,7 @@ def _is_called_back(job: UserClass) -> bool:
     """Whether it hands itself to other code, or a class that it uses names it."""
     if any(map(_hands_on_this, walk(job.tree))):
         return True
-    used = (job.program.top_level(name.lower()) for name in job.references)
+    used = (program_of(job).top_level(name.lower()) for name in job.references)
     return any(
         job.top.tree.name.lower() in _names_in(each.tree) for each in used if isinstance(each, UserClass)
     )

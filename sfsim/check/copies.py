@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
-from sfsim.apex.code import STORED_VALUE
+from sfsim.apex.stored_files import STORED_VALUE
 from sfsim.schema.fields import DECIMAL_TYPES, Field, FieldType
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import ObjectKind, SObjectType

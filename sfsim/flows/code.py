@@ -8,18 +8,18 @@ from sfsim.database.automation import Step
 from sfsim.database.code import DeployedClass, DeployedTrigger
 from sfsim.database.dml.change import Operation
 from sfsim.database.dml.save import Save, Stage
-from sfsim.database.stored_flows import FLOWS, flow_key
 from sfsim.database.transaction import Transaction
+from sfsim.flows.later import SCHEDULED_PATH, WAIT
+from sfsim.flows.org_flows import OrgFlows
 from sfsim.scheduler.flow_runs import ScheduledFlow
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.scheduler.waiting import Waiting, WaitKind
 from sfsim.schema.flow_definitions import StoredFlow, Trigger
 
 if TYPE_CHECKING:
-    from sfsim.flows.apex_interface import ApexSide
-    from sfsim.flows.compiler import Library
+    from sfsim.flows.library import ApexSide
 
-SCHEDULED_PATH, WAIT = "scheduled path", "flow wait"  # on the queue of waiting automation
+
 _STEPS = {
     Trigger.BEFORE_SAVE: Step.BEFORE_SAVE_FLOWS,
     Trigger.BEFORE_DELETE: Step.BEFORE_DELETE_FLOWS,
@@ -29,44 +29,14 @@ _STEPS = {
 _NO_STAGES: Mapping[Step, Stage] = {}
 
 
-class Flows:
+class Flows(OrgFlows):
     def __init__(self, scheduler: Scheduler, apex: "ApexSide", parent: "Flows | None" = None) -> None:
         """A fork starts with what its `parent` has compiled."""
-        self.scheduler = scheduler
-        self.db = scheduler.db
-        self.table = self.db.store.state(FLOWS)
-        self.apex = apex
-        self._library: Library | None = parent._library if parent else None
-        self._built_from: object = None
-        self._started_by: dict[tuple[str, str], list[StoredFlow]] = {}
-        self.table.caches.append(self._started_by)
+        super().__init__(scheduler, apex, parent)
         scheduler.flow_runs.find = self._scheduled
         # Reported: Test.stopTest runs neither scheduled nor asynchronous paths. Documented: it resumes waits.
         scheduler.waiting.register(WaitKind(SCHEDULED_PATH, self._run_due, self._daily_interviews))
         scheduler.waiting.register(WaitKind(WAIT, self._run_due, runs_in_tests=True))
-
-    @property
-    def library(self) -> "Library":
-        from sfsim.flows.compiler import Library
-
-        schema, types, library = self.db.schema, self.apex.types_for_flows(), self._library
-        inputs = schema, types, self.table.version
-        if library is None or inputs != self._built_from:
-            stored = dict(self.table.items())
-            if library is None or (library.schema, library.apex, library.stored) != (schema, types, stored):
-                library = self._library = Library(schema, stored, types)
-            self._built_from = inputs
-        return library
-
-    def named(self, name: str) -> StoredFlow | None:
-        return self.table.get(flow_key(name))
-
-    def started_by(self, sobject: str, operation: str) -> list[StoredFlow]:
-        """The active flows that an insert, update, delete or publish may start."""
-        if (key := (sobject, operation)) not in self._started_by:
-            flows = self.table.where("sobject", sobject, folded=True)
-            self._started_by[key] = [f for f in flows if f["active"] and operation in f["operations"]]
-        return self._started_by[key]
 
     def stages(self, save: Save) -> Mapping[Step, Stage]:
         if not len(self.table):
@@ -88,12 +58,12 @@ class Flows:
     def _scheduled(self, name: str) -> ScheduledFlow | None:
         if not ((stored := self.named(name)) and stored["active"] and stored["trigger"] == Trigger.SCHEDULED):
             return None
-        from sfsim.flows.later import scheduled
+        from sfsim.flows import scheduled
 
         return scheduled.ScheduledFlow(self, stored)
 
     def _run_due(self, txn: Transaction, entries: Sequence[Waiting]) -> None:
-        from sfsim.flows.later.waiting import run_due
+        from sfsim.flows.waiting import run_due
 
         run_due(self, txn, entries)
 

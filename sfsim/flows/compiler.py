@@ -11,11 +11,9 @@ from typing import NoReturn, TypeVar
 from sfsim.database.access.permissions import SYSTEM_MODE, WITH_SHARING
 from sfsim.errors import InputError, LocatedError, Unsupported
 from sfsim.flows import conditions
-from sfsim.flows.apex_interface import ApexTypes
+from sfsim.flows.connectors import connector, outermost_loops
 from sfsim.flows.elements import ELEMENTS, UNSUPPORTED_ELEMENTS
-from sfsim.flows.elements.connectors import connector, outermost_loops
 from sfsim.flows.elements.searching import Search
-from sfsim.flows.formulas import formula
 from sfsim.flows.interview import (
     PRIOR,
     RECORD,
@@ -28,10 +26,11 @@ from sfsim.flows.interview import (
     Test,
     Variable,
 )
-from sfsim.flows.later.paths import is_later, later_path
+from sfsim.flows.later.scheduled_paths import is_later, later_path
+from sfsim.flows.library import ApexTypes, FlowLibrary
 from sfsim.flows.paths import Value, record_type
 from sfsim.flows.references import Names
-from sfsim.flows.values import BOOLEAN, Type
+from sfsim.flows.values import BOOLEAN
 from sfsim.limits.meter import FlowElement
 from sfsim.scheduler.flow_schedules import flow_schedule
 from sfsim.schema.catalog import Schema
@@ -46,19 +45,12 @@ _ABOUT_CHANGES = re.compile(
 _OLDEST_VERSION = 49  # flows from before this API version name none
 
 
-class Library:
+class CompilingLibrary(FlowLibrary):
     """An org's flows, each compiled when it is first asked for. Forks of the org share it."""
 
     def __init__(self, schema: Schema, stored: Mapping[str, StoredFlow], apex: ApexTypes | None) -> None:
-        self.schema = schema
-        self.stored = stored
-        self.apex = apex
+        super().__init__(schema, stored, apex)
         self._compilers: dict[str, Compiler] = {}
-
-    def find(self, name: str, package: str = "") -> StoredFlow | None:
-        """`package` is the namespace of the flow or the code that names it."""
-        key = name.lower().replace(".", "__").removeprefix(f"{self.schema.namespace.lower()}__")
-        return self.stored.get(f"{package.lower()}__{key}") or self.stored.get(key)
 
     def declared(self, stored: StoredFlow) -> "Compiler":
         """With the flow's variables known, which is all that its callers need."""
@@ -66,17 +58,15 @@ class Library:
             self._compilers[stored["name"]] = Compiler(self, stored)
         return self._compilers[stored["name"]]
 
+    def variables(self, stored: StoredFlow) -> Mapping[str, Variable]:
+        return self.declared(stored).flow.variables
+
     def flow(self, stored: StoredFlow) -> Flow:
         return self.declared(stored).compiled()
 
-    def members_of(self, apex_class: str) -> Mapping[str, Type]:
-        if (members := self.apex.members(apex_class) if self.apex else None) is None:
-            raise Unsupported(f"this org has no Apex class {apex_class}", fix="deploy it")
-        return members
-
 
 class Compiler:
-    def __init__(self, library: Library, stored: StoredFlow) -> None:
+    def __init__(self, library: FlowLibrary, stored: StoredFlow) -> None:
         metadata = Part(json.loads(stored["metadata"]))
         self.flow = flow = Flow(stored, metadata, metadata.text("label") or stored["name"])
         flow.access = _ACCESS.get(metadata.text("runInMode"))
@@ -168,7 +158,7 @@ class Compiler:
                 flow.selects = Search(names, names.shapes.sobject(sobject), start).select
             return flow.starts
         if expression := start.text("filterFormula"):
-            test: Test = formula(names, expression, BOOLEAN).get
+            test: Test = names.formula(expression, BOOLEAN).get
         else:
             test = conditions.record_filters(names, start, RECORD)
         if not _ABOUT_CHANGES.search(json.dumps([expression, start.data.get("filters")])):
@@ -223,7 +213,7 @@ def _constant(names: Names, part: Part) -> Value:
 
 
 def _formula(names: Names, part: Part) -> Value:
-    return formula(names, part.required("expression"), names.type_of(part))
+    return names.formula(part.required("expression"), names.type_of(part))
 
 
 def _template(names: Names, part: Part) -> Value:

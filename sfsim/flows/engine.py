@@ -9,9 +9,11 @@ from zlib import crc32
 
 from sfsim.database.access.permissions import Access
 from sfsim.database.observers import Work, WorkKind
+from sfsim.database.stored_flows import as_unknown
+from sfsim.database.unknowns import stops
 from sfsim.errors import PlatformError, RowError
-from sfsim.flows.interview import FAULT_MESSAGE, Alone, Element, Interview, Session, Subflow, Together
-from sfsim.flows.values import Fault
+from sfsim.flows.interview import FAULT_MESSAGE, Alone, Element, Flow, Interview, Session, Subflow, Together
+from sfsim.flows.values import Arguments, Fault, converter
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
 from sfsim.schema.flow_definitions import Trigger
 
@@ -25,6 +27,18 @@ _Waiting = dict[tuple[Together, Access], list[Interview]]
 
 class FlowException(PlatformError):
     apex_type = "System.FlowException"
+
+
+def new_interview(session: Session, flow: Flow, arguments: Arguments, access: Access) -> Interview:
+    """Arguments that fit no input variable are passed over. A flow that is left out ends at once."""
+    interview, unknown = Interview(session, flow, access), as_unknown(flow.stored)
+    if not stops(session.store, unknown):
+        session.txn.reach(unknown)
+        interview.at = ""
+    for name, value in arguments.items():
+        if (variable := flow.variables.get(name)) and variable.is_input:
+            interview[name] = converter(variable.type)(value, session.zone)
+    return interview
 
 
 def start(session: Session, interviews: Sequence[Interview]) -> None:

@@ -1,16 +1,16 @@
 """A flow's formulas, on the evaluator that fields and validation rules use."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from itertools import chain, islice, product
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows.interview import Interview
 from sfsim.flows.paths import Value
-from sfsim.flows.shapes import Missing
+from sfsim.flows.shapes import Missing, Shapes
 from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, NUMBER, TEXT, DataType, Fault, Type, converter
 from sfsim.formulas import EvaluationError, Formula, Scope
 from sfsim.formulas.compiler import expression_of
@@ -20,9 +20,6 @@ from sfsim.schema.assumptions import way_to_supply
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
 from sfsim.schema.flow_definitions import Trigger
-
-if TYPE_CHECKING:
-    from sfsim.flows.references import Names
 
 _TEXT_OR_MERGE_FIELD = re.compile(
     r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|/\*.*?\*/|\{!([^{}]*)\}""", re.DOTALL
@@ -34,12 +31,14 @@ _TRIALS_MAX = 700
 _HUNDRED = Decimal(100)
 
 
-def formula(names: "Names", expression: str, result: Type) -> Value:
+def compile_formula(
+    expression: str, result: Type, resolve: Callable[[str], Value], shapes: Shapes, trigger: Trigger
+) -> Value:
     """It is worked out afresh at each use."""
     text = _TEXT_OR_MERGE_FIELD.sub(
         lambda found: found[0] if found[1] is None else f" {found[1]} ", expression
     )
-    compiled = _compiled(names, text, result)
+    compiled = _compiled(text, result, resolve, shapes, trigger)
     convert, needs_prior = converter(result), bool(_ABOUT_THE_SAVE.search(text))
     is_flag = result.data is DataType.BOOLEAN
 
@@ -57,17 +56,19 @@ def formula(names: "Names", expression: str, result: Type) -> Value:
     return Value(result, get)
 
 
-def _compiled(names: "Names", text: str, result: Type) -> Formula:
-    used = {name: names.reference(name, in_formula=True) for name in _names_in(parse(text))}
-    is_process = names.flow.trigger is Trigger.PROCESS
+def _compiled(
+    text: str, result: Type, resolve: Callable[[str], Value], shapes: Shapes, trigger: Trigger
+) -> Formula:
+    used = {name: resolve(name) for name in _names_in(parse(text))}
+    is_process = trigger is Trigger.PROCESS
     terms = {name: _term(value, has_short_ids=is_process) for name, value in used.items()}
     if missing := {name: value.missing for name, value in used.items() if value.missing}:
         if text.strip() in missing:
             missing[text.strip()].hint(result)
-        _find_types(names.shapes.schema, text, terms, missing)
-        raise names.shapes.lacks[0]
+        _find_types(shapes.schema, text, terms, missing)
+        raise shapes.lacks[0]
     try:
-        return expression_of(names.shapes.schema, text, terms.__getitem__)
+        return expression_of(shapes.schema, text, terms.__getitem__)
     except InputError as error:
         fields = (value.type.field for value in used.values())
         if guessed := next((each for each in fields if each and each.inferred), None):

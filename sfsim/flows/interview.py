@@ -3,23 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, LocatedError, RowError
-from sfsim.flows.values import Fault, Type
+from sfsim.flows.values import Arguments, Fault, Type
 from sfsim.limits.meter import FlowElement, Place
+from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.flow_definitions import Part, StoredFlow, Trigger
-
-if TYPE_CHECKING:
-    from sfsim.flows.code import Flows
 
 RECORD, PRIOR, FAULT_MESSAGE = "$record", "$record__prior", "$flow.faultmessage"
 Getter = Callable[["Interview"], Any]
 Setter = Callable[["Interview", Any], None]
 Test = Callable[["Interview"], bool]
+# Runs an invocable Apex method. The two texts are the name of its class and the namespace of the caller.
+CallInvocable = Callable[[Transaction, str, str, Sequence[Arguments]], Sequence[Arguments | Fault]]
 Faults = Mapping[int, Fault]  # by the position of the interview in its group
 
 
@@ -116,8 +116,9 @@ class Flow:
 class Session:
     """What the interviews that start together share."""
 
-    def __init__(self, flows: "Flows", txn: Transaction) -> None:
-        self.flows = flows
+    def __init__(self, txn: Transaction, scheduler: Scheduler, call_invocable: CallInvocable) -> None:
+        self.scheduler = scheduler
+        self.call_invocable = call_invocable
         self.txn = txn
         self.store = txn.db.store
         self.world = formulas_of(txn)

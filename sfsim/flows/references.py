@@ -5,14 +5,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC
 from decimal import Decimal
+from functools import partial
 from html import escape
-from typing import TYPE_CHECKING
 
 from sfsim.errors import InputError, LocatedError, Unsupported, did_you_mean
 from sfsim.flows import paths
-from sfsim.flows.formulas import formula
+from sfsim.flows.formulas import compile_formula
 from sfsim.flows.global_variables import global_variable
 from sfsim.flows.interview import Flow, Getter, Interview, Setter
+from sfsim.flows.library import FlowLibrary
 from sfsim.flows.paths import Value, constant
 from sfsim.flows.shapes import Missing, Shapes
 from sfsim.flows.values import (
@@ -30,9 +31,6 @@ from sfsim.flows.values import (
     converter,
 )
 from sfsim.schema.flow_definitions import Part, Trigger
-
-if TYPE_CHECKING:
-    from sfsim.flows.compiler import Library
 
 _MERGE_FIELD = re.compile(r"\{!\s*([$\w][\w.:$\[\]]*)\s*\}")
 _LITERALS = {
@@ -57,7 +55,7 @@ _LONG_TEXT = 100_000
 class Names:
     """A name is compiled when it is first used, so one with a problem stops only the elements that use it."""
 
-    def __init__(self, library: "Library", flow: Flow) -> None:
+    def __init__(self, library: FlowLibrary, flow: Flow) -> None:
         self.library = library
         self.flow = flow
         self.shapes = Shapes(library.schema, flow.stored.get("package", ""))
@@ -106,10 +104,14 @@ class Names:
                 except Fault:
                     raise InputError(f"{part.text(tag)!r} is no <{tag}>") from None
         if expression := part.text("formulaExpression"):
-            return formula(self, expression, _SIMPLE_TYPES.get(part.text("formulaDataType").lower(), NUMBER))
+            return self.formula(expression, _SIMPLE_TYPES.get(part.text("formulaDataType").lower(), NUMBER))
         if other := next((tag for tag in part.data if part.text(tag) and tag != "processMetadataValues"), ""):
             raise Unsupported(f"sfsim lacks values that are given as <{other}>")
         return constant(ANY, None)
+
+    def formula(self, expression: str, result: Type) -> Value:
+        resolve = partial(self.reference, in_formula=True)
+        return compile_formula(expression, result, resolve, self.shapes, self.flow.trigger)
 
     def converted(self, value: Value, to: Type) -> Getter:
         value.is_like(to)

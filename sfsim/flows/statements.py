@@ -68,7 +68,7 @@ def _save_once(
     merged, stand_ins = _without_repeats(operation, records)
     try:
         if operation is Operation.INSERT and records[0].sobject.kind is ObjectKind.EVENT:
-            results = session.flows.scheduler.events.publish(txn, merged)
+            results = session.scheduler.events.publish(txn, merged)
         else:
             results = dml.save(txn, operation, merged, Options(all_or_none=False, external_id=external_id))
     except PlatformError as error:

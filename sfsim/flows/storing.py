@@ -4,8 +4,7 @@ from typing import Any
 
 from sfsim.database.access.permissions import Access
 from sfsim.errors import Unsupported
-from sfsim.flows.actions.flows import called_flow
-from sfsim.flows.interview import Interview, Session
+from sfsim.flows.interview import Flow, Interview, Session
 from sfsim.flows.values import ApexObject, FlowRecord
 from sfsim.scheduler.stored import restore, store_value
 
@@ -19,11 +18,9 @@ def store_interview(interview: Interview) -> str:
     return store_value(interview.session.txn, [*state, _plain(dict(interview), {})])
 
 
-def restore_interview(session: Session, text: str) -> Interview:
+def restore_interview(session: Session, flow: Flow, text: str) -> Interview:
     """The org keeps only the latest version of a flow, so that is the one in which it goes on."""
     name, at, sharing, steps, visited, values = restore(session.txn, text)
-    library = session.flows.library
-    flow = library.flow(called_flow(library, name, ""))
     if at and at not in flow.elements:
         raise Unsupported(f"an interview waits at {at}, which the flow {name} no longer has")
     interview = Interview(session, flow, Access(sharing, permissions=False))

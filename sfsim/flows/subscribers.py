@@ -6,8 +6,8 @@ from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent, Unit
 from sfsim.database.transaction import Transaction
 from sfsim.flows import engine
-from sfsim.flows.code import Flows
 from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.org_flows import OrgFlows
 from sfsim.flows.triggered import is_left_out
 from sfsim.flows.values import FlowRecord
 from sfsim.records.record import Record
@@ -19,7 +19,7 @@ class Subscriber(DeployedTrigger):
     events = frozenset([TriggerEvent.AFTER_INSERT])
     events_per_delivery = 200
 
-    def __init__(self, flows: Flows, stored: StoredFlow) -> None:
+    def __init__(self, flows: OrgFlows, stored: StoredFlow) -> None:
         self.unit = Unit(f"Flow.{stored['name']}", SYSTEM_MODE)
         self.sobject = stored["sobject"]
         self._flows = flows
@@ -33,7 +33,7 @@ class Subscriber(DeployedTrigger):
         )
 
     def fire(self, txn: Transaction, context: TriggerContext) -> None:
-        session, flow = Session(self._flows, txn), self._flows.library.flow(self._stored)
+        session, flow = self._flows.session(txn), self._flows.library.flow(self._stored)
         makers = [partial(_interview, session, flow, event) for event in context.new]
         if is_left_out(flow, [make() for make in makers]):
             return

@@ -7,9 +7,9 @@ from typing import Any
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FailureKind, InputError, LocatedError, PlatformError, Unsupported
 from sfsim.flows import engine
-from sfsim.flows.actions.flows import called_flow, session_of
 from sfsim.flows.conditions import conditions
 from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.org_flows import flows_of
 from sfsim.flows.references import Names
 from sfsim.flows.triggered import is_left_out
 from sfsim.flows.values import Fault, FlowRecord, converter, type_of_field
@@ -25,7 +25,7 @@ class FlowTestFailure(PlatformError):
 def run_flow_test(txn: Transaction, test: StoredFlowTest) -> None:
     """Raises a PlatformError if it fails. The caller undoes its work."""
     try:
-        _run(session_of(txn), test)
+        _run(txn, test)
     except Fault as fault:
         raise FlowTestFailure(str(fault)) from None
     except LocatedError as error:
@@ -34,9 +34,10 @@ def run_flow_test(txn: Transaction, test: StoredFlowTest) -> None:
         ) from None
 
 
-def _run(session: Session, test: StoredFlowTest) -> None:
-    library, metadata = session.flows.library, Part(json.loads(test["metadata"]))
-    compiler = library.declared(called_flow(library, test["flow"], ""))
+def _run(txn: Transaction, test: StoredFlowTest) -> None:
+    flows = flows_of(txn)
+    session, library, metadata = flows.session(txn), flows.library, Part(json.loads(test["metadata"]))
+    compiler = library.declared(library.require(test["flow"], ""))
     flow, points = compiler.compiled(), metadata.parts("testPoints")
     parameters = [each for point in points for each in point.parts("parameters")]
     interview = _interview(session, compiler.names, flow, parameters)

@@ -10,12 +10,12 @@ from sfsim.database.stored_flows import as_unknown
 from sfsim.database.unknowns import stops
 from sfsim.errors import Unsupported
 from sfsim.flows import engine
-from sfsim.flows.code import Flows
 from sfsim.flows.interview import Flow, Interview, Session
-from sfsim.flows.later.paths import queue_paths
-from sfsim.flows.later.waiting import follow_records
+from sfsim.flows.later.scheduled_paths import queue_paths
 from sfsim.flows.later.waits import cancel_waits
+from sfsim.flows.org_flows import OrgFlows
 from sfsim.flows.values import Fault, FlowRecord
+from sfsim.flows.waiting import follow_records
 from sfsim.schema.flow_definitions import StoredFlow, Trigger
 from sfsim.store.table import Row
 
@@ -25,11 +25,11 @@ _BY_FLOW = Options(access=SYSTEM_MODE)
 _Started = list[tuple[Change, Interview]]
 
 
-def run_flows(flows: Flows, stored: Sequence[StoredFlow], save: Save) -> None:
+def run_flows(flows: OrgFlows, stored: Sequence[StoredFlow], save: Save) -> None:
     """Each flow ends for all the records before the next one starts."""
     if not (changes := save.outermost()):
         return
-    session, library = Session(flows, save.txn), flows.library
+    session, library = flows.session(save.txn), flows.library
     for flow in sorted(map(library.flow, stored), key=lambda f: (f.order or _UNORDERED, f.name.lower())):
         candidates = _interviews(session, flow, save, [(c, c.old) for c in changes if not c.errors])
         if is_left_out(flow, [interview for _, interview in candidates]):
@@ -44,7 +44,7 @@ def run_flows(flows: Flows, stored: Sequence[StoredFlow], save: Save) -> None:
             _reevaluate(session, flow, save, started)
 
 
-def run_after_save(flows: Flows, stored: Sequence[StoredFlow], save: Save) -> None:
+def run_after_save(flows: OrgFlows, stored: Sequence[StoredFlow], save: Save) -> None:
     """On update. What waits for a record follows it in any save, also a recursive one that starts no flow."""
     if stored:
         run_flows(flows, stored, save)

@@ -20,6 +20,8 @@ from sfsim.schema.objects import SObjectType
 from sfsim.schema.values import FLAG_TEXTS
 from sfsim.store.table import Row
 
+Arguments = dict[str, Any]  # by the names of parameters, in lower case
+
 
 class Fault(Exception):
     """What makes an element fail for one interview. Its text becomes $Flow.FaultMessage."""

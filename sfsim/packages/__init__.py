@@ -8,7 +8,7 @@ from sfsim.database.transaction import QueryLocator
 from sfsim.errors import AsyncException, DmlException, PlatformError, QueryException
 from sfsim.limits.table import Limit
 from sfsim.packages.apex_api import apex
-from sfsim.packages.classes import (
+from sfsim.packages.api import (
     AllowsCallouts,
     Batchable,
     Finalizer,
@@ -18,10 +18,10 @@ from sfsim.packages.classes import (
     SandboxPostCopy,
     Schedulable,
     Stateful,
+    Transaction,
     Trigger,
 )
 from sfsim.packages.package import Package
-from sfsim.packages.transaction import Transaction
 from sfsim.records.record import Record
 from sfsim.scheduler.events import RetryableException
 from sfsim.scheduler.queueables import JobResult

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from sfsim.database import transaction
 from sfsim.database.code import DeployedClass, DeployedTrigger, Entry, TriggerContext, TriggerEvent, Unit
 from sfsim.errors import InputError
+from sfsim.packages.api import PackageClass, Transaction, Trigger, interfaces_of
 from sfsim.packages.arguments import (
     ARGUMENTS,
     attributes,
@@ -15,10 +16,8 @@ from sfsim.packages.arguments import (
     remember_arguments,
     remembered_arguments,
 )
-from sfsim.packages.classes import PackageClass, Trigger, interfaces_of
 from sfsim.packages.package import Package
 from sfsim.packages.runner import Runner
-from sfsim.packages.transaction import Transaction
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.store.states import PACKAGES
 

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from sfsim.callouts import HttpResponse
 from sfsim.errors import InputError, did_you_mean
-from sfsim.packages.classes import PackageClass
+from sfsim.packages.api import PackageClass
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import SObjectType
 

@@ -8,9 +8,9 @@ from sfsim.clock import from_ms
 from sfsim.database import transaction
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.limits.meter import place_text
+from sfsim.packages.api import Doomed, Transaction
 from sfsim.packages.frozen_time import FrozenTime
 from sfsim.packages.interrupts import Interrupts
-from sfsim.packages.transaction import Doomed, Transaction
 from sfsim.scheduler.scheduler import Scheduler
 
 

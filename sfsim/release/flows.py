@@ -11,8 +11,8 @@ from sfsim.clock import to_ms
 from sfsim.database.database import Database
 from sfsim.database.stored_flows import FLOW_TESTS, FLOWS, job_name
 from sfsim.errors import InputError, LocatedError
-from sfsim.flows.apex_interface import ApexTypes
-from sfsim.flows.compiler import Library
+from sfsim.flows.compiler import CompilingLibrary
+from sfsim.flows.library import ApexTypes
 from sfsim.flows.shapes import Missing
 from sfsim.flows.values import DataType
 from sfsim.project.project import Project
@@ -49,7 +49,7 @@ def put_flows(store: Store, project: Project, apex: ApexTypes | None) -> list[In
     for test in project.flow_tests:
         store.state(FLOW_TESTS).put(test["name"].lower(), test)
     active = [flow for flow in project.flows.values() if flow["active"] and _can_run_unseen(flow)]
-    library, tried = Library(store.schema, dict(table.items()), apex), set[tuple[str, str]]()
+    library, tried = CompilingLibrary(store.schema, dict(table.items()), apex), set[tuple[str, str]]()
     for _ in range(_ROUNDS_MAX):
         users = {key: each for key, each in _missing(library, active).items() if key not in tried}
         if not users:
@@ -57,7 +57,7 @@ def put_flows(store: Store, project: Project, apex: ApexTypes | None) -> list[In
         tried.update(users)
         project.problems.missing += _as_errors(store.schema, users)
         apply_objects(store, _with_assumed(store.schema, [missing for missing, _ in users.values()]))
-        library = Library(store.schema, library.stored, apex)
+        library = CompilingLibrary(store.schema, library.stored, apex)
     return [error for flow in active for error in library.flow(flow).errors]
 
 
@@ -91,7 +91,7 @@ def _can_run_unseen(flow: StoredFlow) -> bool:
     return '"screens":[' not in flow["metadata"]
 
 
-def _missing(library: Library, flows: Iterable[StoredFlow]) -> _Users:
+def _missing(library: CompilingLibrary, flows: Iterable[StoredFlow]) -> _Users:
     users: _Users = {}
     for flow in flows:
         library.flow(flow)

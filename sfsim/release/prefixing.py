@@ -4,7 +4,7 @@ import re
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
-from sfsim.apex.code import APEX_NAMESPACES
+from sfsim.apex.stored_files import APEX_NAMESPACES
 from sfsim.database.database import Database
 from sfsim.database.labels import LABELS
 from sfsim.schema.catalog import Schema

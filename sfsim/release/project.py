@@ -7,9 +7,10 @@ from functools import partial
 from zlib import crc32
 
 from sfsim.apex.classes import ApexFile
-from sfsim.apex.code import ApexCode, FileRow, unit_of
+from sfsim.apex.code import ApexCode
 from sfsim.apex.program import trigger_key
 from sfsim.apex.sources import NewFile, install_sources
+from sfsim.apex.stored_files import FileRow, unit_of
 from sfsim.apex.syntax.source import Source
 from sfsim.apex.syntax.tokens import without_comments
 from sfsim.database.access.permissions import DEPLOYED_FIELDS, SYSTEM_MODE

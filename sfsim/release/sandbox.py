@@ -7,7 +7,7 @@ from datetime import datetime
 from random import Random
 from typing import Any, NotRequired, TypedDict
 
-from sfsim.apex.code import APEX_FILES, APEX_NAMESPACES
+from sfsim.apex.stored_files import APEX_FILES, APEX_NAMESPACES
 from sfsim.clock import DAY_MS, from_ms
 from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES, DEPLOYED_FIELDS
 from sfsim.database.activities import EXPORTED_ACTIVITY

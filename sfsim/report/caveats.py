@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from sfsim.analysis.jobs import apex_jobs
-from sfsim.apex.code import APEX_FILES
+from sfsim.apex.stored_files import APEX_FILES
 from sfsim.database.disclosure import Disclosure, suspicion
 from sfsim.org import Org
 from sfsim.report.document import Line, Report, Tone

@@ -6,7 +6,7 @@ import pytest
 from support import NOW, write_files
 
 from sfsim import Org, Unsupported
-from sfsim.apex.code import APEX_FILES
+from sfsim.apex.stored_files import APEX_FILES
 from sfsim.apex.syntax.source import Problem
 
 OTHER = """public virtual class Other {

@@ -27,7 +27,6 @@ from support import add_accounts, column
 
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError
-from sfsim.flows.actions.flows import session_of
 from sfsim.flows.interview import Interview
 from sfsim.flows.storing import restore_interview, store_interview
 from sfsim.flows.values import FlowRecord
@@ -333,10 +332,10 @@ def test_an_interview_comes_back_from_data_with_its_loop_item_still_in_its_colle
     org = org_of(
         tmp_path, flow("Try", None, loop("Each", "people", None), variable("people", "Contact", many=True))
     )
-    session = session_of(Transaction(org.database, org.database.admin_id))
+    session = org.flows.session(Transaction(org.database, org.database.admin_id))
     interview = Interview(session, org.flows.library.flow(org.flows.library.find("Try")))
     person = FlowRecord(org.database.schema["Contact"], {"Birthdate": date(2000, 1, 2)})
     interview.update(people=[person], each=person)
-    back = restore_interview(session, store_interview(interview))
+    back = restore_interview(session, interview.flow, store_interview(interview))
     assert (back.at, back["people"][0].get("Birthdate")) == ("each", date(2000, 1, 2))
     assert back["each"] is back["people"][0]

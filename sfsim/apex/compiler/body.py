@@ -12,6 +12,7 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler import emit
 from sfsim.apex.compiler.declarations import faults_of_variable
 from sfsim.apex.inference.members import OpenMember
+from sfsim.apex.program import program_of
 from sfsim.apex.runtime import casts, data, frames, operators
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.syntax import nodes
@@ -107,7 +108,7 @@ def translate(node: nodes.Expr, body: "Body") -> Typed | Qualifier:
 class Body:
     def __init__(self, owner: UserClass, *, is_static: bool, method: Method | None = None) -> None:
         self.owner = owner
-        self.program = owner.program
+        self.program = program_of(owner)
         self.source = owner.file.source
         self.is_static = is_static
         self.method = method

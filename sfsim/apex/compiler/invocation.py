@@ -13,7 +13,7 @@ from sfsim.apex.runtime.exceptions import null_argument, null_pointer
 from sfsim.apex.runtime.futures import call_future
 from sfsim.apex.runtime.values import COLLECTIONS, adopt
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import LONG, UNKNOWN, Kind, Type
+from sfsim.apex.types import LONG, UNKNOWN, Kind, Type, WorkKind
 
 _STEPS_COUNTED_AHEAD_MAX = 20  # a dearer call is charged only if it is reached
 
@@ -52,7 +52,7 @@ def invoke(
         stop_if_faulty(method)
     if method.has("@future"):
         code = body.call(call_future, emit.runtime(), body.refer(method), *codes)
-        code = marks.work(body, node, marks.WorkKind.ENQUEUE, code)
+        code = marks.work(body, node, WorkKind.ENQUEUE, code)
     elif method.is_static or receiver is None:
         code = emit.call(emit.attribute(body.python_class(method.owner), method.slot), emit.runtime(), *codes)
     elif is_super:
@@ -85,8 +85,8 @@ def _invoke_library(
         code = body.call(method.function, *leading, *codes)
     else:
         raise Gap(f"{method.owner}.{method.name}")
-    if kind := marks.work_of(method):
-        code = marks.work(body, node, kind, code, method.name)
+    if method.work:
+        code = marks.work(body, node, method.work, code, method.name)
     if method.returns.kind is Kind.VARIABLE and chosen.returns in casts.WIDE_TYPES:
         code = body.element(chosen.returns, code)
     elif chosen.returns is LONG or chosen.returns.info in COLLECTIONS:

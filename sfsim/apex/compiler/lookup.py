@@ -9,7 +9,7 @@ from sfsim.apex.classes import EXCEPTION_CONSTRUCTORS, ONLY_GLOBAL, UserClass
 from sfsim.apex.compiler import open_members
 from sfsim.apex.compiler.body import Body, Gap, Typed, fit
 from sfsim.apex.inference.members import is_custom, unsettled_member
-from sfsim.apex.runtime.exceptions import new_exception
+from sfsim.apex.runtime.runtime import new_exception
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.source import Problem
 from sfsim.apex.types import (

@@ -5,43 +5,17 @@ A program is compiled without marks until an observer asks for them. They take n
 
 import ast
 from collections.abc import Iterable
-from enum import StrEnum
 
 from sfsim.apex.compiler import emit
 from sfsim.apex.compiler.body import Body
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import condition_lines, expression_lines, statement_lines
-from sfsim.apex.types import Method
-
-
-class WorkKind(StrEnum):
-    QUERY = "query"
-    SAVE = "save"
-    CALLOUT = "callout"
-    ENQUEUE = "enqueue"
-
+from sfsim.apex.types import WorkKind
 
 LINE = ""  # in a mark, in place of a kind of work
 
 # These do nothing with an empty list, so they are marked by the observer, when they have records to save.
 SAVES_OF_LISTS = frozenset({"insert", "update", "upsert", "delete", "undelete"})
-_LIBRARY_WORK = {
-    WorkKind.QUERY: """Database.query Database.countQuery Database.getQueryLocator Database.getCursor
-        Database.getPaginationCursor Database.Cursor.fetch Database.PaginationCursor.fetchPage
-        Search.query Search.find""",
-    WorkKind.SAVE: """Database.insert Database.update Database.upsert Database.delete Database.undelete
-        Database.merge Database.convertLead Database.emptyRecycleBin Database.insertImmediate
-        Database.updateImmediate Database.deleteImmediate EventBus.publish""",
-    WorkKind.CALLOUT: "Http.send WebServiceCallout.invoke",
-    WorkKind.ENQUEUE: "Database.executeBatch System.enqueueJob System.schedule System.scheduleBatch",
-}
-_WORK_BY_METHOD = {name.lower(): kind for kind, names in _LIBRARY_WORK.items() for name in names.split()}
-
-
-def work_of(method: Method) -> WorkKind | None:
-    """Of a library method."""
-    owner = method.owner.name.removeprefix("System.")
-    return _WORK_BY_METHOD.get(f"{owner}.{method.name}".lower().removesuffix("withbinds"))
 
 
 def _marking(body: Body, lines: Iterable[int], kind: str = LINE) -> list[ast.expr]:

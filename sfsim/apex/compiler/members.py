@@ -10,8 +10,8 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler import emit, lookup, open_members, records
 from sfsim.apex.compiler.body import Body, Gap, Qualifier, Typed, translate
 from sfsim.apex.compiler.invocation import invoke
+from sfsim.apex.finders import FINDERS
 from sfsim.apex.inference.members import OpenMember
-from sfsim.apex.registry import FINDERS
 from sfsim.apex.runtime import operators
 from sfsim.apex.runtime.storing import stored
 from sfsim.apex.syntax import nodes

@@ -120,7 +120,7 @@ def named_by_string(body: Body, node: nodes.Call, of: Type, args: Sequence[Typed
     draft, name = _draft_for_strings(body), _text_of(node.args[0]) if node.args else None
     if draft is None or name is None or node.name.lower() not in ("get", "put"):
         return
-    sobject, name = draft.program.schema.get(of.info.name), body.owner.api_name(name)
+    sobject, name = draft.schema.get(of.info.name), body.owner.api_name(name)
     if sobject and not draft.may_be_optional(name, sobject) and (member := draft.member(sobject, name)):
         for value in args[1:]:
             member.assigned(value.type)

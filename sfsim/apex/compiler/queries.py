@@ -11,10 +11,9 @@ from sfsim.apex.compiler import emit, marks
 from sfsim.apex.compiler.body import Body, Gap, Typed, translate
 from sfsim.apex.inference.members import unsettled_member
 from sfsim.apex.inference.queries import QueryUses, Value
-from sfsim.apex.runtime import data
-from sfsim.apex.stdlib.database import searches
+from sfsim.apex.runtime import data, searches
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import AGGREGATE_RESULT, INTEGER, Kind, Type, list_of, sobject_type
+from sfsim.apex.types import AGGREGATE_RESULT, INTEGER, Kind, Type, WorkKind, list_of, sobject_type
 from sfsim.errors import Unsupported
 from sfsim.schema.namespaces import with_full_names
 from sfsim.schema.objects import SObjectType
@@ -90,7 +89,7 @@ def _result_type(kind: soql.ResultKind, sobject: SObjectType) -> Type:
 def _query(node: nodes.Query, body: Body) -> Typed:
     query = check_query(body, node)
     fetched = body.call(searches.search if node.is_search else data.query_rows, *query.arguments)
-    fetched = marks.work(body, node, marks.WorkKind.QUERY, fetched)
+    fetched = marks.work(body, node, WorkKind.QUERY, fetched)
     if node.is_search or query.type is INTEGER:
         return Typed(query.type, fetched, never_null=True)
     rows = body.query_result(query.type, fetched)

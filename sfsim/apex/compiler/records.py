@@ -15,6 +15,7 @@ from sfsim.apex.types import (
     SOBJECT,
     Kind,
     Type,
+    field_type,
     library_type,
     list_of,
     sobject_type,
@@ -48,7 +49,7 @@ def field(body: Body, of: Type, name: str) -> tuple[str, Type] | None:
         return name, open_member.type
     if found := sobject.field(name):
         _note_if_assumed(body, sobject, found)
-        return found.name, data.field_type(found)
+        return found.name, field_type(found)
     if parent := sobject.parent(name):
         _note_if_assumed(body, sobject, parent)
         if not parent.reference_to:

@@ -31,6 +31,7 @@ from sfsim.apex.types import (
     Kind,
     Type,
     TypeInfo,
+    WorkKind,
     library_type,
     list_of,
 )
@@ -348,13 +349,13 @@ def _dml(node: nodes.Dml, body: Body) -> Code:
         if not any(conversions.assignable(losers.type, wanted) for wanted in _MERGED_TYPES):
             raise body.problem(node, f"Invalid merge duplicates type: {losers.type}")
         merge = body.call(data.run_merge, emit.runtime(), records.code, losers.code, as_user)
-        return [ast.Expr(marks.work(body, node, marks.WorkKind.SAVE, merge))]
+        return [ast.Expr(marks.work(body, node, WorkKind.SAVE, merge))]
     if node.key and body.program.draft:
         body.program.draft.keys.add(body.owner.api_name(node.key).lower())
     operation = body.refer(Operation[node.operation.upper()])
     key = emit.constant(node.key and body.owner.api_name(node.key))
     save = body.call(data.run_dml, emit.runtime(), operation, records.code, emit.constant(node.as_user), key)
-    return [ast.Expr(marks.work(body, node, marks.WorkKind.SAVE, save, node.operation))]
+    return [ast.Expr(marks.work(body, node, WorkKind.SAVE, save, node.operation))]
 
 
 @_compile.register

@@ -1,22 +1,20 @@
 """What a project's Apex has named so far that the org lacks."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from sfsim.apex.inference.members import OpenMember, is_custom
+from sfsim.apex.syntax.source import Source
 from sfsim.apex.syntax.tokens import without_comments
 from sfsim.schema.assumptions import assumed_object, is_assumed, likely_typo
+from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
 from sfsim.schema.namespaces import full_name, local_name
 from sfsim.schema.namespaces import is_custom as is_custom_name
 from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType
 from sfsim.schema.unmodelled import is_packaged
-
-if TYPE_CHECKING:
-    from sfsim.apex.program import Program
 
 _CUSTOM_OBJECT = re.compile(r"([a-z]\w*)__(c|mdt|e|share|history)", re.IGNORECASE | re.ASCII)
 _SETTING_CALL = re.compile(r"__c\s*\.\s*get(instance|orgdefaults|all|values)\s*\(([^()]*)")
@@ -27,10 +25,19 @@ _OBJECTS_MAX = 3_000  # the most that a real org can have
 
 
 class Draft:
-    """It changes its Program's schema as objects are named, so that Program must never run."""
+    """The schema of a project that is being checked. It gains the missing objects that the code names."""
 
-    def __init__(self, program: "Program", labels: Collection[str]) -> None:
-        self.program = program
+    def __init__(
+        self,
+        schema: Schema,
+        sources: Sequence[Source],
+        labels: Collection[str],
+        on_change: Callable[[Schema], None],
+    ) -> None:
+        """`on_change` is given each new version of the schema, so that the compiler can use it at once."""
+        self.schema = schema
+        self._sources = sources
+        self._on_change = on_change
         self.labels = labels  # the names of the org's, in lower case
         self.members: dict[tuple[str, str], OpenMember] = {}  # by object, and by lower-case name
         self.keys: set[str] = set()  # the lower-case names of the fields that upserts match by
@@ -38,7 +45,7 @@ class Draft:
 
     def assume_object(self, written: str) -> SObjectType | None:
         """Add the object of this name, unless the name is no custom object's or is a typo."""
-        schema = self.program.schema
+        schema = self.schema
         name = full_name(written, schema.namespace)
         parts = _CUSTOM_OBJECT.fullmatch(name)
         if parts is None or len(name) > _NAME_LENGTH_MAX or len(schema.own) >= _OBJECTS_MAX:
@@ -46,11 +53,15 @@ class Draft:
         if parts[2].lower() in ("share", "history"):  # these come with their object
             if not schema.get(f"{parts[1]}__c"):
                 self.assume_object(f"{parts[1]}__c")
-            return self.program.schema.get(name)
+            return self.schema.get(name)
         if self._is_typo("", name, (each.name for each in schema.own if not is_assumed(each))):
             return None
-        self.program.schema = schema.with_objects([self._shaped(f"{parts[1]}__{parts[2].lower()}")])
-        return self.program.schema[name]
+        self._put(self._shaped(f"{parts[1]}__{parts[2].lower()}"))
+        return self.schema[name]
+
+    def _put(self, sobject: SObjectType) -> None:
+        self.schema = self.schema.with_objects([sobject])
+        self._on_change(self.schema)
 
     def reshape(self, sobject: SObjectType) -> None:
         """An object that metadata has assumed is a plain one, but Apex may show it to be a setting."""
@@ -63,15 +74,15 @@ class Draft:
             )
         elif sobject.sharing is SharingModel.READ_WRITE:
             sobject = replace(sobject, sharing=shaped.sharing)
-        if sobject != self.program.schema[sobject.name]:
-            self.program.schema = self.program.schema.with_objects([sobject])
+        if sobject != self.schema[sobject.name]:
+            self._put(sobject)
 
     def member(self, sobject: SObjectType, written: str) -> OpenMember | None:
         """The open member of this name, if the org lacks it and it can be assumed.
 
         A field that was assumed before is open again, so that new code can show it to be of another type.
         """
-        name = full_name(written, self.program.schema.namespace)
+        name = full_name(written, self.schema.namespace)
         if name.lower() in ("recordtypeid", "recordtype"):
             return self._record_type(sobject, name)
         if not is_custom(name) or len(name) > _NAME_LENGTH_MAX or not sobject.modelled:
@@ -81,7 +92,7 @@ class Draft:
                 return None
         elif (
             sobject.parent(name)
-            or (name[-1] in "rR" and self.program.schema.child(sobject, name))
+            or (name[-1] in "rR" and self.schema.child(sobject, name))
             or self._is_typo(sobject.name, name, self._real_members(sobject, name))
         ):
             return None
@@ -102,7 +113,7 @@ class Draft:
         """
         if holder and (holder.field(name) or is_assumed(holder)):
             return False
-        if not is_custom_name(name) or is_packaged(name, self.program.schema.namespace):
+        if not is_custom_name(name) or is_packaged(name, self.schema.namespace):
             return True
         return local_name(name).lower() in self._asked_about
 
@@ -115,7 +126,7 @@ class Draft:
         for field in sobject.fields:
             yield from () if is_assumed(sobject, field) else (field.name, field.relationship)
         if like[-1] in "rR":  # finding the children walks the schema
-            yield from (child.relationship for child in self.program.schema.children(sobject))
+            yield from (child.relationship for child in self.schema.children(sobject))
 
     def _is_typo(self, holder: str, name: str, known: Iterable[str]) -> bool:
         """Nobody makes the same slip in two files, but Contact__c and Contract__c are only one slip apart."""
@@ -137,7 +148,7 @@ class Draft:
     @cached_property
     def texts(self) -> list[str]:
         """Each file's code, in lower case."""
-        return [without_comments(file.source.text).lower() for file in self.program.files.values()]
+        return [without_comments(source.text).lower() for source in self._sources]
 
     @cached_property
     def _setting_kinds(self) -> dict[str, ObjectKind]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from sfsim.apex.inference.draft import Draft
 from sfsim.apex.inference.members import APEX_TYPES, OpenMember
 from sfsim.apex.inference.relationships import Link, find_links
-from sfsim.apex.runtime.data import field_type
+from sfsim.apex.types import field_type
 from sfsim.schema import assumptions
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType
@@ -24,7 +24,7 @@ class Shapes:
 
 def settle(draft: Draft) -> Shapes:
     links = find_links(draft)
-    schema = draft.program.schema
+    schema = draft.schema
     open_fields = {key: member for key, member in draft.members.items() if not member.is_relationship}
     _spread(list(open_fields.values()))
     fields: dict[str, dict[str, Field]] = {}
@@ -81,7 +81,7 @@ def _field(draft: Draft, sobject: SObjectType, member: OpenMember) -> Field | No
     name, is_key = earlier.name if earlier else member.name, member.name.lower() in draft.keys
     # A lookup refuses the Ids of other objects, so a field becomes one only where the code needs that.
     is_lookup = member.allowed == {FieldType.ID} and len(member.objects) == 1
-    if is_lookup and draft.program.schema.get(*member.objects):
+    if is_lookup and draft.schema.get(*member.objects):
         return Field(name, FieldType.LOOKUP, reference_to=tuple(member.objects))
     if earlier:
         serving = member.preferred & member.allowed or member.allowed
@@ -95,7 +95,7 @@ def _field(draft: Draft, sobject: SObjectType, member: OpenMember) -> Field | No
 
 def _link_children(draft: Draft, link: Link, fields: dict[str, dict[str, Field]]) -> bool:
     """Find the child's lookup that a list of children comes from. It must be the only one that can be it."""
-    child = draft.program.schema[link.target]
+    child = draft.schema[link.target]
     new = fields.setdefault(child.name, {})
     earlier = {each.name.lower(): each for each in child.fields if assumptions.is_assumed(child, each)}
     free = [each for each in (earlier | new).values() if not each.child_relationship]

@@ -8,8 +8,7 @@ from sqlglot import exp
 from sfsim import soql
 from sfsim.apex.inference.draft import Draft
 from sfsim.apex.inference.members import OpenMember, is_custom
-from sfsim.apex.runtime.data import field_type
-from sfsim.apex.types import BOOLEAN, DATETIME, DECIMAL, ID, NULL, STRING, TIME, Kind, Type
+from sfsim.apex.types import BOOLEAN, DATETIME, DECIMAL, ID, NULL, STRING, TIME, Kind, Type, field_type
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.ids import code_id
 from sfsim.schema.objects import SObjectType
@@ -68,10 +67,10 @@ class QueryUses:
     def check_other_names(self) -> None:
         """Raises what the checker raises for a name that is neither the org's nor open."""
         for text in self._unresolved:
-            soql.check(text, self._draft.program.schema)
+            soql.check(text, self._draft.schema)
 
     def _object(self, name: str) -> SObjectType | None:
-        sobject = self._draft.program.schema.get(name)
+        sobject = self._draft.schema.get(name)
         if sobject is None and not (self._is_dynamic and self._draft.may_be_optional(name)):
             sobject = self._draft.assume_object(name)
         if sobject is None:
@@ -106,7 +105,7 @@ class QueryUses:
         return None
 
     def _child(self, holder: Holder, name: str) -> Holder | None:
-        if isinstance(holder, SObjectType) and (child := self._draft.program.schema.child(holder, name)):
+        if isinstance(holder, SObjectType) and (child := self._draft.schema.child(holder, name)):
             return child.sobject
         if member := self._open(holder, name):
             member.is_list = True
@@ -135,7 +134,7 @@ class QueryUses:
         if not rest:
             return Value(field_type(field), ids_in(holder, field))
         is_plain = len(field.reference_to) == 1
-        return self._path(self._draft.program.schema.get(field.reference_to[0]), rest) if is_plain else None
+        return self._path(self._draft.schema.get(field.reference_to[0]), rest) if is_plain else None
 
     def _term(self, scope: "_Scope", node: exp.Expr) -> Value | None:
         if isinstance(node, exp.Column):

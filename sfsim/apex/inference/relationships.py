@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from sfsim.apex.inference.draft import Draft
 from sfsim.apex.inference.members import OpenMember, is_custom
 from sfsim.apex.inference.queries import Value, ids_in, note_comparison
-from sfsim.apex.runtime.data import field_type
-from sfsim.apex.types import sobject_type
+from sfsim.apex.types import field_type, sobject_type
 from sfsim.schema import unmodelled
 from sfsim.schema.assumptions import is_assumed
 from sfsim.schema.fields import FieldType
@@ -40,18 +39,18 @@ def find_links(draft: Draft) -> list[Link]:
         found = len(links)
         for (holder, _), member in list(draft.members.items()):
             if member.is_relationship and member not in links:
-                target = ways[way](draft, draft.program.schema[holder], member)
+                target = ways[way](draft, draft.schema[holder], member)
                 if target and _has_members(draft, target, member):
                     links[member] = Link(holder, member, target.name)
                     _settle(draft, links[member])
         way = 0 if len(links) > found else way + 1
     for link in links.values():  # for what was read through one after it was settled
-        _pass_on(draft, link.member, draft.program.schema[link.target])
+        _pass_on(draft, link.member, draft.schema[link.target])
     return list(links.values())
 
 
 def _settle(draft: Draft, link: Link) -> None:
-    schema = draft.program.schema
+    schema = draft.schema
     for each in link.member.alike:
         each.objects.add(link.target)
     if not link.member.is_list and (
@@ -63,7 +62,7 @@ def _settle(draft: Draft, link: Link) -> None:
 
 
 def _pass_on(draft: Draft, relationship: OpenMember, target: SObjectType) -> None:
-    schema = draft.program.schema
+    schema = draft.schema
     members, relationship.members = relationship.members, {}
     for used in members.values():
         parent, child = target.parent(used.name), schema.child(target, used.name)
@@ -80,11 +79,11 @@ def _pass_on(draft: Draft, relationship: OpenMember, target: SObjectType) -> Non
 
 def _only(draft: Draft, names: Iterable[str]) -> SObjectType | None:
     distinct = set(names)
-    return draft.program.schema.get(distinct.pop()) if len(distinct) == 1 else None
+    return draft.schema.get(distinct.pop()) if len(distinct) == 1 else None
 
 
 def _has(draft: Draft, sobject: SObjectType, name: str) -> bool:
-    return bool(sobject.field(name) or sobject.parent(name) or draft.program.schema.child(sobject, name))
+    return bool(sobject.field(name) or sobject.parent(name) or draft.schema.child(sobject, name))
 
 
 def _has_members(draft: Draft, sobject: SObjectType, relationship: OpenMember) -> bool:
@@ -116,7 +115,7 @@ def _by_evidence(draft: Draft, holder: SObjectType, relationship: OpenMember) ->
 def _by_name(draft: Draft, holder: SObjectType, relationship: OpenMember) -> SObjectType | None:
     """Primary_Contact__r is taken for a Contact, and Invoices__r for records of Invoice__c."""
     evidence = _evidence(draft, holder, relationship)
-    named = filter(None, map(draft.program.schema.get, _object_names(relationship)))
+    named = filter(None, map(draft.schema.get, _object_names(relationship)))
     fitting = (each for each in named if _has_members(draft, each, relationship))
     return next((each for each in fitting if not evidence or each.name in evidence), None)
 
@@ -138,7 +137,7 @@ def _by_members(draft: Draft, holder: SObjectType, relationship: OpenMember) -> 
     custom = [name for name in relationship.members if name.endswith("__c")]
     if not custom or _evidence(draft, holder, relationship):
         return None
-    schema = draft.program.schema
+    schema = draft.schema
     objects = {*(each.name for each in schema.own), *(name for name, _ in draft.members)}
     return _only(
         draft,
@@ -158,7 +157,7 @@ def _as_new_object(draft: Draft, holder: SObjectType, relationship: OpenMember) 
         return None
     name = f"{relationship.name.rpartition('__')[0]}__c"
     own = holder.field(lookup_name(relationship.name))
-    if draft.program.schema.get(name) or (own and not is_assumed(holder, own)):
+    if draft.schema.get(name) or (own and not is_assumed(holder, own)):
         return None
     if relationship.members.keys() & {"firstname", "lastname", "email", "isactive", "username", "profile"}:
         return None

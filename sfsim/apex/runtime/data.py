@@ -3,19 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from sfsim.apex import types
 from sfsim.apex.runtime.exceptions import ApexError, null_pointer
+from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, ApexSet, type_of
 from sfsim.apex.types import (
     AGGREGATE_RESULT,
-    OBJECT,
     SOBJECT,
-    STRING,
     EnumValue,
-    Type,
-    library_type,
     list_of,
     sobject_type,
 )
@@ -26,33 +22,10 @@ from sfsim.database.query.engine import CANNOT_PAGE, GROUPS_PER_PAGE
 from sfsim.errors import QueryException, TypeException
 from sfsim.records.record import Record
 from sfsim.schema.catalog import Child
-from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.values import coerce
 
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
-
-_FIELD_TYPES = {
-    **dict.fromkeys(TEXT_TYPES, types.STRING),
-    **dict.fromkeys(DECIMAL_TYPES, types.DECIMAL),
-    **dict.fromkeys(ID_TYPES, types.ID),
-    FieldType.CHECKBOX: types.BOOLEAN,
-    FieldType.INTEGER: types.INTEGER,
-    FieldType.DATE: types.DATE,
-    FieldType.DATETIME: types.DATETIME,
-    FieldType.TIME: types.TIME,
-    FieldType.BASE64: types.BLOB,
-    FieldType.ADDRESS: library_type("Address"),
-    FieldType.LOCATION: library_type("Location"),
-}
 _LOOP_ROWS = 200
-
-
-def field_type(field: Field) -> Type:
-    if field.id_list:
-        return list_of(STRING)
-    return OBJECT if field.any_type else _FIELD_TYPES[field.type]
 
 
 def new_record(sobject: SObjectType, *names_and_values: Any) -> Record:
@@ -69,14 +42,14 @@ def set_field(record: Record | None, name: str, value: Any) -> Any:
     return value
 
 
-def new_audited_record(rt: "Runtime", sobject: SObjectType, *names_and_values: Any) -> Record:
+def new_audited_record(rt: Runtime, sobject: SObjectType, *names_and_values: Any) -> Record:
     record, parts = Record(sobject), iter(names_and_values)
     for name in parts:
         set_audit_field(rt, record, name, next(parts))
     return record
 
 
-def set_audit_field(rt: "Runtime", record: Record | None, name: str, value: Any) -> Any:
+def set_audit_field(rt: Runtime, record: Record | None, name: str, value: Any) -> Any:
     """Any other field, and an audit field that the user may not set, is set in the usual way."""
     if (
         record is None
@@ -139,7 +112,7 @@ def bind_value(value: Any) -> Any:
     return value.name if isinstance(value, EnumValue) else value
 
 
-def query_rows(rt: "Runtime", text: str, binds: Mapping[str, Any], as_user: bool | None = None) -> Any:
+def query_rows(rt: Runtime, text: str, binds: Mapping[str, Any], as_user: bool | None = None) -> Any:
     """The records or, for COUNT(), the number. Records go on through `held` or `Paged`."""
     values = {name: bind_value(value) for name, value in binds.items()}
     result = rt.txn.query(text, values, rt.access(as_user))
@@ -149,7 +122,7 @@ def query_rows(rt: "Runtime", text: str, binds: Mapping[str, Any], as_user: bool
     return ApexList(list_of(row_type), result.records)
 
 
-def held(rt: "Runtime", rows: ApexList) -> ApexList:
+def held(rt: Runtime, rows: ApexList) -> ApexList:
     """Rows that come onto the heap all at once."""
     if rows:
         rt.hold(rows)
@@ -161,7 +134,7 @@ class Paged:
 
     __slots__ = ("_rows", "_rt")
 
-    def __init__(self, rt: "Runtime", rows: ApexList) -> None:
+    def __init__(self, rt: Runtime, rows: ApexList) -> None:
         if len(rows) > GROUPS_PER_PAGE and rows.type.args[0] is AGGREGATE_RESULT:
             raise QueryException(CANNOT_PAGE, code="EXCEEDED_ID_LIMIT")
         page_children(rows)
@@ -200,9 +173,7 @@ def records_of(value: Any) -> list[Record]:
     return list(records)
 
 
-def run_dml(
-    rt: "Runtime", operation: dml.Operation, value: Any, as_user: bool | None, key: str | None
-) -> None:
+def run_dml(rt: Runtime, operation: dml.Operation, value: Any, as_user: bool | None, key: str | None) -> None:
     dml.save(rt.txn, operation, records_of(value), dml.Options(access=rt.access(as_user), external_id=key))
 
 
@@ -212,5 +183,5 @@ def merged_ids(value: Any) -> list[str | None]:
     return [item if isinstance(item, str) else records_of(item)[0]["Id"] for item in items]
 
 
-def run_merge(rt: "Runtime", winner: Any, losers: Any, as_user: bool | None) -> None:
+def run_merge(rt: Runtime, winner: Any, losers: Any, as_user: bool | None) -> None:
     merge(rt.txn, records_of(winner)[0], merged_ids(losers), dml.Options(access=rt.access(as_user)))

@@ -1,7 +1,7 @@
 """Apex exceptions: as values that code can hold, and as Python errors on their way up."""
 
 import sys
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from sfsim.apex.registry import LIBRARY
 from sfsim.apex.runtime import frames
@@ -10,11 +10,8 @@ from sfsim.apex.types import EXCEPTION, INIT, Type, library_type, type_key
 from sfsim.errors import FailureKind, LimitException, NullPointerException, PlatformError
 from sfsim.limits.table import STACK_DEPTH_MAX
 
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
-
 _TOO_DEEP = f"Maximum stack depth reached: {STACK_DEPTH_MAX + 1}"
-_AURA_HANDLED = library_type("System.AuraHandledException")  # its constructor's text is for the page alone
+AURA_HANDLED = library_type("System.AuraHandledException")  # its constructor's text is for the page alone
 
 
 class ApexError(PlatformError):
@@ -65,21 +62,13 @@ def initialize(exception: ExceptionValue, *args: str | ExceptionValue | None) ->
     for argument in args:
         if isinstance(argument, ExceptionValue):
             exception.cause = argument
-        elif argument is not None and exception.type is not _AURA_HANDLED:
+        elif argument is not None and exception.type is not AURA_HANDLED:
             exception.message = argument
     lines = frames.stack_lines()
     while lines and lines[0][0].name.endswith(INIT) and exception.type.is_a(lines[0][0].owner.type):
         del lines[0]
     exception.locate(lines)
     return exception
-
-
-def new_exception(rt: "Runtime", of: Type, *args: str | ExceptionValue | None) -> ExceptionValue:
-    if of is _AURA_HANDLED and rt.test is None:  # reported
-        raise LimitException("Can only throw this exception type from VisualForce or Aura context")
-    exception = ExceptionValue(rt)
-    exception.library_type = of
-    return initialize(exception, *args)
 
 
 class Thrown(PlatformError):
@@ -93,7 +82,7 @@ class Thrown(PlatformError):
 
 
 def exception_value(
-    rt: "Runtime", error: PlatformError, lines: list[tuple[frames.Routine, int]]
+    rt: object, error: PlatformError, lines: list[tuple[frames.Routine, int]]
 ) -> ExceptionValue:
     if isinstance(error, Thrown):
         return error.value

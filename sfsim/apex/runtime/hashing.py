@@ -1,22 +1,20 @@
 """hashCode(), which is Java's for text, numbers and collections, and never depends on Python's hash seed."""
 
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sfsim.apex.runtime.operators import wrap_integer
+from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.text import text_of
 from sfsim.apex.runtime.utf16 import units
 from sfsim.apex.runtime.values import HASH_CODE, ApexSet, Instance
-
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
 
 
 def _combined(start: int, parts: Any) -> int:
     return wrap_integer(reduce(lambda total, part: (31 * total + part) % 2**32, parts, start))
 
 
-def hash_code(rt: "Runtime", value: Any) -> int:
+def hash_code(rt: Runtime, value: Any) -> int:
     if value is None:
         return 0
     if isinstance(value, bool):

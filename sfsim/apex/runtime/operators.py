@@ -5,20 +5,18 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from decimal import ROUND_HALF_EVEN, Context, Decimal, Inexact
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from sfsim.apex.registry import library_slot
 from sfsim.apex.runtime.data import Paged
 from sfsim.apex.runtime.exceptions import ApexError, null_pointer
+from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, Collection, Instance, Long, type_of
 from sfsim.apex.types import SOBJECT, Method, list_of
 from sfsim.database.transaction import QueryLocator
 from sfsim.errors import FinalException, ListException, Unsupported
 from sfsim.schema.ids import code_id
 from sfsim.schema.values import fold
-
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
 
 INTEGER_MIN, INTEGER_MAX = -(2**31), 2**31 - 1
 _DIGITS_MAX = 4_000
@@ -202,7 +200,7 @@ def once(earlier: object, value: Any) -> Any:
     return value
 
 
-def elements(rt: "Runtime", source: Any) -> Iterator[Any]:
+def elements(rt: Runtime, source: Any) -> Iterator[Any]:
     """What a for loop walks. A library object that can be walked is a Python iterable."""
     if source is None:
         null_pointer()
@@ -222,12 +220,12 @@ def elements(rt: "Runtime", source: Any) -> Iterator[Any]:
         yield from source
 
 
-def _walk(rt: "Runtime", iterator: Instance) -> Iterator[Any]:
+def _walk(rt: Runtime, iterator: Instance) -> Iterator[Any]:
     while getattr(iterator, _HAS_NEXT)(rt):
         yield getattr(iterator, _NEXT)(rt)
 
 
-def dispatch(rt: "Runtime", method: Method, receiver: Any, *args: Any) -> Any:
+def dispatch(rt: Runtime, method: Method, receiver: Any, *args: Any) -> Any:
     """Call a library method that the receiver's own class may implement or override."""
     if override := getattr(receiver, method.slot, None):
         return override(rt, *args)

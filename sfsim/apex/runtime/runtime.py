@@ -1,19 +1,26 @@
 """Running Apex in one transaction: its statics, and the metering of its CPU and heap."""
 
 import re
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
-from sfsim.apex.runtime.exceptions import ExceptionValue, as_platform_error, exception_value
+from sfsim.apex.runtime.exceptions import (
+    AURA_HANDLED,
+    ExceptionValue,
+    as_platform_error,
+    exception_value,
+    initialize,
+)
 from sfsim.apex.runtime.heap import reachable_bytes
 from sfsim.apex.runtime.values import Instance
+from sfsim.apex.types import Type
 from sfsim.database.access.permissions import Access, RunningUser
 from sfsim.database.observers import Mark
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach
-from sfsim.errors import PlatformError, TypeException, Unsupported
+from sfsim.errors import LimitException, PlatformError, TypeException, Unsupported
 from sfsim.limits.table import Limit
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.assumptions import assumption_of
@@ -21,9 +28,6 @@ from sfsim.schema.fields import Field
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import Unknown
 from sfsim.trace import Failure
-
-if TYPE_CHECKING:
-    from sfsim.apex.testing.running import RunningTest
 
 T = TypeVar("T")
 STATIC_INITIALIZER = "<static init>"
@@ -75,12 +79,13 @@ class Runtime:
         "_txn",
         "db",
         "depth",
+        "escaped",
         "fuel",
+        "in_test",
         "marks",
         "program",
         "scheduler",
         "statics",
-        "test",
     )
 
     def __init__(self, txn: Transaction, scheduler: Scheduler, program: Program) -> None:
@@ -88,7 +93,9 @@ class Runtime:
         self.scheduler = scheduler
         self.program = program
         self.statics = Statics(self)
-        self.test: RunningTest | None = None
+        self.in_test = False
+        # In a test, the errors that have ended its jobs. A test that catches one sees that error's fields.
+        self.escaped: dict[Failure, PlatformError] = {}
         self._library_state: dict[type, Any] = {}
         self.depth = 0
         self.marks: set[Mark] = set()  # for coverage: those that observers have not been given yet
@@ -150,7 +157,7 @@ class Runtime:
             self.reach(assumed)
 
     def enter_test_class(self) -> None:
-        if self.test is None:
+        if not self.in_test:
             raise TypeException("Cannot call test methods in non-test context")
 
     def identity_of(self, instance: Instance) -> int:
@@ -255,3 +262,11 @@ class Runtime:
         loses_work = error.kind.refuses_job or _LOSES_WORK.match(str(failure))
         if loses_work and failure not in self._txn.caught[-10:]:
             self._txn.caught.append(failure)
+
+
+def new_exception(rt: Runtime, of: Type, *args: str | ExceptionValue | None) -> ExceptionValue:
+    if of is AURA_HANDLED and not rt.in_test:  # reported
+        raise LimitException("Can only throw this exception type from VisualForce or Aura context")
+    exception = ExceptionValue(rt)
+    exception.library_type = of
+    return initialize(exception, *args)

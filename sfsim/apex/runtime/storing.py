@@ -1,15 +1,13 @@
 """What may go into a collection. A List<Account> stays one, even when it is held as a List<SObject>."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sfsim.apex.runtime.casts import converted, is_instance
+from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, ApexSet, type_of
 from sfsim.apex.types import ID, OBJECT, Type
 from sfsim.errors import TypeException
-
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
 
 ELEMENT_US = 0.05  # assumed: copying or comparing one element, in the platform's own code
 _BYTES_PER_ELEMENT = 4  # only to decide when the heap is measured again
@@ -25,11 +23,11 @@ def stored(value: Any, into: Type) -> Any:
     return converted(value, wanted)
 
 
-def charge_copy(rt: "Runtime", count: int) -> None:
+def charge_copy(rt: Runtime, count: int) -> None:
     rt.spend(count * ELEMENT_US)
     rt.allocate(count * _BYTES_PER_ELEMENT)
 
 
-def all_stored(rt: "Runtime", source: ApexList | ApexSet, into: Type) -> Collection[Any]:
+def all_stored(rt: Runtime, source: ApexList | ApexSet, into: Type) -> Collection[Any]:
     charge_copy(rt, len(source))
     return source if source.type.args == into.args else [stored(value, into) for value in source]

@@ -6,15 +6,13 @@ from decimal import Decimal
 from itertools import islice
 from math import isfinite, isnan
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sfsim.apex.runtime.exceptions import ExceptionValue
+from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined
 from sfsim.apex.runtime.values import TO_STRING, ApexMap, ApexSet, Collection, HeldId, Instance, Long
 from sfsim.records.record import Record
-
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
 
 _ELEMENTS_SHOWN = 10
 
@@ -45,7 +43,7 @@ _SCALARS: dict[type, Callable[[Any], str]] = {
 }
 
 
-def text_of(rt: "Runtime", value: Any, shown: set[int] | None = None) -> str:
+def text_of(rt: Runtime, value: Any, shown: set[int] | None = None) -> str:
     """A library object shows as its `str()`."""
     if scalar := _SCALARS.get(type(value)):
         return scalar(value)
@@ -54,7 +52,7 @@ def text_of(rt: "Runtime", value: Any, shown: set[int] | None = None) -> str:
     return plain_text(rt, value, shown)
 
 
-def plain_text(rt: "Runtime", value: Any, shown: set[int] | None = None) -> str:
+def plain_text(rt: Runtime, value: Any, shown: set[int] | None = None) -> str:
     """Without the value's own toString. `shown` has the objects and collections that are out already."""
     shown = set() if shown is None else shown
     if id(value) in shown:
@@ -113,7 +111,7 @@ def _in_order(entries: Iterable[Any], key_of: Callable[[Any], Any] = lambda key:
     return sorted(listed, key=key_of) if len(kinds) == 1 and kinds.issubset(_SCALARS) else listed
 
 
-def concatenate(rt: "Runtime", *values: Any) -> str:
+def concatenate(rt: Runtime, *values: Any) -> str:
     parts = [value if type(value) is str else text_of(rt, value) for value in values]
     length = sum(map(len, parts))
     rt.fuel -= length * rt.program.costs.character_steps

@@ -7,7 +7,7 @@ sObject is the database's Record.
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from sfsim.apex.registry import PYTHON_TYPES, library_slot
 from sfsim.apex.types import (
@@ -26,9 +26,6 @@ from sfsim.apex.types import (
 )
 from sfsim.errors import FinalException, Unsupported
 from sfsim.records.record import Record
-
-if TYPE_CHECKING:
-    from sfsim.apex.runtime.runtime import Runtime
 
 EQUALS = library_slot("Object", "equals", 1)
 HASH_CODE = library_slot("Object", "hashCode", 0)
@@ -202,7 +199,8 @@ class Instance:
     identity: int | None = None
     made_with: tuple[tuple[object, ...], object] | None = None  # a job's arguments, and its first state
 
-    def __init__(self, rt: "Runtime") -> None:
+    def __init__(self, rt: object) -> None:
+        """`rt` is the Runtime. It is kept only to be passed to the class's own equals and hashCode."""
         self.rt = rt
 
     @property

@@ -20,7 +20,6 @@ from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import Holder
 from sfsim.apex.stdlib.reflection import new_instance
-from sfsim.apex.testing.running import is_testing
 from sfsim.apex.types import Type
 from sfsim.errors import Unsupported
 from sfsim.scheduler.stored import restore, store_value
@@ -92,7 +91,7 @@ def _partition(rt: Runtime, kind: type[Partition], name: str | None) -> Partitio
 
 def _entries(rt: Runtime, partition: Partition) -> tuple[_Changes, Table[_Entry] | Mapping[str, _Entry]]:
     """This transaction's changes, and what the org holds. A test starts with an empty cache."""
-    if is_testing(rt):
+    if rt.in_test:
         return rt.state(_Changes), {}
     if isinstance(partition, SessionPartition):
         raise Unsupported("the session cache outside a test")
@@ -208,7 +207,7 @@ _OF_WHOLE: dict[str, Operation] = {
     "Long {}.getNumKeys()": lambda rt, partition: len(_keys(rt, partition)),
     "String {}.getName()": lambda rt, partition: partition.name,
     "Double {}.getCapacity()": _used_percent,
-    "Boolean {}.isAvailable()": lambda rt, partition: is_testing(rt) or partition.scope == "Org",
+    "Boolean {}.isAvailable()": lambda rt, partition: rt.in_test or partition.scope == "Org",
 }
 
 

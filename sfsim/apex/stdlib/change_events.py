@@ -1,9 +1,9 @@
 """Change Data Capture."""
 
+from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import declare_holder
-from sfsim.apex.testing.running import running_test
 from sfsim.scheduler.change_events import ChangeEventHeader
 
 declare_holder(

@@ -9,6 +9,7 @@ from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database.results import SaveResult
 from sfsim.apex.stdlib.database.saving import overloads, results_for
+from sfsim.apex.types import WorkKind
 from sfsim.scheduler.events import Delivery
 
 
@@ -27,7 +28,7 @@ declare("EventBus.TriggerContext", python=TriggerContext)
 apex("static EventBus.TriggerContext EventBus.TriggerContext.currentContext()")(lambda: TriggerContext())
 
 
-@apex(*overloads("EventBus.publish", "Database.SaveResult", "SObject"))
+@apex(*overloads("EventBus.publish", "Database.SaveResult", "SObject"), work=WorkKind.SAVE)
 def publish(rt: Runtime, events: Any) -> Any:
     records = records_of(events)
     results = rt.scheduler.events.publish(rt.txn, records)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex, declare, declare_interface, library_slot
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import Instance
 from sfsim.apex.stdlib.identifiers import Version
-from sfsim.apex.testing.running import running_test
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from sfsim.apex.runtime import frames
 from sfsim.apex.runtime.exceptions import ApexError, null_argument
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.apex.testing.running import is_testing
-from sfsim.apex.types import EnumValue
+from sfsim.apex.types import EnumValue, WorkKind
 from sfsim.errors import AsyncException
 from sfsim.limits.table import Context
 from sfsim.scheduler.chunks import DEFAULT_SIZE
@@ -70,37 +69,41 @@ _QUIDDITY = declare_enum(
 )
 
 
-@apex("static Id Database.executeBatch(Object)", cpu_us=_SUBMIT_US)
-@apex("static Id Database.executeBatch(Object, Integer)", cpu_us=_SUBMIT_US)
+@apex("static Id Database.executeBatch(Object)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex("static Id Database.executeBatch(Object, Integer)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
 def execute_batch(rt: Runtime, job: object, size: int = DEFAULT_SIZE) -> str:
     # The guide allows a test five batches, but NPSP's released tests submit more.
     job_id = rt.scheduler.batches.submit(rt.txn, _job(job), size)
-    if is_testing(rt):  # reported: a test, which never commits, finds its job Queued
+    if rt.in_test:  # reported: a test, which never commits, finds its job Queued
         rt.scheduler.batches.admit(rt.txn.now_ms)
     return job_id
 
 
-@apex("static String System.schedule(String, String?, Object)", cpu_us=_SUBMIT_US)
+@apex("static String System.schedule(String, String?, Object)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
 def schedule(rt: Runtime, name: str, expression: str, job: object) -> str:
     return rt.scheduler.schedules.schedule(rt.txn, name, expression, _job(job))
 
 
-@apex("static String System.scheduleBatch(Object, String, Integer)", cpu_us=_SUBMIT_US)
-@apex("static String System.scheduleBatch(Object, String, Integer, Integer)", cpu_us=_SUBMIT_US)
+@apex("static String System.scheduleBatch(Object, String, Integer)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex(
+    "static String System.scheduleBatch(Object, String, Integer, Integer)",
+    cpu_us=_SUBMIT_US,
+    work=WorkKind.ENQUEUE,
+)
 def schedule_batch(rt: Runtime, job: object, name: str, minutes: int, size: int = DEFAULT_SIZE) -> str:
     return rt.scheduler.schedules.schedule_batch(rt.txn, _job(job), name, minutes, size)
 
 
-@apex("static Id System.enqueueJob(Object)", cpu_us=_SUBMIT_US)
-@apex("static Id System.enqueueJob(Object, Integer?)", cpu_us=_SUBMIT_US)
+@apex("static Id System.enqueueJob(Object)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex("static Id System.enqueueJob(Object, Integer?)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
 def enqueue_job(rt: Runtime, job: object, delay_minutes: int | None = None) -> str:
     return enqueue_with_options(rt, job, AsyncOptions(minimum_queueable_delay_in_minutes=delay_minutes))
 
 
-@apex("static Id System.enqueueJob(Object, AsyncOptions?)", cpu_us=_SUBMIT_US)
+@apex("static Id System.enqueueJob(Object, AsyncOptions?)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
 def enqueue_with_options(rt: Runtime, job: object, given: AsyncOptions | None) -> str:
     txn, given = rt.txn, given or AsyncOptions()
-    if is_testing(rt) and txn.origin.context is Context.QUEUEABLE and not has_max_stack_depth(rt):
+    if rt.in_test and txn.origin.context is Context.QUEUEABLE and not has_max_stack_depth(rt):
         raise AsyncException(
             "Maximum stack depth has been reached.",
             fix="to chain jobs in a test, start the first with AsyncOptions.MaximumQueueableStackDepth",
@@ -166,7 +169,7 @@ def current_request(rt: Runtime) -> Request:
 
 def _quiddity(rt: Runtime) -> str:
     context = rt.txn.origin.context
-    if is_testing(rt):
+    if rt.in_test:
         return "RUNTEST_SYNC"
     if context.is_batch:
         return "BATCH_APEX"

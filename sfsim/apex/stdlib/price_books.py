@@ -1,8 +1,8 @@
 """The standard price book in a test."""
 
+from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.testing.running import running_test
 from sfsim.database.price_books import standard_book_id
 
 

@@ -4,16 +4,15 @@ from typing import Any
 
 from sfsim.apex import arguments
 from sfsim.apex.classes import UserClass
-from sfsim.apex.code import APEX_FILES
 from sfsim.apex.compiler.link import python_class
 from sfsim.apex.conversions import assignable
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime import frames
-from sfsim.apex.runtime.exceptions import new_exception
-from sfsim.apex.runtime.runtime import Runtime
+from sfsim.apex.runtime.runtime import Runtime, new_exception
 from sfsim.apex.runtime.values import COLLECTIONS
 from sfsim.apex.stdlib.describes.lookups import check_no_object
 from sfsim.apex.stdlib.describes.tokens import ObjectToken
+from sfsim.apex.stored_files import APEX_FILES
 from sfsim.apex.types import EXCEPTION, OBJECT, Kind, MissingClass, Type, library_type
 from sfsim.database.code import Interface
 from sfsim.database.code import full_name as class_name

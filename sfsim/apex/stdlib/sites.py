@@ -4,7 +4,6 @@ from sfsim.apex.registry import apex, declare, declare_exception
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.pages.references import PageReference
-from sfsim.apex.testing.running import is_testing
 from sfsim.errors import Unsupported
 from sfsim.schema.values import EMAIL
 
@@ -52,7 +51,7 @@ def _declare_action(signature: str, answer: object) -> None:
 
     @apex(f"static {signature}")
     def act(rt: Runtime, *_: object) -> object:
-        if not is_testing(rt) or rt.user.row.get("UserType") == "Guest":
+        if not rt.in_test or rt.user.row.get("UserType") == "Guest":
             raise Unsupported(f"{name} acts for a visitor of a site, and sfsim serves no site")
         return answer
 

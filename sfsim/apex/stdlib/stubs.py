@@ -10,7 +10,6 @@ from sfsim.apex.registry import apex, declare_interface, library_slot
 from sfsim.apex.runtime.casts import STUB_SUFFIX, cast
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import TO_STRING, ApexList, Instance
-from sfsim.apex.testing.running import is_testing
 from sfsim.apex.types import OBJECT, STRING, TYPE, VOID, Kind, Method, Type, TypeInfo, list_of
 from sfsim.errors import TypeException
 
@@ -24,7 +23,7 @@ _HANDLE = library_slot("StubProvider", "handleMethodCall", 6)
 @apex("static Object Test.createStub(Type, StubProvider)", cpu_us=100)  # assumed
 def create_stub(rt: Runtime, of: Type, provider: Instance) -> Instance:
     """No constructor runs, so the stub's fields are null."""
-    if not is_testing(rt):
+    if not rt.in_test:
         raise TypeException("Test.createStub() can only be invoked from a test")
     if not isinstance(of.info, UserClass) or of.kind is Kind.ENUM:
         raise TypeException("Test.createStub() can only be called with classes in the current namespace")

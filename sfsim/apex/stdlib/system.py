@@ -4,7 +4,6 @@ from sfsim.apex.registry import apex, declare, declare_enum, declare_interface
 from sfsim.apex.runtime.hashing import hash_code
 from sfsim.apex.runtime.operators import equal
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.testing.running import is_testing
 from sfsim.apex.types import EnumValue
 from sfsim.database.currencies import Currencies
 from sfsim.schema.features import Feature
@@ -75,5 +74,5 @@ def session_id(rt: Runtime) -> str | None:
     """It has the platform's form, and opens nothing. The Automated Process user has none."""
     if rt.user.id == rt.db.automated_process_id:
         return None
-    token = "ApexTestSession" if is_testing(rt) else f"sfsim.{rt.user.id}"  # reported
+    token = "ApexTestSession" if rt.in_test else f"sfsim.{rt.user.id}"  # reported
     return f"{rt.db.organization['Id'][:15]}!{token}"

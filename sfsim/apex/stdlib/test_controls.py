@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.operators import checked_id
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import Instance
 from sfsim.apex.stdlib.holders import Holder
-from sfsim.apex.testing.running import is_testing, running_test
 from sfsim.database import dml
 from sfsim.database.access.permission_set_groups import recalculate
 from sfsim.database.access.permissions import SYSTEM_MODE
@@ -41,7 +41,7 @@ class ActingAs:
 
 declare("System.Test")
 declare("EventBus.TestBroker", python=TestBroker)
-apex("static Boolean Test.isRunningTest()")(is_testing)
+apex("static Boolean Test.isRunningTest()")(lambda rt: rt.in_test)
 
 
 @apex("static void Test.startTest()")

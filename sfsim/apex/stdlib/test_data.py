@@ -3,12 +3,12 @@
 import csv
 from io import StringIO
 
+from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.describes.tokens import ObjectToken
-from sfsim.apex.testing.running import running_test
 from sfsim.apex.types import list_of, sobject_type
 from sfsim.database import dml
 from sfsim.database.components import component_row

@@ -9,12 +9,12 @@ from itertools import chain, groupby
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.link import python_class
+from sfsim.apex.current_test import RunningTest
 from sfsim.apex.machine import Machine
 from sfsim.apex.program import Program
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.syntax.salvage import test_names
 from sfsim.apex.testing.results import Outcome, TestResult
-from sfsim.apex.testing.running import RunningTest
 from sfsim.apex.types import Method, MissingClass
 from sfsim.database.access.permissions import Access
 from sfsim.database.code import Unit
@@ -283,7 +283,7 @@ def _run(machine: Machine, owner: UserClass, method: Method) -> Exception | None
     txn = Transaction(machine.db, machine.db.admin_id)
     txn.sessionless = True
     machine.shared = rt = Runtime(txn, machine.scheduler, machine.program)
-    rt.test = test = RunningTest(rt, txn)
+    test = RunningTest(rt, txn)
     unit = Unit(owner.name, Access(owner.shares_as_entry_point, owner.checks_permissions))
     try:
         with txn.running(), txn.inside(unit):

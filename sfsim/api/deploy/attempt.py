@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sfsim.apex.code import ApexCode, FileRow
+from sfsim.apex.code import ApexCode
+from sfsim.apex.stored_files import FileRow
 from sfsim.apex.testing.results import Outcome, TestResult
 from sfsim.apex.testing.runner import run_tests
 from sfsim.api.deploy.archive import unpack

@@ -1,15 +1,15 @@
 """The actions that send something: emails, email alerts, notifications and Chatter posts."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from sfsim.database.dml import Operation
 from sfsim.errors import Unsupported
 from sfsim.flows import statements
-from sfsim.flows.apex_interface import Action, Arguments
+from sfsim.flows.actions.registry import named_action, one_by_one, standard_action
 from sfsim.flows.interview import Session
-from sfsim.flows.values import BOOLEAN, TEXT, Fault, Type
+from sfsim.flows.library import Action, FlowLibrary
+from sfsim.flows.values import BOOLEAN, TEXT, Arguments, Fault, Type
 from sfsim.messaging import notifications, outbox
 from sfsim.messaging.merge_fields import MergeFields
 from sfsim.records.record import Record
@@ -28,20 +28,7 @@ _ADDRESS_LISTS = {
 
 
 def _inputs(of: Type, names: str) -> dict[str, Type]:
-    return dict.fromkeys(names.lower().split(), of)
-
-
-def _one_by_one(
-    send: Callable[[Session, Arguments], None], session: Session, requests: Sequence[Arguments]
-) -> list[Arguments | Fault]:
-    results: list[Arguments | Fault] = []
-    for request in requests:
-        try:
-            send(session, request)
-            results.append({})
-        except Fault as fault:
-            results.append(fault)
-    return results
+    return dict.fromkeys(names.split(), of)
 
 
 def _addresses(request: Arguments, names: Sequence[str]) -> list[str]:
@@ -70,7 +57,20 @@ def _content(session: Session, request: Arguments) -> tuple[str | None, str | No
     )
 
 
-def _send_email(session: Session, request: Arguments) -> None:
+@standard_action(
+    "emailSimple",
+    _inputs(TEXT.collection, " ".join(name for names in _ADDRESS_LISTS.values() for name in names))
+    | _inputs(
+        TEXT, "emailSubject emailBody senderType senderAddress recipientId relatedRecordId emailTemplateId"
+    )
+    | _inputs(TEXT, "composeEmailContent")
+    | _inputs(
+        BOOLEAN,
+        "sendRichBody useLineBreaks logEmailOnSend addThreadingTokenToBody addThreadingTokenToSubject",
+    ),
+)
+@one_by_one
+def send_email(session: Session, request: Arguments) -> None:
     txn, db = session.txn, session.txn.db
     to, cc, bcc = (_addresses(request, names) for names in _ADDRESS_LISTS.values())
     if address := session.store.find(to_id(request.get("recipientid") or "")).get("Email"):
@@ -92,30 +92,24 @@ def _send_email(session: Session, request: Arguments) -> None:
     outbox.send(db, outbox.Email(txn.now_ms, sender, to, cc, bcc, *_content(session, request), []), 0)
 
 
-SEND_EMAIL = Action(
-    partial(_one_by_one, _send_email),
-    _inputs(TEXT.collection, " ".join(name for names in _ADDRESS_LISTS.values() for name in names))
-    | _inputs(
-        TEXT, "emailSubject emailBody senderType senderAddress recipientId relatedRecordId emailTemplateId"
-    )
-    | _inputs(TEXT, "composeEmailContent")
-    | _inputs(
-        BOOLEAN,
-        "sendRichBody useLineBreaks logEmailOnSend addThreadingTokenToBody addThreadingTokenToSubject",
-    ),
-)
-
-
-def email_alert(name: str) -> Action:
+@named_action("emailAlert")
+def email_alert(library: FlowLibrary, name: str, package: str) -> Action:
     def send(session: Session, request: Arguments) -> None:
         if not (row := session.txn.db.store.find(to_id(request["sobjectrowid"]))):
             raise Fault("Invalid parameter value for: SObjectRowId")
         send_alert(session.txn, name, row)
 
-    return Action(partial(_one_by_one, send), _inputs(TEXT, "SObjectRowId"), required=["SObjectRowId"])
+    return Action.of(one_by_one(send), _inputs(TEXT, "SObjectRowId"), {}, required=["SObjectRowId"])
 
 
-def _notify(session: Session, request: Arguments) -> None:
+@standard_action(
+    "customNotificationAction",
+    _inputs(TEXT, "customNotifTypeId customNotifTypeName title body targetId targetPageRef senderId")
+    | _inputs(TEXT.collection, "recipientIds"),
+    required=["customNotifTypeId", "recipientIds", "title", "body"],
+)
+@one_by_one
+def send_notification(session: Session, request: Arguments) -> None:
     recipients = [to_id(each or "") or "" for each in request["recipientids"]]
     if not (recipients and all(recipients)) or len(recipients) > _NOTIFIED_MAX:
         raise Fault("Invalid parameter value for: recipientIds")
@@ -135,14 +129,6 @@ def _type_name(session: Session, given: str) -> str:
     return type_id
 
 
-SEND_NOTIFICATION = Action(
-    partial(_one_by_one, _notify),
-    _inputs(TEXT, "customNotifTypeId customNotifTypeName title body targetId targetPageRef senderId")
-    | _inputs(TEXT.collection, "recipientIds"),
-    required=["customNotifTypeId", "recipientIds", "title", "body"],
-)
-
-
 def _feed_parent(session: Session, request: Arguments) -> str | None:
     """A record's Id, a username or a group's name."""
     given = request["subjectnameorid"]
@@ -159,19 +145,16 @@ def _feed_parent(session: Session, request: Arguments) -> str | None:
     return str(rows[0]["Id"])
 
 
-def _post(session: Session, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
+@standard_action(
+    "chatterPost",
+    _inputs(TEXT, "text subjectNameOrId type communityId visibility"),
+    outputs={"feedItemId": TEXT},
+    required=["text", "subjectNameOrId"],
+)
+def post_to_chatter(session: Session, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
     sobject = session.store.schema["FeedItem"]
     posts = [
         Record(sobject, {"ParentId": _feed_parent(session, each), "Body": each["text"]}) for each in requests
     ]
     faults = statements.save(session, Operation.INSERT, {index: [post] for index, post in enumerate(posts)})
     return [faults.get(index) or {"feeditemid": post["Id"]} for index, post in enumerate(posts)]
-
-
-POST_TO_CHATTER = Action(
-    _post,
-    _inputs(TEXT, "text subjectNameOrId type communityId visibility"),
-    {"feeditemid": TEXT},
-    {"feeditemid": "feedItemId"},
-    required=["text", "subjectNameOrId"],
-)

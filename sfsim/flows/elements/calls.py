@@ -7,11 +7,11 @@ from typing import NoReturn
 
 from sfsim.errors import InputError, LocatedError, Unsupported, did_you_mean
 from sfsim.flows.actions import find_action
-from sfsim.flows.actions.flows import called_flow, new_interview
-from sfsim.flows.apex_interface import Action, Arguments
+from sfsim.flows.engine import new_interview
 from sfsim.flows.interview import Faults, Getter, Interview, Session, Setter, Subflow, Together, Variable
+from sfsim.flows.library import Action
 from sfsim.flows.references import Names
-from sfsim.flows.values import Fault, Type
+from sfsim.flows.values import Arguments, Fault, Type
 from sfsim.schema.flow_definitions import Part
 
 _SINGLE_OUTPUT = (
@@ -51,8 +51,8 @@ def _outputs(names: Names, part: Part, tag: str, types: Mapping[str, Type]) -> l
 
 
 def _subflow_variables(names: Names, part: Part) -> Mapping[str, Variable]:
-    stored = called_flow(names.library, part.required("flowName"), names.shapes.package)
-    return names.library.declared(stored).flow.variables
+    stored = names.library.require(part.required("flowName"), names.shapes.package)
+    return names.library.variables(stored)
 
 
 def _subflow_outputs(names: Names, part: Part) -> dict[str, Type]:
@@ -65,7 +65,7 @@ def declare_subflow_outputs(names: Names, part: Part) -> None:
 
 def subflow(names: Names, part: Part) -> Subflow:
     library = names.library
-    stored = called_flow(library, part.required("flowName"), names.shapes.package)
+    stored = library.require(part.required("flowName"), names.shapes.package)
     given = [each for each in part.parts("inputAssignments") if each.part("value")]
     inputs = [(each.required("name").lower(), names.value(each.part("value")).get) for each in given]
     outputs = _outputs(names, part, "outputAssignments", _subflow_outputs(names, part))

@@ -5,7 +5,6 @@ from typing import Any
 from sfsim.errors import Unsupported
 from sfsim.flows import paths
 from sfsim.flows.conditions import comparable, conditions
-from sfsim.flows.formulas import formula
 from sfsim.flows.interview import Alone, Getter, Interview
 from sfsim.flows.paths import Value
 from sfsim.flows.references import Names
@@ -44,7 +43,7 @@ def _filter(names: Names, part: Part, source: Value) -> Alone:
     by_formula = part.text("formula") and (
         part.text("conditionLogic").lower().startswith("formula") or not part.parts("conditions")
     )
-    passes = formula(names, part.text("formula"), BOOLEAN).get if by_formula else conditions(names, part)
+    passes = names.formula(part.text("formula"), BOOLEAN).get if by_formula else conditions(names, part)
 
     def run(interview: Interview) -> None:
         kept = []

@@ -2,7 +2,7 @@
 
 from sfsim.errors import RowError
 from sfsim.flows.conditions import conditions, newly_met
-from sfsim.flows.elements.connectors import connector
+from sfsim.flows.connectors import connector
 from sfsim.flows.interview import Alone, Interview
 from sfsim.flows.references import Names
 from sfsim.flows.values import BOOLEAN, TEXT, Type

@@ -15,10 +15,10 @@ from sfsim.clock import from_ms
 from sfsim.database.stored_flows import job_name
 from sfsim.errors import Unsupported
 from sfsim.flows import engine
-from sfsim.flows.code import WAIT
 from sfsim.flows.conditions import conditions
-from sfsim.flows.elements.connectors import connector
+from sfsim.flows.connectors import connector
 from sfsim.flows.interview import Alone, Flow, Getter, Interview, Session, Setter, Test
+from sfsim.flows.later import WAIT
 from sfsim.flows.later.batches import for_record, give_up, raise_failures
 from sfsim.flows.later.offsets import offset_ms, unit_named
 from sfsim.flows.paths import field_reader
@@ -148,7 +148,7 @@ def _pause(interview: Interview, alarms: list[_Alarm]) -> None:
         "interview": store_interview(interview),
         "version": _version(flow),
     }
-    session.flows.scheduler.waiting.put(
+    session.scheduler.waiting.put(
         session.txn,
         WAIT,
         job_name(flow.stored),
@@ -162,7 +162,7 @@ def _pause(interview: Interview, alarms: list[_Alarm]) -> None:
 
 def cancel_waits(interview: Interview) -> None:
     """After a process has run for a record."""
-    flow, queue = interview.flow, interview.session.flows.scheduler.waiting
+    flow, queue = interview.flow, interview.session.scheduler.waiting
     for name in interview.get(_CANCELLED_WAITS) or ():
         queue.cancel(WAIT, job_name(flow.stored), name.lower(), interview[flow.record].get("Id"))
 
@@ -172,7 +172,7 @@ def follow_record(session: Session, flow: Flow, entry: Waiting) -> None:
     alarms = [_Alarm(*each) for each in restore(session.txn, entry["data"])["alarms"]]
     if any(each.field for each in alarms):
         due_ms = min(_due_ms(Interview(session, flow), each) for each in alarms)
-        session.flows.scheduler.waiting.move(session.txn, entry, due_ms)
+        session.scheduler.waiting.move(session.txn, entry, due_ms)
 
 
 def resume_waits(session: Session, flow: Flow, entries: Sequence[Waiting]) -> None:
@@ -195,7 +195,7 @@ def resume_waits(session: Session, flow: Flow, entries: Sequence[Waiting]) -> No
 
 
 def _resumed(session: Session, flow: Flow, element: Wait, state: dict[str, Any]) -> Interview:
-    interview = restore_interview(session, state["interview"])
+    interview = restore_interview(session, flow, state["interview"])
     if flow.trigger is Trigger.PROCESS:  # documented: scheduled actions see the record as it is now
         interview.update(for_record(session, flow, interview[flow.record].get("Id")) or ())
     try:

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from sfsim.apex.classes import ApexFile
-from sfsim.apex.code import ApexCode, FileRow
+from sfsim.apex.code import ApexCode
 from sfsim.apex.sources import NewFile, install_sources
+from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.source import Source
 from sfsim.apex.triggers import APEX_TRIGGER
 from sfsim.database.code import full_name

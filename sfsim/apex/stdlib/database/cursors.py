@@ -11,7 +11,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.database.queries import dynamic, locate
 from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.apex.types import list_of, sobject_type
+from sfsim.apex.types import WorkKind, list_of, sobject_type
 from sfsim.database.access.permissions import Access
 from sfsim.database.rolling_count import RollingCount
 from sfsim.database.transaction import QueryLocator, Transaction
@@ -102,13 +102,13 @@ def _read(rt: Runtime, kept: _KeptCursor, ids: Sequence[str]) -> ApexList:
     return held(rt, ApexList(list_of(sobject_type(sobject.name)), records))
 
 
-@apex(*dynamic("Database.Cursor", "getCursor"))
+@apex(*dynamic("Database.Cursor", "getCursor"), work=WorkKind.QUERY)
 def get_cursor(rt: Runtime, text: str, *options: object) -> Cursor:
     rt.txn.meter.charge(Limit.CURSORS)
     return Cursor(*_keep(rt, locate(rt, text, options, Limit.CURSOR_ROWS), allowances.CURSORS))
 
 
-@apex(*dynamic("Database.PaginationCursor", "getPaginationCursor"))
+@apex(*dynamic("Database.PaginationCursor", "getPaginationCursor"), work=WorkKind.QUERY)
 def get_pagination_cursor(rt: Runtime, text: str, *options: object) -> PaginationCursor:
     rt.txn.meter.charge(Limit.PAGINATION_CURSORS)
     return PaginationCursor(
@@ -121,7 +121,7 @@ def get_num_records(cursor: Cursor) -> int:
     return cursor.size
 
 
-@apex("List<SObject> Database.Cursor.fetch(Integer, Integer)")
+@apex("List<SObject> Database.Cursor.fetch(Integer, Integer)", work=WorkKind.QUERY)
 def fetch(rt: Runtime, cursor: Cursor, position: int, count: int) -> ApexList:
     kept = _open(rt, cursor, position, count)
     if position + count > cursor.size:  # reported
@@ -130,7 +130,7 @@ def fetch(rt: Runtime, cursor: Cursor, position: int, count: int) -> ApexList:
     return _read(rt, kept, kept["ids"][position : position + count])
 
 
-@apex("Database.CursorFetchResult Database.PaginationCursor.fetchPage(Integer, Integer)")
+@apex("Database.CursorFetchResult Database.PaginationCursor.fetchPage(Integer, Integer)", work=WorkKind.QUERY)
 def fetch_page(rt: Runtime, cursor: Cursor, start: int, size: int) -> Page:
     """Deleted rows are skipped, and later ones fill the page."""
     kept, end = _open(rt, cursor, start, size), start

@@ -8,6 +8,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database import results
 from sfsim.apex.stdlib.database.saving import dml_options, overloads
 from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.types import WorkKind
 from sfsim.database.dml import conversion_checks
 from sfsim.database.dml.converting import convert_leads
 from sfsim.database.dml.merging import merge
@@ -63,7 +64,10 @@ for _level in ("", ", AccessLevel"):
             apex(
                 f"static Database.MergeResult Database.merge(SObject, {_loser}{_rest}{_level})",
                 f"static List<Database.MergeResult> Database.merge(SObject, List<{_loser}>{_rest}{_level})",
+                work=WorkKind.SAVE,
             )(_merge)
     for _rest in ("", ", Boolean", ", Database.DMLOptions"):
         _result, _request = "Database.LeadConvertResult", "Database.LeadConvert"
-        apex(*overloads("Database.convertLead", _result, _request, _rest + _level))(_convert)
+        apex(*overloads("Database.convertLead", _result, _request, _rest + _level), work=WorkKind.SAVE)(
+            _convert
+        )

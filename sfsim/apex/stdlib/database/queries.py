@@ -11,6 +11,7 @@ from sfsim.apex.runtime.heap import OffHeap
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.collections.iterators import ListIterator
+from sfsim.apex.types import WorkKind
 from sfsim.database.transaction import QueryLocator
 from sfsim.errors import QueryException, TypeException
 from sfsim.limits.table import Limit
@@ -83,7 +84,7 @@ def _from_map(given: Mapping[str | None, Any], names: tuple[str, ...]) -> dict[s
     return {name: given[keys[name.lower()]] for name in names}
 
 
-@apex(*dynamic("List<SObject>", "query"), gives_rows=True)
+@apex(*dynamic("List<SObject>", "query"), gives_rows=True, work=WorkKind.QUERY)
 def query(rt: Runtime, text: str, *options: object) -> ApexList:
     kind, binds = _prepare(rt, text, options)
     if kind is ResultKind.COUNT:
@@ -92,7 +93,7 @@ def query(rt: Runtime, text: str, *options: object) -> ApexList:
     return rows
 
 
-@apex(*dynamic("Integer", "countQuery"))
+@apex(*dynamic("Integer", "countQuery"), work=WorkKind.QUERY)
 def count_query(rt: Runtime, text: str, *options: object) -> int:
     kind, binds = _prepare(rt, text, options)
     if kind is not ResultKind.COUNT:
@@ -105,13 +106,21 @@ def locate(rt: Runtime, text: str, options: tuple[object, ...], limit: Limit) ->
     return rt.txn.locate(text, binds, rt.access(as_user(options)), limit)
 
 
-@apex(*dynamic("Database.QueryLocator", "getQueryLocator"))
+@apex(*dynamic("Database.QueryLocator", "getQueryLocator"), work=WorkKind.QUERY)
 def get_query_locator(rt: Runtime, text: str, *options: object) -> QueryLocator:
     return locate(rt, text, options, Limit.LOCATOR_ROWS)
 
 
-@apex("static Database.QueryLocator Database.getQueryLocator(List<SObject>)", takes_query=True)
-@apex("static Database.QueryLocator Database.getQueryLocator(List<SObject>, AccessLevel)", takes_query=True)
+@apex(
+    "static Database.QueryLocator Database.getQueryLocator(List<SObject>)",
+    takes_query=True,
+    work=WorkKind.QUERY,
+)
+@apex(
+    "static Database.QueryLocator Database.getQueryLocator(List<SObject>, AccessLevel)",
+    takes_query=True,
+    work=WorkKind.QUERY,
+)
 def locate_inline(rt: Runtime, inline: object, *options: object) -> QueryLocator:
     if not isinstance(inline, InlineQuery):
         raise TypeException("Argument must be an inline query")

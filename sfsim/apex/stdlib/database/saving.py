@@ -11,6 +11,7 @@ from sfsim.apex.stdlib.database import results
 from sfsim.apex.stdlib.database.queries import AccessLevel, as_user, option
 from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
 from sfsim.apex.stdlib.versions import is_before
+from sfsim.apex.types import WorkKind
 from sfsim.database import dml
 from sfsim.database.transaction import Savepoint
 from sfsim.errors import TypeException
@@ -126,13 +127,13 @@ for _operation, (_kind, _subjects, _rests) in _METHODS.items():
     for _subject in _subjects:
         for _rest in (rest + level for rest in _rests for level in ("", ", AccessLevel")):
             _method = f"Database.{_operation.lower()}"
-            apex(*overloads(_method, f"Database.{_kind.__name__}", _subject, _rest))(
+            apex(*overloads(_method, f"Database.{_kind.__name__}", _subject, _rest), work=WorkKind.SAVE)(
                 _saving(_operation, _kind)
             )
 
 
-@apex(*overloads("Database.emptyRecycleBin", "Database.EmptyRecycleBinResult", "SObject"))
-@apex("static List<Database.EmptyRecycleBinResult> Database.emptyRecycleBin(List<Id>)")
+@apex(*overloads("Database.emptyRecycleBin", "Database.EmptyRecycleBinResult", "SObject"), work=WorkKind.SAVE)
+@apex("static List<Database.EmptyRecycleBinResult> Database.emptyRecycleBin(List<Id>)", work=WorkKind.SAVE)
 def empty_recycle_bin(rt: Runtime, given: Any) -> Any:
     ids = [dict.get(record, "Id") or "" for record in records_from(rt, given)]
     return results_for(given, results.EmptyRecycleBinResult, dml.empty_recycle_bin(rt.txn, ids))

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
-from sfsim.apex.code import APEX_NAMESPACES
 from sfsim.apex.stdlib.collections.caseless import CaselessMap
+from sfsim.apex.stored_files import APEX_NAMESPACES
 from sfsim.apex.types import Type
 from sfsim.database.database import Database
 from sfsim.database.unknowns import reach

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, partial
 
+from sfsim.apex.finders import computed, finds
 from sfsim.apex.program import Program
-from sfsim.apex.registry import apex, computed, declare, finds
+from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexMap

@@ -6,7 +6,6 @@ from typing import Any
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.link import python_class
 from sfsim.apex.registry import apex
-from sfsim.apex.runtime.data import field_type
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.operators import INTEGER_MAX, INTEGER_MIN
@@ -28,6 +27,7 @@ from sfsim.apex.types import (
     STRING,
     Kind,
     Type,
+    field_type,
     list_of,
     map_of,
     sobject_type,

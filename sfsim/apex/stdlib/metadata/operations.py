@@ -15,7 +15,6 @@ from sfsim.apex.stdlib.metadata.components import (
     DeployMessage,
     DeployResult,
 )
-from sfsim.apex.testing.running import is_testing
 from sfsim.apex.types import EnumValue
 from sfsim.errors import AsyncException, Unsupported
 from sfsim.scheduler.metadata_deployments import MetadataRecord, Outcome
@@ -47,7 +46,7 @@ def get_callback_job_id(context: CallbackContext | Instance) -> str | None:
 
 @apex("static Id Metadata.Operations.enqueueDeployment(Metadata.DeployContainer, Metadata.DeployCallback?)")
 def enqueue_deployment(rt: Runtime, container: DeployContainer, callback: Instance | None) -> str:
-    if is_testing(rt):
+    if rt.in_test:
         raise AsyncException("Metadata cannot be deployed from within a test")  # reported
     records = [_as_record(component) for component in container.metadata]
     return rt.scheduler.metadata_deployments.enqueue(rt.txn, records, callback)

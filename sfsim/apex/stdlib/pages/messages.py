@@ -6,7 +6,6 @@ from sfsim.apex.registry import apex, declare, declare_enum
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.apex.testing.running import is_testing
 from sfsim.apex.types import EnumValue
 from sfsim.errors import DmlException, FinalException, PlatformError
 
@@ -64,7 +63,7 @@ def new_message(
 
 @apex("static void ApexPages.addMessage(ApexPages.Message)")
 def add_message(rt: Runtime, message: Message) -> None:
-    if not is_testing(rt):
+    if not rt.in_test:
         raise FinalException("ApexPages.addMessage can only be called from a Visualforce page")
     if message not in (messages := get_messages(rt)):
         messages.append(message)

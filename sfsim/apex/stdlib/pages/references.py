@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, urlencode
 
+from sfsim.apex.current_test import running_test
+from sfsim.apex.finders import computed, finds
 from sfsim.apex.program import Program
-from sfsim.apex.registry import apex, computed, declare, finds
+from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexMap
 from sfsim.apex.stdlib.collections.caseless import CaselessMap
 from sfsim.apex.stdlib.holders import Holder, declare_holder
 from sfsim.apex.stdlib.versions import is_before
-from sfsim.apex.testing.running import is_testing, running_test
 from sfsim.apex.types import STRING, Type, Variable, map_of
 from sfsim.errors import InvalidParameterValueException, Unsupported
 from sfsim.records.record import Record
@@ -124,7 +125,7 @@ def set_cookies(page: PageReference, cookies: list[Cookie | None]) -> None:
 
 @apex("Blob PageReference.getContent()", "Blob PageReference.getContentAsPDF()")
 def get_content(rt: Runtime, page: PageReference) -> bytes:
-    if is_testing(rt) and not is_before(_CONTENT_IS_A_CALLOUT_FROM):  # reported
+    if rt.in_test and not is_before(_CONTENT_IS_A_CALLOUT_FROM):  # reported
         message = "Methods defined as TestMethod do not support getContent call"
         raise ApexError("System.VisualforceException", message)
     raise Unsupported(f"the content of {page.path} needs Visualforce, which sfsim does not render")
@@ -133,7 +134,7 @@ def get_content(rt: Runtime, page: PageReference) -> bytes:
 @apex("static PageReference ApexPages.currentPage()", "static PageReference System.currentPageReference()")
 def current_page(rt: Runtime) -> PageReference | None:
     """Only a test has one."""
-    return rt.state(_Request).page if is_testing(rt) else None
+    return rt.state(_Request).page if rt.in_test else None
 
 
 @apex("static void Test.setCurrentPage(PageReference)")

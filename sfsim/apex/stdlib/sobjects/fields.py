@@ -5,12 +5,12 @@ from typing import Any
 from sfsim.apex.conversions import assignable
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.casts import CONVERTERS
-from sfsim.apex.runtime.data import children, field_type
+from sfsim.apex.runtime.data import children
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, ApexMap, HeldId, type_of, unmarked
 from sfsim.apex.stdlib.describes.tokens import FieldToken
-from sfsim.apex.types import OBJECT, STRING, map_of
+from sfsim.apex.types import OBJECT, STRING, field_type, map_of
 from sfsim.errors import FinalException, SObjectException
 from sfsim.records.record import Record
 from sfsim.scheduler.change_events import HEADER

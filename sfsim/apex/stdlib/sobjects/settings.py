@@ -1,7 +1,8 @@
 """Custom settings, custom metadata and labels. They come from a cache, and cost no query."""
 
+from sfsim.apex.finders import computed, finds
 from sfsim.apex.program import Program
-from sfsim.apex.registry import apex, computed, declare, finds
+from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.operators import checked_id
 from sfsim.apex.runtime.runtime import Runtime

@@ -6,13 +6,13 @@ from http import HTTPStatus
 from typing import Any
 
 from sfsim import callouts
+from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex, declare, declare_interface, library_slot
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import type_of
 from sfsim.apex.stdlib.web.messages import HttpRequest, HttpResponse, set_body
 from sfsim.apex.stdlib.web.resource_mocks import respond
-from sfsim.apex.testing.running import is_testing, running_test
-from sfsim.apex.types import Type
+from sfsim.apex.types import Type, WorkKind
 from sfsim.errors import CalloutException, TypeException
 from sfsim.limits.table import Limit
 from sfsim.schema.unknowns import Unknown, assumed
@@ -43,10 +43,10 @@ def set_mock(rt: Runtime, interface: Type, mock: Any) -> None:
     rt.state(_Mocks)[interface] = mock
 
 
-@apex("HttpResponse Http.send(HttpRequest)", cpu_us=500)  # assumed
+@apex("HttpResponse Http.send(HttpRequest)", cpu_us=500, work=WorkKind.CALLOUT)  # assumed
 def send(rt: Runtime, _: Http, request: HttpRequest) -> HttpResponse | None:
     _check_size(rt, len(request.body))
-    response = _ask_mock_class(rt, request) if is_testing(rt) else ask_org(rt, request)
+    response = _ask_mock_class(rt, request) if rt.in_test else ask_org(rt, request)
     for observer in rt.db.observers if response else ():
         assert response
         body = response.body.decode(errors="replace")

@@ -14,8 +14,7 @@ from sfsim.apex.stdlib.web.messages import HttpRequest, get_body
 from sfsim.apex.stdlib.web.sending import ask_org, mock_for
 from sfsim.apex.stdlib.xml.documents import Document, load
 from sfsim.apex.stdlib.xml.nodes import Node
-from sfsim.apex.testing.running import is_testing
-from sfsim.apex.types import LIST, Kind, Type
+from sfsim.apex.types import LIST, Kind, Type, WorkKind
 from sfsim.errors import CalloutException, PlatformError, Unsupported
 
 _NIL = ("nil", "http://www.w3.org/2001/XMLSchema-instance")
@@ -30,12 +29,16 @@ _MOCK = declare_interface(
 )
 
 
-@apex("static void WebServiceCallout.invoke(Object, Object, Object, List<String>)", cpu_us=500)  # assumed
+@apex(
+    "static void WebServiceCallout.invoke(Object, Object, Object, List<String>)",
+    cpu_us=500,
+    work=WorkKind.CALLOUT,
+)  # assumed
 def invoke(rt: Runtime, stub: Any, request: Any, responses: Any, details: list[str]) -> None:
     if len(details) != _DETAILS or not isinstance(stub, Instance) or not isinstance(responses, ApexMap):
         raise Unsupported("WebServiceCallout.invoke with other arguments than WSDL2Apex generates")
     endpoint, action, _, request_name, namespace, name, type_name = details
-    if is_testing(rt):
+    if rt.in_test:
         do_invoke = getattr(mock_for(rt, _MOCK, "Web service"), _DO_INVOKE)
         do_invoke(rt, stub, request, responses, endpoint, action, request_name, namespace, name, type_name)
         return

@@ -7,9 +7,9 @@ from sfsim.clock import from_ms
 from sfsim.database.stored_flows import job_name
 from sfsim.errors import InputError
 from sfsim.flows import engine
-from sfsim.flows.code import SCHEDULED_PATH
-from sfsim.flows.elements.connectors import connector
+from sfsim.flows.connectors import connector
 from sfsim.flows.interview import RECORD, Flow, Interview, LaterPath, Session
+from sfsim.flows.later import SCHEDULED_PATH
 from sfsim.flows.later.batches import for_record, give_up, raise_failures
 from sfsim.flows.later.offsets import UNITS, offset_ms, unit_named
 from sfsim.flows.references import Names
@@ -50,7 +50,7 @@ def later_path(names: Names, part: Part) -> LaterPath:
 def queue_paths(interview: Interview) -> None:
     """Its record has met the entry conditions."""
     session, flow = interview.session, interview.flow
-    queue, record_id = session.flows.scheduler.waiting, interview[flow.record].get("Id")
+    queue, record_id = session.scheduler.waiting, interview[flow.record].get("Id")
     for path in flow.later_paths.values():
         which = SCHEDULED_PATH, job_name(flow.stored), path.name
         if path.due_ms is None:  # Each save gets a run of its own.
@@ -62,7 +62,7 @@ def queue_paths(interview: Interview) -> None:
 
 def follow_record(session: Session, flow: Flow, entry: Waiting) -> None:
     """The record has been updated. Assumed: only a flow that runs on update cancels its paths."""
-    path, queue = flow.later_paths.get(entry["part"]), session.flows.scheduler.waiting
+    path, queue = flow.later_paths.get(entry["part"]), session.scheduler.waiting
     if not (path and path.due_ms) or (interview := for_record(session, flow, entry["record"])) is None:
         return
     still_applies = "update" not in flow.stored["operations"] or flow.still_applies(interview)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from sfsim.database.stored_flows import job_name
 from sfsim.database.transaction import Transaction
 from sfsim.flows import engine
-from sfsim.flows.code import Flows
-from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.interview import Flow, Interview
 from sfsim.flows.later.batches import for_record, goes_without, raise_failures
+from sfsim.flows.org_flows import OrgFlows
 from sfsim.flows.values import Fault
 from sfsim.schema.flow_definitions import Part, StoredFlow
 
@@ -15,7 +15,7 @@ _ASYNC_LIMITS_FROM = 61  # reported
 
 
 class ScheduledFlow:
-    def __init__(self, flows: Flows, stored: StoredFlow) -> None:
+    def __init__(self, flows: OrgFlows, stored: StoredFlow) -> None:
         self.name = job_name(stored)
         self._flows = flows
         self._stored = stored
@@ -47,14 +47,14 @@ class ScheduledFlow:
             return None
         txn.meter.place = self._flow.start_place
         try:
-            return self._flow.selects(Interview(Session(self._flows, txn), self._flow))
+            return self._flow.selects(Interview(self._flows.session(txn), self._flow))
         except Fault as fault:
             raise engine.FlowException(str(fault)) from None
 
     def run(self, txn: Transaction, ids: Sequence[str]) -> None:
         if goes_without(txn, self._stored):
             return
-        session, flow = Session(self._flows, txn), self._flow
+        session, flow = self._flows.session(txn), self._flow
         txn.allows_callouts = False  # documented: only after a wait
         made = {key: for_record(session, flow, key) if key else Interview(session, flow) for key in ids}
         interviews = {key: each for key, each in made.items() if each is not None}

@@ -5,28 +5,27 @@ from contextlib import suppress
 
 from sfsim.database.dml.save import Save
 from sfsim.database.transaction import Transaction
-from sfsim.flows.code import SCHEDULED_PATH, WAIT, Flows
-from sfsim.flows.interview import Session
-from sfsim.flows.later import paths, waits
+from sfsim.flows.later import SCHEDULED_PATH, WAIT, scheduled_paths, waits
 from sfsim.flows.later.batches import give_up, goes_without
+from sfsim.flows.org_flows import OrgFlows
 from sfsim.flows.values import Fault
 from sfsim.scheduler.waiting import Waiting
 
-_RUN = {SCHEDULED_PATH: paths.run_paths, WAIT: waits.resume_waits}
-_FOLLOW = {SCHEDULED_PATH: paths.follow_record, WAIT: waits.follow_record}
+_RUN = {SCHEDULED_PATH: scheduled_paths.run_paths, WAIT: waits.resume_waits}
+_FOLLOW = {SCHEDULED_PATH: scheduled_paths.follow_record, WAIT: waits.follow_record}
 
 
-def run_due(flows: Flows, txn: Transaction, entries: Sequence[Waiting]) -> None:
-    session, stored = Session(flows, txn), flows.named(entries[0]["name"])
+def run_due(flows: OrgFlows, txn: Transaction, entries: Sequence[Waiting]) -> None:
+    session, stored = flows.session(txn), flows.named(entries[0]["name"])
     if stored is None:
         give_up(session, entries, "the flow has been removed")
     elif not goes_without(txn, stored):
         _RUN[entries[0]["kind"]](session, flows.library.flow(stored), entries)
 
 
-def follow_records(flows: Flows, save: Save) -> None:
+def follow_records(flows: OrgFlows, save: Save) -> None:
     """Move or cancel what waits for the records that this save has updated."""
-    session, queue = Session(flows, save.txn), flows.scheduler.waiting
+    session, queue = flows.session(save.txn), flows.scheduler.waiting
     for change in save.passing:
         for entry in queue.for_record(change.old["Id"]):
             if entry["kind"] in _FOLLOW and (stored := flows.named(entry["name"])):

@@ -7,11 +7,11 @@ from sfsim.apex.failures import exception_of
 from sfsim.apex.runtime.exceptions import Thrown
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.database.transaction import Transaction
-from sfsim.errors import FinalException, PlatformError, TypeException, Unsupported
+from sfsim.errors import FinalException, TypeException, Unsupported
 from sfsim.limits.meter import Meter
 from sfsim.scheduler.events import DELIVER
 from sfsim.scheduler.jobs import UnexpectedException
-from sfsim.trace import Failure, TransactionTrace
+from sfsim.trace import TransactionTrace
 
 _EVENTS_MAX = 500
 _STEPS_MAX = 2_000
@@ -42,8 +42,7 @@ class RunningTest:
         self._stopped = False
         self._done = set(rt.scheduler.schedules.pending)  # the subjects that are not to run (again)
         self._steps = 0
-        # What has ended a transaction. A test that catches its job's exception sees that one's fields.
-        self.escaped: dict[Failure, PlatformError] = {}
+        rt.in_test, rt.state(_Current).test = True, self
         rt.scheduler.events.allocation = _OwnEvents()
         rt.scheduler.jobs.needs_active_users = False
 
@@ -177,7 +176,7 @@ class RunningTest:
         """A job's exception reaches the test, and the jobs that were still waiting never run."""
         for failure in filter(None, (trace.failure for trace in traces)):
             self._done.update(self._jobs())
-            error = self.escaped.get(failure)
+            error = self._rt.escaped.get(failure)
             if isinstance(error, Thrown):
                 raise Thrown(error.value)
             exception = exception_of(self._rt, failure)
@@ -185,12 +184,12 @@ class RunningTest:
             raise Thrown(exception)
 
 
-def is_testing(rt: Runtime) -> bool:
-    return rt.test is not None
+class _Current:
+    test: RunningTest | None = None
 
 
 def running_test(rt: Runtime, call: str) -> RunningTest:
     """For a call that only tests may make."""
-    if rt.test is None:
+    if (test := rt.state(_Current).test) is None:
         raise TypeException(f"{call} can only be used within a test method")
-    return rt.test
+    return test
