@@ -72,7 +72,7 @@ def load_in_duckdb(rows: int) -> Cost:
 
 
 def count(rows: int) -> Cost:
-    return command("query", "SELECT COUNT() FROM Wide__c", *_wide_org(rows), shows=f"{rows:,}")
+    return command("query", "SELECT COUNT() FROM Wide__c", *_wide_org(rows), shows=str(rows))
 
 
 def count_in_duckdb(rows: int) -> Cost:
@@ -132,7 +132,8 @@ def _export(path: Path, sql: str) -> None:
 
 def _duckdb(sql: str) -> None:
     """In a process of its own: a command that this process starts would inherit its peak memory."""
-    subprocess.run([sys.executable, "-c", "import duckdb, sys; duckdb.execute(sys.argv[1])", sql], check=True)
+    program = "import duckdb, sys; duckdb.execute('SET enable_progress_bar = false; ' + sys.argv[1])"
+    subprocess.run([sys.executable, "-c", program, sql], check=True)
 
 
 def _new_org(name: str) -> tuple[str, str]:
