@@ -84,7 +84,7 @@ def _migrate(
     rows = table  # read now, while the file's columns still match the object
     changes: dict[str, Row] = {}
     for old in earlier.stored_fields:
-        if (new := sobject.field(old.name)) == old:
+        if (new := sobject.field(old.name)) == old or (new and _is_only_wider(old, new)):
             continue
         with problems.noted(places.get(f"{sobject.name}.{new.name}" if new else sobject.name)):
             values = {key: row[old.name] for key, row in rows.items() if old.name in row}
@@ -102,6 +102,12 @@ def _migrate(
                 changes.setdefault(key, {}).setdefault(field.name, False)
     for key, values in changes.items():
         table.change(key, **values)
+
+
+def _is_only_wider(old: Field, new: Field) -> bool:
+    """Every value stays as it is then, so a large table need not be read."""
+    is_wider = new.length >= old.length and new.precision >= old.precision
+    return is_wider and replace(old, length=new.length, precision=new.precision) == new
 
 
 def _carried(title: str, old: Field, new: Field | None, values: dict[str, Any]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """One block of a recipe, checked against the org's schema. It makes values, and stores nothing."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain, repeat, starmap
 from random import Random
 from typing import Any
 
-from sfsim.data.generate.columns import Column, value_column, with_share
+from sfsim.data.generate.columns import Column, in_slices, value_column, with_shares
 from sfsim.data.generate.parents import BlockIds, Parents, field_named
 from sfsim.data.generate.recipe import BlockSpec, ValueSpec
 from sfsim.data.generate.stand_ins import stand_ins
@@ -16,8 +18,9 @@ from sfsim.schema.objects import AUDIT_FIELDS, ObjectKind, SObjectType
 from sfsim.store.table import Row
 from sfsim.yamlfile import Document, KeyPath
 
-MAX_ROWS = 5_000_000
+MAX_ROWS = 20_000_000
 _AUDIT_NAMES = frozenset(field.name for field in AUDIT_FIELDS)
+_Families = Callable[[Random], Iterator[tuple[str, int]]]  # draws each parent's number of children
 
 
 def check_size(rows: float) -> None:
@@ -28,6 +31,10 @@ def check_size(rows: float) -> None:
 def _mean_total(parents: int, spec: ValueSpec) -> int:
     ends = spec.per_parent or [0]
     return parents * sum(ends) // len(ends)
+
+
+def _each_child(families: _Families, random: Random) -> Iterator[str]:
+    return chain.from_iterable(starmap(repeat, families(random)))
 
 
 class Block:
@@ -90,17 +97,16 @@ class Block:
         """The fields that the recipe sets, nulls included. `done` rows of this block were made before."""
         seed = random.random()
         # A generator for each field, so that changing one field in a recipe leaves the others as they were.
-        randoms = {name: Random(f"{seed}/{name}") for name in self._specs}
-        columns = {name: self._fan_out(name, randoms[name], made) for name in self._fanned}
-        numbers = range(first, first + max([count, *map(len, columns.values())]))
+        seeds = {name: f"{seed}/{name}" for name in self._specs}
+        fanned = {name: self._fan_out(name, made) for name in self._fanned}
+        sizes = (sum(size for _, size in families(Random(seeds[name]))) for name, families in fanned.items())
+        numbers = range(first, first + max([count, *sizes]))
         if not self._specs or not numbers:
             return ({} for _ in numbers)
-        for name, spec in self._specs.items():
-            with self.blamed(name):
-                values = columns.get(name) or self._column(name, randoms[name], numbers, made, done)
-            if spec.skew:
-                values = with_share(values, min(values), spec.skew, randoms[name])
-            columns[name] = with_share(values, None, spec.nulls, randoms[name])
+        columns = {}
+        for name in dict.fromkeys([*fanned, *self._specs]):
+            draw = partial(_each_child, fanned[name]) if name in fanned else self._draw(name, numbers, made, done)
+            columns[name] = with_shares(draw, seeds[name], self._specs[name], len(numbers))
         return (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
 
     def _add(self, field: Field, key: str, spec: ValueSpec, earlier: Mapping[str, SObjectType]) -> None:
@@ -123,19 +129,32 @@ class Block:
         else:
             self._sources[field.name] = Parents.of(self._db, field, spec, earlier)
 
-    def _column(self, name: str, random: Random, numbers: range, made: BlockIds, done: int) -> list[Any]:
+    def _draw(self, name: str, numbers: range, made: BlockIds, done: int) -> Callable[[Random], Iterator[Any]]:
+        """Gives a function that makes the field's values, a slice at a time."""
         source = self._sources[name]
-        if isinstance(source, Parents):
-            return random.choices(self._parent_ids(name, made), k=len(numbers))
-        return source(random, numbers, done)
+        with self.blamed(name):
+            parents = self._parent_ids(name, made) if isinstance(source, Parents) else ()
 
-    def _fan_out(self, name: str, random: Random, made: BlockIds) -> list[Any]:
+        def slice_of(random: Random, some: range) -> list[Any]:
+            if isinstance(source, Parents):
+                return random.choices(parents, k=len(some))
+            with self.blamed(name):
+                return source(random, some, done + some.start - numbers.start)
+
+        return lambda random: chain.from_iterable(slice_of(random, some) for some in in_slices(numbers))
+
+    def _fan_out(self, name: str, made: BlockIds) -> _Families:
         ends = self._specs[name].per_parent or []
         with self.blamed(name):
             parents = self._parent_ids(name, made)
             check_size(_mean_total(len(parents), self._specs[name]))
-        counts = random.choices(range(min(ends), max(ends) + 1), k=len(parents))
-        return [parent for parent, count in zip(parents, counts, strict=True) for _ in range(count)]
+
+        def families(random: Random) -> Iterator[tuple[str, int]]:
+            sizes = range(min(ends), max(ends) + 1)
+            drawn = (random.choices(sizes, k=len(some)) for some in in_slices(range(len(parents))))
+            return zip(parents, chain.from_iterable(drawn), strict=True)
+
+        return families
 
     def _parent_ids(self, name: str, made: BlockIds) -> Sequence[str]:
         parents = self._sources[name]

@@ -1,6 +1,8 @@
 """Columns: each makes one field's values for many rows at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from copy import copy
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from random import Random
@@ -12,6 +14,8 @@ from sfsim.database.database import Database
 from sfsim.errors import InputError
 from sfsim.schema.fields import DECIMAL_TYPES, Field, FieldType
 
+ROWS_AT_ONCE = 5_000
+_VALUES_KEPT = 50_000  # of one field
 Column = Callable[[Random, range, int], list[Any]]  # from the rows' numbers, and how many were made before
 
 
@@ -39,9 +43,34 @@ def value_column(db: Database, field: Field, spec: ValueSpec) -> Column:
     return column
 
 
-def with_share(values: list[Any], value: object, share: float, random: Random) -> list[Any]:
+def in_slices(numbers: range) -> Iterator[range]:
+    return (numbers[start : start + ROWS_AT_ONCE] for start in range(0, len(numbers), ROWS_AT_ONCE))
+
+
+def with_shares(draw: Callable[[Random], Iterator[Any]], seed: str, spec: ValueSpec, count: int) -> Iterator[Any]:
+    """The values that `draw` makes, with the field's skew and nulls."""
+    random = Random(seed)
+    values = draw(random)
+    if not (spec.skew or spec.nulls):
+        return values
+    # The shares take the random numbers that follow the values' own. Many values are drawn twice for that,
+    # as they cannot be kept.
+    first_pass: Iterable[Any] = values
+    if count <= _VALUES_KEPT:
+        values = iter(first_pass := list(values))
+    else:
+        values = draw(Random(seed))
+    if spec.skew:
+        lowest = min(first_pass)
+        values = _with_share(values, lowest, spec.skew, copy(random))
+        first_pass = (random.random() for _ in range(count if spec.nulls else 0))
+    deque(first_pass, maxlen=0)
+    return _with_share(values, None, spec.nulls, random) if spec.nulls else values
+
+
+def _with_share(values: Iterator[Any], value: object, share: float, random: Random) -> Iterator[Any]:
     """The values, with about this share of them replaced."""
-    return [value if random.random() < share else kept for kept in values] if share else values
+    return (value if random.random() < share else kept for kept in values)
 
 
 def _check(db: Database, field: Field, value: Any) -> None:

@@ -1,7 +1,8 @@
 """The rows that a lookup field may point at."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import Any
 
 from sfsim.data.generate.literals import literal
@@ -9,8 +10,9 @@ from sfsim.data.generate.recipe import ValueSpec
 from sfsim.database.database import Database
 from sfsim.errors import InputError, did_you_mean
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.objects import SObjectType
+from sfsim.schema.objects import ID, SObjectType
 
+IDS_IN_MEMORY = 2_000_000  # of one block or object, which take 170 MB
 BlockIds = Mapping[str, Sequence[str]]  # the rows that each named block has made
 
 
@@ -39,10 +41,23 @@ class Parents:
 
     def ids(self, db: Database, made: BlockIds) -> Sequence[str]:
         rows = db.store.table(self.sobject.name)
-        ids = made[self.block] if self.block else sorted(rows.keys() - {db.automated_process_id})
-        for name, value in self.where.items():
-            ids = [key for key in ids if rows[key].get(name) == value]
-        return ids
+        if self.block and not self.where:
+            return made[self.block]
+        ids = iter(made[self.block]) if self.block else _in_order(db, self.sobject)
+        wanted = self.where.items()
+        return id_list(db, (key for key in ids if all(rows[key].get(n) == v for n, v in wanted)) if wanted else ids)
+
+
+def _in_order(db: Database, sobject: SObjectType) -> Iterator[str]:
+    table, left_out = db.store.table(sobject.name), db.automated_process_id
+    keys = sorted(table) if len(table) <= IDS_IN_MEMORY else db.store.as_base(sobject, []).sorted(ID, False).ids
+    return (key for key in keys if key != left_out)
+
+
+def id_list(db: Database, ids: Iterator[str]) -> Sequence[str]:
+    """A long one is on disk, where it takes ten times as long to pick from."""
+    first = list(islice(ids, IDS_IN_MEMORY + 1))
+    return first if len(first) <= IDS_IN_MEMORY else db.store.scratch.sequence(chain(first, ids))
 
 
 def field_named(sobject: SObjectType, name: str) -> Field:

@@ -1,6 +1,6 @@
 """Rows that the org has already, such as record types, and that an export then brings with real Ids."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,12 +17,14 @@ _Identity = Callable[[Row], object]
 def replacing_namesakes(store: Store, notes: list[str]) -> Iterator[None]:
     """The rows that the block adds replace their namesakes: exported records point at the real Ids."""
     identities = {each.name: found for each, _ in store.objects_with_rows() if (found := _identity_of(each))}
-    earlier = {name: set(store.table(name)) for name in identities}
+    before = {name: (store.table(name).version, store.table(name).fork([])) for name in identities}
     yield
     for name, identity in identities.items():
-        table = store.table(name)
-        new_ids = _ids_by(identity, table, table.keys() - earlier[name])
-        old_ids = _ids_by(identity, table, earlier[name]) if new_ids else {}
+        table, (version, earlier) = store.table(name), before[name]
+        if table.version == version:
+            continue
+        new_ids = _ids_by(identity, table, (key for key in table if key not in earlier))
+        old_ids = _ids_by(identity, table, earlier) if new_ids else {}
         if moved := {old_ids[key]: new_id for key, new_id in new_ids.items() if key in old_ids}:
             _replace(store, store.schema[name], moved)
             notes.append(f"Loaded {name} rows took the place of those of the same name: {len(moved):,}.")
@@ -38,7 +40,7 @@ def _developer_name(row: Row) -> str | None:
     return f"{row.get('SobjectType')}.{row['DeveloperName']}".lower() if "DeveloperName" in row else None
 
 
-def _ids_by(identity: _Identity, table: Table, ids: set[str]) -> dict[object, str]:
+def _ids_by(identity: _Identity, table: Table, ids: Iterable[str]) -> dict[object, str]:
     return {key: row["Id"] for row in table.get_many(sorted(ids)) if (key := identity(row)) is not None}
 
 
@@ -56,3 +58,4 @@ def _replace(store: Store, sobject: SObjectType, moved: dict[str, str]) -> None:
         for table, field in holders:
             for key in sorted(table.index(field).find(old_id)):
                 table.change(key, **{field: new_id})
+                store.condense_undo_log()

@@ -58,8 +58,8 @@ def link_waiting_fields(store: Store, notes: list[str]) -> None:
     for sobject in store.schema.own:
         for field in sobject.fields:
             if field.type is FieldType.ID and field.inferred:
-                ids = {row.get(field.name, "")[:3] for row in store.table(sobject.name).scan()} - {""}
-                if parents := _parents(store.schema, ids):
+                rows = store.table(sobject.name).scan()
+                if parents := _parents(store.schema, (row[field.name][:3] for row in rows if field.name in row)):
                     lookup = replace(field, type=FieldType.LOOKUP, reference_to=parents)
                     apply_objects(store, [store.schema[sobject.name].with_fields([lookup])])
                     notes.append(f"{sobject.name}.{field.name} now looks up {' or '.join(parents)}.")
@@ -110,9 +110,14 @@ def _is_id(text: str) -> bool:
     return bool(to_id(text)) and (text.startswith(NO_ID) or ("00" in text[3:] and not text.isdigit()))
 
 
-def _parents(schema: Schema, prefixes: set[str]) -> tuple[str, ...]:
-    owners = [schema.of_id(prefix) for prefix in prefixes]
-    return tuple(sorted({owner.name for owner in owners if owner})) if all(owners) else ()
+def _parents(schema: Schema, prefixes: Iterable[str]) -> tuple[str, ...]:
+    """None at all if one is unknown, which usually shows at once."""
+    names = set()
+    for prefix in prefixes:
+        if (owner := schema.of_id(prefix)) is None:
+            return ()
+        names.add(owner.name)
+    return tuple(sorted(names))
 
 
 def _scale(texts: Iterable[str]) -> int | None:

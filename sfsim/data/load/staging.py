@@ -19,7 +19,8 @@ SMALL_SHEET = 20_000  # This many stay in memory in any case, as DuckDB would be
 CHARACTERS_PER_CELL = 50
 SEPARATOR = "\x01"
 _QUOTE = "\x02"
-_PIECE_BYTES = 32_000_000
+# After each piece DuckDB compresses the table's last group of rows anew, so a piece should fill a group.
+_PIECE_ROWS, _PIECE_BYTES = 122_880, 500_000_000
 _BYTES_PER_CHARACTER = 4
 _LINE_BYTES = 1_000_000  # DuckDB's buffers are a multiple of the longest line that it is to expect.
 _CELLS_AT_ONCE = 4_000_000
@@ -48,7 +49,7 @@ class Staging:
         self._width = width
         self._files = (scratch.folder / f"{uuid4().hex}.rows" for _ in count())
         self._file = next(self._files)
-        self._bytes = self._longest = 0  # in the piece that is being written
+        self._rows = self._bytes = self._longest = 0  # in the piece that is being written
         self._thread = ThreadPoolExecutor(1)
         self._reading: Future[None] | None = None
 
@@ -66,7 +67,8 @@ class Staging:
             self._bytes += stream.write(text.encode(errors="replace"))
         self._longest = max(self._longest, *map(len, texts))
         self._table.size += len(rows)
-        if self._bytes > _PIECE_BYTES:
+        self._rows += len(rows)
+        if self._rows >= _PIECE_ROWS or self._bytes > _PIECE_BYTES:
             self._hand_over()
 
     def columns(self, cells: int) -> tuple[Staged, list[Staged]]:
@@ -85,7 +87,8 @@ class Staging:
         if self._bytes:
             self._wait()
             self._reading = self._thread.submit(self._read, self._file, self._longest)
-            self._file, self._bytes, self._longest = next(self._files), 0, 0
+            self._file = next(self._files)
+            self._rows = self._bytes = self._longest = 0
 
     def _wait(self) -> None:
         if self._reading:
