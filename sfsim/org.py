@@ -200,8 +200,7 @@ class Org:
         *,
         strict: bool = False,
     ) -> Plan:
-        """Plan a deployment: the jobs that block it, the firings its window would miss, and the Apex to run.
-        """
+        """Plan a deployment: the jobs that block it, the firings its window would miss, and the Apex to run."""
         copy = self.fork()
         return plan(
             copy.apex,
@@ -236,8 +235,7 @@ class Org:
         post_copy: str | None = None,
         template: Sequence[str] | str = (),
     ) -> "RefreshPlan":
-        """List what a real refresh would lose, and write an Apex class that runs `post_copy` and restores it.
-        """
+        """List what a real refresh would lose, and write an Apex class that runs `post_copy` and restores it."""
         from sfsim.runbook.refresh_plan import plan_refresh
 
         return plan_refresh(self.fork(), name, kind, _object_names(template), post_copy)

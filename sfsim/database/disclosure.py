@@ -77,8 +77,7 @@ def assumed_data(assumed: Iterable[Unknown]) -> list[dict[str, str]]:
 
 
 def assumed_sentences(assumed: Iterable[Unknown]) -> Iterator[str]:
-    """Yield one sentence for each kind of assumption, because a partial project can lack hundreds of fields.
-    """
+    """Yield one sentence for each kind of assumption, because a partial project can lack hundreds of fields."""
     groups: dict[tuple[str, str], list[str]] = {}
     for each in assumed:
         name = f"{each.name} ({each.detail})" if each.detail else each.name

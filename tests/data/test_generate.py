@@ -212,7 +212,7 @@ def test_includes(org, recipe, tmp_path):
         ("object: AsyncApexJob, count: 1", "cannot be generated"),
         ("object: Account", "either a count or"),
         ("object: Account, count: -1", "count: Input should be greater than or equal to 0"),
-        ("object: Account, count: 1000000000", "more than 5,000,000 rows"),
+        ("object: Account, count: 1000000000", "more than 20,000,000 rows"),
         ("object: Account, cuont: 1", "did you mean count?"),
         ("object: Account, count: 1, name: first", "two blocks are named"),
         ("object: Account, count: 1, fields: {Name: [a, null]}", "Name is required"),
@@ -248,7 +248,7 @@ def test_includes(org, recipe, tmp_path):
         (things("Account__c: 001000000000001"), "has no Account with the Id"),
         (
             "object: Contact, fields: {AccountId: {lookup: first, per_parent: [0, 99999999]}}",
-            "5,000,000 rows",
+            "20,000,000 rows",
         ),
     ],
 )
@@ -292,8 +292,8 @@ def test_shipped_recipes_work_at_any_scale_and_repeat(name, scale, seed):
 def test_too_many_rows_with_their_children_are_refused_before_any_is_made(tmp_path, monkeypatch):
     monkeypatch.setattr("sfsim.data.generate._store", lambda *_: pytest.fail("rows were made"))
     (tmp_path / "r.yaml").write_text(
-        "objects:\n- {object: Account, name: a, count: 1100000}\n"
+        "objects:\n- {object: Account, name: a, count: 4400000}\n"
         "- {object: Contact, fields: {AccountId: {lookup: a, per_parent: 4}}}"
     )
-    with pytest.raises(InputError, match="more than 5,000,000 rows"):
+    with pytest.raises(InputError, match="more than 20,000,000 rows"):
         Org().generate(tmp_path / "r.yaml")

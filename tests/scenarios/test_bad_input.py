@@ -49,7 +49,7 @@ def nothing_runs(monkeypatch):
         ("{insert: Lead, fields: {Emial: x}}", "did you mean Email?"),
         ("{insert: Lead, for: 1d}", "for goes with per"),
         ("{insert: Lead, per: 0s}", "a second or more"),
-        ("{insert: Lead, count: 9999999999}", "more than 5,000,000"),
+        ("{insert: Lead, count: 9999999999}", "more than 20,000,000"),
         ("fault: maintainance", "did you mean maintenance?"),
         ("fault: maintenance", "needs a duration"),
         ("{fault: abort, with: {jbo: X}}", "it takes job"),

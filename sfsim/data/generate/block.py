@@ -105,7 +105,11 @@ class Block:
             return ({} for _ in numbers)
         columns = {}
         for name in dict.fromkeys([*fanned, *self._specs]):
-            draw = partial(_each_child, fanned[name]) if name in fanned else self._draw(name, numbers, made, done)
+            draw = (
+                partial(_each_child, fanned[name])
+                if name in fanned
+                else self._draw(name, numbers, made, done)
+            )
             columns[name] = with_shares(draw, seeds[name], self._specs[name], len(numbers))
         return (dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True))
 
@@ -129,7 +133,9 @@ class Block:
         else:
             self._sources[field.name] = Parents.of(self._db, field, spec, earlier)
 
-    def _draw(self, name: str, numbers: range, made: BlockIds, done: int) -> Callable[[Random], Iterator[Any]]:
+    def _draw(
+        self, name: str, numbers: range, made: BlockIds, done: int
+    ) -> Callable[[Random], Iterator[Any]]:
         """Gives a function that makes the field's values, a slice at a time."""
         source = self._sources[name]
         with self.blamed(name):

@@ -1,7 +1,7 @@
 """Columns: each makes one field's values for many rows at once."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -47,7 +47,9 @@ def in_slices(numbers: range) -> Iterator[range]:
     return (numbers[start : start + ROWS_AT_ONCE] for start in range(0, len(numbers), ROWS_AT_ONCE))
 
 
-def with_shares(draw: Callable[[Random], Iterator[Any]], seed: str, spec: ValueSpec, count: int) -> Iterator[Any]:
+def with_shares(
+    draw: Callable[[Random], Iterator[Any]], seed: str, spec: ValueSpec, count: int
+) -> Iterator[Any]:
     """The values that `draw` makes, with the field's skew and nulls."""
     random = Random(seed)
     values = draw(random)

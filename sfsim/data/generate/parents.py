@@ -45,12 +45,16 @@ class Parents:
             return made[self.block]
         ids = iter(made[self.block]) if self.block else _in_order(db, self.sobject)
         wanted = self.where.items()
-        return id_list(db, (key for key in ids if all(rows[key].get(n) == v for n, v in wanted)) if wanted else ids)
+        return id_list(
+            db, (key for key in ids if all(rows[key].get(n) == v for n, v in wanted)) if wanted else ids
+        )
 
 
 def _in_order(db: Database, sobject: SObjectType) -> Iterator[str]:
     table, left_out = db.store.table(sobject.name), db.automated_process_id
-    keys = sorted(table) if len(table) <= IDS_IN_MEMORY else db.store.as_base(sobject, []).sorted(ID, False).ids
+    keys = (
+        sorted(table) if len(table) <= IDS_IN_MEMORY else db.store.as_base(sobject, []).sorted(ID, False).ids
+    )
     return (key for key in keys if key != left_out)
 
 

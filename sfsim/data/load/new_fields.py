@@ -59,7 +59,9 @@ def link_waiting_fields(store: Store, notes: list[str]) -> None:
         for field in sobject.fields:
             if field.type is FieldType.ID and field.inferred:
                 rows = store.table(sobject.name).scan()
-                if parents := _parents(store.schema, (row[field.name][:3] for row in rows if field.name in row)):
+                if parents := _parents(
+                    store.schema, (row[field.name][:3] for row in rows if field.name in row)
+                ):
                     lookup = replace(field, type=FieldType.LOOKUP, reference_to=parents)
                     apply_objects(store, [store.schema[sobject.name].with_fields([lookup])])
                     notes.append(f"{sobject.name}.{field.name} now looks up {' or '.join(parents)}.")
