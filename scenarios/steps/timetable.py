@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from sfsim.analysis.timetable import Verdict, suggest
-from sfsim.analysis.timetable.times import Window, shown_times
+from sfsim.analysis.timetable.times import TimeWindow, shown_times
 from sfsim.report import timetable
 from sfsim.report.document import Line
 from sfsim.scenarios.stage import Checked, Place, Stage
@@ -27,7 +27,7 @@ class Suggest(Step):
     def check(self, stage: Stage, at: Place) -> None:
         if self._window:
             with at.blamed("suggest"):
-                Window.of(self._window)
+                TimeWindow.of(self._window)
 
     def run(self, stage: Stage, at: Place) -> str:
         with at.blamed():

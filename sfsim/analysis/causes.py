@@ -1,4 +1,4 @@
-"""What went wrong in a set of transactions, with alike errors grouped."""
+"""Groups the errors in a set of transactions by their cause."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
@@ -19,18 +19,18 @@ _PLACES_SHOWN = 3
 OUTSIDE_A_JOB = "Code outside a job"
 
 
-class Kind(StrEnum):
-    FAILURE = "failure"  # the transaction rolled back
-    LOST_WRITE = "lost_write"  # it committed, without records that it tried to save
-    CAUGHT = "caught"  # it committed after catching some other platform error
+class CauseKind(StrEnum):
+    FAILURE = "failure"  # The transaction rolled back.
+    LOST_WRITE = "lost_write"  # It committed without some records that it tried to save.
+    CAUGHT = "caught"  # It committed after catching another platform error.
 
 
 @dataclass
 class Cause:
-    """Errors that differ only in Ids or numbers, or in how many they list. Texts are those of the first."""
+    """Errors that differ only in their Ids and numbers. The message and place are those of the first."""
 
     key: Hashable
-    kind: Kind
+    kind: CauseKind
     error_type: str
     message: str
     place: str
@@ -47,9 +47,9 @@ class Cause:
 
     @property
     def reached_a_caller(self) -> bool:
-        """Outside jobs, a failure does, and so does the refusal of the caller's own rows."""
-        is_own_row = self.kind is Kind.LOST_WRITE and self.writes[0].place == PLATFORM
-        return not self.origin.class_name and (self.kind is Kind.FAILURE or is_own_row)
+        """Whether the user already saw this error, as the result of their own script or API call."""
+        is_own_row = self.kind is CauseKind.LOST_WRITE and self.writes[0].place == PLATFORM
+        return not self.origin.class_name and (self.kind is CauseKind.FAILURE or is_own_row)
 
     @property
     def error(self) -> str:
@@ -70,14 +70,14 @@ class Cause:
 
     @property
     def record_ids(self) -> list[str]:
-        """The records that were not saved or, for other kinds, those of the chunks."""
-        if self.kind is Kind.LOST_WRITE:
+        """The records that were not saved or, for other kinds of cause, the records of the chunks."""
+        if self.kind is CauseKind.LOST_WRITE:
             return list(dict.fromkeys(write.record_id for write in self.writes if write.record_id))
         return list(dict.fromkeys(key for trace in self.transactions for key in trace.origin.record_ids))
 
     @property
     def at_fault(self) -> list[str]:
-        """The records that were refused, and took the rest of an all-or-none statement with them."""
+        """The records that caused an all-or-none statement to fail."""
         return list(dict.fromkeys(w.record_id for w in self.writes if w.at_fault and w.record_id))
 
     def place_facts(self) -> Iterator[str]:
@@ -87,7 +87,7 @@ class Cause:
             yield f"At {self.place}"
 
     def facts(self) -> Iterator[str]:
-        """Where it happened, and to which records."""
+        """Sentences that say where it happened, and to which records."""
         if chunks := self.chunks:
             runs = len({trace.origin.job_id for trace in self.transactions})
             numbers = f": {some_of(list(dict.fromkeys(chunks)), 5)}" if runs == 1 else f", over {runs:,} runs"
@@ -98,7 +98,7 @@ class Cause:
             yield f"Started by {schedules}"
         yield from self.place_facts()
         ids = self.record_ids
-        if self.kind is Kind.LOST_WRITE:
+        if self.kind is CauseKind.LOST_WRITE:
             first = self.writes[0]
             what = counted(len(ids) or len(self.writes), f"{first.sobject} record")
             yield f"{first.operation} of {what} not saved" + (f": {some_of(ids, 2)}" if ids else "")
@@ -126,11 +126,11 @@ def has_errors(trace: TransactionTrace) -> bool:
 
 
 def causes(transactions: Iterable[TransactionTrace]) -> list[Cause]:
-    """In the order in which they first happened."""
+    """The causes of these transactions' errors, in the order in which they first happened."""
     groups: dict[Hashable, Cause] = {}
     for trace in filter(has_errors, transactions):
         for kind, error_type, message, place, write in _errors(trace):
-            # A limit runs out wherever the count happens to pass it, so that place tells nothing apart.
+            # A limit can run out at any line, so its failures are grouped by limit and not by place.
             where = trace.usage.breached or place
             key = (trace.origin.class_name, trace.origin.context, kind, error_type, _alike(message), where)
             cause = groups.setdefault(key, Cause(key, kind, error_type, message, place))
@@ -141,13 +141,13 @@ def causes(transactions: Iterable[TransactionTrace]) -> list[Cause]:
     return list(groups.values())
 
 
-def _errors(trace: TransactionTrace) -> Iterator[tuple[Kind, str, str, str, LostWrite | None]]:
+def _errors(trace: TransactionTrace) -> Iterator[tuple[CauseKind, str, str, str, LostWrite | None]]:
     if failure := trace.failure:
-        yield Kind.FAILURE, failure.apex_type, failure.message, failure.stack, None
+        yield CauseKind.FAILURE, failure.apex_type, failure.message, failure.stack, None
     for write in trace.lost_writes:
-        yield Kind.LOST_WRITE, write.error.code, write.error.message, place_text(write.place), write
+        yield CauseKind.LOST_WRITE, write.error.code, write.error.message, place_text(write.place), write
     for caught in trace.caught:
-        yield Kind.CAUGHT, caught.apex_type, caught.message, caught.stack, None
+        yield CauseKind.CAUGHT, caught.apex_type, caught.message, caught.stack, None
 
 
 def _alike(message: str) -> str:

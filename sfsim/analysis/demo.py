@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from sfsim.analysis.bench import TrialProgress
 from sfsim.analysis.period import period
 from sfsim.analysis.review import BatchReview, review
+from sfsim.analysis.trial_runner import TrialProgress
 from sfsim.analysis.tuning import Tuning, tune
 from sfsim.org import Org
 from sfsim.scheduler.chunks import DEFAULT_SIZE
@@ -37,9 +37,9 @@ class Recalc:
 @dataclass(frozen=True)
 class Refresh:
     sandbox: Org
-    lost: int  # schedules
-    fired_without: int  # in the sandbox's first night
-    fired_with: int  # in the night after they were scheduled again
+    lost: int  # How many schedules the refresh lost.
+    fired_without: int  # Firings in the sandbox's first night.
+    fired_with: int  # Firings in the night after they were scheduled again.
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ _WORD = re.compile(r"\w[\w.@+-]*\w")
 _WORD_LENGTH_MIN = 5  # A shorter one, such as a count, could be taken for a record's value by chance.
 _ID_LENGTHS = (15, 18)
 _AUDIT_NAMES = frozenset(field.name for field in AUDIT_FIELDS)
-_LINKS_FOLLOWED = 3  # from a new record that names none of the org's, through other new ones
+# How many links to follow between new records, in search of one of the org's existing records.
+_LINKS_FOLLOWED = 3
 
 
 class Effect(NamedTuple):
@@ -35,7 +36,7 @@ class Effect(NamedTuple):
 
 
 class JobWatcher(Observer):
-    """Keeps what the jobs that begin from now on commit, with their triggers and platform events."""
+    """Records what is committed by jobs that start from now on, including their triggers and events."""
 
     def __init__(self, org: Org) -> None:
         self._earlier_jobs = {job_id for job_id, _ in org.scheduler.pending_jobs()}
@@ -43,7 +44,7 @@ class JobWatcher(Observer):
         self._writing: list[str] = []
         self._sending: list[tuple[str, str]] = []
         self.written: dict[str, None] = {}  # Ids, in order
-        self.sent: list[tuple[str, str]] = []  # what kind of thing, and its text
+        self.sent: list[tuple[str, str]] = []  # The kind of each message, and its text.
 
     def _is_watched(self, txn: Transaction, code: CodeUnit) -> bool:
         is_entry = isinstance(code.cause, Entry) or txn.origin.context is Context.EVENT
@@ -73,7 +74,7 @@ class JobWatcher(Observer):
 
 
 def effects(before: Org, after: Org, watcher: JobWatcher, chunk_ids: Sequence[str]) -> set[Effect]:
-    """`after` is the fork on which the job ran over the records of `chunk_ids`."""
+    """The effects of running the job over `chunk_ids`. `after` is the fork of `before` in which it ran."""
     names = _RecordNames(before, chunk_ids)
     old: dict[str, tuple[Row, Row | None]] = {}
     new: dict[str, Row] = {}
@@ -136,7 +137,7 @@ def _words(values: Iterable[object]) -> set[str]:
 
 
 class _RecordNames:
-    """Tells which of the org's records some values name."""
+    """Tells which of the org's records some text refers to."""
 
     def __init__(self, org: Org, chunk_ids: Sequence[str]) -> None:
         self._org = org
@@ -156,7 +157,7 @@ class _RecordNames:
 def _subjects_of_new(
     names: _RecordNames, new: dict[str, Row], old: dict[str, tuple[Row, Row | None]]
 ) -> dict[str, set[str]]:
-    """For each new record, the org's records that it names, or that now point to it."""
+    """For each new record, the existing records that it refers to, or that now look it up."""
     subjects = {key: names.named_in(row.values()) for key, row in new.items()}
     for key, (_, row) in old.items():
         for target in new.keys() & _words((row or {}).values()):

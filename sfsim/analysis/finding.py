@@ -1,4 +1,4 @@
-"""Something that an experienced operator would notice."""
+"""A finding: a problem that an experienced admin would notice in a rehearsal."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,9 +12,9 @@ class Severity(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """Repeats are one finding. Times are in the org's zone."""
+    """One problem, however often it happened. Times are in the org's zone."""
 
-    kind: str  # a key of FINDING_KINDS; scenarios name it
+    kind: str  # A key of FINDING_KINDS, or "growing-job", which only a real org's history can show.
     severity: Severity
     subject: str  # the class, schedule, user or limit that it is about
     summary: str
@@ -24,6 +24,6 @@ class Finding:
     last: datetime
     count: int = 1
     times_ms: tuple[int, ...] = field(default=(), repr=False)  # of its repeats, for the report's timeline
-    # These two are for collisions: both classes, or one that failed on a lock, and the schedules behind them.
+    # These two are for collisions. `colliding` has both classes, or just the one that failed on a lock.
     colliding: tuple[str, ...] = field(default=(), repr=False)
     schedules: tuple[str, ...] = field(default=(), repr=False)

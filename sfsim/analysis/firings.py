@@ -22,7 +22,7 @@ class Missed:
     in_clock_change: bool = False
 
     def due(self, zone: ZoneInfo) -> datetime:
-        """Its time on the clock, which may be one that the clock never showed."""
+        """The local time at which it was due. After a clock change, that time may not have existed."""
         return (
             skipped_wall_time(self.at_ms, zone)
             if self.in_clock_change
@@ -31,7 +31,7 @@ class Missed:
 
 
 def missed_firings(org: Org, since_ms: int = 0) -> list[Missed]:
-    """In the order of their times."""
+    """The missed firings, in time order."""
     return sorted({each for each in _missed(org) if each.at_ms >= since_ms})
 
 

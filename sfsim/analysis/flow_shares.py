@@ -20,17 +20,17 @@ _NOUNS = {
 
 @dataclass(frozen=True)
 class FlowShare:
-    """A flow's own use. What the triggers and the Apex that it sets off use is charged to those."""
+    """A flow's own usage, without that of the triggers and Apex that it set off."""
 
     flow: str
     used: int
     share: float
-    part: str  # the element that used the most. A loop counts with all that is in it
+    part: str  # The element that used the most. A loop includes the elements inside it.
     part_used: int
 
 
 def flow_shares(trace: TransactionTrace, limit: Limit) -> list[FlowShare]:
-    """The largest first."""
+    """Each flow's share of the limit, the largest first."""
     parts: dict[str, Counter[str]] = {}
     total = 0
     for (name, _), used in trace.usage.places(limit) if limit in _NOUNS else ():

@@ -16,17 +16,19 @@ from sfsim.scheduler.replay.runs import JobType
 from sfsim.words import counted, duration, moment, some_of
 
 _LOCK_ERROR = "UNABLE_TO_LOCK_ROW"
-_NOTICED_MS = MINUTE_MS  # of an overlap, or of growth. A page's times are only this exact.
+_NOTICED_MS = MINUTE_MS  # The least overlap or growth to report. Setup's pages show only whole minutes.
 _NOTICED_WAIT_MS = 5 * MINUTE_MS
 _FEWEST_DAYS = 5
 _GROWTH_MIN = 1.25
 _RISING_SHARE = (
-    0.9  # The later day is the longer in more than this share of all pairs. By chance, 1 job in 100.
+    # Growth is steady if the later day is the longer in more than this share of all pairs of days. About one
+    # job in 100 would show that by chance.
+    0.9
 )
 
 
 def history_findings(org: Org) -> list[Finding]:
-    """Errors come first, and each sort by time."""
+    """Errors come before warnings, each in time order."""
     history = _History(past_jobs(org.database.store), org.zone)
     found = [*history.failures(), *history.overlaps(), *history.waits(), *history.growth()]
     return sorted(found, key=lambda each: (each.severity is not Severity.ERROR, each.first.timestamp()))
@@ -71,7 +73,7 @@ class _History:
         return [f"Batch jobs that ran at those times: {some_of(sorted(names), 5)}"] if names else []
 
     def overlaps(self) -> Iterator[Finding]:
-        """Jobs that are submitted together are left alone: they share out one job's records."""
+        """Jobs that were submitted together do not count, because they usually divide one job's records."""
         for name, jobs in self._by_class.items():
             met, running = [], jobs[0]
             for job in jobs[1:]:
@@ -111,7 +113,7 @@ class _History:
             )
 
     def growth(self) -> Iterator[Finding]:
-        """By each day's longest run, as a class can have a light schedule beside a heavy one."""
+        """Compares each day's longest run, because a class can have a light schedule and a heavy one."""
         for name, jobs in self._by_class.items():
             completed = [job for job in jobs if job.status == Status.COMPLETED]
             by_day = grouped(completed, self._day)

@@ -19,11 +19,11 @@ _SIGNS_OF_WORK = (Limit.QUERY_ROWS, Limit.DML_ROWS, Limit.CALLOUTS, Limit.EMAILS
 @dataclass(frozen=True)
 class IdleJob:
     class_name: str
-    query: str | None  # if a batch job's start gave a locator
+    query: str | None  # Known only if a batch job's start returned a query locator.
 
 
 def idle_jobs(org: Org) -> list[IdleJob]:
-    """The classes of which no run so far has selected anything."""
+    """The classes that have not selected any record in any run so far."""
     of_jobs = (trace for trace in org.trace.transactions if trace.origin.job_id)
     return [
         IdleJob(name, locator_query(traces))
@@ -38,7 +38,7 @@ def locator_query(transactions: Iterable[TransactionTrace]) -> str | None:
 
 
 def _is_idle(org: Org, traces: Sequence[TransactionTrace]) -> bool:
-    """A job that is no batch is idle if its queries found nothing, and it neither wrote nor started a job."""
+    """A job other than a batch is idle if its queries found nothing, and it wrote and started nothing."""
     if selections := [trace.selection for trace in traces if trace.selection]:
         return not any(each.items for each in selections)
     if any(each.failure or any(map(each.usage.used, _SIGNS_OF_WORK)) for each in traces):

@@ -23,7 +23,7 @@ class ApexJob:
 
 
 def apex_jobs(org: Org) -> list[ApexJob]:
-    """The newest first. As on the page, the platform's own worker rows are left out."""
+    """The newest come first. As on that page, BatchApexWorker rows are left out."""
     rows = org.scheduler.jobs.table.scan()
     jobs = [apex_job(org, row["Id"]) for row in rows if row["JobType"] != "BatchApexWorker"]
     return sorted(jobs, key=lambda job: (job.submitted, job.id), reverse=True)

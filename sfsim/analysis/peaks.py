@@ -11,7 +11,7 @@ from sfsim.trace import TransactionTrace
 @dataclass(frozen=True)
 class Peak:
     limit: Limit
-    transaction: TransactionTrace  # the first to use this much
+    transaction: TransactionTrace  # The first transaction to use this much.
 
     @property
     def used(self) -> int:
@@ -35,8 +35,8 @@ def lacks_headroom(usage: Usage, limit: Limit, percent: float) -> bool:
     return usage.used(limit) * 100 > usage.maxima[limit] * (100 - percent)
 
 
-def is_one_of_one(usage: Usage, limit: Limit) -> bool:
-    """Such as the one job that a job may enqueue: all of the limit, by design."""
+def is_limit_of_one(usage: Usage, limit: Limit) -> bool:
+    """Whether the limit is 1, as for the job that a chunk may enqueue. Using all of it is then normal."""
     return usage.maxima[limit] == 1
 
 

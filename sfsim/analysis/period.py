@@ -1,11 +1,11 @@
-"""What ran in a stretch of an org's time, class by class."""
+"""Counts what ran during a period of an org's time, by class."""
 
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
 from sfsim.analysis.checks import findings
-from sfsim.analysis.checks.check import Window
+from sfsim.analysis.checks.check import TraceWindow
 from sfsim.analysis.finding import Finding, Severity
 from sfsim.clock import to_ms
 from sfsim.limits.table import Context
@@ -58,7 +58,7 @@ class Period:
 
 def period(org: Org, start: datetime) -> Period:
     """From `start` to the org's present time."""
-    traces = Window(org, to_ms(start)).transactions
+    traces = TraceWindow(org, to_ms(start)).transactions
     classes = {name: ClassRuns(name) for name in sorted({trace.origin.class_name for trace in traces})}
     for trace in traces:
         classes[trace.origin.class_name].count(trace)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from sfsim.analysis.causes import Cause, Kind, causes
-from sfsim.analysis.checks.check import Window
+from sfsim.analysis.causes import Cause, CauseKind, causes
+from sfsim.analysis.checks.check import TraceWindow
 from sfsim.analysis.checks.users import hidden_rows
 from sfsim.analysis.finding import Finding
-from sfsim.analysis.followers import followers, short_of
+from sfsim.analysis.followers import followers, still_awaited
 from sfsim.analysis.jobs import ApexJob, apex_job, apex_jobs
 from sfsim.analysis.peaks import Peak, peaks
 from sfsim.analysis.state_growth import StateGrowth, state_growth
@@ -30,10 +30,10 @@ class BatchReview:
     job: ApexJob
     peaks: list[Peak]
     causes: list[Cause]
-    other_causes: list[Cause]  # of other jobs and of event triggers, which ran while the clock did
-    pending: list[ApexJob]  # submitted after this job, and not ended
-    followers: list[ApexJob]  # those that it started, and that they did
-    follower_causes: list[Cause]  # their share of the other causes
+    other_causes: list[Cause]  # Errors of other jobs and event triggers that ran meanwhile.
+    pending: list[ApexJob]  # Jobs that were submitted after this one, and have not ended.
+    followers: list[ApexJob]  # The jobs that it started, directly or through others.
+    follower_causes: list[Cause]  # Those of `other_causes` that are the followers'.
     notes: list[Note]
     hidden: list[Finding]  # records that sharing kept from the job
     disclosure: Disclosure
@@ -53,8 +53,8 @@ class BatchReview:
 
     @property
     def untried(self) -> list[ApexJob]:
-        """The followers of whose class no job has run to its end."""
-        return short_of(1, self.followers)
+        """The followers whose class has not yet had a job run to its end."""
+        return still_awaited(1, self.followers)
 
     @property
     def selected_nothing(self) -> bool:
@@ -77,7 +77,7 @@ class BatchReview:
 
     @property
     def enqueued(self) -> int:
-        """The queueable jobs and future calls that its transactions left."""
+        """How many queueable jobs and future calls its transactions enqueued."""
         return sum(
             counts.get(Limit.QUEUEABLE_JOBS, 0) + counts.get(Limit.FUTURE_CALLS, 0)
             for trace in self.run.transactions
@@ -85,23 +85,22 @@ class BatchReview:
             for counts in trace.usage.by_namespace.values()
         )
 
-    def of_kind(self, *kinds: Kind) -> list[Cause]:
+    def of_kind(self, *kinds: CauseKind) -> list[Cause]:
         return [cause for cause in self.causes if cause.kind in kinds]
 
 
 def review(org: Org, run: BatchRun) -> BatchReview:
-    """Other jobs count from this one's submission to the org's present time."""
+    """Reviews a run. Other jobs are included from this one's submission until now."""
     job = apex_job(org, run.job_id)
     since_ms = to_ms(job.submitted)
+    # Replayed failures come from the history, and not from any job here.
     others = [
         trace
         for trace in org.trace.transactions
         if trace.start_ms >= since_ms
         if trace.origin.job_id not in (None, job.id)
         or trace.origin.context in (Context.EVENT, Context.RESUMED)
-        if not (
-            trace.failure and trace.failure.apex_type == ReplayedFailure.apex_type
-        )  # No job causes these.
+        if not (trace.failure and trace.failure.apex_type == ReplayedFailure.apex_type)
     ]
     started = followers(org, job.id)
     started_ids = {each.id for each in started}
@@ -115,14 +114,14 @@ def review(org: Org, run: BatchRun) -> BatchReview:
         started,
         causes(trace for trace in others if trace.origin.job_id in started_ids),
         [note for note in org.trace.notes if note.at_ms >= since_ms and note.kind not in _TOLD_ELSEWHERE],
-        list(hidden_rows.findings(Window(org, since_ms, job.id))),
+        list(hidden_rows.findings(TraceWindow(org, since_ms, job.id))),
         Disclosure.of_runs(org.database.store, since_ms),
         org.scheduler.waiting.backlogs(),
     )
 
 
 def _submitted_since(org: Org, job: ApexJob) -> list[ApexJob]:
-    """Without the next firings of schedules that were there before it."""
+    """The jobs submitted after this one, except new firings of schedules that already existed."""
     rows, jobs = org.scheduler.jobs.table, apex_jobs(org)
     place = jobs.index(job)
     standing = {rows[older.id].get("CronTriggerId") for older in jobs[place:]} - {None}

@@ -15,13 +15,13 @@ from sfsim.runbook.deployment_plan import firings
 class ScheduledSize:
     size: int
     by: str  # the Schedulable class, which may be the batch class itself
-    runs_a_day: int  # of that class's schedules in the org, over the next 24 hours
+    runs_a_day: int  # How often that class's schedules fire in the next 24 hours.
 
 
 def scheduled_size(
     org: Org, class_name: str, args: Sequence[object], user: str | None
 ) -> ScheduledSize | None:
-    """The largest, from the class itself and from those that name it. None if none of them submits it."""
+    """The largest size with which a Schedulable class submits this batch. None if no class does."""
     if org.scheduler.scheduled_flow(class_name):
         return None
     batch = org.database.code[class_name].unit.full_name
@@ -29,7 +29,8 @@ def scheduled_size(
     for deployed in org.database.code.classes():
         unit = deployed.unit
         if Interface.SCHEDULABLE in deployed.interfaces and batch in (unit.full_name, *unit.references):
-            with suppress(InputError, PlatformError, Unsupported):  # this is advice beside the proof
+            # This is only advice, so it must not stop the tuning.
+            with suppress(InputError, PlatformError, Unsupported):
                 sizes = _sizes(
                     org.fork(), unit.full_name, args if unit.full_name == batch else (), user, batch
                 )
@@ -49,7 +50,7 @@ def _sizes(
     schedules, pending = fork.scheduler.schedules, fork.scheduler.batches.pending
     own = [each.id for each in fork.schedules() if each.class_name == schedulable and each.next_fire]
     if not own:
-        for schedule in fork.schedules():  # they may hold every slot
+        for schedule in fork.schedules():  # They may take up every slot.
             fork.abort(schedule.id)
         own = [fork.schedule("Trial", "0 0 0 * * ?", schedulable, *args, user=user)]
     earlier = set(pending)

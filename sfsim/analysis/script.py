@@ -15,7 +15,7 @@ class ScriptRun:
 
 
 def run_script(org: Org, text: str, file: str, user: str | None) -> ScriptRun:
-    """An Apex exception ends up in the trace, after the debug lines that came before it."""
+    """An Apex exception is not raised. It is in the trace, along with the debug lines before it."""
     jobs = org.scheduler.jobs.table
     earlier = set(jobs)
     try:

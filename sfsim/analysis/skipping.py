@@ -15,12 +15,13 @@ from sfsim.scheduler.jobs import ENDED
 from sfsim.scheduler.outcome import BatchRun
 from sfsim.trace import TransactionTrace
 
-# It is given a fork, a size, the Ids of the records, and a test that ends the run early.
+# Its arguments are a fork, a size, the records' Ids, and a test that ends the run early.
 RunJob = Callable[[Org, int, Sequence[str], Callable[[TransactionTrace], bool]], BatchRun]
 
 WAIT_FOR_ENQUEUED = "15m"  # longer than the longest delay that a queueable can ask for
 _RUNS_ALONE_MAX = 20
-_CPU_MAX_MS = 180_000  # estimated; chunks of one repeat all that a chunk does before its records
+# Bounds the estimated time of a run, since chunks of one repeat the job's fixed cost for every record.
+_CPU_MAX_MS = 180_000
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def skipping(org: Org, run_job: RunJob, size: int, chunk_ids: Sequence[str]) -> 
         return None
     together, _ = _effects_at(org, run_job, size, chunk_ids)
     alone: dict[tuple[str, ...], set[Effect]] = {}
-    # If single records take too long, the rest are seen in the pieces in which triggers get them.
+    # If chunks of one take too long, the rest are compared in chunks of 200, which is how triggers get them.
     for smaller in (1, ROWS_PER_PIECE) if len(chunk_ids) > ROWS_PER_PIECE else (1,):
         apart, is_complete = _effects_at(org, run_job, smaller, chunk_ids)
         for what, ids in _by_kind(apart - together):
@@ -48,7 +49,7 @@ def skipping(org: Org, run_job: RunJob, size: int, chunk_ids: Sequence[str]) -> 
 
 
 def _by_kind(lacking: set[Effect]) -> list[tuple[str, list[str]]]:
-    """Each kind of effect with its records. The commonest comes first, and of equals the plainest."""
+    """Groups records by the effect that they lack. The commonest comes first, and on a tie the shortest."""
     records: dict[str, list[str]] = {}
     for what, record_id in sorted(lacking):
         records.setdefault(what, []).append(record_id)
@@ -62,10 +63,11 @@ def _is_done_alone(
     chunk_ids: Sequence[str],
     alone: dict[tuple[str, ...], set[Effect]],
 ) -> bool:
-    """Whether the effect comes when the job has only that record, or its children. `alone` keeps such runs.
+    """Whether the effect also happens when the job runs on just that record, or on its children.
 
-    If not, the size is not the cause. The effect needs an earlier chunk, as when the first one sets up the
-    settings that later ones follow. Where this cannot be tried, the effect counts as skipped.
+    If it does not, the batch size is not the cause. The effect depends on an earlier chunk, as when the first
+    chunk creates settings that later ones use. If this cannot be tried, the effect counts as skipped. `alone`
+    caches the runs.
     """
     children = (key for key in chunk_ids if effect.record_id in (org.database.find_row(key) or {}).values())
     ids = (effect.record_id,) if effect.record_id in chunk_ids else tuple(children)
@@ -77,7 +79,7 @@ def _is_done_alone(
 
 
 def _effects_at(org: Org, run_job: RunJob, size: int, ids: Sequence[str]) -> tuple[set[Effect], bool]:
-    """It also says whether the run came to its end."""
+    """Runs the job on a fork. Returns its effects, and whether it ran to its end."""
     spent_ms = 0
 
     def takes_too_long(trace: TransactionTrace) -> bool:
@@ -87,7 +89,7 @@ def _effects_at(org: Org, run_job: RunJob, size: int, ids: Sequence[str]) -> tup
 
     with org.fork() as fork:
         schedules = fork.scheduler.schedules
-        for trigger_id in list(schedules.pending):  # More of them would fire during the longer run.
+        for trigger_id in list(schedules.pending):  # Otherwise more would fire in the longer run.
             schedules.pause(trigger_id)
         fork.observe(watcher := JobWatcher(fork))
         run = run_job(fork, size, ids, takes_too_long)

@@ -1,4 +1,4 @@
-"""When a Stateful batch job will fail, if what it keeps between chunks goes on growing as it has."""
+"""Predicts when a Stateful batch job will fail, if its state goes on growing at the same rate."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ REMEDY = "Keep totals instead of a value for each record, or save the values as 
 class StateGrowth:
     class_name: str
     records: int  # how many the run got through
-    size: int  # of the state after those, in bytes
+    size: int  # The bytes of state after those records.
     bytes_per_record: float
     limit: str  # the one that it will meet first
     fails_at_records: int
@@ -37,7 +37,7 @@ class StateGrowth:
 
 
 def state_growth(transactions: Iterable[TransactionTrace]) -> StateGrowth | None:
-    """Takes the transactions of one run. None if it keeps no more as it goes, or has already met a limit.
+    """The growth in one run. None if the state does not grow, or the run has already exceeded a limit.
 
     The rate is that of the run's second half, so that a cache which fills early does not count. It therefore
     takes two chunks to see any growth.

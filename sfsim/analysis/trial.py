@@ -30,13 +30,15 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Trial:
+    """One run of a batch job at one size, on a fork."""
+
     review: BatchReview
     outcome: Outcome
     troubled: list[TransactionTrace]  # the chunks that failed, swallowed an error or lacked headroom
     tight: list[Peak]  # the limits on which chunks lacked headroom
-    obstacle: str | None  # what sfsim could not run, while it followed the jobs that this one started
+    obstacle: str | None  # What sfsim could not run in the jobs that this one started.
     has_locator: bool
-    items: int  # all that start gave
+    items: int  # How many items its start method returned.
     skipping: Skipping | None = None
 
     @property
@@ -56,13 +58,13 @@ class Trial:
 
     @property
     def reached(self) -> int:
-        """How many records it got through while its locator lasted."""
+        """How many records it processed before its query locator expired."""
         transactions = self.review.run.transactions
-        return sum(len(trace.origin.record_ids) for trace in transactions if not came_too_late(trace))
+        return sum(len(trace.origin.record_ids) for trace in transactions if not locator_expired(trace))
 
     @property
     def locator_share(self) -> float:
-        """The part of its locator's life that the job took."""
+        """The job's duration as a share of its query locator's lifetime."""
         return self.review.run.duration_ms / CURSOR_LIFE_MS if self.has_locator else 0
 
     @property
@@ -70,5 +72,5 @@ class Trial:
         return [record_id for chunk in self.troubled for record_id in chunk.origin.record_ids]
 
 
-def came_too_late(trace: TransactionTrace) -> bool:
+def locator_expired(trace: TransactionTrace) -> bool:
     return trace.failure is not None and trace.failure.kind is FailureKind.LOCATOR_EXPIRED

@@ -3,8 +3,8 @@
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
-from sfsim.analysis.bench import Bench, StopAt
 from sfsim.analysis.trial import Trial
+from sfsim.analysis.trial_runner import StopAt, TrialRunner
 from sfsim.org import Org
 from sfsim.workers import Pool
 
@@ -18,21 +18,21 @@ class _Task:
     stop_at: StopAt
 
     def __call__(self, org: Org, size: int) -> Trial:
-        return Bench(org, self.class_name, self.args, self.user, self.headroom, None).trial(
+        return TrialRunner(org, self.class_name, self.args, self.user, self.headroom, None).trial(
             size, self.stop_at
         )
 
 
 class TrialsAhead:
-    """Gives what `Bench.trial` would. Sizes are asked for in the order of `sizes`."""
+    """Returns what `TrialRunner.trial` would. Sizes must be asked for in the order of `sizes`."""
 
-    def __init__(self, bench: Bench, pool: Pool, sizes: list[int]) -> None:
+    def __init__(self, runner: TrialRunner, pool: Pool, sizes: list[int]) -> None:
         def progress(size: int, done: int, total: int) -> None:
             pool.start_workers_if_due()
-            if bench.progress:
-                bench.progress(size, done, total)
+            if runner.progress:
+                runner.progress(size, done, total)
 
-        self._bench = replace(bench, progress=progress)
+        self._runner = replace(runner, progress=progress)
         self._pool = pool
         self._sizes = sizes
         self._begun: list[tuple[int, StopAt]] = []
@@ -41,10 +41,10 @@ class TrialsAhead:
     def trial(self, size: int, stop_at: StopAt) -> Trial:
         if (size, stop_at) not in self._begun:
             self.close()
-            bench = self._bench
+            runner = self._runner
             sizes = self._sizes[self._sizes.index(size) :][: self._pool.size]
-            task = _Task(bench.class_name, bench.args, bench.user, bench.headroom, stop_at)
-            self._trials = self._pool.map(task, sizes, here=lambda n: bench.trial(n, stop_at), may_stop=True)
+            task = _Task(runner.class_name, runner.args, runner.user, runner.headroom, stop_at)
+            self._trials = self._pool.map(task, sizes, here=lambda n: runner.trial(n, stop_at), may_stop=True)
             self._begun = [(each, stop_at) for each in sizes]
         assert self._trials
         return next(self._trials)

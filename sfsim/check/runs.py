@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 
-from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, peaks
+from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, peaks
 from sfsim.apex.coverage import Coverage
 from sfsim.apex.work import Work, work_in
 from sfsim.check import flows
@@ -93,7 +93,7 @@ class Run:
         """The peak usage of each limit, the nearest first. A limit of one counts only if it was exceeded."""
         found = peaks([*self.own, *self.followers])
         return [
-            each for each in found if each.breached or not is_one_of_one(each.transaction.usage, each.limit)
+            each for each in found if each.breached or not is_limit_of_one(each.transaction.usage, each.limit)
         ]
 
     @property

@@ -60,7 +60,7 @@ def _transactions(path: str, notes: list[str]) -> Iterator["LoggedTransaction"]:
     """A file that is named has to be a log. In a folder or a zip, it is enough that one is."""
     from sfsim.data.load.files import Finder
     from sfsim.data.load.source import Source
-    from sfsim.logs import LOG_BYTES_MAX, NoLog, read_log
+    from sfsim.logs import LOG_BYTES_MAX, NotALog, read_log
 
     if path == "-":
         sources = iter([Source("stdin", sys.stdin.buffer.read(LOG_BYTES_MAX + 1))])
@@ -71,7 +71,7 @@ def _transactions(path: str, notes: list[str]) -> Iterator["LoggedTransaction"]:
         try:
             yield from read_log(source.name, source.data)
             has_log = True
-        except NoLog as error:
+        except NotALog as error:
             refused.append(error)
     if not has_log:
         fix = "give files that were downloaded from Setup, Debug Logs, or by `sf apex get log`"

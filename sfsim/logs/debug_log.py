@@ -1,4 +1,4 @@
-"""Transactions in the form of the platform's debug log."""
+"""Writes sfsim's transactions in the format of Salesforce's debug log."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -55,7 +55,7 @@ class _Recording:
     def add(self, *texts: str) -> None:
         self.events += map(_debug_event, self.txn.debug_lines[self._debug_lines :])
         self._debug_lines = len(self.txn.debug_lines)
-        if self.query_end:  # a limit stopped it, or its time is spent and this is only to close it
+        if self.query_end:  # A query is still open, because it has just ended or a limit stopped it.
             texts, self.query_end = (self.query_end, *texts), ""
         now_us = self.now_us
         self.events += [(now_us, text) for text in texts]
@@ -71,8 +71,9 @@ class DebugLog(Observer):
 
     def __init__(self) -> None:
         self._open: dict[Transaction, _Recording] = {}
-        self._ends: list[list[str]] = []  # the events that close each piece of work that is open
-        self._logged: dict[int, tuple[TransactionTrace, list[_Event]]] = {}  # the trace keeps its id() taken
+        self._ends: list[list[str]] = []  # For each open piece of work, the events that will close it.
+        # By id(trace). The trace is kept too, so that its id cannot be reused.
+        self._logged: dict[int, tuple[TransactionTrace, list[_Event]]] = {}
 
     def events_of(self, trace: TransactionTrace) -> list[_Event] | None:
         return self._logged[id(trace)][1] if id(trace) in self._logged else None
@@ -98,7 +99,7 @@ class DebugLog(Observer):
         self._of(txn).add()
 
     def entered(self, txn: Transaction, code: CodeUnit) -> None:
-        """A job's own code unit is the whole transaction, and is written from its trace."""
+        """Logs a trigger's start. The job's own code unit is written later, from its trace."""
         if isinstance(cause := code.cause, TriggerContext):
             name = f"{code.unit.name} on {cause.sobject.name} trigger event {cause.event.platform_name}"
             unit = f"{name}|__sfdc_trigger/{code.unit.full_name.replace('.', '/')}"
@@ -147,9 +148,8 @@ class DebugLog(Observer):
             elapsed_ms = (recording.now_us - start_us) // 1000
             recording.add(f"FLOW_BULK_ELEMENT_END|{work.action}|{work.subject}|{work.count}|{elapsed_ms}")
         recording.add(*self._ends.pop())
-        if (
-            isinstance(error, DmlException) and work.kind is WorkKind.SAVE
-        ):  # the trace lacks one that is caught
+        # The trace does not record a DmlException that is caught.
+        if isinstance(error, DmlException) and work.kind is WorkKind.SAVE:
             recording.add(f"EXCEPTION_THROWN|{recording.line}|{Failure.of(error)}")
 
     def ended(self, txn: Transaction, trace: TransactionTrace) -> None:
@@ -166,7 +166,7 @@ class DebugLog(Observer):
 
 @contextmanager
 def recording(db: Database) -> Iterator[None]:
-    """Within the block, `debug_log` has all events of the transactions that ran in it."""
+    """Records all events of the transactions that run in the block, for `debug_log` to write."""
     db.observers.append(log := DebugLog())
     try:
         yield
@@ -177,7 +177,7 @@ def recording(db: Database) -> Iterator[None]:
 def debug_log(
     db: Database, trace: TransactionTrace, zone: ZoneInfo, first: TransactionTrace | None = None
 ) -> str:
-    """In a log of several transactions, all times count from the start of the `first`.
+    """One transaction's log. Times count from the start of `first`, if it is one of several.
 
     Unless a `DebugLog` watched the transaction, its log has only its debug lines, its failure and its limits.
     """
@@ -196,7 +196,7 @@ def debug_log(
 
 
 def job_logs(db: Database, traces: Sequence[TransactionTrace], zone: ZoneInfo) -> Iterator[str]:
-    """One for each transaction, on one timeline. Together they are one log, with the first's header."""
+    """A log for each transaction. Only the first has a header, so together they form one log."""
     for trace in traces:
         header = f"{db.settings.release}.0 {LEVELS}\n" if trace is traces[0] else ""
         yield f"{header}{debug_log(db, trace, zone, traces[0])}\n"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from sfsim.limits.meter import DEFAULT_NAMESPACE
 from sfsim.limits.table import FLOW_LOG_LABELS, Limit
 from sfsim.logs.redaction import failure_of, printable, queried_object, query_shape
-from sfsim.logs.transaction import Automation, Gap, LoggedTransaction, Statement, StatementKind, Step
+from sfsim.logs.transaction import Automation, JobStep, LogGap, LoggedTransaction, Statement, StatementKind
 
-_DEPTH_MAX = 200  # more frames than this are open only where their ends were lost
+_DEPTH_MAX = 200  # Deeper nesting happens only when the log has lost end events.
 _BLOCK_LIMITS = {limit.value.log_label: limit for limit in Limit}
 _FLOW_LIMITS = {label: limit for limit, label in FLOW_LOG_LABELS.items()}
 _FLOW_STATEMENTS = {
@@ -21,11 +21,11 @@ _FLOW_STATEMENTS = {
     "FlowRecordDelete": (StatementKind.SAVE, "Delete Records"),
 }
 _STEPS = {
-    "start(Database.BatchableContext": Step.START,
-    "execute(Database.BatchableContext": Step.CHUNK,
-    "finish(Database.BatchableContext": Step.FINISH,
-    "execute(System.QueueableContext": Step.QUEUEABLE,
-    "execute(System.SchedulableContext": Step.SCHEDULED,
+    "start(Database.BatchableContext": JobStep.START,
+    "execute(Database.BatchableContext": JobStep.CHUNK,
+    "finish(Database.BatchableContext": JobStep.FINISH,
+    "execute(System.QueueableContext": JobStep.QUEUEABLE,
+    "execute(System.SchedulableContext": JobStep.SCHEDULED,
 }
 
 _LINE_NUMBER = re.compile(r"\[(\d{1,7})\]")
@@ -53,27 +53,30 @@ class _Frame:
 
     kind: str
     own_namespace: str
-    namespace: str  # of the code that is running in it now
+    namespace: str  # That of the code which is running in it now.
     automation: Automation | None
-    counted_before: dict[Limit, int] = field(default_factory=dict)  # when its latest flow element began
+    # The counts when its latest flow element began.
+    counted_before: dict[Limit, int] = field(default_factory=dict)
 
 
-def step_of(signature: str) -> Step:
-    return next((step for start, step in _STEPS.items() if start in signature), Step.UNKNOWN)
+def step_of(signature: str) -> JobStep:
+    return next((step for start, step in _STEPS.items() if start in signature), JobStep.UNKNOWN)
 
 
 class TransactionReader:
+    """Fills in one `LoggedTransaction`. `HANDLERS`, below, maps each log event to a method."""
+
     def __init__(self, transaction: LoggedTransaction) -> None:
         self.transaction = transaction
         self._frames = [_Frame("execution", "", "", None)]
         self._statements: dict[tuple[object, ...], Statement] = {}
         self._automation: dict[tuple[str, str], Automation] = {}
-        self._counts: dict[str, Counter[Limit]] = {}  # of the events, by namespace
+        self._counts: dict[str, Counter[Limit]] = {}  # Usage as counted from the events, by namespace.
         self._counted = Counter[Limit]()  # the same, for all namespaces together
         self._query: Statement | None = None  # the one whose rows come next
         self._callout_ns: int | None = None
         self._charged_ns = transaction.start_ns
-        self._class = ""  # as its code unit names it
+        self._class = ""  # The job's class, as its code unit names it.
         self._outermost = ""  # the name of the code unit that holds all the others
         self._context_line: str | None = None
         self._awaits_scope = False
@@ -84,18 +87,18 @@ class TransactionReader:
         transaction.statements = list(self._statements.values())
         transaction.automation = list(self._automation.values())
         if not self._has_ended:
-            transaction.gaps.add(Gap.NO_END)
+            transaction.gaps.add(LogGap.NO_END)
             self._has_totals = False
         if not self._has_totals:
-            transaction.gaps.add(Gap.NO_TOTALS)
+            transaction.gaps.add(LogGap.NO_TOTALS)
         for namespace, counts in self._counts.items():
             for limit, used in counts.items():
-                # The events count too much where a query is free, so a closing block outranks them.
+                # Events also count queries that are free, so a closing limit block is preferred.
                 if not (self._has_totals and limit in transaction.maxima):
                     self._at_least(namespace, limit, used)
 
     def skip(self) -> None:
-        self.transaction.gaps.add(Gap.SKIPPED)
+        self.transaction.gaps.add(LogGap.SKIPPED)
         self._has_totals, self._query, self._callout_ns = False, None, None
         del self._frames[2:]
 
@@ -109,7 +112,7 @@ class TransactionReader:
             namespace = trigger[1].rpartition(".")[0]
             automation = self._automation_named("trigger", f"{trigger[1]} on {trigger[2]}")
             automation.runs += 1
-        if is_outermost:  # a trigger can run again inside itself, so its name would not tell its end
+        if is_outermost:  # A trigger can run inside itself, so its name would not identify its end.
             self._outermost = "" if trigger else _unit_name(event.fields.rpartition("|")[2])
         if is_outermost and not transaction.name:
             self._name_after(event.fields)
@@ -120,38 +123,38 @@ class TransactionReader:
         transaction = self.transaction
         if found := _CLASS.match(fields):
             self._class = transaction.name = found[1]
-            if found[2]:  # only code that is not a job is named with its parameters
-                transaction.step = Step.OTHER
-        elif Gap.NO_BEGINNING not in transaction.gaps:
+            if found[2]:  # A job's code unit has no parameter list.
+                transaction.step = JobStep.OTHER
+        elif LogGap.NO_BEGINNING not in transaction.gaps:
             trigger, other = _TRIGGER.search(fields[:500]), _OTHER_UNIT.match(fields.rpartition("|")[2])
             transaction.name = (
                 f"{trigger[1]} on {trigger[2]}" if trigger else other[0] if other else "other code"
             )
-            transaction.step = Step.OTHER
+            transaction.step = JobStep.OTHER
 
     def unit_finished(self, event: Event) -> None:
         name, gaps = _unit_name(event.fields.partition("|")[0]), self.transaction.gaps
         if name and name == self._outermost:
             del self._frames[2:]  # a fatal error, or skipped lines, left these without their ends
         elif len(self._frames) > 2 or self._class:
-            self._has_totals = False  # the block before this held the totals after a trigger
-            if len(self._frames) == 2 and Gap.SKIPPED in gaps:
+            self._has_totals = False  # The last limit block was a trigger's, and not the final one.
+            if len(self._frames) == 2 and LogGap.SKIPPED in gaps:
                 return  # the end of a unit whose beginning was dropped
             if len(self._frames) == 2:
-                gaps.add(Gap.MIXED)
+                gaps.add(LogGap.MIXED)
         self._pop("unit", event)
         self._has_ended = bool(self._class) and name == self._class
 
     def method_entered(self, event: Event) -> None:
         self.method_left(event)
-        if self.transaction.step is Step.UNKNOWN and len(self._frames) == 2 and self._class:
+        if self.transaction.step is JobStep.UNKNOWN and len(self._frames) == 2 and self._class:
             owner, _, signature = event.fields.rpartition("|")[2].partition("(")
             name, _, method = owner.rpartition(".")
             if name == self._class:
                 self.transaction.step = step_of(f"{method}({signature}")
 
     def method_left(self, event: Event) -> None:
-        """Only code that the org can see logs its methods, so a package has returned to it."""
+        """Only the org's own code logs its methods, so control has returned from any package."""
         frame = self._frames[-1]
         frame.namespace = frame.own_namespace
 
@@ -164,16 +167,16 @@ class TransactionReader:
                 frame.automation = self._automation_named("package", name[0])
 
     def variable_declared(self, event: Event) -> None:
-        """The chunk is the list that follows a BatchableContext on the same line, as its second parameter."""
+        """Finds execute's scope parameter: a List that follows a BatchableContext on the same line."""
         if self.transaction.records is None and len(self._frames) == 2:
             line = event.fields.partition("|")[0]
             self._awaits_scope = line == self._context_line and "|List<" in event.fields
             self._context_line = line if "|Database.BatchableContext" in event.fields else None
 
     def variable_assigned(self, event: Event) -> None:
-        if self._awaits_scope and self.transaction.step in (Step.UNKNOWN, Step.CHUNK):
+        if self._awaits_scope and self.transaction.step in (JobStep.UNKNOWN, JobStep.CHUNK):
             if found := _SCOPE.match(event.fields):
-                self.transaction.step, self.transaction.records = Step.CHUNK, int(found[1])
+                self.transaction.step, self.transaction.records = JobStep.CHUNK, int(found[1])
             self._awaits_scope = False
 
     def query_began(self, event: Event) -> None:
@@ -239,7 +242,9 @@ class TransactionReader:
         self._frames[-1].counted_before = dict(self._counted)
 
     def element_used(self, event: Event) -> None:
-        """Flows log no queries or saves. This figure includes the triggers that the element set off."""
+        """Counts a flow element's usage, less that of the triggers it set off, which the logged figure
+        includes.
+        """
         if (found := _FLOW_USE.match(event.fields)) and (limit := _FLOW_LIMITS.get(found[2])):
             frame = self._frames[-1]
             inner = self._counted[limit] - frame.counted_before.get(limit, 0)
@@ -255,7 +260,7 @@ class TransactionReader:
             statement.rows += int(records) if re.fullmatch("[0-9]{1,9}", records) else 0
 
     def block_read(self, event: Event) -> None:
-        """The blocks hold running totals. A partial save can set them back, so the highest counts."""
+        """Reads a limit block. Totals can fall after a partial save, so the highest value is kept."""
         name = _NAME.match(event.fields)
         has_read = False
         for label, used, maximum in _BLOCK_LINE.findall(event.fields):
@@ -263,21 +268,21 @@ class TransactionReader:
                 self._at_least(name[0] if name else DEFAULT_NAMESPACE, limit, int(used))
                 self.transaction.maxima[limit] = int(maximum)
                 has_read |= limit is Limit.HEAP_BYTES
-        self._has_totals = has_read  # until any work follows it
+        self._has_totals = has_read  # This holds until more work is logged.
 
     def exception_thrown(self, event: Event) -> None:
         self.transaction.thrown[failure_of(event.fields.partition("|")[2])] += 1
 
     def fatal_error(self, event: Event) -> None:
-        """One in a trigger ends only that trigger, but a caller that goes on has lost the save."""
+        """Records the failure, even one in a trigger whose caller went on, because that save was lost."""
         transaction, failure = self.transaction, failure_of(event.fields)
         if transaction.failure is None or (failure.is_limit and not transaction.failure.is_limit):
             transaction.failure = failure
         if stack := _STACK_LINE.findall(event.fields):
             name, method = stack[-1]
             transaction.name = transaction.name or name
-            if transaction.step is Step.UNKNOWN and name == transaction.name and method != "execute":
-                transaction.step = Step(method)
+            if transaction.step is JobStep.UNKNOWN and name == transaction.name and method != "execute":
+                transaction.step = JobStep(method)
 
     def _statement(self, kind: StatementKind, text: str, event: Event) -> Statement:
         frame, line = self._frames[-1], _LINE_NUMBER.match(event.fields)
@@ -317,7 +322,7 @@ class TransactionReader:
             self._frames.append(_Frame(kind, namespace, namespace, automation))
 
     def _pop(self, kind: str, event: Event) -> None:
-        """An exception leaves frames without their ends, so those above the one that ends go too."""
+        """Closes the innermost frame of this kind, and any inside it that an exception left open."""
         self._charge_time(event)
         for depth in range(len(self._frames) - 1, 0, -1):
             if self._frames[depth].kind == kind:

@@ -1,14 +1,14 @@
-"""Sorting logged transactions into jobs and runs, and finding what repeats in them."""
+"""Groups logged transactions into jobs and runs, and finds the statements that repeat in them."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from sfsim.logs.runs import Run
-from sfsim.logs.transaction import Automation, Gap, LoggedTransaction, Statement, Step
+from sfsim.logs.runs import LoggedRun
+from sfsim.logs.transaction import Automation, JobStep, LogGap, LoggedTransaction, Statement
 
 NAMELESS = "(name not in the log)"
-_BATCH_STEPS = (Step.START, Step.CHUNK, Step.FINISH, Step.UNKNOWN)
+_BATCH_STEPS = (JobStep.START, JobStep.CHUNK, JobStep.FINISH, JobStep.UNKNOWN)
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class GivenLogs:
 @dataclass(frozen=True)
 class LoggedJob:
     name: str
-    runs: list[Run]  # the smallest size first
+    runs: list[LoggedRun]  # the smallest size first
 
     @property
     def transactions(self) -> list[LoggedTransaction]:
@@ -36,13 +36,13 @@ class LoggedJob:
 
 def logged_jobs(given: Sequence[GivenLogs]) -> list[LoggedJob]:
     """Batch jobs come first."""
-    runs: dict[str, list[Run]] = {}
+    runs: dict[str, list[LoggedRun]] = {}
     for size in sorted({logs.size for logs in given}, key=lambda size: size or 0):
         of_size = [logs for logs in given if logs.size == size]
         together = _without_copies(each for logs in of_size for each in logs.transactions)
         failed, paths = [each for each in together if each.failure], [logs.path for logs in of_size]
         for name, own in _by_job(together).items():
-            runs.setdefault(name, []).append(Run(size, own, failed, paths))
+            runs.setdefault(name, []).append(LoggedRun(size, own, failed, paths))
     jobs = []
     for name, found in runs.items():
         is_skewed = any(run.shows_heavy_records for run in found)
@@ -55,7 +55,7 @@ def logged_jobs(given: Sequence[GivenLogs]) -> list[LoggedJob]:
 
 
 def _without_copies(transactions: Iterable[LoggedTransaction]) -> list[LoggedTransaction]:
-    """A chunk that was downloaded twice would pass for two."""
+    """Drops duplicates, or a log that was downloaded twice would count as two chunks."""
     found: dict[object, LoggedTransaction] = {}
     for each in transactions:
         figures = tuple(used for counts in each.counts.values() for used in counts.values())
@@ -65,18 +65,21 @@ def _without_copies(transactions: Iterable[LoggedTransaction]) -> list[LoggedTra
 
 
 def _by_job(transactions: Sequence[LoggedTransaction]) -> dict[str, list[LoggedTransaction]]:
-    """A log that has lost its name and its outcome may be a dead chunk of the one batch job beside it."""
+    """Groups by class.
+
+    A nameless log that may have failed is counted with the batch job, if there is just one.
+    """
     batches = {each.name for each in transactions if each.name and each.step in _BATCH_STEPS}
     found: dict[str, list[LoggedTransaction]] = {}
     for each in transactions:
-        may_have_died = each.failure or (Gap.NO_END in each.gaps and each.counts)
+        may_have_died = each.failure or (LogGap.NO_END in each.gaps and each.counts)
         name = each.name or (min(batches) if len(batches) == 1 and may_have_died else NAMELESS)
         found.setdefault(name, []).append(each if each.name else replace(each, name=name))
     return found
 
 
 def repeats(transactions: Iterable[LoggedTransaction]) -> list[Statement]:
-    """Those that ran more than once in a transaction, as in the one where they ran most. The worst first."""
+    """The statements that ran more than once in a transaction, at their highest count, the worst first."""
     most: dict[object, Statement] = {}
     for each in (each for transaction in transactions for each in transaction.statements if each.times > 1):
         key = each.text, each.line, each.namespace, each.automation
@@ -86,7 +89,7 @@ def repeats(transactions: Iterable[LoggedTransaction]) -> list[Statement]:
 
 
 def heaviest_automation(transactions: Iterable[LoggedTransaction]) -> list[Automation]:
-    """For each trigger and flow, the most of each figure in one transaction. The slowest first."""
+    """For each trigger and flow, its highest figures in any one transaction. The slowest comes first."""
     most: dict[tuple[str, str], Automation] = {}
     for each in (each for transaction in transactions for each in transaction.automation):
         kept = most.setdefault((each.kind, each.name), Automation(each.kind, each.name, counts=Counter()))

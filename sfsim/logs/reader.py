@@ -5,7 +5,7 @@ import re
 from sfsim.errors import InputError
 from sfsim.logs.events import HANDLERS, Event, TransactionReader, step_of
 from sfsim.logs.text import log_text
-from sfsim.logs.transaction import Gap, LoggedTransaction, Step
+from sfsim.logs.transaction import JobStep, LogGap, LoggedTransaction
 
 TRANSACTIONS_MAX = 200_000  # in one file
 
@@ -25,8 +25,8 @@ _OF_SEVERAL_LINES = ("SOQL_EXECUTE_BEGIN", "LIMIT_USAGE_FOR_NS", "FATAL_ERROR")
 _NO_WORK = ("EXECUTION_FINISHED", "METHOD_EXIT")
 
 
-class NoLog(InputError):
-    """A file holds no transaction, and so can be passed over without hiding one."""
+class NotALog(InputError):
+    """The file holds no transaction, so nothing is lost by skipping it."""
 
 
 def read_log(file: str, data: bytes) -> list[LoggedTransaction]:
@@ -34,7 +34,7 @@ def read_log(file: str, data: bytes) -> list[LoggedTransaction]:
     if transactions := _Splitter(file, log_text(file, data)).transactions():
         return transactions
     fix = "download the log from Setup, Debug Logs, with the Apex Code level at ERROR or finer"
-    raise NoLog("this is not a debug log, or no code ran in it", file=file, fix=fix)
+    raise NotALog("this is not a debug log, or no code ran in it", file=file, fix=fix)
 
 
 class _Splitter:
@@ -73,7 +73,7 @@ class _Splitter:
             if name in _NO_WORK or (name == "FATAL_ERROR" and self._late_failure(ns, fields)):
                 return
             reader = self._begin(line)
-            reader.transaction.gaps.add(Gap.NO_BEGINNING)
+            reader.transaction.gaps.add(LogGap.NO_BEGINNING)
         if name in _OF_SEVERAL_LINES:
             end = _END_OF_EVENT.search(self._text, line.end())
             assert end
@@ -85,7 +85,7 @@ class _Splitter:
             self._close()
 
     def _late_failure(self, ns: int, fields: str) -> bool:
-        """An error at the commit can follow the end of its transaction."""
+        """Adds an error at commit, which is logged after its transaction's end, to that transaction."""
         if len(self._found) == self._first_of_log or ns < self._found[-1].end_ns:
             return False
         HANDLERS["FATAL_ERROR"](TransactionReader(self._found[-1]), Event(ns, fields))
@@ -111,5 +111,5 @@ class _Splitter:
 
     def _entry_point(self, signature: str) -> None:
         """The profile that follows a transaction is the one place that names the method that was called."""
-        if len(self._found) > self._first_of_log and self._found[-1].step is Step.UNKNOWN:
+        if len(self._found) > self._first_of_log and self._found[-1].step is JobStep.UNKNOWN:
             self._found[-1].step = step_of(signature)

@@ -21,7 +21,7 @@ _LIMIT_MESSAGES = {limit.value.message.partition("{")[0]: limit for limit in Lim
 
 
 def query_shape(soql: str) -> str:
-    """The query with a question mark for each value."""
+    """The query with each value replaced by a question mark."""
     soql = " ".join(soql[:_QUERY_MAX].split())
     shape = _STRING.sub("?", soql)
     if "'" in shape:  # a string is cut, or holds a bare quote, so nothing after the first quote is safe
@@ -49,7 +49,7 @@ def printable(name: str) -> str:
 
 
 def failure_of(text: str) -> LoggedFailure:
-    """From "type: message". Only the platform's own words are taken from the message."""
+    """Parses "type: message". The message may quote records, so only its limit or status code is kept."""
     if not (found := _EXCEPTION.match(text)):
         return LoggedFailure("an internal error")
     message = text[found.end() :]

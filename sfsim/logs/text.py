@@ -26,7 +26,7 @@ def is_log(data: bytes) -> bool:
 
 
 def log_text(file: str, data: bytes) -> str:
-    """Every line of it, the first too, follows a line feed."""
+    """The text of the logs. It starts with a line feed, so that a pattern can find every line by one."""
     if len(data) > LOG_BYTES_MAX:
         cause = f"a file of debug logs can have at most {LOG_BYTES_MAX:,} bytes"
         raise InputError(cause, file=file, fix="save each log by itself: sf apex get log --output-dir DIR")
@@ -41,7 +41,7 @@ def log_text(file: str, data: bytes) -> str:
 
 
 def _decoded(data: bytes) -> str:
-    """All that is read from a log is ASCII or a label, so a byte of another encoding does no harm."""
+    """Only ASCII and labels are read from a log, so bytes in another encoding do no harm."""
     text: str = webencodings.decode(data, "utf-8", "replace")[0]
     return text
 
@@ -57,7 +57,7 @@ def _parsed(file: str, text: str) -> object:
 
 
 def _strings(value: object) -> Iterator[str]:
-    """The versions of the Salesforce CLI put the logs under different keys."""
+    """All strings in the JSON, because versions of the Salesforce CLI put the logs under different keys."""
     waiting = [value]
     while waiting:
         match waiting.pop():

@@ -8,27 +8,26 @@ from sfsim.limits.meter import Counts
 from sfsim.limits.table import Limit
 
 
-class Step(StrEnum):
-    """What the platform ran."""
+class JobStep(StrEnum):
+    """Which method of a job the transaction ran."""
 
     START = "start"
     CHUNK = "chunk"
     FINISH = "finish"
     QUEUEABLE = "queueable"
     SCHEDULED = "scheduled"
-    FUTURE = "future"
     UNKNOWN = "unknown"  # a class, but the log does not name the method, as is usual for a managed package
     OTHER = "other"  # not a job: anonymous Apex, a page, a test or a save through the API
 
 
-class Gap(StrEnum):
+class LogGap(StrEnum):
     """What a log lacks."""
 
     NO_BEGINNING = "no_beginning"
     NO_END = "no_end"
     SKIPPED = "skipped_lines"  # Salesforce drops lines from a log of over 20 MB
     MIXED = "mixed"  # it ends with the lines of another transaction
-    NO_TOTALS = "no_totals"  # no limit block closes it, so its counts are those of its events
+    NO_TOTALS = "no_totals"  # It has no closing limit block, so usage is counted from its events.
 
 
 class StatementKind(StrEnum):
@@ -43,7 +42,7 @@ class Statement:
     """A query, save or callout at one place in the code, with all the times that it ran."""
 
     kind: StatementKind
-    text: str  # a query without its values, or such as "Update Account", or a flow's element
+    text: str  # A query without its values, a DML such as "Update Account", or a flow element.
     sobject: str  # empty where the log does not name it
     line: int  # 0 where there is none
     namespace: str  # empty for the org's own code
@@ -87,7 +86,7 @@ class LoggedTransaction:
     end_ns: int
     levels: dict[str, str]  # of the log's header, such as {"DB": "INFO"}
     name: str = ""  # the class, with its namespace; empty if the log has lost it
-    step: Step = Step.UNKNOWN
+    step: JobStep = JobStep.UNKNOWN
     records: int | None = None  # in the chunk; only the org's own code at FINEST shows this
     last_query_rows: int | None = None  # in a batch job's start, these are usually the records selected
     counts: dict[str, Counts] = field(default_factory=dict)  # by namespace; the org's own is ""
@@ -96,7 +95,7 @@ class LoggedTransaction:
     automation: list[Automation] = field(default_factory=list)
     failure: LoggedFailure | None = None
     thrown: Counter[LoggedFailure] = field(default_factory=Counter)  # caught or not
-    gaps: set[Gap] = field(default_factory=set)
+    gaps: set[LogGap] = field(default_factory=set)
 
     @property
     def duration_ms(self) -> int:
@@ -104,7 +103,7 @@ class LoggedTransaction:
 
     @property
     def saved_rows(self) -> Counter[str]:
-        """By object. A flow's saves, and those of a mixed list, do not name theirs."""
+        """The rows saved, by object. Flows and mixed lists do not name their objects, and are left out."""
         rows = Counter[str]()
         for statement in self.statements:
             if statement.kind is StatementKind.SAVE and statement.sobject:
@@ -112,5 +111,5 @@ class LoggedTransaction:
         return rows
 
     def used(self, limit: Limit) -> int:
-        """The use of the namespace that used most."""
+        """The usage of the namespace that used most."""
         return max((counts.get(limit, 0) for counts in self.counts.values()), default=0)

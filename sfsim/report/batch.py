@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
-from sfsim.analysis.causes import Kind
+from sfsim.analysis.causes import CauseKind
 from sfsim.analysis.flow_shares import flow_sentences, flow_shares
 from sfsim.analysis.idle import HOW_TO_GET_DATA, locator_query
 from sfsim.analysis.jobs import ApexJob
@@ -161,10 +161,10 @@ def _parts(review: BatchReview) -> Iterator[Part]:
     yield ESTIMATES
     yield from flow_lines(review.peaks)
     for title, causes in (
-        ("Failures, by cause", review.of_kind(Kind.FAILURE)),
+        ("Failures, by cause", review.of_kind(CauseKind.FAILURE)),
         (
             "Errors that the job swallowed (Apex Jobs hides them)",
-            review.of_kind(Kind.LOST_WRITE, Kind.CAUGHT),
+            review.of_kind(CauseKind.LOST_WRITE, CauseKind.CAUGHT),
         ),
     ):
         if causes:

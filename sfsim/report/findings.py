@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 from sfsim.analysis.finding import Finding, Severity
-from sfsim.analysis.told_once import told_once
+from sfsim.analysis.merged_findings import merge_collisions
 from sfsim.report.document import Line, Part, Tone
 from sfsim.words import counted, moment
 
@@ -21,7 +21,7 @@ def findings_data(findings: Sequence[Finding]) -> list[dict[str, object]]:
 
 def findings_parts(findings: Sequence[Finding]) -> Iterator[Part]:
     """Each begins with an empty line."""
-    findings = told_once(findings)
+    findings = merge_collisions(findings)
     for finding in findings[:_SHOWN]:
         yield ""
         yield Line(f"{finding.severity} [{finding.kind}] {finding.summary}", _TONES[finding.severity])
@@ -39,6 +39,6 @@ def when(finding: Finding) -> str:
 
 def tally(findings: Sequence[Finding]) -> str:
     """Such as "1 error and 2 warnings"."""
-    findings = told_once(findings)
+    findings = merge_collisions(findings)
     counts = {severity: sum(finding.severity is severity for finding in findings) for severity in Severity}
     return " and ".join(counted(n, severity) for severity, n in counts.items() if n) or "no findings"

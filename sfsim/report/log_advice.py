@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from sfsim.limits.table import Limit
 from sfsim.logs.jobs import LoggedJob
-from sfsim.logs.runs import ALL_NAMESPACES, Doubt, Fullness, Run, Use, record_counts
-from sfsim.logs.sizing import Advice, Growth, NextLog, Obstacle, Why
-from sfsim.logs.transaction import LoggedFailure, Step
+from sfsim.logs.runs import ALL_NAMESPACES, Doubt, LimitUse, LoggedRun, SizeEvidence, record_counts
+from sfsim.logs.sizing import Advice, Growth, LogReason, NextLog, Obstacle
+from sfsim.logs.transaction import JobStep, LoggedFailure
 from sfsim.scheduler.chunks import SIZES
 from sfsim.words import counted, percent
 
@@ -25,9 +25,10 @@ _OBSTACLES = {
     "most orgs may run in a day.",
 }
 _FULLNESS = {
-    Fullness.SHOWN: "The log shows the chunk's size.",
-    Fullness.FOLLOWED: "A chunk was full, because another followed it.",
-    Fullness.COUNTED: "A chunk is taken to have had {0:,} records, as a save or a query counts just that.",
+    SizeEvidence.SHOWN: "The log shows the chunk's size.",
+    SizeEvidence.FOLLOWED: "A chunk was full, because another followed it.",
+    SizeEvidence.COUNTED: "A chunk is taken to have had {0:,} records, as a save or a query counts "
+    "just that.",
 }
 _DOUBTS = {
     Doubt.NO_CHUNK: "the logs hold no chunk",
@@ -39,12 +40,12 @@ _DOUBTS = {
     Doubt.PART_OF_RUN: "the logs lack some chunks, and so perhaps the heavy records that failed elsewhere",
     Doubt.RISING: "each chunk uses more than the one before it, and the logs may not reach to the last",
 }
-_REASONS: dict[Why | Doubt, str] = {
-    Why.FAILED: "A chunk that failed does not show how much it needed. Take logs {}:",
-    Why.LOW_HEADROOM: "To find a size with headroom, take logs {}:",
-    Why.LARGER: "A larger size looks possible, but no log shows it yet. If you want one, take logs {}:",
-    Why.ONE_SIZE: "If much of this use is fixed, a larger size would do. To find out, take logs {}:",
-    Why.CONFIRM: "To confirm the headroom, take logs {}:",
+_REASONS: dict[LogReason | Doubt, str] = {
+    LogReason.FAILED: "A chunk that failed does not show how much it needed. Take logs {}:",
+    LogReason.LOW_HEADROOM: "To find a size with headroom, take logs {}:",
+    LogReason.LARGER: "A larger size looks possible, but no log shows it yet. If you want one, take logs {}:",
+    LogReason.ONE_SIZE: "If much of this use is fixed, a larger size would do. To find out, take logs {}:",
+    LogReason.CONFIRM: "To confirm the headroom, take logs {}:",
     Doubt.NO_SIZE: "If you know the size of this run, give it with --size. If not, take logs {}:",
     Doubt.OTHER_SIZE: "Check the size that you gave, or take logs {}:",
     Doubt.NOT_FULL: "Take the logs of several chunks in a row, and best of a whole run, {}:",
@@ -84,16 +85,16 @@ def basis(job: LoggedJob, advice: Advice, headroom: float) -> Iterator[str]:
     yield from map(_growth_text, growing[:_GROWTH_SHOWN])
 
 
-def _at_size(run: Run) -> str:
+def _at_size(run: LoggedRun) -> str:
     return f"At size {run.size:,}" if run.size else "In this run"
 
 
-def _likely_sizes(run: Run) -> list[int]:
+def _likely_sizes(run: LoggedRun) -> list[int]:
     counts = {count for chunk in run.chunks if not chunk.failure for count in record_counts(chunk)}
     return [size for size in SIZES if size in counts and size >= _LIKELY_SIZE_MIN]
 
 
-def _proof(run: Run, size: int, is_tight: bool) -> Iterator[str]:
+def _proof(run: LoggedRun, size: int, is_tight: bool) -> Iterator[str]:
     assert run.records and run.fullness
     nearest = next(use for use in run.uses if use.maximum > 1)
     passed = f"Chunks of up to {counted(run.records, 'record')} passed"
@@ -107,7 +108,7 @@ def _proof(run: Run, size: int, is_tight: bool) -> Iterator[str]:
         yield f"The logs hold every chunk of a run over {counted(run.selected or 0, 'record')}."
     else:
         total = f" of {run.expected_chunks:,}" if (run.expected_chunks or 0) > len(run.chunks) else ""
-        noun = "chunk" if run.of_step(Step.CHUNK) else "transaction"
+        noun = "chunk" if run.of_step(JobStep.CHUNK) else "transaction"
         yield f"This rests on {counted(len(run.chunks), noun)}{total}. Records in others may be heavier."
     if any(use.is_bound for use in run.uses):
         yield "A log shows 0 for CPU time, or no figure, so the elapsed time stands in as the most it can be."
@@ -117,7 +118,7 @@ def _proof(run: Run, size: int, is_tight: bool) -> Iterator[str]:
         yield "Chunks start a job, whose work may grow with the size too. Give its logs with these."
 
 
-def _use_text(use: Use) -> str:
+def _use_text(use: LimitUse) -> str:
     figure = f"{'at most ' if use.is_bound else ''}{use.used:,} of {use.maximum:,}"
     return f"{use_label(use)} came to {figure} ({percent(use.share)})"
 
@@ -131,7 +132,7 @@ def _growth_text(growth: Growth) -> str:
     return f"{label}: about {growth.fixed:,.0f} fixed, and {each} for each record."
 
 
-def use_label(use: Use, *, with_namespace: bool = True) -> str:
+def use_label(use: LimitUse, *, with_namespace: bool = True) -> str:
     return _of_namespace(use.limit.label, use.namespace if with_namespace else "")
 
 

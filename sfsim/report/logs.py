@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from sfsim.limits.table import Limit
 from sfsim.logs.jobs import LoggedJob, heaviest_automation, repeats
-from sfsim.logs.runs import Run, Use, highest_uses, trouble_of
+from sfsim.logs.runs import LimitUse, LoggedRun, highest_uses, trouble_of
 from sfsim.logs.sizing import Advice, Obstacle, advise
-from sfsim.logs.transaction import Automation, Gap, LoggedTransaction, Statement, StatementKind, Step
+from sfsim.logs.transaction import Automation, JobStep, LogGap, LoggedTransaction, Statement, StatementKind
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.report.log_advice import basis, failure_text, next_log_reason, steps, use_label, verdict
 from sfsim.words import counted, percent, some_of
@@ -16,18 +16,18 @@ _SHOWN = 10  # statements, and triggers and flows, in the terminal
 _QUERY_WIDTH = 200
 _AUTOMATION_LIMITS = (Limit.QUERIES, Limit.QUERY_ROWS, Limit.DML_STATEMENTS, Limit.DML_ROWS)
 _GAPS = {
-    Gap.NO_BEGINNING: "The beginning is missing",
-    Gap.NO_END: "The end is missing, so it is not known how it came out",
-    Gap.SKIPPED: "Salesforce skipped lines, so queries, saves, triggers and flows may be missing",
-    Gap.MIXED: "Lines of another transaction are mixed in",
-    Gap.NO_TOTALS: "No limit block closes it, so its figures may be too low",
+    LogGap.NO_BEGINNING: "The beginning is missing",
+    LogGap.NO_END: "The end is missing, so it is not known how it came out",
+    LogGap.SKIPPED: "Salesforce skipped lines, so queries, saves, triggers and flows may be missing",
+    LogGap.MIXED: "Lines of another transaction are mixed in",
+    LogGap.NO_TOTALS: "No limit block closes it, so its figures may be too low",
 }
 _STEP_NAMES = {
-    Step.START: "start",
-    Step.CHUNK: "chunk",
-    Step.FINISH: "finish",
-    Step.QUEUEABLE: "queueable run",
-    Step.SCHEDULED: "scheduled run",
+    JobStep.START: "start",
+    JobStep.CHUNK: "chunk",
+    JobStep.FINISH: "finish",
+    JobStep.QUEUEABLE: "queueable run",
+    JobStep.SCHEDULED: "scheduled run",
 }
 
 
@@ -70,7 +70,7 @@ def _job_data(job: LoggedJob, advice: Advice, headroom: float) -> dict[str, obje
     }
 
 
-def _run_data(run: Run) -> dict[str, object]:
+def _run_data(run: LoggedRun) -> dict[str, object]:
     shown = _shown(run)
     return {
         "size": run.size,
@@ -83,7 +83,7 @@ def _run_data(run: Run) -> dict[str, object]:
     }
 
 
-def _use_data(use: Use) -> dict[str, object]:
+def _use_data(use: LimitUse) -> dict[str, object]:
     place = {"namespace": use.namespace or "(default)", "name": use.limit.name.lower()}
     return {**place, "used": use.used, "limit": use.maximum, "at_most": use.is_bound}
 
@@ -99,12 +99,12 @@ def _automation_data(automation: Automation) -> dict[str, object]:
     return {**names, "elapsed_ms": automation.elapsed_ns // 1_000_000, **counts}
 
 
-def _shown(run: Run) -> Sequence[LoggedTransaction]:
+def _shown(run: LoggedRun) -> Sequence[LoggedTransaction]:
     """The size bears on the chunks alone, and the rows that `start` selects count against no limit."""
     return run.chunks or run.transactions
 
 
-def _failures(run: Run) -> list[str]:
+def _failures(run: LoggedRun) -> list[str]:
     """Each kind once, with the first log that shows it."""
     found: dict[tuple[str, str], list[LoggedTransaction]] = {}
     for each in run.transactions:
@@ -140,7 +140,7 @@ def _parts(advised: list[tuple[LoggedJob, Advice]], headroom: float, notes: Sequ
     yield from ("", *notes) if notes else ()
 
 
-def _run_parts(job: LoggedJob, run: Run) -> Iterator[Part]:
+def _run_parts(job: LoggedJob, run: LoggedRun) -> Iterator[Part]:
     kinds = Counter(_STEP_NAMES.get(each.step, "transaction") for each in run.transactions)
     size = f" at size {run.size:,}" if run.size and job.may_be_batch else ""
     yield Line(f"{job.name}{size}: {', '.join(counted(n, noun) for noun, n in kinds.items())}", Tone.HEADING)

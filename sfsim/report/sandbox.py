@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
-from sfsim.analysis.causes import Kind, causes
-from sfsim.analysis.checks.check import Window
+from sfsim.analysis.causes import CauseKind, causes
+from sfsim.analysis.checks.check import TraceWindow
 from sfsim.analysis.checks.schedules import other_zone
 from sfsim.org import Org
 from sfsim.release.sandbox import KINDS
@@ -23,12 +23,12 @@ def refresh_report(source: Org, source_path: Path, org: Org, path: Path) -> Repo
     about = org.sandbox
     assert about
     kind, errors = KINDS[about.kind], causes(org.trace.transactions)
-    ok = all(cause.kind is Kind.CAUGHT for cause in errors)
+    ok = all(cause.kind is CauseKind.CAUGHT for cause in errors)
     records, settings = _sizes(org, ObjectKind.DATA), _sizes(org, *_SETTINGS)
     had = sum(_sizes(source, ObjectKind.DATA).values())
     storage_mb = org.settings.allowances.data_storage_kb // 1024
 
-    moved = list(other_zone.findings(Window(org, 0)))
+    moved = list(other_zone.findings(TraceWindow(org, 0)))
 
     def parts() -> Iterator[Part]:
         yield Line(f"Made {path}: a {kind.label} sandbox with {storage_mb:,} MB of data storage.", Tone.GOOD)

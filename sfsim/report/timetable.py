@@ -7,11 +7,11 @@ from pathlib import Path
 
 from sfsim.analysis.finding import Finding
 from sfsim.analysis.idle import HOW_TO_GET_DATA
+from sfsim.analysis.merged_findings import merge_collisions
 from sfsim.analysis.timetable.jobs import FIXED, REMADE
-from sfsim.analysis.timetable.proposal import Move, Outcome, Proposal, Verdict
-from sfsim.analysis.timetable.relations import twins
+from sfsim.analysis.timetable.proposal import Move, Proposal, TimetableOutcome, Verdict
+from sfsim.analysis.timetable.relations import duplicate_schedules
 from sfsim.analysis.timetable.times import shown_times
-from sfsim.analysis.told_once import told_once
 from sfsim.clock import platform_zone_name
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Table, Tone
@@ -95,7 +95,7 @@ def _move_data(move: Move) -> dict[str, object]:
     }
 
 
-def _outcome_data(outcome: Outcome | None) -> dict[str, object] | None:
+def _outcome_data(outcome: TimetableOutcome | None) -> dict[str, object] | None:
     if outcome is None:
         return None
     return {
@@ -181,12 +181,12 @@ def comparison(proposal: Proposal) -> Table:
     return Table(("In rehearsal", *columns), rows, range(1, len(columns) + 1))
 
 
-def _counts(outcome: Outcome) -> dict[str, int]:
+def _counts(outcome: TimetableOutcome) -> dict[str, int]:
     return {
         "Jobs that overlap or wait for locks": len(outcome.colliding),
         "Jobs that wait in the flex queue": len(outcome.flex_waits),
         "Jobs that a clock change skips": len(outcome.skipped),
-        "Findings of all kinds": len(told_once(outcome.findings)),
+        "Findings of all kinds": len(merge_collisions(outcome.findings)),
     }
 
 
@@ -250,7 +250,7 @@ def warnings(proposal: Proposal) -> Iterator[str]:
             f"A managed package may put back its own time for {_quoted(names)}. If it has a setting for that "
             "time, change it there."
         )
-    if names := list(dict.fromkeys(jobs[n].name for pair in sorted(twins(jobs)) for n in pair)):
+    if names := list(dict.fromkeys(jobs[n].name for pair in sorted(duplicate_schedules(jobs)) for n in pair)):
         yield f"These repeat another schedule's class and arguments, so may not be needed: {_quoted(names)}."
     if names := [job.name for job in jobs if job.footprint.is_idle]:
         yield f"Selected no records, so will take longer in your org: {_quoted(names)}. {HOW_TO_GET_DATA}"

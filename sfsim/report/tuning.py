@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from operator import attrgetter
 
-from sfsim.analysis.causes import Kind
+from sfsim.analysis.causes import CauseKind
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.peaks import Peak, lacks_headroom
 from sfsim.analysis.skipping import Skipping
@@ -238,7 +238,9 @@ def _trouble(trial: Trial) -> Iterator[Part]:
         yield Line(_skipped(trial.skipping), indent=2)
     if not trial.review.causes:
         yield from map(_tight_line, trial.tight)
-    for cause in (trial.review.of_kind(Kind.FAILURE) or trial.review.causes or trial.review.other_causes)[:1]:
+    for cause in (
+        trial.review.of_kind(CauseKind.FAILURE) or trial.review.causes or trial.review.other_causes
+    )[:1]:
         yield from cause_in_brief(cause)
 
 

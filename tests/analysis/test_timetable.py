@@ -17,7 +17,7 @@ from support import NOW, add_accounts, write_files
 from sfsim import Org
 from sfsim.analysis import findings
 from sfsim.analysis.timetable import Verdict, suggest
-from sfsim.analysis.timetable.calendar import Calendar, Starts, meet
+from sfsim.analysis.timetable.calendar import Calendar, Starts, overlap
 from sfsim.analysis.timetable.times import moved, start_times
 from sfsim.clock import DAY_MS, MINUTE_MS, to_ms, zone_named
 from sfsim.limits.costs import Costs
@@ -461,5 +461,5 @@ def test_two_jobs_meet_in_the_calendar_just_if_their_firings_do():
         minutes = {at_ms // MINUTE_MS + n for at_ms in fired for n in range(length)}
         starts = Starts(zone, calendar.days_of(cron), start_times(cron))
         jobs.append((minutes, calendar.occupancy(starts, 0, (1 << length) - 1)))
-    met = [(bool(one[0] & other[0]), meet(one[1], other[1])) for one, other in combinations(jobs, 2)]
+    met = [(bool(one[0] & other[0]), overlap(one[1], other[1])) for one, other in combinations(jobs, 2)]
     assert set(met) == {(True, True), (False, False)}

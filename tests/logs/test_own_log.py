@@ -6,7 +6,7 @@ import pytest
 from logs.hidden_jobs import as_for_managed_code, hidden_trials, org_with_package
 
 from sfsim.limits.table import Limit
-from sfsim.logs import Step, read_log
+from sfsim.logs import JobStep, read_log
 from sfsim.logs.debug_log import DebugLog
 
 pytestmark = pytest.mark.slow
@@ -32,7 +32,7 @@ def chunk_log(org, name, observed=True):
 def test_the_events_add_up_to_the_limit_block(org, name):
     chunk, log = chunk_log(org, name)
     (found,) = read_log("own.log", re.sub(r"(?m)^  (Number|Maximum).*\n", "", log).encode())
-    assert (found.name, found.step, found.duration_ms) == (f"pkg.{name}", Step.CHUNK, chunk.duration_ms)
+    assert (found.name, found.step, found.duration_ms) == (f"pkg.{name}", JobStep.CHUNK, chunk.duration_ms)
     for limit in (*COUNTED, Limit.CALLOUTS, Limit.SOSL_QUERIES):
         logged, used = found.counts.values(), chunk.usage.by_namespace.values()
         assert sum(each.get(limit, 0) for each in logged) == sum(each.get(limit, 0) for each in used)

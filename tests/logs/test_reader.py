@@ -7,7 +7,7 @@ from logs.kit import IN_PACKAGE, JOB, chunk, dead_chunk, log, query, save, start
 
 from sfsim import InputError
 from sfsim.limits.table import Limit
-from sfsim.logs import Gap, LoggedFailure, Step, is_log, read_log
+from sfsim.logs import JobStep, LogGap, LoggedFailure, is_log, read_log
 from sfsim.logs.redaction import failure_of, query_shape
 
 SKIPPED = "*** Skipped 1,234,567 bytes of detailed log"
@@ -19,7 +19,7 @@ def read(text):
 
 def test_a_chunk_gives_its_counts_by_namespace_and_its_statements():
     (found,) = read(chunk(20, fixed=2))
-    assert (found.name, found.step, found.gaps, found.failure) == (JOB, Step.CHUNK, set(), None)
+    assert (found.name, found.step, found.gaps, found.failure) == (JOB, JobStep.CHUNK, set(), None)
     assert (found.counts["acme"][Limit.QUERIES], found.counts[""][Limit.CPU_MS]) == (22, 900)
     statements = [(each.sobject, each.line, each.namespace, each.times) for each in found.statements]
     assert statements == [
@@ -61,7 +61,7 @@ def test_an_export_that_quotes_a_log_is_not_one():
 
 def test_logs_in_one_file_are_told_apart():
     found = read(start(40) + chunk(20) + log(method=None, name="Other") + log(method="finish"))
-    assert [each.step for each in found] == [Step.START, Step.CHUNK, Step.UNKNOWN, Step.FINISH]
+    assert [each.step for each in found] == [JobStep.START, JobStep.CHUNK, JobStep.UNKNOWN, JobStep.FINISH]
     assert found[0].last_query_rows == 40
 
 
@@ -97,7 +97,7 @@ def test_the_orgs_triggers_and_flows_and_hidden_triggers_have_their_own_counts()
 
 def test_totals_after_a_trigger_are_not_those_of_the_transaction():
     (found,) = read(log(*save(5, *trigger(*totals(own={"saves": 1}))), *query() * 3))
-    assert (found.gaps, found.used(Limit.QUERIES)) == ({Gap.NO_TOTALS}, 3)
+    assert (found.gaps, found.used(Limit.QUERIES)) == ({LogGap.NO_TOTALS}, 3)
 
 
 def test_totals_close_a_transaction_that_died_inside_a_save():
@@ -114,21 +114,21 @@ def test_a_closing_block_outranks_the_events_because_some_queries_are_free():
 def test_a_log_that_is_cut_anywhere_says_so():
     text = chunk(3, events=save(1, *trigger(*totals(own={"saves": 1}))))
     for end in range(text.index("CODE_UNIT_STARTED"), text.index(f"CODE_UNIT_FINISHED|{JOB}"), 7):
-        assert Gap.NO_END in read(text[:end])[0].gaps
+        assert LogGap.NO_END in read(text[:end])[0].gaps
 
 
 @pytest.mark.parametrize("marker", [SKIPPED, "*********** MAXIMUM DEBUG LOG SIZE REACHED ***********"])
 def test_totals_outlast_skipped_lines(marker):
     opened = [f"DML_BEGIN|[3]|Op:Insert|Type:Task|Rows:1\n{marker}", trigger()[1]]
     (found,) = read(log(*opened, *totals(acme={"queries": 77})))
-    assert (found.gaps, found.used(Limit.QUERIES)) == ({Gap.SKIPPED}, 77)
+    assert (found.gaps, found.used(Limit.QUERIES)) == ({LogGap.SKIPPED}, 77)
 
 
 def test_the_end_of_another_log_is_not_taken_for_this_ones():
     head, tail = chunk(5).split("\n")[:8], chunk(30, name="Other").split("\n")[20:]
-    assert Gap.MIXED in read("\n".join([*head, *tail]))[0].gaps
+    assert LogGap.MIXED in read("\n".join([*head, *tail]))[0].gaps
     (lost,) = read("\n".join(tail))
-    assert (lost.name, Gap.NO_BEGINNING in lost.gaps, lost.used(Limit.QUERIES)) == ("", True, 30)
+    assert (lost.name, LogGap.NO_BEGINNING in lost.gaps, lost.used(Limit.QUERIES)) == ("", True, 30)
 
 
 def test_the_orgs_own_code_at_finest_shows_the_chunks_size():
@@ -141,7 +141,7 @@ def test_the_orgs_own_code_at_finest_shows_the_chunks_size():
         'VARIABLE_ASSIGNMENT|[8]|more|"List of size 900 too large to display"|0x3',
     ]
     (found,) = read(log(*parameters, method=None))
-    assert (found.step, found.records) == (Step.CHUNK, 43)
+    assert (found.step, found.records) == (JobStep.CHUNK, 43)
     in_start = [each.replace("[7]|scope", "[8]|items") for each in parameters]
     assert read(log(*in_start, method=None))[0].records is None
 

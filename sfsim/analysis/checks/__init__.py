@@ -1,11 +1,16 @@
-"""The kinds of finding. Each is one function under `@check`, in the module of its theme."""
+"""The kinds of finding.
+
+To add one, write a function under `@check` in the module for its topic. Scenarios and the manual's table both
+take it from there; `make docs` updates the generated files. `check.py` has what such a function is given and
+what it yields.
+"""
 
 from collections.abc import Mapping
 from datetime import datetime
 from types import MappingProxyType
 
 from sfsim.analysis.checks import capacity, chains, collisions, errors, limits, schedules, unfinished, users
-from sfsim.analysis.checks.check import Check, Window
+from sfsim.analysis.checks.check import Check, TraceWindow
 from sfsim.analysis.finding import Finding, Severity
 from sfsim.clock import moment_ms
 from sfsim.org import Org
@@ -17,8 +22,8 @@ FINDING_KINDS: Mapping[str, str] = MappingProxyType({each.kind: each.description
 
 
 def findings(org: Org, since: datetime | None = None) -> list[Finding]:
-    """What stands out from `since`, or in the whole trace. Errors come first, and each sort by time."""
-    window = Window(org, moment_ms(since, org.zone) if since else 0)
+    """The findings since a time, or of the whole trace. Errors come before warnings, each in time order."""
+    window = TraceWindow(org, moment_ms(since, org.zone) if since else 0)
     found = [finding for each in _CHECKS for finding in each.findings(window)]
     return sorted(
         found, key=lambda finding: (finding.severity is not Severity.ERROR, finding.first.timestamp())

@@ -1,11 +1,11 @@
-"""Org-wide limits that are near their end, or heading for it."""
+"""Org-wide limits that are nearly used up, or soon will be."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, combinations, pairwise
 from statistics import median
 
-from sfsim.analysis.checks.check import NEAR_PERCENT, Seen, Window, check, grouped
+from sfsim.analysis.checks.check import NEAR_PERCENT, Observation, TraceWindow, check, grouped
 from sfsim.analysis.firings import missed_firings
 from sfsim.clock import DAY_MS
 from sfsim.limits.allowances import FLEX_QUEUE_MAX
@@ -14,26 +14,26 @@ from sfsim.trace import NoteKind
 from sfsim.words import counted, percent
 
 _HORIZON_DAYS = 90
-_TREND_DAYS = 28  # the most that a trend is drawn from
+_TREND_DAYS = 28  # A trend is drawn from at most this many days.
 _FEWEST_PEAKS = 3
 _SHORT_STEPS = 4
 _HOW_NEAR = f"above {NEAR_PERCENT}% of the limit, or on course to reach it within {_HORIZON_DAYS} days."
 
-_Sample = tuple[int, int]  # a time and the use
+_Sample = tuple[int, int]  # A time, and the usage then.
 
 
 @dataclass(frozen=True)
 class _Resource:
     name: str
-    field: str  # of OrgUsage
+    field: str  # Its field in OrgUsage.
     maximum: int
     remedy: str
     shown: Callable[[float], str] = "{:,.0f}".format
-    is_rolling: bool = False  # a total over 24 hours, which climbs through any first day
+    is_rolling: bool = False  # True for a total over 24 hours, which always climbs during the first day.
 
 
 @check("schedule-slots", f"Scheduled jobs are {_HOW_NEAR}")
-def schedule_slots(window: Window) -> Iterator[Seen]:
+def schedule_slots(window: TraceWindow) -> Iterator[Observation]:
     remedy = (
         "Abort schedules that are no longer needed, or run several jobs from one. "
         "With no slot free, a job that reschedules itself dies."
@@ -43,13 +43,13 @@ def schedule_slots(window: Window) -> Iterator[Seen]:
 
 
 @check("flex-queue", f"Batch jobs in the flex queue are {_HOW_NEAR}")
-def flex_queue(window: Window) -> Iterator[Seen]:
+def flex_queue(window: TraceWindow) -> Iterator[Observation]:
     remedy = "Submit fewer, larger batch jobs, and none from triggers. A full queue refuses every new one."
     return _running_out(window, _Resource("flex queue", "held_batches", FLEX_QUEUE_MAX, remedy))
 
 
 @check("daily-allowance", f"Async executions in 24 hours are {_HOW_NEAR}")
-def daily_allowance(window: Window) -> Iterator[Seen]:
+def daily_allowance(window: TraceWindow) -> Iterator[Observation]:
     remedy = "Use larger batch sizes, select fewer records, or run jobs less often: each chunk counts as one."
     maximum = window.org.settings.allowances.daily_async_executions
     waited = [(note.at_ms, maximum) for note in window.notes(NoteKind.WAITING_FOR_ALLOWANCE)]
@@ -65,7 +65,7 @@ def daily_allowance(window: Window) -> Iterator[Seen]:
 
 
 @check("storage", f"Data storage is {_HOW_NEAR}")
-def storage(window: Window) -> Iterator[Seen]:
+def storage(window: TraceWindow) -> Iterator[Observation]:
     remedy = "Delete old records, and schedule a cleanup that keeps up. A full org refuses inserts."
     maximum = window.org.settings.allowances.data_storage_kb
     return _running_out(window, _Resource("data storage", "storage_kb", maximum, remedy, _megabytes))
@@ -75,7 +75,9 @@ def _megabytes(kb: float) -> str:
     return f"{kb / 1024:,.1f} MB"
 
 
-def _running_out(window: Window, resource: _Resource, also: Sequence[_Sample] = ()) -> Iterator[Seen]:
+def _running_out(
+    window: TraceWindow, resource: _Resource, also: Sequence[_Sample] = ()
+) -> Iterator[Observation]:
     maximum, shown = resource.maximum, resource.shown
     samples = sorted([*((each.at_ms, getattr(each, resource.field)) for each in window.usage), *also])
     high = [at_ms for at_ms, used in samples if used * 100 > maximum * NEAR_PERCENT]
@@ -99,13 +101,14 @@ def _running_out(window: Window, resource: _Resource, also: Sequence[_Sample] = 
             "Nothing, as long as what brought it down keeps running. Rehearse a month to see that it does."
         )
     times = sorted({high[0], high[-1]}) if high else [window.now_ms]
-    yield Seen(resource.name, f"{summary}.", evidence, remedy, times, count=1)
+    yield Observation(resource.name, f"{summary}.", evidence, remedy, times, count=1)
 
 
 def _since_cleanup(samples: Sequence[_Sample]) -> Sequence[_Sample]:
-    """Growth before a new cleanup says nothing about the time after it, which takes some days to show.
+    """The samples since a new cleanup job took effect, or all of them if there is none.
 
-    A cleanup is new if it takes back more than the last day's growth, and far more than any earlier one.
+    Growth before such a cleanup says nothing about growth after it. A drop counts as a new cleanup if it
+    undoes more than the last day's growth, and is over twice any earlier drop.
     """
     uses = [used for _, used in samples]
     top = uses.index(max(uses))
@@ -121,10 +124,10 @@ def _since_cleanup(samples: Sequence[_Sample]) -> Sequence[_Sample]:
 
 
 def _trend(samples: Sequence[_Sample], is_rolling: bool) -> tuple[int, float]:
-    """The latest peak, and its growth in a day. A bulk load is no trend, nor what a cleanup takes back."""
+    """The latest peak, and the growth per day. A single bulk load is not growth, nor is a daily cycle."""
     span_ms = samples[-1][0] - samples[0][0]
     days = min(round(span_ms / DAY_MS), _TREND_DAYS)
-    for step_days in (7, 1):  # by the week where there are enough, since many jobs do not run every day
+    for step_days in (7, 1):  # Weeks come first, because many jobs do not run every day.
         if (count := days // step_days) >= _FEWEST_PEAKS:
             peaks = _peaks(samples, step_days * DAY_MS, count)
             overall = median((b - a) / (j - i) for (i, a), (j, b) in combinations(enumerate(peaks), 2))
@@ -138,7 +141,7 @@ def _trend(samples: Sequence[_Sample], is_rolling: bool) -> tuple[int, float]:
 
 
 def _peaks(samples: Sequence[_Sample], step_ms: int, steps: int) -> list[int]:
-    """The highest use in each of the last stretches of time, the earliest first."""
+    """The highest usage in each of the last `steps` periods, the earliest first."""
     peaks = [0] * steps
     for at_ms, used in samples:
         if (age := (samples[-1][0] - at_ms) // step_ms) < steps:

@@ -1,21 +1,21 @@
-"""Jobs that keep themselves going, and stopped."""
+"""Chains of jobs that start their own next run, and have stopped."""
 
 from collections.abc import Iterator
 
-from sfsim.analysis.checks.check import Seen, Window, check, grouped
+from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped
 from sfsim.analysis.finding import Severity
 from sfsim.clock import MINUTE_MS
 from sfsim.trace import NoteKind
 from sfsim.words import counted, duration
 
-_NOTICED_MS = MINUTE_MS  # less is a retry, as by a finalizer
+_NOTICED_MS = MINUTE_MS  # A shorter break is only a retry, such as a finalizer makes.
 
 
 @check("dead-chain", "A job that starts its own next run stopped on an error or a fault.")
-def dead_chain(window: Window) -> Iterator[Seen]:
+def dead_chain(window: TraceWindow) -> Iterator[Observation]:
     for each in window.org.scheduler.jobs.chains.broken():
         dead_for = duration(window.now_ms - each.at_ms)
-        yield Seen(
+        yield Observation(
             each.class_name,
             f"The chain of {each.class_name} died, and is still dead after {dead_for}.",
             [each.why],
@@ -34,7 +34,7 @@ def dead_chain(window: Window) -> Iterator[Seen]:
             )
             restart += ", the longest"
         first, *others = dict.fromkeys(note.obstacle for note in notes)
-        yield Seen(
+        yield Observation(
             name,
             summary,
             [f"{first} (and {counted(len(others), 'other cause')})" if others else first, restart],

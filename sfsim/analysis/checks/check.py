@@ -1,4 +1,4 @@
-"""What a kind of finding is made of, and what it looks at."""
+"""The `@check` decorator, with what a check is given (`TraceWindow`) and what it yields (`Observation`)."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
-class Window:
-    """An org's trace from some time to its present."""
+class TraceWindow:
+    """An org's trace from `since_ms` to the present, with the summaries that several checks share."""
 
     org: Org
     since_ms: int
-    job_id: str | None = None  # keeps only this job's transactions
+    job_id: str | None = None  # If set, only this job's transactions are included.
 
     @property
     def now_ms(self) -> int:
@@ -39,7 +39,7 @@ class Window:
 
     @cached_property
     def transactions(self) -> list[TransactionTrace]:
-        """Those of jobs."""
+        """The transactions of jobs, without those of scripts and API calls."""
         return [trace for trace in self._recent if trace.origin.class_name]
 
     @cached_property
@@ -66,31 +66,32 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Seen:
-    """A finding as a check gives it."""
+class Observation:
+    """A finding as a check yields it. `Check` adds the kind, and converts the times."""
 
     subject: str
     summary: str
     evidence: Iterable[str]
     remedy: str
-    times_ms: Sequence[int]  # one for each repeat
+    times_ms: Sequence[int]  # One for each time that it happened.
     severity: Severity = Severity.WARNING
-    count: int = 0  # where it is not the number of times
-    shown_as: Callable[[int], datetime] | None = None  # where a time is not to be read off the org's clock
+    count: int = 0  # Set it only if it is not the length of `times_ms`.
+    # Converts times, if they are not the org's local times.
+    shown_as: Callable[[int], datetime] | None = None
     colliding: Iterable[str] = ()
     schedules: Iterable[str] = ()
 
 
-Look = Callable[[Window], Iterable[Seen]]
+CheckFunction = Callable[[TraceWindow], Iterable[Observation]]
 
 
 @dataclass(frozen=True)
 class Check:
     kind: str
     description: str
-    look: Look
+    look: CheckFunction
 
-    def findings(self, window: Window) -> Iterator[Finding]:
+    def findings(self, window: TraceWindow) -> Iterator[Finding]:
         for seen in self.look(window):
             times = tuple(sorted(seen.times_ms))
             first, last = map(seen.shown_as or window.local, (times[0], times[-1]))
@@ -100,7 +101,7 @@ class Check:
             yield Finding(self.kind, seen.severity, *words, first, last, count, times, *parties)
 
 
-def check(kind: str, description: str) -> Callable[[Look], Check]:
+def check(kind: str, description: str) -> Callable[[CheckFunction], Check]:
     return lambda look: Check(kind, description, look)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from operator import attrgetter
 
 from sfsim.analysis.causes import quoted_schedules
-from sfsim.analysis.checks.check import Seen, Window, check, grouped
+from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped
 from sfsim.analysis.finding import Severity
 from sfsim.clock import MINUTE_MS
 from sfsim.database.locks import LOCK_WAIT_MS
@@ -22,7 +22,7 @@ _APART = (
 
 
 @check("lock-wait", "A job waited long for records that another had locked, or gave up on them.")
-def lock_wait(window: Window) -> Iterator[Seen]:
+def lock_wait(window: TraceWindow) -> Iterator[Observation]:
     waits = window.notes(NoteKind.LOCK_WAIT, NoteKind.LOCK_TIMEOUT, NoteKind.LOCK_MISSED)
     noticed = (note for note in waits if note.wait_ms >= NOTICED_WAIT_MS)
     for (name, holder), notes in grouped(noticed, lambda note: (note.job or "A save", note.obstacle)).items():
@@ -40,7 +40,7 @@ def lock_wait(window: Window) -> Iterator[Seen]:
             evidence.append(
                 f"sfsim had committed {counted(missed, 'transaction')} that a real org would roll back"
             )
-        yield Seen(
+        yield Observation(
             name,
             f"{_named(name, waiters)} {did} records that {_named(holder, holders)} had locked.",
             evidence,
@@ -53,7 +53,7 @@ def lock_wait(window: Window) -> Iterator[Seen]:
 
 
 def _named(class_name: str, schedules: Iterable[str]) -> str:
-    """Many schedules can share a class, and it is the schedules that have to be moved."""
+    """Names the schedules too, because several can share a class, and they are what the user moves."""
     names = quoted_schedules(schedules)
     return f"{names} ({class_name})" if names else class_name
 
@@ -75,7 +75,7 @@ class _Run:
         return min(self.end_ms, other.end_ms) - max(self.start_ms, other.start_ms)
 
     def collides_with(self, other: "_Run") -> bool:
-        """Different jobs that meet for less than a lock's wait cannot make each other fail."""
+        """Different jobs cannot make each other fail if they overlap for less than the lock timeout."""
         return self.overlap_ms(other) > (0 if self.class_name == other.class_name else LOCK_WAIT_MS)
 
     def record_ids(self, *, of_chunks: bool) -> set[str]:
@@ -84,7 +84,7 @@ class _Run:
 
 
 @check("overlap", "Two runs of one batch job, or two jobs that write, were on the same records at once.")
-def overlap(window: Window) -> Iterator[Seen]:
+def overlap(window: TraceWindow) -> Iterator[Observation]:
     yield from _overlapping_replays(window)
     meetings = _meetings(_concurrent(_writing_runs(window)))
     for names, pairs in grouped(meetings, lambda pair: _class_names(*pair)).items():
@@ -96,7 +96,7 @@ def overlap(window: Window) -> Iterator[Seen]:
         shown = [_named(name, (run.schedule for run in runs if run.class_name == name)) for name in names]
         who = f"Two runs of {shown[0]}" if first == second else " and ".join(shown)
         again = "Run it less often, or have it start only if AsyncApexJob shows no run under way."
-        yield Seen(
+        yield Observation(
             first if first == second else f"{first} and {second}",
             f"{who} worked on the same {' and '.join(objects)} records at the same time.",
             [
@@ -110,8 +110,8 @@ def overlap(window: Window) -> Iterator[Seen]:
         )
 
 
-def _overlapping_replays(window: Window) -> Iterator[Seen]:
-    """Without a log they lock no records. Two runs that one schedule started most likely select the same."""
+def _overlapping_replays(window: TraceWindow) -> Iterator[Observation]:
+    """Replayed jobs without a log lock nothing, so assume that one schedule's runs share their records."""
     replayed = {each.unit.full_name for each in window.org.scheduler.replays.classes()}
     chunks = (
         t for t in window.transactions if t.origin.class_name in replayed and t.origin.chunk and not t.locked
@@ -128,7 +128,7 @@ def _overlapping_replays(window: Window) -> Iterator[Seen]:
         ]
         if pairs and schedule:
             longest = duration(max(one.overlap_ms(later) for one, later in pairs))
-            yield Seen(
+            yield Observation(
                 name,
                 f"{_named(name, [schedule])} started while its last run was still going.",
                 [f"They overlapped {counted(len(pairs), 'time')}, for up to {longest}"],
@@ -143,7 +143,7 @@ def _class_names(one: _Run, other: _Run) -> tuple[str, ...]:
     return tuple(sorted((one.class_name, other.class_name)))
 
 
-def _writing_runs(window: Window) -> Iterator[_Run]:
+def _writing_runs(window: TraceWindow) -> Iterator[_Run]:
     busy = (trace for trace in window.transactions if trace.locked or trace.origin.record_ids)
     for traces in grouped(sorted(busy, key=attrgetter("start_ms")), attrgetter("origin.job_id")).values():
         if any(trace.locked or trace.usage.used(Limit.DML_ROWS) for trace in traces):
@@ -151,9 +151,9 @@ def _writing_runs(window: Window) -> Iterator[_Run]:
 
 
 def _concurrent(runs: Iterator[_Run]) -> list[_Run]:
-    """Those that met another, so that the records of all the rest need no look. Runs come by their start."""
+    """The runs that overlap another in time, so that the rest can be ignored. `runs` is sorted by start."""
     met: dict[_Run, None] = {}
-    last_to_end: dict[str | None, _Run] = {}  # of each class, and of all
+    last_to_end: dict[str | None, _Run] = {}  # For each class, and under None for all classes.
     for run in runs:
         for group in (run.class_name, None):
             other = last_to_end.get(group)
@@ -165,9 +165,9 @@ def _concurrent(runs: Iterator[_Run]) -> list[_Run]:
 
 
 def _meetings(runs: Sequence[_Run]) -> dict[tuple[_Run, _Run], set[str]]:
-    """The records that each pair shared: locked by both, or in the chunks of two runs of a class."""
+    """For each pair of runs, the records that both locked, or that were in the chunks of one class."""
     shared: dict[tuple[_Run, _Run], set[str]] = {}
-    last_to_end: dict[Hashable, _Run] = {}  # of the runs that had each record
+    last_to_end: dict[Hashable, _Run] = {}  # Among the runs that had each record.
     for run in runs:
         for of_chunks, least_ms in ((True, 0), (False, LOCK_WAIT_MS)):
             for record_id in run.record_ids(of_chunks=of_chunks):

@@ -3,69 +3,73 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sfsim.analysis.causes import Cause, Kind
-from sfsim.analysis.checks.check import Seen, Window, check, grouped, starts
+from sfsim.analysis.causes import Cause, CauseKind
+from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped, starts
 from sfsim.analysis.finding import Severity
 from sfsim.limits.table import Context
 from sfsim.trace import NoteKind
 from sfsim.words import counted
 
-# Of a save, and of FOR UPDATE. Apex may wrap either in an exception of its own, so only the text tells.
+# The errors of DML and of FOR UPDATE. Apex may wrap them in another exception, so match on the text.
 _LOCK_ERRORS = ("UNABLE_TO_LOCK_ROW", "Record Currently Unavailable")
 _RUN_AGAIN = "Put right what the error names, and run the job again: Salesforce does not retry it."
 
 
 @check("failed-chunks", "Chunks of a batch job failed and rolled back.")
-def failed_chunks(window: Window) -> Iterator[Seen]:
+def failed_chunks(window: TraceWindow) -> Iterator[Observation]:
     for cause in window.causes:
-        if cause.kind is Kind.FAILURE and cause.origin.chunk:
+        if cause.kind is CauseKind.FAILURE and cause.origin.chunk:
             what = f"had {counted(len(cause.transactions), 'chunk')} fail and roll back"
             tune = f"Run it at a smaller size: `sfsim batch tune {cause.origin.class_name}` looks for one."
-            yield _seen(cause, what, tune if cause.limit else _remedy(cause))
+            yield _observation(cause, what, tune if cause.limit else _remedy(cause))
 
 
 @check("failed-job", "A scheduled, queueable or future job, or a batch's start or finish, failed.")
-def failed_job(window: Window) -> Iterator[Seen]:
+def failed_job(window: TraceWindow) -> Iterator[Observation]:
     for cause in window.causes:
-        if cause.kind is Kind.FAILURE and not cause.origin.chunk:
+        if cause.kind is CauseKind.FAILURE and not cause.origin.chunk:
             what = f"failed and rolled back {counted(len(cause.transactions), 'time')}"
-            yield _seen(cause, what, _remedy(cause))
+            yield _observation(cause, what, _remedy(cause))
     given_up = window.notes(
         NoteKind.FINALIZER_LOST, NoteKind.EVENTS_LOST, NoteKind.AUTOMATION_LOST, NoteKind.DEPLOYMENT_FAILED
     )
     for name, notes in grouped(given_up, lambda note: note.job).items():
         summary = f"Salesforce gave up on work of {name} {counted(len(notes), 'time')}."
-        yield Seen(name, summary, [notes[0].text], _RUN_AGAIN, [note.at_ms for note in notes], Severity.ERROR)
+        yield Observation(
+            name, summary, [notes[0].text], _RUN_AGAIN, [note.at_ms for note in notes], Severity.ERROR
+        )
 
 
 @check("lost-writes", "A job, trigger or script committed without records that it tried to save.")
-def lost_writes(window: Window) -> Iterator[Seen]:
+def lost_writes(window: TraceWindow) -> Iterator[Observation]:
     for cause in window.causes:
-        if cause.kind is Kind.LOST_WRITE:
+        if cause.kind is CauseKind.LOST_WRITE:
             remedy = (
                 "Put right what refuses the records, and run the job over them again. "
                 "Have the job report failed saves: Apex Jobs does not show them."
                 if cause.origin.class_name
                 else "Put right what refuses the records, and have the code report failed saves."
             )
-            yield _seen(cause, f"reported success, but lost {counted(len(cause.writes), 'write')}", remedy)
+            yield _observation(
+                cause, f"reported success, but lost {counted(len(cause.writes), 'write')}", remedy
+            )
 
 
 @check("swallowed-errors", "A job, trigger or script caught an exception from the platform and went on.")
-def swallowed_errors(window: Window) -> Iterator[Seen]:
+def swallowed_errors(window: TraceWindow) -> Iterator[Observation]:
     for cause in window.causes:
-        if cause.kind is Kind.CAUGHT:
+        if cause.kind is CauseKind.CAUGHT:
             what = f"caught an exception and went on, in {counted(len(cause.transactions), 'transaction')}"
             remedy = "Check that the code makes up for the step that failed, or tells someone."
-            yield _seen(cause, what, remedy, Severity.WARNING)
+            yield _observation(cause, what, remedy, Severity.WARNING)
 
 
 @check("fault-missed", "An injected fault found nothing to act on, so it rehearsed nothing.")
-def fault_missed(window: Window) -> Iterator[Seen]:
+def fault_missed(window: TraceWindow) -> Iterator[Observation]:
     for text, notes in grouped(window.notes(NoteKind.FAULT_MISSED), lambda note: note.text).items():
         summary = f"A fault had no effect, {counted(len(notes), 'time')}."
         remedy = "Name a schedule or a class that has a job pending at the time of the fault."
-        yield Seen("fault", summary, [text], remedy, [note.at_ms for note in notes])
+        yield Observation("fault", summary, [text], remedy, [note.at_ms for note in notes])
 
 
 def _remedy(cause: Cause) -> str:
@@ -78,10 +82,10 @@ def _remedy(cause: Cause) -> str:
     return _RUN_AGAIN
 
 
-def _seen(cause: Cause, what: str, remedy: str, severity: Severity = Severity.ERROR) -> Seen:
+def _observation(cause: Cause, what: str, remedy: str, severity: Severity = Severity.ERROR) -> Observation:
     name = cause.subject
     evidence = (cause.error, *cause.facts())
-    seen = Seen(name, f"{name} {what}.", evidence, remedy, starts(cause.transactions), severity)
+    seen = Observation(name, f"{name} {what}.", evidence, remedy, starts(cause.transactions), severity)
     if any(text in cause.error for text in _LOCK_ERRORS):
         return replace(seen, colliding=[name], schedules=[t.origin.schedule for t in cause.transactions])
     return seen

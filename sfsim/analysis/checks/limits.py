@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from sfsim.analysis.causes import use_by_place
-from sfsim.analysis.checks.check import NEAR_PERCENT, Seen, Window, check, grouped, starts
-from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_used
+from sfsim.analysis.checks.check import NEAR_PERCENT, Observation, TraceWindow, check, grouped, starts
+from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, limits_used
 from sfsim.analysis.state_growth import REMEDY, state_growth
 from sfsim.limits.table import Limit
 from sfsim.trace import TransactionTrace
@@ -13,11 +13,11 @@ from sfsim.words import counted, percent
 
 
 @check("near-limit", f"A transaction used more than {NEAR_PERCENT}% of a governor limit.")
-def near_limit(window: Window) -> Iterator[Seen]:
+def near_limit(window: TraceWindow) -> Iterator[Observation]:
     breached = {(cause.origin.class_name, cause.limit) for cause in window.causes}
     replayed = {each.unit.full_name for each in window.org.scheduler.replays.classes()}
     for (name, limit), near in grouped(_near(window), _class_and_limit).items():
-        if (name, limit) in breached:  # the failure says it already
+        if (name, limit) in breached:  # The failure has a finding of its own.
             continue
         peak = max(near, key=lambda each: each.share)
         origin = peak.transaction.origin
@@ -35,11 +35,11 @@ def near_limit(window: Window) -> Iterator[Seen]:
             else "Move some of the work into a batch job before more data makes it fail."
         )
         summary = f"{name} used {about}{percent(peak.share)} of the limit on {limit.label}."
-        yield Seen(name, summary, evidence, remedy, starts(each.transaction for each in near))
+        yield Observation(name, summary, evidence, remedy, starts(each.transaction for each in near))
 
 
 @check("growing-state", "What a Stateful batch job keeps grows with its records, so a larger run will fail.")
-def growing_state(window: Window) -> Iterator[Seen]:
+def growing_state(window: TraceWindow) -> Iterator[Observation]:
     stateful = {trace.origin.job_id for trace in window.transactions if trace.kept}
     runs = grouped(
         (t for t in window.transactions if t.origin.job_id in stateful), attrgetter("origin.job_id")
@@ -47,11 +47,11 @@ def growing_state(window: Window) -> Iterator[Seen]:
     growing = [(growth, run[0].start_ms) for run in runs.values() if (growth := state_growth(run))]
     for name, found in grouped(growing, lambda each: each[0].class_name).items():
         soonest = min((growth for growth, _ in found), key=attrgetter("fails_at_records"))
-        yield Seen(name, soonest.summary, [soonest.evidence], REMEDY, [at_ms for _, at_ms in found])
+        yield Observation(name, soonest.summary, [soonest.evidence], REMEDY, [at_ms for _, at_ms in found])
 
 
-def _near(window: Window) -> Iterator[Peak]:
-    known: dict[int, list[Limit]] = {}  # routine transactions share one Usage
+def _near(window: TraceWindow) -> Iterator[Peak]:
+    known: dict[int, list[Limit]] = {}  # A cache: identical transactions share one Usage object.
     for trace in window.transactions:
         limits = known.get(id(trace.usage))
         if limits is None:
@@ -64,7 +64,7 @@ def _tight(trace: TransactionTrace) -> list[Limit]:
     return [
         limit
         for limit in dict.fromkeys(limits_used(trace))
-        if lacks_headroom(trace.usage, limit, 100 - NEAR_PERCENT) and not is_one_of_one(trace.usage, limit)
+        if lacks_headroom(trace.usage, limit, 100 - NEAR_PERCENT) and not is_limit_of_one(trace.usage, limit)
     ]
 
 

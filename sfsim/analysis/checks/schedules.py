@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from sfsim.analysis.checks.check import Seen, Window, check, grouped
+from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped
 from sfsim.analysis.firings import missed_firings, times_in
 from sfsim.clock import MINUTE_MS, to_ms, zone_named
 from sfsim.limits.table import Context
@@ -16,15 +16,15 @@ from sfsim.scheduler.schedules import IN_MAINTENANCE
 from sfsim.trace import NoteKind
 from sfsim.words import counted, duration, some_of
 
-_FIRINGS_COMPARED = 200  # more than a week of an hourly schedule
+_FIRINGS_COMPARED = 200  # More than a week's firings of an hourly schedule.
 _CATCH_UP = "Salesforce does not make up for missed firings: run the job by hand if their work is needed."
 
 
 @check("clock-change", "A firing was skipped, because the clocks went forward over its time.")
-def clock_change(window: Window) -> Iterator[Seen]:
+def clock_change(window: TraceWindow) -> Iterator[Observation]:
     for name, notes in grouped(window.notes(NoteKind.CLOCK_CHANGE), lambda note: note.job).items():
         due = partial(skipped_wall_time, zone=window.org.zone)
-        yield Seen(
+        yield Observation(
             name,
             f'"{name}" did not fire: {notes[0].obstacle}.',
             [f"That time does not exist on {due(note.at_ms):%Y-%m-%d}" for note in notes],
@@ -35,12 +35,12 @@ def clock_change(window: Window) -> Iterator[Seen]:
 
 
 @check("deployment-window", "Firings fell between aborting a schedule and making it again.")
-def deployment_window(window: Window) -> Iterator[Seen]:
+def deployment_window(window: TraceWindow) -> Iterator[Observation]:
     recent = (gap for gap in window.org.scheduler.schedules.gaps.all() if gap.remade_ms >= window.since_ms)
     for name, gaps in grouped(recent, lambda gap: gap.name).items():
         times = [at_ms for gap in gaps for at_ms in times_in(gap, window.now_ms)]
         spans = [f"from {window.moment(gap.aborted_ms)} to {window.moment(gap.remade_ms)}" for gap in gaps]
-        yield Seen(
+        yield Observation(
             name,
             f'"{name}" missed {counted(len(times), "firing")} while it was aborted.',
             [f"Aborted {some_of(spans, 2)}", _missed(window, times)],
@@ -50,11 +50,11 @@ def deployment_window(window: Window) -> Iterator[Seen]:
 
 
 @check("not-rescheduled", "A schedule was aborted before a deployment, and not made again.")
-def not_rescheduled(window: Window) -> Iterator[Seen]:
+def not_rescheduled(window: TraceWindow) -> Iterator[Observation]:
     for gap in window.org.scheduler.schedules.gaps.left_open():
         if window.since_ms <= max(gap.due_ms, gap.deployed_ms) <= window.now_ms:
             times = times_in(gap, window.now_ms)
-            yield Seen(
+            yield Observation(
                 gap.name,
                 f'"{gap.name}" was aborted before a deployment, and not scheduled again.',
                 [f"{gap.class_name}, {gap.expression}", _missed(window, times)],
@@ -64,7 +64,7 @@ def not_rescheduled(window: Window) -> Iterator[Seen]:
 
 
 @check("downtime", "Maintenance made jobs late, or made schedules skip firings.")
-def downtime(window: Window) -> Iterator[Seen]:
+def downtime(window: TraceWindow) -> Iterator[Observation]:
     late = window.notes(NoteKind.DOWNTIME)
     lost = [each for each in missed_firings(window.org, window.since_ms) if each.why == IN_MAINTENANCE]
     if not (late or lost):
@@ -75,7 +75,7 @@ def downtime(window: Window) -> Iterator[Seen]:
     ]
     effects = [f"put off {counted(len(late), 'run')}"] if late else []
     effects += [f"skipped {counted(len(lost), 'firing')}"] if lost else []
-    yield Seen(
+    yield Observation(
         "maintenance",
         f"Maintenance {' and '.join(effects)}.",
         [
@@ -92,7 +92,7 @@ def downtime(window: Window) -> Iterator[Seen]:
 
 
 def lost_schedules(org: Org) -> list[dict[str, str]]:
-    """Those of a sandbox's source that it still lacks, under their own name or another."""
+    """The source org's schedules that a sandbox still lacks. One that was remade under a new name counts."""
     if not (sandbox := org.sandbox):
         return []
     named = {lost["name"]: org.scheduler.schedules.id_named(lost["name"]) for lost in sandbox.lost_schedules}
@@ -114,9 +114,9 @@ def lost_schedules(org: Org) -> list[dict[str, str]]:
 
 
 @check("lost-in-refresh", "A sandbox still lacks schedules that its refresh did not copy.")
-def lost_in_refresh(window: Window) -> Iterator[Seen]:
+def lost_in_refresh(window: TraceWindow) -> Iterator[Observation]:
     if (sandbox := window.org.sandbox) and (lost := lost_schedules(window.org)):
-        yield Seen(
+        yield Observation(
             sandbox.name,
             f"The refresh lost {counted(len(lost), 'schedule')} that this sandbox still lacks.",
             [f'"{each["name"]}": {each["class"]}, {each["expression"]}' for each in lost],
@@ -129,7 +129,7 @@ def lost_in_refresh(window: Window) -> Iterator[Seen]:
 
 
 @check("other-zone", "A sandbox has a schedule of its source again, but in another time zone.")
-def other_zone(window: Window) -> Iterator[Seen]:
+def other_zone(window: TraceWindow) -> Iterator[Observation]:
     if not (sandbox := window.org.sandbox):
         return
     source_zones = dict(sandbox.source_zones)
@@ -146,7 +146,7 @@ def other_zone(window: Window) -> Iterator[Seen]:
         )
         compared = islice(zip(here, there, strict=False), _FIRINGS_COMPARED)
         if moved := next((pair for pair in compared if pair[0] != pair[1]), None):
-            yield Seen(
+            yield Observation(
                 each.name,
                 f'"{each.name}" runs in the time zone {each.timezone} here, but in {zone} in the source org.',
                 [f"It fires at {window.moment(moved[0])}, and there at {window.moment(moved[1])}"],
@@ -157,7 +157,7 @@ def other_zone(window: Window) -> Iterator[Seen]:
 
 
 @check("scheduled-twice", "One job, with the same arguments, is scheduled for the same time under two names.")
-def scheduled_twice(window: Window) -> Iterator[Seen]:
+def scheduled_twice(window: TraceWindow) -> Iterator[Observation]:
     remedy = "Keep one, and abort the rest: the runs repeat each other's work, and each takes a slot."
     stored, firings = window.org.scheduler.schedules.pending, []
     for trace in window.transactions:
@@ -185,7 +185,7 @@ def scheduled_twice(window: Window) -> Iterator[Seen]:
         ]
         evidence += [f"Fired together {counted(len(past), 'time')}"] if past else []
         evidence += [f"Next together at {window.moment(coming[0])}"] if coming else []
-        yield Seen(
+        yield Observation(
             name,
             f"{name} {'is' if coming else 'was'} scheduled for the same time under {len(names):,} names, "
             "with the same arguments.",
@@ -204,7 +204,7 @@ class _Firing(NamedTuple):
 
 
 def _past_the_half_hour(schedule: Schedule) -> int:
-    """No clock change alters this, so only schedules that agree in it need their firings compared."""
+    """Its offset within the half hour, which no clock change alters. Only equal ones can fire together."""
     return _coming(schedule, 1)[-1] % (30 * MINUTE_MS)
 
 
@@ -217,5 +217,5 @@ def _coming(schedule: Schedule, count: int = _FIRINGS_COMPARED) -> list[int]:
     return [next_ms, *islice(later, count)]
 
 
-def _missed(window: Window, times: Sequence[int]) -> str:
+def _missed(window: TraceWindow, times: Sequence[int]) -> str:
     return f"Missed {some_of([window.moment(at_ms) for at_ms in times], 2)}"

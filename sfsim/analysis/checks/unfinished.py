@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from operator import attrgetter, itemgetter
 
-from sfsim.analysis.checks.check import Seen, Window, check, grouped
+from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped
 from sfsim.analysis.jobs import ApexJob, apex_job
 from sfsim.clock import HOUR_MS, to_ms
 from sfsim.scheduler.jobs import Status
@@ -14,8 +14,8 @@ _HELD_HOURS = 12
 
 
 @check("aborted-batch", "A batch job was aborted with chunks still to run.")
-def aborted_batch(window: Window) -> Iterator[Seen]:
-    # Apex Jobs has those that an earlier command aborted, and the trace those that Apex Jobs has forgotten.
+def aborted_batch(window: TraceWindow) -> Iterator[Observation]:
+    # Apex Jobs lists the jobs that an earlier command aborted. The trace has those that Apex Jobs has purged.
     cut = [
         (job.class_name, to_ms(job.completed), _how_far(job))
         for job in _batches(window, Status.ABORTED)
@@ -24,7 +24,7 @@ def aborted_batch(window: Window) -> Iterator[Seen]:
     notes, rows = window.notes(NoteKind.BATCH_CUT_SHORT), window.org.scheduler.jobs.table
     cut += [(note.job, note.at_ms, note.text) for note in notes if note.subject not in rows]
     for name, runs in grouped(sorted(cut), itemgetter(0)).items():
-        yield Seen(
+        yield Observation(
             name,
             f"{name} was aborted before its end, {counted(len(runs), 'time')}.",
             [runs[0][2]],
@@ -38,7 +38,7 @@ def _how_far(job: ApexJob) -> str:
 
 
 @check("held-batch", f"A batch job has waited in the flex queue for more than {_HELD_HOURS} hours.")
-def held_batch(window: Window) -> Iterator[Seen]:
+def held_batch(window: TraceWindow) -> Iterator[Observation]:
     latest_ms = window.now_ms - _HELD_HOURS * HOUR_MS
     held = [job for job in _batches(window, Status.HOLDING) if to_ms(job.submitted) < latest_ms]
     remedy = "Only five batch jobs run at once: shorten or abort those that hold the places."
@@ -46,10 +46,10 @@ def held_batch(window: Window) -> Iterator[Seen]:
     for name, notes in grouped(let_in, attrgetter("job")).items():
         summary = f"{counted(len(notes), 'job')} of {name} waited over {_HELD_HOURS} hours in the flex queue."
         longest = f"The longest wait was {duration(max(note.wait_ms for note in notes))}"
-        yield Seen(name, summary, [longest], remedy, [note.at_ms for note in notes])
+        yield Observation(name, summary, [longest], remedy, [note.at_ms for note in notes])
     for name, jobs in grouped(held, attrgetter("class_name")).items():
         times = [to_ms(job.submitted) for job in jobs]
-        yield Seen(
+        yield Observation(
             name,
             f"{counted(len(jobs), 'job')} of {name} did not get out of the flex queue.",
             [f"The first has waited {duration(window.now_ms - min(times))}"],
@@ -58,7 +58,7 @@ def held_batch(window: Window) -> Iterator[Seen]:
         )
 
 
-def _batches(window: Window, status: Status) -> list[ApexJob]:
-    """Without those that a fault has put there, which have no class."""
+def _batches(window: TraceWindow, status: Status) -> list[ApexJob]:
+    """The batch jobs with this status, except the placeholders of a fault, which have no class."""
     rows = window.org.scheduler.jobs.table.where("Status", status)
     return [apex_job(window.org, r["Id"]) for r in rows if r["JobType"] == "BatchApex" and "ApexClassId" in r]

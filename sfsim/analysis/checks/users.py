@@ -1,22 +1,24 @@
-"""Jobs that are held back by the user whom they run as."""
+"""Jobs that are limited by the user whom they run as."""
 
 from collections.abc import Iterator
 
-from sfsim.analysis.checks.check import Seen, Window, check, grouped, starts
+from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped, starts
 from sfsim.analysis.finding import Severity
 from sfsim.trace import NoteKind
 from sfsim.words import counted
 
 
 @check("hidden-rows", "Sharing hid records that a job asked for from the user whom it ran as.")
-def hidden_rows(window: Window) -> Iterator[Seen]:
-    blinkered = (trace for trace in window.transactions if trace.hidden)
-    for (name, user_id), traces in grouped(blinkered, lambda t: (t.origin.class_name, t.user_id)).items():
+def hidden_rows(window: TraceWindow) -> Iterator[Observation]:
+    with_hidden_rows = (trace for trace in window.transactions if trace.hidden)
+    for (name, user_id), traces in grouped(
+        with_hidden_rows, lambda t: (t.origin.class_name, t.user_id)
+    ).items():
         user = window.org.database.user(user_id).row["Username"]
         by_object = grouped((rows for trace in traces for rows in trace.hidden), lambda rows: rows.sobject)
         most = [max(each, key=lambda rows: rows.count) for each in by_object.values()]
         objects = " and ".join(by_object)
-        yield Seen(
+        yield Observation(
             name,
             f"{name} ran as {user}, who cannot see all the {objects} records that it asks for.",
             [
@@ -32,7 +34,7 @@ def hidden_rows(window: Window) -> Iterator[Seen]:
 
 
 @check("inactive-user", "A schedule does not run, because its user is inactive.")
-def inactive_user(window: Window) -> Iterator[Seen]:
+def inactive_user(window: TraceWindow) -> Iterator[Observation]:
     missed = grouped(window.notes(NoteKind.INACTIVE_USER), lambda note: note.obstacle)
     remedy = (
         "Abort that user's schedules, and make them again as an active user who is not tied to one person."
@@ -41,9 +43,11 @@ def inactive_user(window: Window) -> Iterator[Seen]:
         by_name = grouped(notes, lambda note: note.job)
         evidence = [f'"{name}": {counted(len(each), "firing")}' for name, each in by_name.items()]
         summary = f"{counted(len(notes), 'firing')} did not run, because {user} is inactive."
-        yield Seen(user, summary, evidence, remedy, [note.at_ms for note in notes], Severity.ERROR)
+        yield Observation(user, summary, evidence, remedy, [note.at_ms for note in notes], Severity.ERROR)
     for user_id, schedules in grouped(window.waiting_schedules, lambda each: each.user_id).items():
         owner = window.org.database.user(user_id)
         if not owner.is_active and (user := owner.row["Username"]) not in missed:
             summary = f"{counted(len(schedules), 'schedule')} will not run, because {user} is inactive."
-            yield Seen(user, summary, [f'"{each.name}"' for each in schedules], remedy, [window.now_ms])
+            yield Observation(
+                user, summary, [f'"{each.name}"' for each in schedules], remedy, [window.now_ms]
+            )

@@ -1,7 +1,7 @@
-"""The minutes that jobs take up over the coming months.
+"""The minutes that jobs occupy over the coming months.
 
-A set of days and a set of minutes are each an integer with one bit for each member. Most days are alike, so
-all of a job's runs come to a few pairs of those, and two jobs can be compared in microseconds.
+Sets of days and of minutes are integers, with one bit for each member. Most days are alike, so all the runs
+of a job fit in a few pairs of such sets, and two jobs can be compared in microseconds.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,8 @@ DAYS_AHEAD = 460  # Within fifteen months, the first of a month falls on every d
 _WHOLE_DAY = (1 << DAY) - 1
 _MINUTE = timedelta(minutes=1)
 
-Occupancy = tuple[tuple[int, int], ...]  # each is some days in UTC, and the minutes taken on each of those
+# Each pair is a set of UTC days, and the minutes occupied on each of them.
+Occupancy = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Starts:
         return [(each + shift) % DAY for each in self.times]
 
 
-def meet(one: Occupancy, other: Occupancy) -> bool:
+def overlap(one: Occupancy, other: Occupancy) -> bool:
     return any(days & theirs and minutes & taken for days, minutes in one for theirs, taken in other)
 
 
@@ -47,6 +48,8 @@ def members(bits: int) -> Iterator[int]:
 
 
 class Calendar:
+    """The days from yesterday on. Bit n of a set of days stands for `dates[n]`."""
+
     def __init__(self, now: datetime) -> None:
         self.now = now
         first = now.astimezone(UTC).date() - timedelta(days=1)
@@ -67,13 +70,13 @@ class Calendar:
         return self._days[key]
 
     def occupancy(self, starts: Starts, shift: int, minutes: int) -> Occupancy:
-        """`minutes` are counted from each start."""
+        """What the job occupies after a shift. `minutes` is `Footprint.minutes`, counted from each start."""
         found = []
         for days in self._alike(starts):
             taken = 0
             for start in starts.shifted(shift):
                 first, second = self._offsets(starts.zone, days, start)
-                if first >= second:  # A day is added to every time, so that none comes before the first.
+                if first >= second:  # A day is added, so that no bit position is negative.
                     taken |= minutes << DAY + start - second
             for later in range(taken.bit_length() // DAY + 1):
                 if part := taken >> later * DAY & _WHOLE_DAY:
@@ -99,7 +102,7 @@ class Calendar:
         }
 
     def distances(self, one: Starts, other: Starts) -> set[int]:
-        """The minutes from a firing of one to those of the other within a day of it, as clocks are now."""
+        """The minutes from a firing of one job to the other's firings within a day, at today's offsets."""
         ahead = _offset(one.zone, self.now.astimezone(one.zone)) - _offset(
             other.zone, self.now.astimezone(other.zone)
         )
@@ -108,7 +111,10 @@ class Calendar:
         return {each + n * DAY for each in apart for n in days_later if abs(each + n * DAY) < DAY}
 
     def busiest_days(self, jobs: Iterable[tuple[Starts, int]]) -> int:
-        """Each job is given with its length. Whatever their times, no other day has more of them at once."""
+        """A set of sample days, such that no other day has more of these jobs at once, whatever their times.
+
+        Each job is given with its length in minutes.
+        """
         reached = {
             (days & starts.days) << later
             for starts, length in jobs
@@ -122,7 +128,10 @@ class Calendar:
         return sum(1 << day for kind, day in kinds.items() if not any(kind | k == k != kind for k in kinds))
 
     def _changes(self, starts: Starts, shift: int) -> Iterator[tuple[date, int]]:
-        """An hourly schedule loses nothing: it still fires in every hour."""
+        """The clock changes that hit one of its times.
+
+        An hourly schedule still fires hourly, so it has none.
+        """
         for days in self._alike(starts) if len(starts.times) < 24 else ():
             for start in starts.shifted(shift):
                 first, second = self._offsets(starts.zone, days, start)
@@ -133,7 +142,7 @@ class Calendar:
         return [own for days in self._kinds_of_day(starts.zone).values() if (own := days & starts.days)]
 
     def _kinds_of_day(self, zone: ZoneInfo) -> dict[tuple[int, int], int]:
-        """The days, by the zone's offset at their beginning and at their end."""
+        """Groups the days by the zone's UTC offset at their beginning and at their end."""
         if zone not in self._kinds:
             kinds = self._kinds[zone] = {}
             for n, day in enumerate(self.dates):
@@ -143,7 +152,7 @@ class Calendar:
         return self._kinds[zone]
 
     def _offsets(self, zone: ZoneInfo, days: int, start: int) -> tuple[int, int]:
-        """They differ for a time that a clock change skips or repeats."""
+        """The two possible UTC offsets of a local time. They differ if a clock change skips or repeats it."""
         wall = datetime.combine(self.dates[next(members(days))], time(*divmod(start, 60)))
         return _offset(zone, wall), _offset(zone, wall.replace(fold=1))
 

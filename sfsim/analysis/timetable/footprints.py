@@ -1,9 +1,9 @@
-"""What a schedule sets off, as far as other jobs can feel it."""
+"""What a schedule's jobs do that can affect other jobs."""
 
 from dataclasses import dataclass, field
 
-ANY_FIELD = "*"  # A record was added or deleted, or a formula was read.
-ROOM = 2  # Estimates may be out by this factor, either way.
+ANY_FIELD = "*"  # Stands for all fields, when a record is added or deleted, or a formula is read.
+SAFETY_FACTOR = 2  # Estimates may be out by this factor, either way.
 
 
 @dataclass
@@ -11,7 +11,7 @@ class Footprint:
     """The most that was seen in any of its runs. Times are estimates at the org's own costs."""
 
     runs: int = 0
-    duration_ms: int = 0  # with the jobs that it starts, and without its waits for other schedules
+    duration_ms: int = 0  # Includes the jobs that it starts, but not its waits for other schedules.
     # Bit n is set if it may be at work n minutes after it fires, with room for wrong estimates.
     minutes: int = 1
     longest_transaction_ms: int = 0
@@ -20,12 +20,13 @@ class Footprint:
     selected: int = 0
     is_replayed: bool = False
     locked: set[str] = field(default_factory=set)
-    in_chunks: set[tuple[str, str]] = field(default_factory=set)  # the class and Id of each record
+    # The class and Id of each record in a chunk.
+    in_chunks: set[tuple[str, str]] = field(default_factory=set)
     read_ids: set[str] = field(default_factory=set)
     written_ids: set[str] = field(default_factory=set)
     read_fields: set[tuple[str, str]] = field(default_factory=set)  # objects and fields
     written_fields: set[tuple[str, str]] = field(default_factory=set)
-    # Objects that it reads without a list of the records, as in a total or through a lookup.
+    # Objects that it reads without listing their records, as in an aggregate or through a lookup.
     read_whole: set[str] = field(default_factory=set)
     starts_ms: set[int] = field(default_factory=set)
 

@@ -15,18 +15,18 @@ REMADE = "a job schedules it again at its own time, so change that code or its s
 
 
 @dataclass(frozen=True)
-class Job:
+class TimetableJob:
     name: str
     starts: Starts
     footprint: Footprint
     schedule: Schedule | None = None  # None for a job that starts itself
     stays: str = ""  # why it cannot be moved
-    by_hand: str = ""  # how to move it, if a schedule file cannot
+    by_hand: str = ""  # Instructions for moving it, if a schedule file cannot.
     is_packaged: bool = False  # Its class belongs to a managed package.
 
 
 def timed_schedules(org: Org) -> list[Schedule]:
-    """Those that will fire at a time which their expression gives, and that no job makes for a single run."""
+    """The schedules that will fire on a cron expression, except those that a job made for a single run."""
     return [
         each
         for each in org.schedules()
@@ -53,11 +53,11 @@ def why_not_applied(org: Org, schedule: Schedule) -> str:
 
 def jobs_of(
     org: Org, calendar: Calendar, footprints: Mapping[str, Footprint], staying: Mapping[str, str]
-) -> list[Job]:
-    """`staying` has the reason for each schedule that is known not to be movable."""
+) -> list[TimetableJob]:
+    """`staying` has the schedules that are known not to be movable, each with the reason."""
     schedules = {each.name: each for each in timed_schedules(org)}
     jobs = [
-        Job(
+        TimetableJob(
             name,
             starts_of(each, calendar),
             footprints.get(name, Footprint()),
@@ -72,13 +72,15 @@ def jobs_of(
     return jobs + list(_self_starting(org, calendar, others))
 
 
-def _self_starting(org: Org, calendar: Calendar, footprints: Mapping[str, Footprint]) -> Iterator[Job]:
+def _self_starting(
+    org: Org, calendar: Calendar, footprints: Mapping[str, Footprint]
+) -> Iterator[TimetableJob]:
     """Each is taken to run every day, at all the times of day at which it was seen to."""
     for name, footprint in footprints.items():
         moments = (from_ms(at_ms).astimezone(org.zone) for at_ms in footprint.starts_ms)
         if times := tuple(sorted({each.hour * HOUR + each.minute for each in moments})):
             starts = Starts(org.zone, calendar.every_day, times)
-            yield Job(name, starts, footprint, stays="no standing schedule starts it")
+            yield TimetableJob(name, starts, footprint, stays="no standing schedule starts it")
 
 
 def _by_hand(org: Org, schedule: Schedule) -> str:

@@ -7,10 +7,10 @@ from enum import StrEnum
 from zoneinfo import ZoneInfo
 
 from sfsim.analysis.finding import Finding, Severity
-from sfsim.analysis.timetable.jobs import Job
-from sfsim.analysis.timetable.rehearsing import Changes, Rehearsed
-from sfsim.analysis.timetable.times import DAY, Window, moved
-from sfsim.analysis.timetable.watching import Span
+from sfsim.analysis.timetable.jobs import TimetableJob
+from sfsim.analysis.timetable.observer import Span
+from sfsim.analysis.timetable.rehearsing import RehearsalResult, ScheduleChanges
+from sfsim.analysis.timetable.times import DAY, TimeWindow, moved
 from sfsim.clock import from_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.runbook.scripts import Script
@@ -27,7 +27,7 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Move:
-    job: Job
+    job: TimetableJob
     shift: int  # in minutes
     why: str
 
@@ -47,10 +47,10 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """One timetable at one level of costs, over all the stretches that were rehearsed."""
+class TimetableOutcome:
+    """The rehearsals of one timetable at one level of costs."""
 
-    rehearsals: Sequence[Rehearsed]
+    rehearsals: Sequence[RehearsalResult]
     skipped: Mapping[str, date]  # the schedules that a clock change will skip
 
     @property
@@ -59,7 +59,7 @@ class Outcome:
 
     @property
     def findings(self) -> list[Finding]:
-        """What shows in several stretches is given once, as it was in the first."""
+        """A finding that occurs in several rehearsals is listed once."""
         found: dict[tuple[object, ...], Finding] = {}
         for finding in (finding for each in self.rehearsals for finding in each.findings):
             found.setdefault((finding.kind, finding.subject, finding.severity, finding.colliding), finding)
@@ -67,7 +67,7 @@ class Outcome:
 
     @property
     def collisions(self) -> list[Finding]:
-        """With the errors that a wait for a lock has led to."""
+        """The findings that timing causes, including errors that followed a wait for a lock."""
         found = self.findings
         waiters = {each.subject for each in found if each.kind == "lock-wait"}
         return [
@@ -86,7 +86,7 @@ class Outcome:
 
     @property
     def flex_waits(self) -> dict[str, int]:
-        """The longest wait of each schedule that had one."""
+        """The longest flex queue wait of each schedule that had one."""
         waits = sorted((each for each in self.spans if each.flex_wait_ms), key=lambda each: each.flex_wait_ms)
         return {each.name: each.flex_wait_ms for each in waits}
 
@@ -98,16 +98,16 @@ class Outcome:
 @dataclass(frozen=True)
 class Proposal:
     zone: ZoneInfo
-    window: Window | None
-    jobs: Sequence[Job]
+    window: TimeWindow | None
+    jobs: Sequence[TimetableJob]
     moves: Sequence[Move]
     fewest: int  # No timetable for the measured durations has fewer moves than this.
     stuck: Mapping[str, str]  # the jobs for which no time was found, each with the reason
-    broken: Mapping[str, str]  # by job, a rule that it breaks, given what the proof showed
-    before: Outcome
-    after: Outcome | None  # None if no timetable fits
-    doubled: Outcome | None
-    changes: Changes
+    broken: Mapping[str, str]  # By job, a rule that the proof showed it to break.
+    before: TimetableOutcome
+    after: TimetableOutcome | None  # None if no timetable fits
+    doubled: TimetableOutcome | None
+    changes: ScheduleChanges
     scripts: Sequence[Script]
     disclosure: Disclosure
 
@@ -120,13 +120,13 @@ class Proposal:
 
     @property
     def in_the_way(self) -> list[str]:
-        """The jobs that are still in trouble at the proposed times."""
+        """The jobs that still have a problem at the proposed times."""
         outcomes = filter(None, (self.after, self.doubled))
         names = {name for each in outcomes for name in (*each.colliding, *each.flex_waits, *each.skipped)}
         return sorted({*names, *self.broken})
 
     @property
     def nights(self) -> list[datetime]:
-        """The beginning of each stretch of the proof, the week first."""
+        """When each rehearsed period begins. The first is the full week."""
         rehearsals = (self.after or self.before).rehearsals
-        return [from_ms(each.trial.stretch.start_ms).astimezone(self.zone) for each in rehearsals]
+        return [from_ms(each.spec.time_range.start_ms).astimezone(self.zone) for each in rehearsals]

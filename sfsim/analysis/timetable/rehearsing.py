@@ -1,4 +1,4 @@
-"""Rehearsals. Each is a function of an org and plain values, so that it can run in any process."""
+"""Rehearses a timetable. A rehearsal depends only on an org and plain values, so any worker can run it."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
@@ -9,8 +9,8 @@ from sfsim.analysis.checks import findings
 from sfsim.analysis.finding import Finding
 from sfsim.analysis.timetable.footprints import Footprint
 from sfsim.analysis.timetable.jobs import timed_schedules
-from sfsim.analysis.timetable.stretches import Stretch
-from sfsim.analysis.timetable.watching import Span, Watcher
+from sfsim.analysis.timetable.observer import FootprintObserver, Span
+from sfsim.analysis.timetable.time_ranges import TimeRange
 from sfsim.clock import DAY_MS, HOUR_MS, from_ms, to_ms
 from sfsim.database.disclosure import Disclosure
 from sfsim.org import Org
@@ -25,8 +25,8 @@ _TRENDS = ("schedule-slots", "storage")  # A single night cannot show where thes
 
 
 @dataclass(frozen=True)
-class Changes:
-    """A timetable, in the form in which the user gets it."""
+class ScheduleChanges:
+    """A timetable as the user receives it: a schedule file, and the moves to make by hand."""
 
     schedule_file: str = ""
     by_hand: Mapping[str, str] = field(default_factory=dict)  # new expressions, by name
@@ -43,64 +43,66 @@ class Changes:
 
 
 @dataclass(frozen=True)
-class Trial:
-    stretch: Stretch
-    changes: Changes = field(default_factory=Changes)
-    factor: int = 1  # for every cost in time
-    only: str | None = None  # the one schedule that is to fire, once
+class RehearsalSpec:
+    """What to rehearse."""
+
+    time_range: TimeRange
+    changes: ScheduleChanges = field(default_factory=ScheduleChanges)
+    factor: int = 1  # Multiplies every time cost.
+    only: str | None = None  # If set, only this schedule fires, and only once.
 
 
 @dataclass(frozen=True)
-class Rehearsed:
-    trial: Trial
+class RehearsalResult:
+    spec: RehearsalSpec
     footprints: dict[str, Footprint]
     spans: list[Span]
     findings: list[Finding]
     remade: list[str]  # the schedules that a job has aborted, or replaced with one for other times
     unknowns: tuple[Unknown, ...]
 
-    def without_footprints(self) -> "Rehearsed":
+    def without_footprints(self) -> "RehearsalResult":
         return replace(self, footprints={})
 
 
-def alone(org: Org) -> list[Trial]:
-    """A job shows all the records that it would read only if no other job has got to them first."""
+def alone(org: Org) -> list[RehearsalSpec]:
+    """A rehearsal for each schedule by itself. Otherwise another job could take the records it would read."""
     return [
-        Trial(Stretch(at_ms - 1, at_ms + 1), only=each.name)
+        RehearsalSpec(TimeRange(at_ms - 1, at_ms + 1), only=each.name)
         for each in timed_schedules(org)
         if each.next_fire and (at_ms := max(to_ms(each.next_fire), to_ms(org.now)))
     ]
 
 
-def rehearse(source: Org, trial: Trial) -> Rehearsed:
-    org, stretch = source.fork(), trial.stretch
-    trial.changes.apply(org)
-    if trial.factor != 1:
-        _multiply_costs(org, trial.factor)
-    is_later = stretch.start_ms > to_ms(org.now)
-    _skip_to(org, stretch.start_ms, trial.only)
+def rehearse(source: Org, spec: RehearsalSpec) -> RehearsalResult:
+    org, time_range = source.fork(), spec.time_range
+    spec.changes.apply(org)
+    if spec.factor != 1:
+        _multiply_costs(org, spec.factor)
+    is_later = time_range.start_ms > to_ms(org.now)
+    _skip_to(org, time_range.start_ms, spec.only)
     recurring = {each.name: each.expression for each in _recurring(org)}
-    org.observe(watcher := Watcher(org, trial.factor))
-    org.advance(from_ms(stretch.end_ms) - min(org.now, from_ms(stretch.end_ms)))
-    if trial.only:
-        _silence(org, org.scheduler.schedules.id_named(trial.only))
-    while watcher.is_busy(stretch.end_ms) and to_ms(org.now) < stretch.end_ms + _OVERTIME_MS:
+    org.observe(observer := FootprintObserver(org, spec.factor))
+    org.advance(from_ms(time_range.end_ms) - min(org.now, from_ms(time_range.end_ms)))
+    if spec.only:
+        _silence(org, org.scheduler.schedules.id_named(spec.only))
+    while observer.is_busy(time_range.end_ms) and to_ms(org.now) < time_range.end_ms + _OVERTIME_MS:
         org.advance(_STEP)
-    footprints, spans = watcher.results(f" {trial.only} {stretch.start_ms}")
-    found = [] if trial.only else findings(org, from_ms(stretch.start_ms + 1))
+    footprints, spans = observer.results(f" {spec.only} {time_range.start_ms}")
+    found = [] if spec.only else findings(org, from_ms(time_range.start_ms + 1))
     left = {each.name: each.expression.split() for each in org.schedules()}
-    return Rehearsed(
-        trial,
+    return RehearsalResult(
+        spec,
         footprints,
-        [each for each in spans if stretch.start_ms <= each.start_ms <= stretch.end_ms],
+        [each for each in spans if time_range.start_ms <= each.start_ms <= time_range.end_ms],
         [each for each in found if not (is_later and each.kind in _TRENDS)],
-        [name for name, was in recurring.items() if not trial.only and left.get(name) != was.split()],
+        [name for name, was in recurring.items() if not spec.only and left.get(name) != was.split()],
         Disclosure.of_runs(org.database.store).unknowns,
     )
 
 
 def _multiply_costs(org: Org, factor: int) -> None:
-    """Costs in steps follow from that of a statement, and bytes take no time."""
+    """Costs in steps are multiples of a statement's cost, so they scale with it. Bytes are not time."""
     costs = asdict(org.settings.cost_table)
     timed = {name: cost * factor for name, cost in costs.items() if not name.endswith(("_steps", "_bytes"))}
     org.configure(costs=costs | timed)
@@ -113,10 +115,10 @@ def _recurring(org: Org) -> list[Schedule]:
 
 
 def _skip_to(org: Org, at_ms: int, only: str | None) -> None:
-    """The firings in between do not happen, and with `only`, nor do the later ones of other schedules.
+    """Jumps the clock forward, skipping the firings in between. With `only`, other schedules never fire.
 
-    Those stay listed, so that no watchdog job makes them again. Jobs that are under way, or that start
-    themselves, go on a little before that time.
+    The silenced schedules stay listed, so that no watchdog job recreates them. The clock stops an hour early,
+    so that jobs which are under way, or which start themselves, are running again by `at_ms`.
     """
     clock, scheduler, recurring = org.database.clock, org.scheduler, _recurring(org)
     if at_ms > (now_ms := clock.now_ms):

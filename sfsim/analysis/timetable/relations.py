@@ -1,4 +1,4 @@
-"""Which jobs have to be kept apart, and which in their order. Jobs are named by their positions."""
+"""Which jobs must not run together, and which must keep their order. A job is its position in the list."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from itertools import combinations, permutations
 
 from sfsim.analysis.checks.collisions import NOTICED_WAIT_MS
 from sfsim.analysis.timetable.calendar import Calendar, members
-from sfsim.analysis.timetable.footprints import ANY_FIELD, ROOM, Footprint
-from sfsim.analysis.timetable.jobs import Job
+from sfsim.analysis.timetable.footprints import ANY_FIELD, SAFETY_FACTOR, Footprint
+from sfsim.analysis.timetable.jobs import TimetableJob
 from sfsim.database.locks import LOCK_WAIT_MS
 from sfsim.schema.catalog import Schema
 from sfsim.words import some_of
@@ -17,7 +17,7 @@ Pair = tuple[int, int]
 
 @dataclass(frozen=True)
 class Order:
-    """The first job ends before the second starts, if the second's shift is at least `gap` more."""
+    """The first job must end before the second starts, so the second's shift must be `gap` or more larger."""
 
     first: int
     second: int
@@ -25,13 +25,13 @@ class Order:
     about: str  # what one of them writes and the other reads
 
 
-def rivals(jobs: Sequence[Job], schema: Schema) -> dict[Pair, str]:
+def conflicts(jobs: Sequence[TimetableJob], schema: Schema) -> dict[Pair, str]:
     """The pairs that must not run at once, each with the reason. The lower position comes first."""
     objects: dict[Pair, set[str]] = {}
     for prefix, holders in _holders([job.footprint.locked for job in jobs]):
         sobject = schema.of_id(prefix.ljust(18, "A"))
         for one, other in combinations(members(holders), 2):
-            if _would_be_felt(jobs[one], jobs[other]):
+            if _overlap_can_hurt(jobs[one], jobs[other]):
                 objects.setdefault((one, other), set()).add(sobject.name if sobject else "Group")
     found = {
         pair: f"locks the same {' and '.join(sorted(names))} records as" for pair, names in objects.items()
@@ -40,12 +40,12 @@ def rivals(jobs: Sequence[Job], schema: Schema) -> dict[Pair, str]:
     for holders in set(_by_key(writing).values()):
         for pair in combinations(members(holders), 2):
             found.setdefault(pair, "runs the same batch class over the same records as")
-    for pair in twins(jobs):
+    for pair in duplicate_schedules(jobs):
         found.setdefault(pair, "has the same class and arguments as")
     return dict(sorted(found.items()))
 
 
-def twins(jobs: Sequence[Job]) -> Iterator[Pair]:
+def duplicate_schedules(jobs: Sequence[TimetableJob]) -> Iterator[Pair]:
     known = [
         [(each.class_name, each.stored_arguments)] if each and each.stored_arguments is not None else []
         for each in (job.schedule for job in jobs)
@@ -54,25 +54,25 @@ def twins(jobs: Sequence[Job]) -> Iterator[Pair]:
         yield from combinations(members(holders), 2)
 
 
-def _would_be_felt(one: Job, other: Job) -> bool:
-    """An hourly job cannot keep clear of everything, so it need not if a meeting is too short to hurt."""
+def _overlap_can_hurt(one: TimetableJob, other: TimetableJob) -> bool:
+    """Whether an overlap could do harm. An hourly job cannot avoid all others, so short ones are allowed."""
     if not (one.starts.is_frequent or other.starts.is_frequent):
         return True
     both = one.footprint, other.footprint
     return (
-        min(each.duration_ms for each in both) * ROOM > LOCK_WAIT_MS
-        or max(each.longest_transaction_ms for each in both) * ROOM >= NOTICED_WAIT_MS
+        min(each.duration_ms for each in both) * SAFETY_FACTOR > LOCK_WAIT_MS
+        or max(each.longest_transaction_ms for each in both) * SAFETY_FACTOR >= NOTICED_WAIT_MS
     )
 
 
-def orders(jobs: Sequence[Job], calendar: Calendar) -> list[Order]:
+def orders(jobs: Sequence[TimetableJob], calendar: Calendar) -> list[Order]:
     """Where one job writes what another reads, whichever starts first now stays first.
 
     Of two that start together, the writer goes first. A job that runs many times a day has no order with
     one that runs at another frequency.
     """
-    feeds, found = _feeds(jobs), []
-    tied: dict[int, set[int]] = {}  # of jobs that start together, those that have been put after each
+    feeds, found = _data_flows(jobs), []
+    tied: dict[int, set[int]] = {}  # For jobs that start together, those that have been ordered after each.
     for first, second in sorted({*feeds, *((reader, writer) for writer, reader in feeds)}):
         one, other = jobs[first], jobs[second]
         if len(one.starts.times) != len(other.starts.times) or (one.stays and other.stays):
@@ -97,8 +97,8 @@ def _reachable(start: int, links: dict[int, set[int]]) -> set[int]:
     return found
 
 
-def _feeds(jobs: Sequence[Job]) -> dict[Pair, str]:
-    """Each writer and reader, with the fields that pass between them."""
+def _data_flows(jobs: Sequence[TimetableJob]) -> dict[Pair, str]:
+    """For each pair of a writer and a reader, the fields that one writes and the other reads."""
     footprints = [job.footprint for job in jobs]
     readers = _by_key(each.read_ids for each in footprints)
     writers = _by_key(each.written_ids for each in footprints)
@@ -125,7 +125,10 @@ def _passed(writer: Footprint, reader: Footprint, *, share_records: bool) -> Ite
 
 
 def _by_key(keys_of_jobs: Iterable[Iterable[Hashable]]) -> dict[Hashable, int]:
-    """For each key, the set of jobs that have it. This spares comparing every two jobs' records."""
+    """For each key, the jobs that have it, as a bit set.
+
+    This avoids comparing every pair of jobs' records.
+    """
     holders: dict[Hashable, int] = {}
     for position, keys in enumerate(keys_of_jobs):
         for key in keys:

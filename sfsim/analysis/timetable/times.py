@@ -12,14 +12,14 @@ _WINDOW = re.compile(r"\s*(\d\d?):([0-5]\d)\s*[-\u2013]\s*(\d\d?):([0-5]\d)\s*",
 
 
 @dataclass(frozen=True)
-class Window:
+class TimeWindow:
     """The hours in which jobs are to start and end, by the org's clock."""
 
     start: int
     length: int
 
     @classmethod
-    def of(cls, text: str) -> "Window":
+    def of(cls, text: str) -> "TimeWindow":
         fix = "write it as 00:00-06:00, or as 22:00-05:00 across midnight"
         if not (match := _WINDOW.fullmatch(text)):
             raise InputError(f"{text!r} is not a window", fix=fix)
@@ -51,7 +51,7 @@ def start_times(expression: str) -> tuple[int, ...]:
 
 
 def moved(expression: str, shift: int) -> str:
-    """Only the minute and the hours change, so the days stay. Hours keep their spelling if they can."""
+    """The expression with its minute and hours shifted. Unchanged hours keep their original spelling."""
     fields, old = expression.split(), start_times(expression)
     hours = sorted((time + shift) % DAY // HOUR for time in old)
     fields[1] = str((old[0] + shift) % HOUR)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from sfsim.limits.table import Limit
-from sfsim.logs import LoggedTransaction, Step
+from sfsim.logs import JobStep, LoggedTransaction
 from sfsim.scheduler.replay.runs import LOGGED, LoggedChunk
 from sfsim.store.store import Store
 from sfsim.words import counted, some_of
 
-_WORK = (Step.CHUNK, Step.QUEUEABLE, Step.FUTURE, Step.UNKNOWN)
+_WORK = (JobStep.CHUNK, JobStep.QUEUEABLE, JobStep.UNKNOWN)
 # Jobs that it started come from the history, and its time does too.
 _NOT_REPLAYED = (Limit.QUEUEABLE_JOBS, Limit.FUTURE_CALLS, Limit.ELAPSED_MS, Limit.CALLOUT_MS)
 
@@ -26,7 +26,7 @@ def add_logs(store: Store, transactions: Sequence[LoggedTransaction], notes: lis
                 f"Every log of {name} is cut or ends in an error, so the real job may use more and lock more "
                 "than its replay. Load the whole log of a chunk that passed."
             )
-    if others := [each for each in transactions if not each.name or each.step is Step.OTHER]:
+    if others := [each for each in transactions if not each.name or each.step is JobStep.OTHER]:
         files = some_of(list(dict.fromkeys(each.file for each in others)))
         notes.append(
             f"Left out {counted(len(others), 'logged transaction')} that no job is named in: {files}."

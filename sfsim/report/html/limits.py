@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sfsim.analysis.causes import has_errors
 from sfsim.analysis.checks.check import NEAR_PERCENT
-from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_used
+from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, limits_used
 from sfsim.limits.table import Context, Limit
 from sfsim.report.batch import limit_label
 from sfsim.report.html.stretch import Chart, Jobs
@@ -114,7 +114,7 @@ def _gauge(
     if "chunks" in axis:  # so that it can follow the timeline's zoom
         axis = {**axis, "times": [each.transaction.start_ms for each in shown]}
     chart = {"type": "limit", "axis": axis, "points": points, "line": line, "estimated": limit.estimated}
-    is_near = lacks_headroom(usage, limit, 100 - line) and not is_one_of_one(usage, limit)
+    is_near = lacks_headroom(usage, limit, 100 - line) and not is_limit_of_one(usage, limit)
     return Gauge(limit_label(limit), peak.used, peak.maximum, peak.breached, is_near, chart)
 
 

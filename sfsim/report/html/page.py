@@ -13,7 +13,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from sfsim import words
-from sfsim.analysis.told_once import told_once
+from sfsim.analysis.merged_findings import merge_collisions
 from sfsim.report.batch import ESTIMATES
 from sfsim.report.document import Line, Report, Table
 from sfsim.report.findings import tally, when
@@ -64,7 +64,7 @@ def write_page(path: Path, result: Report, rehearsals: Sequence[Rehearsal]) -> N
 def _view(rehearsal: Rehearsal, verdict: Verdict, sharers: int) -> RehearsalView:
     orgs = []
     for given in rehearsal.orgs:
-        run = replace(given, findings=told_once(given.findings))
+        run = replace(given, findings=merge_collisions(given.findings))
         stretch = Stretch.of(run)
         jobs = job_limits(stretch.jobs, stretch.axis, _POINTS_MAX // sharers)
         lanes = timeline(stretch, run.findings, _MARKS_MAX // sharers)

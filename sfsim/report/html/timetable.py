@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from sfsim.analysis.timetable.jobs import Job
-from sfsim.analysis.timetable.proposal import Outcome, Proposal, Verdict
+from sfsim.analysis.merged_findings import merge_collisions
+from sfsim.analysis.timetable.jobs import TimetableJob
+from sfsim.analysis.timetable.proposal import Proposal, TimetableOutcome, Verdict
 from sfsim.analysis.timetable.times import DAY, HOUR, clock_time
-from sfsim.analysis.told_once import told_once
 from sfsim.clock import MINUTE_MS, from_ms
 from sfsim.report import timetable as words
 from sfsim.report.caveats import disclosure_lines
@@ -90,7 +90,7 @@ def write_timetable_page(path: Path, proposal: Proposal, output: Path | None, ca
         comparison=[words.comparison(proposal), words.rehearsed(proposal)],
         moves=[words.moves_table(proposal), words.fewest(proposal)] if proposal.moves else [],
         steps=list(words.next_steps(proposal, output)),
-        findings=told_once(proposal.before.findings),
+        findings=merge_collisions(proposal.before.findings),
         axis=axis,
         lanes=[_lane(proposal, job, axis, runs) for job in jobs],
     )
@@ -98,7 +98,7 @@ def write_timetable_page(path: Path, proposal: Proposal, output: Path | None, ca
     save_page(path, page.encode(errors="backslashreplace"))
 
 
-def _runs(proposal: Proposal, outcome: Outcome) -> _Runs:
+def _runs(proposal: Proposal, outcome: TimetableOutcome) -> _Runs:
     runs: _Runs = {}
     for span in outcome.spans:
         local = from_ms(span.start_ms).astimezone(proposal.zone)
@@ -120,7 +120,7 @@ def _axis(proposal: Proposal, all_runs: Sequence[_Runs]) -> Axis:
     return Axis(first * HOUR, (25 - first + last) * HOUR)
 
 
-def _lane(proposal: Proposal, job: Job, axis: Axis, runs: dict[str, _Runs]) -> Lane:
+def _lane(proposal: Proposal, job: TimetableJob, axis: Axis, runs: dict[str, _Runs]) -> Lane:
     shift = next((move.shift for move in proposal.moves if move.job.name == job.name), 0)
     note = (
         f"{shift:+} min"

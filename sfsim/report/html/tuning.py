@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from sfsim.analysis.peaks import is_one_of_one
+from sfsim.analysis.peaks import is_limit_of_one
 from sfsim.analysis.tuning import Tuning
 from sfsim.report.batch import limit_label
 from sfsim.report.document import Part, Table
@@ -45,7 +45,7 @@ def _as_in_the_chart(table: Table, tuning: Tuning) -> Table:
 def _curve(tuning: Tuning) -> Chart | None:
     trials = tuning.trials[::-1]
     peaks = [(place, trial, peak) for place, trial in enumerate(trials) for peak in trial.review.peaks]
-    telling = [p for _, _, p in peaks if p.breached or not is_one_of_one(p.transaction.usage, p.limit)]
+    telling = [p for _, _, p in peaks if p.breached or not is_limit_of_one(p.transaction.usage, p.limit)]
     telling.sort(key=lambda peak: (peak.breached, peak.share), reverse=True)
     curves = [
         {

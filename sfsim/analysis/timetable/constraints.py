@@ -1,14 +1,14 @@
-"""The rules that a timetable has to keep. A timetable gives each job a shift, in minutes."""
+"""The constraints that a timetable must meet. A timetable gives each job a shift, in minutes."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
-from sfsim.analysis.timetable.calendar import Calendar, Occupancy, meet, members
-from sfsim.analysis.timetable.jobs import Job
-from sfsim.analysis.timetable.relations import Order, orders, rivals
-from sfsim.analysis.timetable.times import DAY, HOUR, Window
+from sfsim.analysis.timetable.calendar import Calendar, Occupancy, members, overlap
+from sfsim.analysis.timetable.jobs import TimetableJob
+from sfsim.analysis.timetable.relations import Order, conflicts, orders
+from sfsim.analysis.timetable.times import DAY, HOUR, TimeWindow
 from sfsim.clock import MINUTE_MS
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX
 from sfsim.org import Org
@@ -18,8 +18,8 @@ ROUND_MINUTES = 5
 Shifts = Mapping[int, int]  # by the job's position
 
 
-class Slots:
-    """How many batch jobs run in each minute of the sample days."""
+class BatchSlots:
+    """Counts the batch jobs that run in each minute of the sample days."""
 
     def __init__(self, sample_days: int) -> None:
         self._sample = sample_days
@@ -59,19 +59,23 @@ class Slots:
         return self._days[days]
 
 
-class Puzzle:
-    def __init__(self, org: Org, calendar: Calendar, jobs: Sequence[Job], window: Window | None) -> None:
+class Constraints:
+    """Answers the search's questions: which shifts a job may have, and which jobs it must avoid."""
+
+    def __init__(
+        self, org: Org, calendar: Calendar, jobs: Sequence[TimetableJob], window: TimeWindow | None
+    ) -> None:
         self.jobs, self.window, self._calendar, self._zone = jobs, window, calendar, org.zone
         self._occupancies: dict[tuple[int, int], Occupancy] = {}
         self._differences = [calendar.clock_differences(job.starts, org.zone) for job in jobs]
         self.movable = [n for n, job in enumerate(jobs) if not job.stays]
         self.pinned = {n: 0 for n, job in enumerate(jobs) if job.stays}
-        self.orders = [each for each in orders(jobs, calendar) if self._can_part(each.first, each.second)]
-        self.rivals: list[dict[int, str]] = [{} for _ in jobs]
-        self.inseparable: list[tuple[int, int]] = []  # rivals that no move can keep apart
-        for (one, other), why in rivals(jobs, org.database.schema).items():
-            if self._can_part(one, other):
-                self.rivals[one][other] = self.rivals[other][one] = why
+        self.orders = [each for each in orders(jobs, calendar) if self._can_separate(each.first, each.second)]
+        self.conflicts: list[dict[int, str]] = [{} for _ in jobs]
+        self.inseparable: list[tuple[int, int]] = []  # Conflicting jobs that no move can keep apart.
+        for (one, other), why in conflicts(jobs, org.database.schema).items():
+            if self._can_separate(one, other):
+                self.conflicts[one][other] = self.conflicts[other][one] = why
             else:
                 self.inseparable.append((one, other))
         self.earlier: list[list[Order]] = [[] for _ in jobs]
@@ -79,9 +83,10 @@ class Puzzle:
         for order in self.orders:
             self.earlier[order.second].append(order)
             self.later[order.first].append(order)
-            # The gap is counted on an ordinary night, and the night that the clocks go forward is shorter.
-            self.rivals[order.first].setdefault(order.second, "")
-            self.rivals[order.second].setdefault(order.first, "")
+            # They must also not overlap, because the gap is measured on an ordinary night, and the night on
+            # which the clocks go forward is shorter.
+            self.conflicts[order.first].setdefault(order.second, "")
+            self.conflicts[order.second].setdefault(order.first, "")
 
     def occupancy(self, job: int, shift: int) -> Occupancy:
         if (job, shift) not in self._occupancies:
@@ -89,16 +94,17 @@ class Puzzle:
             self._occupancies[job, shift] = self._calendar.occupancy(starts, shift, minutes)
         return self._occupancies[job, shift]
 
-    def slots_with(self, shifts: Shifts) -> Slots:
-        slots = Slots(self._sample_days)
+    def slots_with(self, shifts: Shifts) -> BatchSlots:
+        slots = BatchSlots(self._sample_days)
         for job, shift in shifts.items():
             slots.add(self.occupancy(job, shift), self.jobs[job].footprint.slots)
         return slots
 
     def choices(self, job: int, *, tight: bool) -> list[int]:
-        """The shifts that the job's own rules allow, in order.
+        """The shifts that the job may have, before other jobs are considered, in ascending order.
 
-        Unless the timetable is `tight`, a new time is a round one, and not in the hour that comes twice.
+        Unless `tight` is set, a new time is a multiple of five minutes, and avoids the hour that autumn
+        repeats.
         """
         starts = self.jobs[job].starts
         return [
@@ -109,8 +115,8 @@ class Puzzle:
             if tight or not shift or not self._calendar.is_repeated(starts, shift)
         ]
 
-    def objections(self, job: int, shifts: Shifts) -> Iterator[str]:
-        """Each rule that the job breaks, among those that have a shift."""
+    def violations(self, job: int, shifts: Shifts) -> Iterator[str]:
+        """Describes each constraint that the job breaks. Only the jobs in `shifts` are considered."""
         shift, starts = shifts[job], self.jobs[job].starts
         if day := self._calendar.skipped_on(starts, shift):
             yield f"the clock change skips its time on {day}"
@@ -124,8 +130,8 @@ class Puzzle:
             if order.second in shifts and shifts[order.second] - shift < order.gap:
                 met.setdefault(f"shares {order.about} with, and has to end before,", []).append(order.second)
         named = {other for others in met.values() for other in others}
-        for other, why in self.rivals[job].items():
-            if other in shifts and other not in named and meet(own, self.occupancy(other, shifts[other])):
+        for other, why in self.conflicts[job].items():
+            if other in shifts and other not in named and overlap(own, self.occupancy(other, shifts[other])):
                 met.setdefault(why or "would, when the clocks change, run together with", []).append(other)
         for why, others in met.items():
             yield f"it {why} " + some_of([f'"{self.jobs[other].name}"' for other in others], 2)
@@ -135,12 +141,12 @@ class Puzzle:
                 yield f"more than {ACTIVE_BATCHES_MAX} batch jobs would run at once"
 
     def why_stuck(self, job: int, shifts: Shifts) -> str:
-        """For a job that the search found no time for."""
+        """Explains why the search found no time for a job."""
         room = duration(self.jobs[job].footprint.minutes.bit_length() * MINUTE_MS)
         if not self.choices(job, tight=True):
             return f"it needs up to {room}, and {self.window} has no such stretch on its day"
-        objection = next(self.objections(job, {**shifts, job: 0}), "it cannot keep its order with the others")
-        return f"it needs up to {room}, and no such stretch is free. Where it is, {objection}"
+        violation = next(self.violations(job, {**shifts, job: 0}), "it cannot keep its order with the others")
+        return f"it needs up to {room}, and no such stretch is free. Where it is, {violation}"
 
     def skipped(self, shifts: Shifts) -> dict[str, date]:
         """The schedules that a clock change would skip, each with the first such day."""
@@ -158,9 +164,10 @@ class Puzzle:
         return self._calendar.busiest_days(lengths) if can_fill else 0
 
     def _same_days(self, job: int) -> range:
-        """A move across midnight would change a job's days, or at least what it takes for today.
+        """The shifts that keep a job on its days.
 
-        So only a job that runs every day may make one, and only if the user's window invites it.
+        A move across midnight would change the job's days, or at least its value of today. So it is allowed
+        only for a daily job, and only if the user's window crosses midnight.
         """
         starts = self.jobs[job].starts
         times, is_daily = starts.times, starts.days == self._calendar.every_day
@@ -172,7 +179,7 @@ class Puzzle:
         return range(max(-times[0], 1 - interval), min(DAY - times[-1], interval))
 
     def _in_window(self, job: int, shift: int) -> bool:
-        """The window does not hold for a job that runs round the clock."""
+        """The window does not apply to a job that runs all day."""
         window, starts = self.window, self.jobs[job].starts
         if window is None or self.jobs[job].stays:
             return True
@@ -183,14 +190,17 @@ class Puzzle:
         is_exempt = starts.is_frequent and not holds(starts.times, 1)
         return is_exempt or holds(starts.shifted(shift), self.jobs[job].footprint.minutes.bit_length())
 
-    def _can_part(self, one: int, other: int) -> bool:
-        """Two that must meet are left to the rehearsal to report, so that the rest still get a timetable."""
+    def _can_separate(self, one: int, other: int) -> bool:
+        """Whether any move can keep two jobs apart.
+
+        If none can, the rehearsal reports their collision, and the other jobs still get a timetable.
+        """
         if self.jobs[one].stays and self.jobs[other].stays:
             return False
         if all(job.schedule and not job.starts.is_frequent for job in (self.jobs[one], self.jobs[other])):
             return True
         return any(
-            not meet(self.occupancy(moving, shift), self.occupancy(still, 0))
+            not overlap(self.occupancy(moving, shift), self.occupancy(still, 0))
             for moving, still in ((one, other), (other, one))
             if not self.jobs[moving].stays
             for shift in sorted(self._same_days(moving), key=abs)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from sfsim.analysis.timetable.footprints import ANY_FIELD, ROOM, Footprint
+from sfsim.analysis.timetable.footprints import ANY_FIELD, SAFETY_FACTOR, Footprint
 from sfsim.analysis.timetable.jobs import timed_schedules
 from sfsim.analysis.timetable.times import DAY
 from sfsim.clock import DAY_MS, MINUTE_MS
@@ -27,8 +27,8 @@ _NOTICED_WAIT_MS = LOCK_WAIT_MS  # A chained job waits a moment for the slot of 
 _LONGEST_RUN = 2 * DAY
 
 
-def own_name(class_name: str) -> str:
-    """For jobs that no standing schedule starts, such as one that schedules its own next run."""
+def self_starting_name(class_name: str) -> str:
+    """The name for a job that no standing schedule starts, such as one that schedules its own next run."""
     return f"{class_name} (starts itself)"
 
 
@@ -45,10 +45,11 @@ class Span:
 @dataclass(eq=False)
 class _Run:
     name: str
-    is_standing: bool  # A schedule that was there from the start has fired.
+    is_standing: bool  # True if it began with a schedule that existed before the rehearsal.
     scheduled: set[str] = field(default_factory=set)  # the classes whose schedules have fired in it
     traces: list[TransactionTrace] = field(default_factory=list)
-    held_ms: dict[str, int] = field(default_factory=dict)  # since when, by job Id, behind other schedules
+    # By job Id, when it began to wait behind other schedules' jobs.
+    held_ms: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class _Query:
     whole: frozenset[str]
 
 
-class Watcher(Observer):
+class FootprintObserver(Observer):
     def __init__(self, org: Org, factor: int) -> None:
-        """`factor` is how many times the org's own costs this rehearsal has."""
+        """`factor` is the multiple of the org's costs with which this rehearsal runs."""
         self._org, self._factor = org, factor
         self._standing = {each.name: each.expression for each in timed_schedules(org)}
         self._runs: list[_Run] = []
@@ -74,7 +75,7 @@ class Watcher(Observer):
     def matched(
         self, txn: Transaction, soql: str, binds: Mapping[str, object], found: QueryResult | QueryLocator
     ) -> None:
-        query = self._queries.get(soql) or self._queries.setdefault(soql, self._understood(soql))
+        query = self._queries.get(soql) or self._queries.setdefault(soql, self._parsed(soql))
         self._current.read_fields |= query.fields
         self._current.read_whole |= query.whole
         if query.sobject not in _JOB_OBJECTS:
@@ -106,9 +107,9 @@ class Watcher(Observer):
         return any(run.is_standing and run.traces[0].start_ms < began_before_ms for run in runs)
 
     def results(self, tag: str) -> tuple[dict[str, Footprint], list[Span]]:
-        """Each rehearsal gives out the same new Ids, so those get the `tag` to tell them from another's."""
+        """Every rehearsal generates the same new Ids, so `tag` is appended to them to keep them distinct."""
         trace, spans = self._org.trace, []
-        kept = set(map(id, trace.transactions))  # One that was put off has ended twice.
+        kept = set(map(id, trace.transactions))  # A postponed transaction ends twice, but is traced once.
         lock_waits: Counter[str | None] = Counter()
         for note in trace.notes:
             lock_waits[note.subject] += note.wait_ms if any(note.schedules) else 0
@@ -129,11 +130,11 @@ class Watcher(Observer):
             }
         return self._footprints, spans
 
-    def _understood(self, soql: str) -> _Query:
+    def _parsed(self, soql: str) -> _Query:
         schema = self._org.database.schema
         try:
             statement = check(soql, schema, CheckOptions())
-        except PlatformError:  # It has a package's names without their prefix. Its locks still count.
+        except PlatformError:  # It uses a package's names without their prefix. Its locks still count.
             return _Query("", frozenset(), frozenset())
         uses = [use for use in statement.uses if use.sobject.name not in _JOB_OBJECTS]
         fields = {(use.sobject.name, _field_name(use.field)) for use in uses}
@@ -143,15 +144,15 @@ class Watcher(Observer):
 
     def _run_for(self, trace: TransactionTrace) -> _Run:
         origin = trace.origin
-        if origin.job_id is None:  # Events and automation that waits follow from the latest save.
-            return self._last_writer or self._begin(own_name(origin.class_name))
+        if origin.job_id is None:  # Events and time-based automation are attributed to the latest save.
+            return self._last_writer or self._begin(self_starting_name(origin.class_name))
         is_firing = origin.context is Context.SCHEDULED or origin.context is Context.FLOW_START
         known = self._run_of.get(origin.cron_trigger_id or origin.job_id)
         if is_firing and origin.schedule in self._standing and not (known and origin.cron_trigger_id):
             run = self._begin(origin.schedule, is_standing=True)
         else:
             is_next_lap = known and is_firing and origin.class_name in known.scheduled
-            run = known if known and not is_next_lap else self._begin(own_name(origin.class_name))
+            run = known if known and not is_next_lap else self._begin(self_starting_name(origin.class_name))
         if is_firing:
             run.scheduled.add(origin.class_name)
         self._run_of[origin.job_id] = run
@@ -203,9 +204,9 @@ class Watcher(Observer):
         paused_ms, worked_ms, minutes = traces[0].start_ms % MINUTE_MS, 0.0, 1
         for pause_ms, work_ms in pieces:
             paused_ms += pause_ms
-            first = int(paused_ms + worked_ms / ROOM) // MINUTE_MS
+            first = int(paused_ms + worked_ms / SAFETY_FACTOR) // MINUTE_MS
             worked_ms += work_ms * scale
-            last = int(paused_ms + worked_ms * ROOM) // MINUTE_MS
+            last = int(paused_ms + worked_ms * SAFETY_FACTOR) // MINUTE_MS
             if first < _LONGEST_RUN:
                 minutes |= (2 << min(last, _LONGEST_RUN)) - (1 << first)
         selections = [each.selection.items for each in traces if each.selection]

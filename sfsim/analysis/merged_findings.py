@@ -1,4 +1,4 @@
-"""One collision can raise several findings. Programs get them all, and people read them as one."""
+"""One collision can raise several findings. JSON and Python get them all, and people are shown one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,8 +7,8 @@ from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.finding import Finding, Severity
 
 
-def told_once(findings: Sequence[Finding]) -> list[Finding]:
-    """Two classes' overlap, their waits for each other and the saves that failed of it become one finding."""
+def merge_collisions(findings: Sequence[Finding]) -> list[Finding]:
+    """Merges two classes' overlap, their lock waits and the resulting failures into one finding."""
     met = grouped((each for each in findings if len(each.colliding) == 2), lambda each: each.colliding)
     for error in (each for each in findings if len(each.colliding) == 1):
         waits = (each for each in findings if each.kind == "lock-wait" and each.subject == error.subject)

@@ -1,16 +1,16 @@
-"""Running a job on forks of the org, and judging each run."""
+"""Runs a batch job at one size on a fork of the org, and judges the run."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import partial
 
-from sfsim.analysis.causes import Cause, Kind, has_errors
-from sfsim.analysis.followers import follow
-from sfsim.analysis.peaks import Peak, is_one_of_one, lacks_headroom, limits_used, peaks
+from sfsim.analysis.causes import Cause, CauseKind, has_errors
+from sfsim.analysis.followers import wait_for_followers
+from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, limits_used, peaks
 from sfsim.analysis.review import BatchReview, review
 from sfsim.analysis.skipping import WAIT_FOR_ENQUEUED, Skipping, skipping
-from sfsim.analysis.trial import Outcome, Trial, came_too_late
+from sfsim.analysis.trial import Outcome, Trial, locator_expired
 from sfsim.errors import FailureKind, Unsupported
 from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
@@ -20,20 +20,21 @@ from sfsim.trace import TransactionTrace
 
 TrialProgress = Callable[[int, int, int], None]  # the size, chunks done, and chunks in all
 
-_RUN_WHOLE_MAX = 5_000  # records; a small org gets whole figures for the sizes that fail, too
-_RECORDS_BEFORE_STOPPING = 1_000  # enough to tell general trouble from that of a few records
+_RUN_WHOLE_MAX = 5_000  # Below this many records, even a size that fails is run to its end.
+# This many records are enough to tell a general failure from one that a few records cause.
+_RECORDS_BEFORE_STOPPING = 1_000
 _PROBED_RECORDS = 10
 
 
 class StopAt(Enum):
     NOTHING = auto()
-    LIMITS = auto()  # a chunk that passes a limit, or lacks headroom
+    LIMITS = auto()  # Stop at a chunk that exceeds a limit, or lacks headroom.
     ANY_TROUBLE = auto()
 
 
 @dataclass
-class Bench:
-    """Runs one job on fresh forks, and judges each run."""
+class TrialRunner:
+    """Runs trials of one job, each on a new fork."""
 
     org: Org
     class_name: str
@@ -47,7 +48,8 @@ class Bench:
         fork, ruled_out, has_locator, items = self.org.fork(), False, False, 0
         troubled: list[TransactionTrace] = []
         tight: dict[Limit, list[TransactionTrace]] = {}
-        probed: list[TransactionTrace] = []  # the one chunk whose records this trial also runs singly
+        # Holds the one chunk whose records this trial also runs one at a time.
+        probed: list[TransactionTrace] = []
 
         def watch(trace: TransactionTrace) -> bool:
             nonlocal ruled_out, has_locator, items
@@ -55,7 +57,7 @@ class Bench:
                 has_locator |= fork.scheduler.batches.has_locator(trace.origin.job_id)
                 items = items or fork.scheduler.batches.item_count(trace.origin.job_id)
                 return False
-            if came_too_late(trace):  # so will all the rest, and through no fault of their records
+            if locator_expired(trace):  # All later chunks will fail too, and their records are not the cause.
                 return _is_worth_stopping(fork, trace, size)
             near = self._near(trace, size, probed)
             for limit in near:
@@ -77,8 +79,8 @@ class Bench:
             return Trial(found, Outcome.SKIPS_RECORDS, troubled, nearest, None, has_locator, items, skipped)
         if outcome is Outcome.PASSED and found.followers:
             try:
-                follow(fork, found.job.id)
-            except Unsupported as error:  # what is known of this job's own size still holds
+                wait_for_followers(fork, found.job.id)
+            except Unsupported as error:  # The result for this job's own size still stands.
                 obstacle = str(error)
             found = review(fork, found.run)
         return Trial(found, outcome, troubled, nearest, obstacle, has_locator, items)
@@ -99,7 +101,7 @@ class Bench:
         return skipping(self.org, self._run, run.size, max(run.transactions, key=_fullness).origin.record_ids)
 
     def _near(self, chunk: TransactionTrace, size: int, probed: list[TransactionTrace]) -> list[Limit]:
-        """The limits on which this chunk left too little room, where a smaller one could leave more."""
+        """The limits on which this chunk lacks headroom, unless a smaller chunk would use just as much."""
         return [
             limit
             for limit in limits_used(chunk)
@@ -108,7 +110,7 @@ class Bench:
         ]
 
     def _near_in_enqueued(self, fork: Org, found: BatchReview) -> list[Peak]:
-        """Where the jobs that chunks enqueue leave too little room, and more after chunks of one."""
+        """The limits on which enqueued jobs lack headroom, and would use less after chunks of one."""
         near = [
             peak
             for peak in _enqueued_peaks(fork, found)
@@ -127,7 +129,7 @@ class Bench:
     ) -> bool:
         if limit.estimated or chunk.usage.breached is limit:
             return False
-        if is_one_of_one(chunk.usage, limit):
+        if is_limit_of_one(chunk.usage, limit):
             return True
         # Only a chunk of several records can show that the use does not grow with their number.
         if size == 1:
@@ -138,7 +140,7 @@ class Bench:
         return len(singles) > 1 and all(one.usage.used(limit) == chunk.usage.used(limit) for one in singles)
 
     def _singles(self, chunk: TransactionTrace) -> list[TransactionTrace]:
-        """A few chunks of one record each. They depend only on the chunk, not on which trials came before."""
+        """Runs a few of the chunk's records one to a chunk. The result does not depend on earlier trials."""
         first = tuple(chunk.origin.record_ids[:_PROBED_RECORDS])
         if first not in self._probed:
             self._probed[first] = list(self._run_a_few_singly(self.org.fork(), chunk).transactions)
@@ -146,14 +148,14 @@ class Bench:
 
     def _outcome(self, found: BatchReview, is_tight: bool) -> Outcome:
         run = found.run
-        failed = [cause.transactions[0] for cause in found.of_kind(Kind.FAILURE)]
+        failed = [cause.transactions[0] for cause in found.of_kind(CauseKind.FAILURE)]
         if failed and not run.chunks and failed[0] is run.transactions[0]:
             is_refused = _failed_as(failed[0], FailureKind.OVER_ALLOWANCE)
             return Outcome.OVER_ALLOWANCE if is_refused else Outcome.START_FAILED
         worst_first = {
             Outcome.OVER_LIMIT: any(trace.origin.chunk and _hit_limit(trace) for trace in failed),
             Outcome.LOW_HEADROOM: is_tight,
-            Outcome.ERRORS: any(trace.origin.chunk and not came_too_late(trace) for trace in failed),
+            Outcome.ERRORS: any(trace.origin.chunk and not locator_expired(trace) for trace in failed),
             Outcome.OUTLASTS_LOCATOR: run.failed_chunks,
             Outcome.FINISH_FAILED: failed,
             Outcome.SWALLOWED: found.causes,
@@ -176,7 +178,7 @@ def _fullness(chunk: TransactionTrace) -> tuple[int, float]:
 
 
 def _enqueued_peaks(fork: Org, found: BatchReview) -> list[Peak]:
-    """Of the queueable jobs that its chunks left."""
+    """The peak usage of the queueable jobs that its chunks enqueued."""
     chunks = (trace.usage for trace in found.run.transactions if trace.origin.chunk)
     if not any(usage.used(Limit.QUEUEABLE_JOBS) for usage in chunks):
         return []
@@ -185,7 +187,7 @@ def _enqueued_peaks(fork: Org, found: BatchReview) -> list[Peak]:
 
 
 def _has_events(fork: Org) -> bool:
-    """A platform event's trigger or a flow's path is still to run, or may have left jobs that are."""
+    """Whether a platform event or a flow's scheduled path may still lead to more work."""
     was_delivered = any(trace.origin.context is Context.EVENT for trace in fork.trace.transactions)
     return was_delivered or len(fork.scheduler.events.pending) > 0 or len(fork.scheduler.waiting.entries) > 0
 
