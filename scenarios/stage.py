@@ -14,10 +14,10 @@ from sfsim.data.generate.arrivals import Arrivals
 from sfsim.errors import InputError, LocatedError, PlatformError, SeveralErrors, Unsupported
 from sfsim.org import Org
 from sfsim.project.folders import project_folder
-from sfsim.release.deployment import Deployable
+from sfsim.release.deployable import Deployable
 from sfsim.soql import CheckOptions, Statement, check
 from sfsim.soql.parser import parse
-from sfsim.soql.source import Source
+from sfsim.soql.source import QueryText
 from sfsim.trace import TransactionTrace
 from sfsim.yamlfile import Document, KeyPath
 
@@ -169,7 +169,7 @@ class Stage:
     def check_query(self, text: str) -> Statement | None:
         """None where only its syntax can be checked yet."""
         if self.may_have_more_fields:
-            parse(Source(text))
+            parse(QueryText(text))
             return None
         return self.statement(text)
 

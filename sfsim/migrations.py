@@ -12,7 +12,7 @@ from sfsim.database.activities import count_loaded_activities
 from sfsim.database.database import Database
 from sfsim.database.objects.group import add_platform_groups
 from sfsim.database.price_books import ensure_standard_book
-from sfsim.database.summaries import settle_loaded
+from sfsim.database.recalculation import complete_loaded_rows
 from sfsim.release.objects import switch_on
 from sfsim.release.prefixing import add_prefixes
 from sfsim.schema.features import features_shown_by
@@ -86,7 +86,7 @@ def _give_new_permissions(db: Database) -> None:
 def _add_sales_figures(db: Database) -> None:
     """Version 0.3 had no standard price book, no totals of line items and no campaign statistics."""
     ensure_standard_book(db.store, db.writer("Pricebook2", db.admin_id))
-    settle_loaded(db)
+    complete_loaded_rows(db)
 
 
 def _add_hours_and_groups(db: Database) -> None:

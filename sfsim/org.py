@@ -34,16 +34,15 @@ from sfsim.migrations import migrate_rows, migrate_schema
 from sfsim.packages.deployed import PackageCode
 from sfsim.packages.package import Package, PackageSpec, find_package
 from sfsim.release import sandbox as refresh
-from sfsim.release.deployment import Deployable, Deployed, deploy, deployment_of
+from sfsim.release.deployable import Deployable, deployment_of
+from sfsim.release.deployment import Deployed, deploy
 from sfsim.release.errors import Refuse
 from sfsim.release.install import install, reinstall
-from sfsim.release.locks import could_start
 from sfsim.release.objects import switch_on
 from sfsim.release.sandbox import Sandbox
-from sfsim.release.standing import why_passing
 from sfsim.rules.stages import Rules
 from sfsim.runbook.deployment_plan import Plan, plan
-from sfsim.runbook.scripts import Script, abort_script, reschedule_scripts
+from sfsim.runbook.scripts import Script, abort_and_reschedule_scripts
 from sfsim.scheduler.chunks import DEFAULT_SIZE
 from sfsim.scheduler.cron_triggers import Schedule
 from sfsim.scheduler.faults import Faults
@@ -200,7 +199,7 @@ class Org:
         *,
         strict: bool = False,
     ) -> Plan:
-        """Plan a deployment: the jobs that block it, the firings its window would miss, and the Apex to run."""
+        """List the jobs that block a deployment, the firings its window would miss, and the Apex to run."""
         copy = self.fork()
         return plan(
             copy.apex,
@@ -235,7 +234,7 @@ class Org:
         post_copy: str | None = None,
         template: Sequence[str] | str = (),
     ) -> "RefreshPlan":
-        """List what a real refresh would lose, and write an Apex class that runs `post_copy` and restores it."""
+        """List what a real refresh loses, and write a class that runs `post_copy` and restores it."""
         from sfsim.runbook.refresh_plan import plan_refresh
 
         return plan_refresh(self.fork(), name, kind, _object_names(template), post_copy)
@@ -253,12 +252,7 @@ class Org:
 
     def schedule_scripts(self) -> list[Script]:
         """Return anonymous Apex that aborts the exportable schedules, and Apex that schedules them again."""
-        standing = [schedule for schedule in self.schedules() if not why_passing(schedule)]
-        if not standing:
-            return []
-        classes = [schedule.class_name for schedule in standing]
-        abort = abort_script(self.database, standing, [*classes, *could_start(self.database, classes)])
-        return [abort, *reschedule_scripts(self.apex, standing)]
+        return abort_and_reschedule_scripts(self.apex, self.schedules())
 
     def diff_schedules(self, path: str | PathLike[str], user: str | None = None) -> "list[Comparison]":
         """Compare the org with a schedule file. Jobs for which the file names no user belong to `user`."""

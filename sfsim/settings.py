@@ -71,11 +71,11 @@ class Settings:
             if type(value := getattr(self, switch)) is not bool:
                 raise InputError(f"{switch} must be true or false, not {value!r}")
         self._check_costs()
-        self._settle_names("leave_out", "names of automation")
-        self._settle_names("absent_packages", "namespaces such as npsp")
-        self._settle_names("custom_indexes", "names such as Account.Site")
+        self._normalize_names("leave_out", "names of automation")
+        self._normalize_names("absent_packages", "namespaces such as npsp")
+        self._normalize_names("custom_indexes", "names such as Account.Site")
 
-    def _settle_names(self, setting: str, wanted: str) -> None:
+    def _normalize_names(self, setting: str, wanted: str) -> None:
         given = getattr(self, setting)
         names = [given] if isinstance(given, str) else given
         if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):

@@ -16,7 +16,7 @@ from sfsim.soql.operands import row_count
 from sfsim.soql.parser import Query, joined, offset_of, parse
 from sfsim.soql.plan import AGGREGATES, CheckOptions, Order, Path, Plan, ResultKind, Shape, Statement, Term
 from sfsim.soql.selection import Selection, select_aggregates
-from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR, MALFORMED_QUERY, Source
+from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR, MALFORMED_QUERY, QueryText
 from sfsim.soql.terms import UNSORTABLE, check_grouped, check_term, is_call, is_groupable
 
 SESSIONS = "AuthSession"  # not modelled, but a query for the current one can be answered where there is none
@@ -33,11 +33,11 @@ _APEX = CheckOptions()
 
 def check(text: str, schema: Schema, options: CheckOptions = _APEX) -> Statement:
     """The checked query. Raises SoqlError or Unsupported."""
-    source = Source(text)
+    source = QueryText(text)
     return check_query(source, parse(source), schema, options)
 
 
-def check_query(source: Source, query: Query, schema: Schema, options: CheckOptions) -> Statement:
+def check_query(source: QueryText, query: Query, schema: Schema, options: CheckOptions) -> Statement:
     context = Context(source, schema, options, query.mode, query.all_rows)
     root = _Select(context, query, _object_of(context, query))
     root.check_root()

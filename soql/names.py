@@ -13,7 +13,7 @@ from sfsim.schema.namespaces import spellings
 from sfsim.schema.objects import ID, ObjectKind, SObjectType
 from sfsim.soql.parser import offset_of
 from sfsim.soql.plan import CheckOptions, Parameter, Path, Use
-from sfsim.soql.source import INVALID_FIELD, INVALID_TYPE, SoqlError, Source
+from sfsim.soql.source import INVALID_FIELD, INVALID_TYPE, QueryText, SoqlError
 
 MAX_PARENT_LEVELS = 5
 MAX_PARENT_RELATIONSHIPS = 55
@@ -51,7 +51,7 @@ def _name_object(lookup: Field) -> SObjectType:
     return _FOLDER_NAME if "Folder" in lookup.reference_to else NAME
 
 
-def no_such_object(source: Source, at: int, name: str, fix: str | None) -> SoqlError:
+def no_such_object(source: QueryText, at: int, name: str, fix: str | None) -> SoqlError:
     message = (
         f"sObject type '{name}' is not supported. If you are attempting to use a custom object, be sure to "
         f"append the '__c' after the entity name. {_SEE_DESCRIBE}"
@@ -59,7 +59,7 @@ def no_such_object(source: Source, at: int, name: str, fix: str | None) -> SoqlE
     return source.reject(at, message, INVALID_TYPE, fix)
 
 
-def no_such_column(source: Source, at: int, name: str, sobject: SObjectType, fix: str | None) -> SoqlError:
+def no_such_column(source: QueryText, at: int, name: str, sobject: SObjectType, fix: str | None) -> SoqlError:
     message = (
         f"No such column '{name}' on entity '{sobject.name}'. If you are attempting to use a custom field, "
         f"be sure to append the '__c' after the custom field name. {_SEE_DESCRIBE}"
@@ -80,7 +80,7 @@ def targets(schema: Schema, sobject: SObjectType, field: Field) -> set[str]:
 class Context:
     """What all the SELECTs of one statement share while it is checked."""
 
-    source: Source
+    source: QueryText
     schema: Schema
     options: CheckOptions
     mode: str

@@ -17,7 +17,7 @@ from sfsim.soql.dates import NAMED_PERIODS, Period, period_named
 from sfsim.soql.names import Context
 from sfsim.soql.parser import Money, offset_of
 from sfsim.soql.plan import Inputs, Parameter
-from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR, OUT_OF_RANGE, Source
+from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR, OUT_OF_RANGE, QueryText
 
 MAX_STRING = 4_000
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|.)", re.DOTALL)
@@ -57,7 +57,7 @@ _MOMENTS: dict[type[exp.Expr], tuple[FieldType, Callable[[str], Any]]] = {
 }
 
 
-def literal(source: Source, node: exp.Expr, field: Field, *, is_pattern: bool = False) -> Any:
+def literal(source: QueryText, node: exp.Expr, field: Field, *, is_pattern: bool = False) -> Any:
     """The literal's value. A date literal gives a Period, and a pattern keeps its own escapes."""
     at = offset_of(node)
     if isinstance(node, exp.Null):
@@ -137,7 +137,7 @@ def single_value(context: Context, node: exp.Expr, field: Field) -> Parameter:
     return lambda inputs: value
 
 
-def corporate_amount(source: Source, node: Money) -> Parameter:
+def corporate_amount(source: QueryText, node: Money) -> Parameter:
     """Gives a list of one, as a bind does."""
     amount, code = _number(Decimal(node.name)), node.args["currency"]
 
@@ -168,7 +168,7 @@ def row_count(context: Context, node: exp.Expr, clause: str, most: int) -> Param
     return lambda inputs: count
 
 
-def _period(source: Source, node: exp.Expr) -> Period:
+def _period(source: QueryText, node: exp.Expr) -> Period:
     if period := period_named(node.name):
         return period
     fix = did_you_mean(node.name, [*NAMED_PERIODS, "LAST_N_DAYS:n", "NEXT_N_DAYS:n"])
@@ -176,7 +176,7 @@ def _period(source: Source, node: exp.Expr) -> Period:
     raise source.reject(offset_of(node), f"unexpected token: '{node.name}'", fix=fix)
 
 
-def _moment(source: Source, node: exp.Expr) -> object:
+def _moment(source: QueryText, node: exp.Expr) -> object:
     kind, read = _MOMENTS[type(node)]
     try:
         value = read(node.name)
@@ -187,7 +187,7 @@ def _moment(source: Source, node: exp.Expr) -> object:
     return value
 
 
-def _unescaped(source: Source, node: exp.Expr, is_pattern: bool) -> str:
+def _unescaped(source: QueryText, node: exp.Expr, is_pattern: bool) -> str:
     def replacement(match: re.Match[str]) -> str:
         if is_pattern and match[1] in "%_\\":
             return match[0]

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sqlglot import exp
 
-from sfsim.soql.source import Source
+from sfsim.soql.source import QueryText
 from sfsim.soql.tokens import Tokens
 
 MAX_NESTING = 50
@@ -94,7 +94,7 @@ class Query:
     all_rows: bool = False
 
 
-def parse(source: Source) -> Query:
+def parse(source: QueryText) -> Query:
     return Parser(source).statement()
 
 
@@ -118,7 +118,7 @@ def placed(node: _Node, at: int) -> _Node:
 
 
 class Parser:
-    def __init__(self, source: Source, start: int = 0) -> None:
+    def __init__(self, source: QueryText, start: int = 0) -> None:
         self._source = source
         self._tokens = Tokens(source, start)
         self._depth = 0

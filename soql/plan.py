@@ -13,7 +13,7 @@ from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import Unknown
 from sfsim.soql.dates import Calendar
-from sfsim.soql.source import Source
+from sfsim.soql.source import QueryText
 
 AGGREGATES = ("COUNT", "COUNT_DISTINCT", "SUM", "AVG", "MIN", "MAX", "GROUPING")
 
@@ -208,7 +208,7 @@ class Use:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Statement:
-    source: Source
+    source: QueryText
     plan: Plan
     child_columns: dict[str, tuple[str, ...]]  # by the path of each child subquery
     bind_names: tuple[str, ...]

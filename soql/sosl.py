@@ -15,7 +15,7 @@ from sfsim.soql.names import Context
 from sfsim.soql.operands import bound, row_count
 from sfsim.soql.parser import Parser, Query, joined, offset_of, placed
 from sfsim.soql.plan import CheckOptions, Parameter, ResultKind, Statement
-from sfsim.soql.source import INVALID_TYPE, Source
+from sfsim.soql.source import INVALID_TYPE, QueryText
 from sfsim.soql.tokens import Tokens
 
 FOUND = "found by the search"  # the bind with an object's matching Ids; no variable can have this name
@@ -49,7 +49,7 @@ class Returning:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Search:
-    source: Source
+    source: QueryText
     terms: Parameter  # gives their text
     group: SearchGroup
     returning: tuple[Returning, ...]  # empty if the search names no object
@@ -70,7 +70,7 @@ def check_search(
     text: str, schema: Schema, options: CheckOptions = _APEX, every_object: Sequence[str] = ()
 ) -> Search:
     """The checked search. One that names no object returns `every_object`."""
-    source = Source(text)
+    source = QueryText(text)
     clauses = _parse(source, options)
     context = Context(source, schema, options, clauses.mode, all_rows=False)
     if options.in_apex and not clauses.objects:
@@ -92,7 +92,7 @@ def check_search(
 
 def queries_in(text: str) -> list[Query]:
     """What a search in Apex returns, before any name is checked."""
-    return _parse(Source(text), _APEX).objects
+    return _parse(QueryText(text), _APEX).objects
 
 
 def _check_returning(context: Context, query: Query, objects: int) -> Returning:
@@ -137,7 +137,7 @@ class _Clauses:
     limit: exp.Expr | None = None
 
 
-def _parse(source: Source, options: CheckOptions) -> _Clauses:
+def _parse(source: QueryText, options: CheckOptions) -> _Clauses:
     find = _FIND.match(source.text)
     if not find:
         raise Tokens(source).unexpected("a search starts with FIND")
@@ -151,7 +151,7 @@ def _parse(source: Source, options: CheckOptions) -> _Clauses:
     return parser.clauses(parser.terms())
 
 
-def _check_braces(source: Source, braces: re.Match[str]) -> None:
+def _check_braces(source: QueryText, braces: re.Match[str]) -> None:
     for found in _UNESCAPED_RESERVED.finditer(braces[1]):
         if found[1]:
             message = f"mismatched character '{found[1]}' expecting '}}'"

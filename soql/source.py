@@ -13,7 +13,7 @@ _EXCERPT_REACH = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class QueryText:
     text: str
 
     def position(self, at: int) -> tuple[int, int]:
@@ -34,7 +34,7 @@ class Source:
 class SoqlError(QueryException):
     """Salesforce would refuse this query."""
 
-    def __init__(self, message: str, *, code: str, fix: str | None, source: Source, at: int) -> None:
+    def __init__(self, message: str, *, code: str, fix: str | None, source: QueryText, at: int) -> None:
         super().__init__(message, code=code, fix=fix)
         self.query = source.text
         self.inaccessible: dict[str, list[str]] = {}  # in user mode: by object, the fields that were denied

@@ -1,4 +1,4 @@
-"""A plan as DuckDB SQL. The SQL reads a `Source`, which has a column for each field in each form it needs.
+"""A plan as DuckDB SQL. The SQL reads a `Tables`, which has a column for each field in each form it needs.
 
 Nothing that a user wrote reaches the SQL: names come from the schema, and values are parameters.
 """
@@ -84,7 +84,7 @@ UNSHARED = " without sharing"  # ends the name of a column that holds a parent's
 Columns = dict[str, tuple[Path, Form]]
 
 
-class Source(NamedTuple):
+class Tables(NamedTuple):
     """The tables that hold a plan's rows, and what they hold besides its fields."""
 
     tables: tuple[str, ...]  # the live rows and, for ALL ROWS, the deleted ones
@@ -92,7 +92,7 @@ class Source(NamedTuple):
     has_access: bool = False
     # Without the access column, a row then also passes if it would but for a hidden parent.
     has_unshared: bool = False
-    inner: tuple[tuple[str, "Source"], ...] = ()  # by parameter, the semi-joins that are sub-selects
+    inner: tuple[tuple[str, "Tables"], ...] = ()  # by parameter, the semi-joins that are sub-selects
 
 
 class Output(Enum):
@@ -122,7 +122,7 @@ class Sql:
 
 def columns_of(plan: Plan, answered: tuple[int, ...] = ()) -> Columns:
     """The fields that the plan's SQL reads, by the names of their columns."""
-    translation = _Translation(plan, Source(("any",), answered), frozenset())
+    translation = _Translation(plan, Tables(("any",), answered), frozenset())
     translation.select(Output.RESULT)
     if plan.link:
         translation.select(Output.LINKS)
@@ -130,7 +130,7 @@ def columns_of(plan: Plan, answered: tuple[int, ...] = ()) -> Columns:
 
 
 @lru_cache(maxsize=1_024)
-def to_sql(plan: Plan, source: Source, singles: frozenset[str], output: Output) -> Sql:
+def to_sql(plan: Plan, source: Tables, singles: frozenset[str], output: Output) -> Sql:
     """`singles` names the set parameters that hold one value, which DuckDB tests much faster."""
     translation = _Translation(plan, source, singles)
     select = translation.select(output)
@@ -168,7 +168,7 @@ def _ordered(order: Order, value: exp.Expr) -> exp.Ordered:
 
 
 class _Translation:
-    def __init__(self, plan: Plan, source: Source, singles: frozenset[str]) -> None:
+    def __init__(self, plan: Plan, source: Tables, singles: frozenset[str]) -> None:
         self._plan = plan
         self._source = source
         self._singles = singles

@@ -7,7 +7,7 @@ from sqlglot.errors import TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 from sqlglot.tokens import Tokenizer
 
-from sfsim.soql.source import SoqlError, Source
+from sfsim.soql.source import QueryText, SoqlError
 
 MAX_LENGTH = 100_000
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
@@ -22,7 +22,7 @@ class _SoqlTokenizer(Tokenizer):
 
 
 class Tokens:
-    def __init__(self, source: Source, start: int = 0) -> None:
+    def __init__(self, source: QueryText, start: int = 0) -> None:
         self.source = source
         tokens = _tokenize(source, start)
         self._starts = [token.start for token in tokens]
@@ -81,7 +81,7 @@ class Tokens:
         return self.source.reject(self.at, f"unexpected token: '{self.peek() or '<EOF>'}'", fix=fix)
 
 
-def _tokenize(source: Source, first: int) -> list[Token]:
+def _tokenize(source: QueryText, first: int) -> list[Token]:
     text = " " * first + source.text[first:]
     if len(text) > MAX_LENGTH:
         message = f"SOQL statements can not be longer than {MAX_LENGTH} characters"

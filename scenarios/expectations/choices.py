@@ -9,7 +9,7 @@ from sfsim.errors import InputError, did_you_mean
 from sfsim.schema.objects import ObjectKind
 from sfsim.soql.parser import parse
 from sfsim.soql.plan import Path, Plan
-from sfsim.soql.source import Source
+from sfsim.soql.source import QueryText
 
 
 def refuse_misspelt_choices(query: str, plan: Plan) -> None:
@@ -23,7 +23,7 @@ def refuse_misspelt_choices(query: str, plan: Plan) -> None:
 
 def _equalities(query: str) -> Iterator[tuple[str, str]]:
     """Each field that is tested with = or IN, with each of its texts."""
-    where = parse(Source(query)).where
+    where = parse(QueryText(query)).where
     for test in where.find_all(exp.EQ, exp.In) if where else ():
         for literal in test.find_all(exp.Literal):
             yield test.this.name, literal.name

@@ -14,7 +14,7 @@ from sfsim.limits.table import Context, Limit
 from sfsim.scenarios.expectations.expectation import Expectation, Result
 from sfsim.scenarios.stage import Place, Stage
 from sfsim.scenarios.values import Amount, Count, CountOrPercent, Name, Time, holds_text, one_named
-from sfsim.scheduler.cron_triggers import State
+from sfsim.scheduler.cron_triggers import CronState
 from sfsim.scheduler.jobs import Status
 from sfsim.trace import TransactionTrace
 from sfsim.words import moment, some_of
@@ -133,7 +133,9 @@ class Scheduled(Expectation):
         due = from_ms(moment_ms(self.next, zone)).astimezone(zone) if self.next else None
         wanted = [f"next {moment(due)}" if due else "", f"fired {self.fired}" if self.fired else ""]
         expected = ", ".join(filter(None, wanted)) or "it will fire"
-        live = [each for each in stage.org.schedules() if each.state not in (State.DELETED, State.PAUSED)]
+        live = [
+            each for each in stage.org.schedules() if each.state not in (CronState.DELETED, CronState.PAUSED)
+        ]
         for each in live:
             if each.name.lower() == self.scheduled.lower() and each.next_fire:
                 actual = f"next {moment(each.next_fire.astimezone(zone))}, fired {each.times_triggered:,}"

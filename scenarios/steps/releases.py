@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from sfsim.database.code import Interface
 from sfsim.errors import InputError
-from sfsim.release.deployment import deployment_of
+from sfsim.release.deployable import deployment_of
 from sfsim.release.sandbox import DEVELOPER
 from sfsim.runbook.reconcile import Comparison
 from sfsim.runbook.schedule_file import ScheduleFile

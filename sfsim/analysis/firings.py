@@ -10,7 +10,7 @@ from sfsim.clock import from_ms, zone_named
 from sfsim.org import Org
 from sfsim.scheduler.cron import fire_times, skipped_wall_time
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER
-from sfsim.scheduler.gaps import Gap
+from sfsim.scheduler.gaps import ScheduleGap
 from sfsim.trace import NoteKind
 
 
@@ -47,7 +47,7 @@ def _missed(org: Org) -> Iterator[Missed]:
         yield from (Missed(at_ms, gap.name, "it had been aborted") for at_ms in times)
 
 
-def times_in(gap: Gap, now_ms: int) -> list[int]:
+def times_in(gap: ScheduleGap, now_ms: int) -> list[int]:
     """The firings that an aborted schedule missed, until it was made again or until now."""
     until_ms = gap.remade_ms or now_ms
     recurs = gap.expression != SIMPLE_TRIGGER

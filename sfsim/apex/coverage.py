@@ -9,7 +9,7 @@ from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
 from sfsim.apex.syntax.lines import executable_lines
 from sfsim.apex.types import WorkKind
-from sfsim.database.observers import Mark, Observer
+from sfsim.database.observers import LineMark, Observer
 from sfsim.database.transaction import Transaction
 from sfsim.records.record import Record
 
@@ -40,9 +40,9 @@ class Coverage(Observer):
     wants_lines = True
 
     def __init__(self) -> None:
-        self.marks: set[Mark] = set()
+        self.marks: set[LineMark] = set()
 
-    def ran(self, txn: Transaction, marks: Collection[Mark]) -> None:
+    def ran(self, txn: Transaction, marks: Collection[LineMark]) -> None:
         self.marks.update(marks)
 
     def saving(self, txn: Transaction, operation: str, records: Sequence[Record]) -> None:

@@ -76,7 +76,7 @@ class RunningTest:
         self._rt.settle()
         txn, earlier = self._txn, self._txn.meter
         txn.savepoints.clear()
-        txn.hand_over()
+        txn.run_pending_actions()
         txn.start_ms = txn.now_ms - meter.elapsed_ms
         meter.heap_bytes, meter.place = earlier.heap_bytes, earlier.place
         txn.meter = meter
@@ -85,13 +85,13 @@ class RunningTest:
     @contextmanager
     def _paused(self) -> Iterator[None]:
         txn, clock = self._txn, self._db.clock
-        txn.hand_over()
+        txn.run_pending_actions()
         clock.now_ms = max(clock.now_ms, txn.now_ms)
         try:
             yield
         finally:
             txn.start_ms = clock.now_ms - txn.meter.elapsed_ms
-            txn.hand_over()  # what the jobs wrote is no uncommitted work of the test
+            txn.run_pending_actions()  # what the jobs wrote is no uncommitted work of the test
 
     def _subjects(self, *, deliveries: bool) -> list[str]:
         rows = self._events

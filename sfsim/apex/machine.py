@@ -115,7 +115,7 @@ class Machine:
             if not isinstance(error, PlatformError) or not (
                 error.catchable or isinstance(error, FinalException)
             ):
-                txn.doom(error)
+                txn.mark_failed(error)
             elif not txn.meter.breach:
                 rt.settle()
             raise error from None

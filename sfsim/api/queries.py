@@ -19,7 +19,7 @@ from sfsim.records.record import Record
 from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import ObjectKind
 from sfsim.soql.parser import parse
-from sfsim.soql.source import INVALID_FIELD, SoqlError, Source
+from sfsim.soql.source import INVALID_FIELD, QueryText, SoqlError
 
 routes = Routes()
 CURSORS_MAX = 100
@@ -110,7 +110,7 @@ def _text(call: Call) -> str:
 
 
 def _object_of(text: str) -> str:
-    return parse(Source(text)).sources[0].name
+    return parse(QueryText(text)).sources[0].name
 
 
 def _from_views(call: Call, text: str) -> QueryResult:
@@ -173,7 +173,7 @@ def _columns(result: QueryResult, text: str) -> dict[str, Any]:
     """What the sf CLI lays its table out by. It takes exprN for the Nth column that is marked `aggregate`."""
     aggregates = set(result.child_columns)
     if result.is_aggregate:
-        selected = zip(result.columns, parse(Source(text)).selected, strict=True)
+        selected = zip(result.columns, parse(QueryText(text)).selected, strict=True)
         aggregates = {name for name, item in selected if isinstance(item, exp.Expr) and item.find(exp.Func)}
 
     def described(selection: Selection, prefix: str) -> list[dict[str, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sfsim.apex.work import Work
 from sfsim.check.jobs import Job, location_of
-from sfsim.database.observers import Mark
+from sfsim.database.observers import LineMark
 from sfsim.limits.meter import FlowElement
 from sfsim.org import Org
 from sfsim.schema.flow_definitions import Part, StoredFlow
@@ -50,7 +50,7 @@ def _targets(data: object) -> Iterator[str]:
             yield from _targets(each)
 
 
-def marks(org: Org, traces: Iterable[TransactionTrace]) -> Iterator[Mark]:
+def marks(org: Org, traces: Iterable[TransactionTrace]) -> Iterator[LineMark]:
     for limit, place in (key for trace in traces for key in trace.usage.by_place):
         if isinstance(element := place[0], FlowElement):
             line, name = location_of(org, place).line, element.element.split()[-1]

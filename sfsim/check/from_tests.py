@@ -20,7 +20,7 @@ from sfsim.errors import PlatformError
 from sfsim.limits.table import Limit
 from sfsim.org import Org
 from sfsim.records.record import Record
-from sfsim.scheduler.stored import store_value
+from sfsim.scheduler.serialization import store_value
 from sfsim.trace import TransactionTrace
 
 _ENTRIES = {

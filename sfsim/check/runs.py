@@ -20,7 +20,7 @@ from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
 from sfsim.scheduler.chunks import DEFAULT_SIZE, chunk_end
 from sfsim.scheduler.queueables import QueueOptions
-from sfsim.scheduler.stored import restore
+from sfsim.scheduler.serialization import restore
 from sfsim.scheduler.waiting import BATCH_SIZE
 from sfsim.schema.unknowns import Unknown, assumed
 from sfsim.store.states import CALLOUT_MOCKS

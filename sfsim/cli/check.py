@@ -57,7 +57,7 @@ def check_jobs(
     from sfsim.check import check
     from sfsim.org import Org
     from sfsim.project.folders import project_folder
-    from sfsim.release.deployment import deployment_of
+    from sfsim.release.deployable import deployment_of
     from sfsim.release.errors import Refuse
     from sfsim.report.check import check_report
     from sfsim.setup.leave_out import check_names

@@ -60,7 +60,7 @@ def run_tests(
     from sfsim.apex.testing.results import Outcome
     from sfsim.org import Org
     from sfsim.project.folders import project_folder
-    from sfsim.release.deployment import deployment_of
+    from sfsim.release.deployable import deployment_of
     from sfsim.release.errors import Refuse, project_errors, raise_all
     from sfsim.report.apex_tests import junit_case, tests_report
     from sfsim.report.coverage import LCOV_MARK, lcov_text, with_coverage

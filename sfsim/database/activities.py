@@ -13,7 +13,7 @@ from typing import Any, TypedDict
 
 from sfsim.database.activity_counts import ActivityCounts
 from sfsim.database.database import Database
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import ACTIVITIES, SObjectType
 from sfsim.schema.values import coerce
@@ -59,15 +59,15 @@ _MEASURES: dict[str, Callable[[Row, date], Any]] = {
 }
 
 
-def follow_activities(db: Database, user_id: str, moves: Sequence[Move]) -> None:
+def follow_activities(db: Database, user_id: str, row_changes: Sequence[RowChange]) -> None:
     """Update the records that these saved activities are about.
 
     Documented: this changes a record's SystemModstamp, but does not count as a save of it.
     """
     today = db.today(user_id)
-    for sobject, record, own_moves in _by_record(db, moves):
+    for sobject, record, own_changes in _by_record(db, row_changes):
         values = {
-            field.name: _Tally(db, sobject, record, field, today).after(own_moves)
+            field.name: _Tally(db, sobject, record, field, today).after(own_changes)
             for field in _fields(sobject)
         }
         if any(record.get(name) != value for name, value in values.items()):
@@ -93,11 +93,11 @@ def count_loaded_activities(db: Database) -> None:
     """
     today = db.today(db.admin_id)
     tables = filter(len, map(db.store.table, ACTIVITIES))
-    moves: list[Move] = [({}, row) for table in tables for row in table.scan()]
-    for sobject, record, own_moves in _by_record(db, moves):
+    row_changes: list[RowChange] = [({}, row) for table in tables for row in table.scan()]
+    for sobject, record, own_changes in _by_record(db, row_changes):
         for field in _fields(sobject):
             measure, present = _MEASURES[field.name], record.get(field.name)
-            value = _highest([present, *(measure(row, today) for _, row in own_moves)])
+            value = _highest([present, *(measure(row, today) for _, row in own_changes)])
             if value and value != present:
                 db.store.table(sobject.name).change(record["Id"], **{field.name: value})
 
@@ -114,10 +114,12 @@ def _highest(values: Iterable[Any]) -> Any:
     return max(filter(None, values), default=None)
 
 
-def _by_record(db: Database, moves: Sequence[Move]) -> Iterator[tuple[SObjectType, Row, list[Move]]]:
+def _by_record(
+    db: Database, row_changes: Sequence[RowChange]
+) -> Iterator[tuple[SObjectType, Row, list[RowChange]]]:
     """Yield each live record that these activities are or were about, with the changes that affect it."""
-    sides: dict[str, list[Move]] = {}
-    for old, new in moves:
+    sides: dict[str, list[RowChange]] = {}
+    for old, new in row_changes:
         before, after = ({row[name] for name in _LINK_FIELDS if name in row} for row in (old, new))
         for key in before | after:
             sides.setdefault(key, []).append((old if key in before else {}, new if key in after else {}))
@@ -138,18 +140,18 @@ class _Tally:
     field: Field
     today: date
 
-    def after(self, moves: list[Move]) -> Any:
+    def after(self, row_changes: list[RowChange]) -> Any:
         present = self.record.get(self.field.name)
-        gained = _highest(self._value(new) for _, new in moves)
-        was_theirs = present and present in (self._value(old) for old, _ in moves)
+        gained = _highest(self._value(new) for _, new in row_changes)
+        was_theirs = present and present in (self._value(old) for old, _ in row_changes)
         if gained and (not present or gained >= present):
-            if present and not was_theirs and present not in self._values_but(moves):
+            if present and not was_theirs and present not in self._values_but(row_changes):
                 self._keep_exported(present)
             return gained
         if not was_theirs:
             return present
         others = {gained, self._exported()}
-        for value in self._values_but(moves):
+        for value in self._values_but(row_changes):
             if value == present:
                 return present
             others.add(value)
@@ -158,8 +160,8 @@ class _Tally:
     def _value(self, activity: Row) -> Any:
         return _MEASURES[self.field.name](activity, self.today) if activity else None
 
-    def _values_but(self, moves: list[Move]) -> Iterator[Any]:
-        moved = {(old or new)["Id"] for old, new in moves}
+    def _values_but(self, row_changes: list[RowChange]) -> Iterator[Any]:
+        moved = {(old or new)["Id"] for old, new in row_changes}
         measure, today = _MEASURES[self.field.name], self.today
         link, record_id = _link_to(self.sobject), self.record["Id"]
         tables = list(filter(len, map(self.db.store.table, ACTIVITIES)))

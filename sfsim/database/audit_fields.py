@@ -1,4 +1,4 @@
-"""The permission "Set Audit Fields upon Record Creation", which lets an insert set CreatedDate and the like."""
+"""The permission "Set Audit Fields upon Record Creation", for setting fields such as CreatedDate."""
 
 from sfsim.database.transaction import Transaction
 from sfsim.schema.objects import ObjectKind, SObjectType

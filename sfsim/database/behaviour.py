@@ -12,14 +12,16 @@ from typing import TYPE_CHECKING, cast
 
 from sfsim.database.database import Database
 from sfsim.database.row_behaviour import RowBehaviour, row_behaviour_of
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.objects import SObjectType
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-if TYPE_CHECKING:  # A save calls these hooks, and hands itself to them.
+# This import circle is deliberate, and exists only for the type checker. A Save calls its object's hooks and
+# passes itself to them, so each type names the other. A Protocol in between would only repeat Save.
+if TYPE_CHECKING:
     from sfsim.database.dml.change import Change
     from sfsim.database.dml.save import Save
 
@@ -45,11 +47,11 @@ class Behaviour(RowBehaviour):
     before_delete: Hook | None = None  # after the before delete triggers
     # Makes the changes to other rows that fire no trigger. It also gets the rows that a cascade deleted or
     # restored. For an undeleted row, the old row is the one from the Recycle Bin.
-    follow: Callable[[Transaction, Sequence[Move]], None] | None = None
+    follow: Callable[[Transaction, Sequence[RowChange]], None] | None = None
     after_store: Hook | None = None  # on every operation, before the after triggers
     after_triggers: Hook | None = None  # on every operation, before the roll-up summaries
     # New values for a detail's master, by Id. They are saved together with its roll-up summaries.
-    master_values: Callable[[Transaction, Sequence[Move]], dict[str, Row]] | None = None
+    master_values: Callable[[Transaction, Sequence[RowChange]], dict[str, Row]] | None = None
 
     # Takes a child of a merged record, as it would be under the winner and as it is. Gives the row to store,
     # None if it is to be deleted with the loser, or the error that refuses the merge.

@@ -12,6 +12,8 @@ from sfsim.limits.meter import DEFAULT_NAMESPACE
 from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType
 
+# This import circle is deliberate, and exists only for the type checker. A Transaction calls deployed code
+# and passes itself in, so each type names the other. A Protocol in between would only repeat Transaction.
 if TYPE_CHECKING:
     from sfsim.database.transaction import Transaction
 

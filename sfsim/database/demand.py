@@ -19,7 +19,7 @@ Filters = Mapping[str, Collection[Any]]
 
 
 @dataclass(frozen=True, slots=True)
-class Demand:
+class RowRequest:
     store: Store
     now: datetime
     # Maps a path, such as EntityDefinition.DurableId, to the values that a matching row can have there. Text

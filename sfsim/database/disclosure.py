@@ -77,7 +77,7 @@ def assumed_data(assumed: Iterable[Unknown]) -> list[dict[str, str]]:
 
 
 def assumed_sentences(assumed: Iterable[Unknown]) -> Iterator[str]:
-    """Yield one sentence for each kind of assumption, because a partial project can lack hundreds of fields."""
+    """Yield one sentence for each kind of assumption, as a partial project can lack hundreds of fields."""
     groups: dict[tuple[str, str], list[str]] = {}
     for each in assumed:
         name = f"{each.name} ({each.detail})" if each.detail else each.name
@@ -87,7 +87,7 @@ def assumed_sentences(assumed: Iterable[Unknown]) -> Iterator[str]:
         yield f"Assumed {kind}: {some_of(names, _NAMES_SHOWN)}.{advice}"
 
 
-def suspicion(assumed: Iterable[Unknown]) -> str | None:
+def assumption_warning(assumed: Iterable[Unknown]) -> str | None:
     """Return the warning that goes before a failure, if the run relied on assumptions."""
     titles = [each.title for each in assumed]
     return f"This failure may come from what sfsim assumed: {some_of(titles)}." if titles else None

@@ -17,7 +17,7 @@ LOCK_WAIT_MS = 10_000
 SAME_MOMENT_MS = 1_000
 
 
-class Holder(NamedTuple):
+class LockHolder(NamedTuple):
     name: str  # a job's class
     schedule: str = ""  # the schedule that started that job
 
@@ -42,7 +42,7 @@ class RowLocks:
         self._store = store
         self._table = store.state(_LOCKS)
 
-    def hold(self, since_ms: Mapping[str, int], until_ms: int, holder: Holder) -> None:
+    def hold(self, since_ms: Mapping[str, int], until_ms: int, holder: LockHolder) -> None:
         key = str(self._store.sequences.next("row lock"))
         name, schedule = holder
         self._table.put(
@@ -54,9 +54,9 @@ class RowLocks:
             if lock["until_ms"] <= now_ms:
                 self._table.remove(key)
 
-    def held(self, ids: Collection[str], at_ms: int) -> dict[str, tuple[int, Holder]]:
+    def held(self, ids: Collection[str], at_ms: int) -> dict[str, tuple[int, LockHolder]]:
         """Return the rows that are locked at that time, each with when it is released and who holds it."""
-        found: dict[str, tuple[int, Holder]] = {}
+        found: dict[str, tuple[int, LockHolder]] = {}
         for lock in sorted(self._lasting_past(at_ms), key=itemgetter("until_ms")):
             since_ms, release = lock["ids"], (lock["until_ms"], _holder(lock))
             for record_id in filter(since_ms.__contains__, ids):
@@ -67,7 +67,7 @@ class RowLocks:
 
     def overtaken(
         self, since_ms: Mapping[str, int], until_ms: int, now_ms: int
-    ) -> Iterator[tuple[Holder, int]]:
+    ) -> Iterator[tuple[LockHolder, int]]:
         """Yield the transactions that have already run but would have waited for these locks, and for how
         long.
         """
@@ -82,8 +82,8 @@ class RowLocks:
         return [lock for lock in self._table.scan() if lock["until_ms"] > at_ms]
 
 
-def _holder(lock: _Lock) -> Holder:
-    return Holder(lock["holder"], lock.get("schedule", ""))
+def _holder(lock: _Lock) -> LockHolder:
+    return LockHolder(lock["holder"], lock.get("schedule", ""))
 
 
 @dataclass(slots=True)

@@ -10,11 +10,13 @@ from sfsim.errors import PlatformError
 from sfsim.records.record import Record
 from sfsim.trace import TransactionTrace
 
+# This import circle is deliberate, and exists only for the type checker. A Transaction calls its observers
+# and passes itself in, so each type names the other. A Protocol in between would only repeat Transaction.
 if TYPE_CHECKING:
     from sfsim.database.query import QueryResult
     from sfsim.database.transaction import QueryLocator, Transaction
 
-Mark = tuple[str, int, str]  # an Apex file, a line, and the kind of work on that line or ""
+LineMark = tuple[str, int, str]  # an Apex file, a line, and the kind of work on that line or ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,7 @@ class Observer:
 
     wants_lines = False  # whether Apex is to be compiled with the marks that `ran` is given
 
-    def ran(self, txn: "Transaction", marks: Collection[Mark]) -> None:
+    def ran(self, txn: "Transaction", marks: Collection[LineMark]) -> None:
         """Apex has returned to the platform, or thrown, and ran these lines. See `sfsim.apex.coverage`."""
 
     def queried(self, txn: "Transaction", soql: str, rows: int) -> None:

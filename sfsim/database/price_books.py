@@ -23,7 +23,7 @@ def ensure_standard_book(store: Store, writer: RowWriter) -> str:
 
 @contextmanager
 def keeping_standard_book_unseen(store: Store) -> Iterator[None]:
-    """Keep the standard price book while the block drops the org's data for a test, but hide it from queries."""
+    """Keep the standard price book while the block drops a test org's data, but hide it from queries."""
     books = store.table("Pricebook2").where("IsStandard", True)
     yield
     for book in books:

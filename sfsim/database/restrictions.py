@@ -15,7 +15,7 @@ RowTest = Callable[[Row], bool]
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class ObjectQuery:
     """A SELECT that reads an object directly: the statement's own, or one of its semi-joins."""
 
     statement: Statement

@@ -11,9 +11,9 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from sfsim.database.demand import Demand
+from sfsim.database.demand import RowRequest
 from sfsim.database.features import module_of
-from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.restrictions import ObjectQuery, RowTest
 from sfsim.schema.catalog import Schema
 from sfsim.schema.objects import ObjectKind, SObjectType, once_per_object
 from sfsim.store.store import Store
@@ -41,10 +41,12 @@ class RowBehaviour:
     derivations: Derivations = ()
 
     # Raises if the platform refuses the query. Otherwise it may give a test for the rows that the query sees.
-    restrict_query: Callable[[Query], RowTest | None] | None = None
+    restrict_query: Callable[[ObjectQuery], RowTest | None] | None = None
     view: View | None = None
     stored_as: str = ""  # if the view shows another object's rows: that object, from which they are deleted
-    rows_on_demand: Callable[[Demand], Iterable[Row]] | None = None  # queries see these, and no stored ones
+    rows_on_demand: Callable[[RowRequest], Iterable[Row]] | None = (
+        None  # queries see these, and no stored ones
+    )
 
     extra_kb: Callable[[Row], int] | None = None  # the data storage that a row takes beyond its row_kb
     file_size_field: str = ""  # the field that holds how many bytes of file storage a row takes

@@ -15,7 +15,7 @@ from sfsim.schema.values import BadValue, coerce, stored
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-Move = tuple[Row, Row]  # a row before and after a write; a side on which it does not exist is empty
+RowChange = tuple[Row, Row]  # a row before and after a write; a side on which it does not exist is empty
 
 _AUDIT_FIELDS = (  # each field's name, whether it holds a time (not a user), and whether updates set it
     ("CreatedDate", True, False),

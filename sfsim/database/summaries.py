@@ -8,12 +8,10 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from sfsim.database.activities import count_loaded_activities
-from sfsim.database.behaviour import behaviour_of
 from sfsim.database.currencies import Currencies
 from sfsim.database.database import Database
 from sfsim.database.formulas import Formulas
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.errors import Unsupported
 from sfsim.schema.catalog import Schema
 from sfsim.schema.criteria import holds, wanted_values
@@ -56,20 +54,20 @@ class RollUp:
             return self._stored(sum(values, Decimal(0)))
         return min(values, key=self._rank, default=None)
 
-    def moved(self, moves: Sequence[Move], version: int) -> dict[str, Any]:
+    def moved(self, row_changes: Sequence[RowChange], version: int) -> dict[str, Any]:
         """Return the live parents' new values.
 
         `version` is that of the children's table before the changes.
         """
         changes: dict[str, list[tuple[Any, Any, str]]] = {}
-        for old, new in moves:
+        for old, new in row_changes:
             before, after = ((row.get(self.foreign_key, ""), self._share(row)) for row in (old, new))
             if before != after:
                 key = (old or new)["Id"]
                 changes.setdefault(before[0], []).append((before[1], None, key))
                 changes.setdefault(after[0], []).append((None, after[1], key))
         parents = self._db.store.table(self._parent.name)
-        heaps = {} if self._adds_up else self._heaps(version, len(moves))
+        heaps = {} if self._adds_up else self._heaps(version, len(row_changes))
         values = {}
         for parent_id, entries in changes.items():
             for _, gained, key in entries if parent_id in heaps else ():
@@ -194,39 +192,3 @@ def recount(db: Database, parent: SObjectType, fields: Iterable[Field], ids: Col
         for key in ids:
             if (value := roll_up.counted(key)) != table[key].get(each.name):
                 table.change(key, **{each.name: value})
-
-
-def settle_loaded(db: Database) -> None:
-    """Let each standard object update what depends on rows that were loaded without a save."""
-    for sobject, _ in db.store.objects_with_rows():
-        if after_load := behaviour_of(sobject).after_load:
-            after_load(db)
-
-
-def refresh_summaries(db: Database, since: Schema | None = None) -> None:
-    """Recalculate summaries after a load or, with `since`, after a deployment changed the schema.
-
-    If the org has no rows of the child object, an existing value is kept, because it came from the real org.
-    """
-    schema, done = db.schema, set()
-
-    def refresh(parent: SObjectType) -> None:
-        done.add(parent.name)
-        for each in parent.summary_fields:
-            assert each.summary
-            child = schema.get(each.summary.child)
-            if child and child.name not in done:  # its own summaries may be what is summarized
-                refresh(child)
-            is_as_before = since and all(since.get(o.name) == o for o in (parent, child) if o)
-            if not is_as_before and len(table := db.store.table(parent.name)):
-                has_children = len(db.store.table(each.summary.child))
-                ids = [key for key, row in table.items() if has_children or each.name not in row]
-                recount(db, parent, [each], ids)
-
-    if since is None:
-        settle_loaded(db)
-    for sobject, _ in db.store.objects_with_rows():
-        if sobject.name not in done:
-            refresh(sobject)
-    if since is None:
-        count_loaded_activities(db)

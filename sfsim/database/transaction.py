@@ -29,7 +29,8 @@ from typing import Any
 from sfsim.database.access.permissions import USER_MODE, Access
 from sfsim.database.code import DeployedClass, Entry, TriggerContext, Unit
 from sfsim.database.database import Database
-from sfsim.database.locks import LOCK_WAIT_MS, Holder, OwnLocks
+from sfsim.database.lock_waits import leave_locks, note_wait
+from sfsim.database.locks import LOCK_WAIT_MS, OwnLocks
 from sfsim.database.observers import CodeUnit, Work
 from sfsim.database.query import Caller, QueryResult
 from sfsim.database.query.engine import CANNOT_PAGE
@@ -48,8 +49,6 @@ from sfsim.trace import (
     Failure,
     HiddenRows,
     LostWrite,
-    Note,
-    NoteKind,
     Origin,
     TransactionTrace,
 )
@@ -123,7 +122,7 @@ class Transaction:
         self.is_read_only = False
         self.committed = False
         self.trace: TransactionTrace | None = None
-        self._doom: BaseException | None = None
+        self._fatal_error: BaseException | None = None
         self.debug_lines: list[DebugLine] = []
         self._commit_actions: list[Callable[[], None]] = []
         self._end_actions: list[Callable[[], None]] = []
@@ -187,20 +186,20 @@ class Transaction:
         assert self.trace
         return self.trace
 
-    def doom(self, error: BaseException) -> None:
+    def mark_failed(self, error: BaseException) -> None:
         """Make this error end the transaction, even if code catches it.
 
         The first wins, unless Ctrl-C follows.
         """
-        if self._doom is None or isinstance(error, KeyboardInterrupt):
-            self._doom = error
+        if self._fatal_error is None or isinstance(error, KeyboardInterrupt):
+            self._fatal_error = error
 
-    def doom_instead(self, error: BaseException) -> None:
+    def replace_failure(self, error: BaseException) -> None:
         """Like `mark_failed`, but replace an error that was only a consequence of this one."""
-        self._doom = error
+        self._fatal_error = error
 
     def check_alive(self) -> None:
-        if fatal := self._doom or self.meter.breach:
+        if fatal := self._fatal_error or self.meter.breach:
             raise fatal
 
     def make_read_only(self) -> None:
@@ -216,7 +215,7 @@ class Transaction:
         """Run the action when the transaction ends, whether it commits or not."""
         self._end_actions.append(action)
 
-    def hand_over(self) -> None:
+    def run_pending_actions(self) -> None:
         """Run the commit and end actions now and carry on, as a test does before it runs its jobs."""
         actions = [*self._commit_actions, *self._end_actions]
         self._commit_actions, self._end_actions = [], []
@@ -229,8 +228,8 @@ class Transaction:
         limit.
         """
         self.meter.breach = None
-        if isinstance(self._doom, PlatformError):
-            self._doom = None
+        if isinstance(self._fatal_error, PlatformError):
+            self._fatal_error = None
         if Failure.of(error) not in self.caught:
             self.caught.append(Failure.of(error))
 
@@ -376,7 +375,7 @@ class Transaction:
         if held := self.db.locks.held(wanted, asked_ms):
             until_ms, holder = max(held.values())
             refused = [key for key, lock in held.items() if lock[0] > asked_ms + LOCK_WAIT_MS]
-            self._note_wait(self._holder, holder, until_ms - asked_ms)
+            note_wait(self.db, self.origin, holder, until_ms - asked_ms)
             waited_ms = min(until_ms - asked_ms, LOCK_WAIT_MS)
             self.meter.wait(waited_ms * 1000)
             self.statement_ms += waited_ms
@@ -390,35 +389,6 @@ class Transaction:
     def release_locks(self) -> None:
         self.locks.release(self.now_ms)
         self.locks.first_ms = None
-
-    @property
-    def _holder(self) -> Holder:
-        return Holder(self.origin.class_name, self.origin.schedule)
-
-    def _note_wait(self, waiter: Holder, holder: Holder, needed_ms: int, *, has_run: bool = False) -> None:
-        """Add a lock wait to the trace.
-
-        With `has_run`, the waiter has already committed and cannot be failed.
-        """
-        kind, outcome = NoteKind.LOCK_WAIT, "waited for"
-        if needed_ms > LOCK_WAIT_MS and has_run:
-            kind, outcome = NoteKind.LOCK_MISSED, "would have given up on"
-        elif needed_ms > LOCK_WAIT_MS:
-            kind, outcome = NoteKind.LOCK_TIMEOUT, "gave up on"
-        waited_ms = min(needed_ms, LOCK_WAIT_MS)
-        text = f"{str(waiter) or 'A save'} {outcome} rows locked by {holder} ({waited_ms} ms)"
-        job_id = None if has_run else self.origin.job_id
-        about = job_id, waiter.name, holder.name, waited_ms, (waiter.schedule, holder.schedule)
-        self.db.trace.notes.append(Note(self.db.clock.now_ms, kind, text, *about))
-
-    def _leave_locks(self) -> None:
-        locks = self.db.locks
-        locks.expire(self.start_ms)
-        for since_ms, until_ms in (*self.locks.released, (self.locks.since_ms, self.now_ms)):
-            if since_ms:
-                for waiter, needed_ms in locks.overtaken(since_ms, until_ms, self.start_ms):
-                    self._note_wait(waiter, self._holder, needed_ms, has_run=True)
-                locks.hold(since_ms, until_ms, self._holder)
 
     def mark(self) -> Savepoint:
         """Return a savepoint for the save path's own use. It counts against no limit."""
@@ -455,7 +425,7 @@ class Transaction:
         for action in self._end_actions:
             action()
         if self.origin.context not in _CALLERS:  # a direct caller's work takes no simulated time
-            self._leave_locks()
+            leave_locks(self.db, self.origin, self.locks, self.start_ms, self.now_ms)
         lost_writes = map(itemgetter(0), self.lost_writes.values())
         self.trace = TransactionTrace(
             self.origin,

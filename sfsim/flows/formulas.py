@@ -15,7 +15,7 @@ from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, NUMBER, TEXT, DataT
 from sfsim.formulas import EvaluationError, Formula, Scope
 from sfsim.formulas.compiler import expression_of
 from sfsim.formulas.syntax import Call, Chain, Name, Tree, parse
-from sfsim.formulas.terms import Kind, Term
+from sfsim.formulas.terms import Term, ValueKind
 from sfsim.schema.assumptions import way_to_supply
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
@@ -25,7 +25,7 @@ _TEXT_OR_MERGE_FIELD = re.compile(
     r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|/\*.*?\*/|\{!([^{}]*)\}""", re.DOTALL
 )
 _ABOUT_THE_SAVE = re.compile(r"\b(ISNEW|ISCHANGED|PRIORVALUE)\b", re.IGNORECASE)
-_KINDS = {kind.value: kind for kind in Kind}
+_KINDS = {kind.value: kind for kind in ValueKind}
 _PLAINEST_FIRST = (TEXT, NUMBER, BOOLEAN, DATE, DATETIME)
 _TRIALS_MAX = 700
 _HUNDRED = Decimal(100)
@@ -90,7 +90,8 @@ def _find_types(schema: Schema, text: str, terms: dict[str, Term], missing: dict
     alike = ([each] * len(missing) for each in _PLAINEST_FIRST)
     for types in islice(chain(alike, product(_PLAINEST_FIRST, repeat=len(missing))), _TRIALS_MAX):
         found = {
-            name: Term(Kind(of.data), lambda scope: None) for name, of in zip(missing, types, strict=True)
+            name: Term(ValueKind(of.data), lambda scope: None)
+            for name, of in zip(missing, types, strict=True)
         }
         with suppress(InputError):
             expression_of(schema, text, (terms | found).__getitem__)
@@ -108,7 +109,7 @@ def _term(value: Value, *, has_short_ids: bool) -> Term:
     """As formulas see values: empty text is blank, 50% is 0.5 and, in a process, an Id has 15 characters."""
     get, field = value.get, value.type.field
     if value.type.is_collection or value.type.data not in _KINDS:  # only ISBLANK makes sense of these
-        return Term(Kind.TEXT, lambda scope: "set" if get(cast(Interview, scope.row)) else None)
+        return Term(ValueKind.TEXT, lambda scope: "set" if get(cast(Interview, scope.row)) else None)
     is_percent = field is not None and field.type is FieldType.PERCENT
     is_short_id = value.type.is_id and has_short_ids
     blank = False if value.type.data is DataType.BOOLEAN else None

@@ -9,13 +9,13 @@ from sfsim.flows.interview import FAULT_MESSAGE, Interview
 from sfsim.flows.paths import Value, constant, record_type, variable
 from sfsim.flows.shapes import Shapes
 from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, TEXT, DataType, FlowRecord, Type
-from sfsim.formulas import Scope, World
+from sfsim.formulas import FormulaContext, Scope
 from sfsim.formulas.references import resolve
-from sfsim.formulas.terms import Kind, Term, Values
+from sfsim.formulas.terms import Term, ValueKind, Values
 from sfsim.schema.objects import ObjectKind, SObjectType
 
 _GUID = "$flow.interviewguid"
-_ROWS: dict[str, tuple[str, Callable[[World], Values]]] = {
+_ROWS: dict[str, tuple[str, Callable[[FormulaContext], Values]]] = {
     "$user": ("User", lambda world: world.user),
     "$profile": ("Profile", lambda world: world.find(world.user.get("ProfileId"))),
     "$userrole": ("UserRole", lambda world: world.find(world.user.get("UserRoleId"))),
@@ -63,12 +63,12 @@ def global_variable(shapes: Shapes, steps: list[str]) -> tuple[Value, list[str]]
         return _record(kind, lambda world: world.metadata(kind, steps[2])), steps[3:]
     if first in ("$label", "$permission", "$api", "$system", "$user"):
         term = resolve(shapes.schema, shapes.schema["User"], name)  # as in any other formula
-        if isinstance(term, Term) and term.kind is not Kind.ANY:
+        if isinstance(term, Term) and term.kind is not ValueKind.ANY:
             return Value(Type(DataType(term.kind)), lambda each: term.run(Scope(each.session.world, {}))), []
     raise Unsupported(f"sfsim lacks {name}")
 
 
-def _record(sobject: SObjectType, find: Callable[[World], Values]) -> Value:
+def _record(sobject: SObjectType, find: Callable[[FormulaContext], Values]) -> Value:
     def get(interview: Interview) -> FlowRecord:
         row = find(interview.session.world)
         return FlowRecord(sobject, row if isinstance(row, dict) else dict(row))

@@ -6,7 +6,7 @@ from sfsim.database.access.permissions import Access
 from sfsim.errors import Unsupported
 from sfsim.flows.interview import Flow, Interview, Session
 from sfsim.flows.values import ApexObject, FlowRecord
-from sfsim.scheduler.stored import restore, store_value
+from sfsim.scheduler.serialization import restore, store_value
 
 _RECORD, _APEX = "record", "apex"
 

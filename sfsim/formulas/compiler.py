@@ -19,15 +19,15 @@ from sfsim.formulas.terms import (
     ARITHMETIC,
     KINDS,
     EvaluationError,
-    Kind,
     Missing,
     Route,
     Run,
     Scope,
     Term,
+    ValueKind,
     common_kind,
-    lacking,
     stopped_by,
+    unsupported_term,
 )
 from sfsim.schema import assumptions
 from sfsim.schema.catalog import Schema
@@ -43,7 +43,12 @@ FORMULA, DEFAULT, RULE = "formula of", "default of", "validation rule"
 TERMS_MAX = 20_000  # with those of the formula fields that it uses
 _CACHED = 4_096
 _ABOUT_THE_SAVE = ("ISNEW", "ISCLONE", "ISCHANGED", "PRIORVALUE")
-_LITERAL_KINDS = {str: Kind.TEXT, Decimal: Kind.NUMBER, bool: Kind.BOOLEAN, type(None): Kind.ANY}
+_LITERAL_KINDS = {
+    str: ValueKind.TEXT,
+    Decimal: ValueKind.NUMBER,
+    bool: ValueKind.BOOLEAN,
+    type(None): ValueKind.ANY,
+}
 _OBJECT_FIELD = re.compile(r"\$ObjectType\.(\w+)\.Fields\.(\w+)", re.IGNORECASE)
 _ZERO = Decimal(0)
 
@@ -83,19 +88,19 @@ def formula_of(schema: Schema, sobject: str, field: str, allow_missing: bool = F
     With `allow_missing`, a custom name that the org lacks is no error.
     """
     own = schema[sobject].by_name[field]
-    source = _Source(schema[sobject], own.formula, own.blanks_as_zero, path=((sobject, field),))
+    source = _Origin(schema[sobject], own.formula, own.blanks_as_zero, path=((sobject, field),))
     return _compiled(schema, FORMULA, source, own, allow_missing)
 
 
 @lru_cache(maxsize=_CACHED)
 def default_of(schema: Schema, sobject: str, field: str, allow_missing: bool = False) -> Formula:
     own = schema[sobject].by_name[field]
-    return _compiled(schema, DEFAULT, _Source(schema[sobject], own.default_formula), own, allow_missing)
+    return _compiled(schema, DEFAULT, _Origin(schema[sobject], own.default_formula), own, allow_missing)
 
 
 @lru_cache(maxsize=_CACHED)
 def rule_of(schema: Schema, sobject: str, rule: ValidationRule, allow_missing: bool = False) -> Formula:
-    source = _Source(schema[sobject], rule.formula, in_save=True)
+    source = _Origin(schema[sobject], rule.formula, in_save=True)
     return _compiled(schema, RULE, source, Field(rule.name, FieldType.CHECKBOX), allow_missing)
 
 
@@ -104,19 +109,19 @@ def automation_formula(
     schema: Schema, sobject: str, kind: str, result: Field, allow_missing: bool = False
 ) -> Formula:
     """That of a `kind` of rule or action. `result` has its name, its text and the type that it gives."""
-    source = _Source(schema[sobject], result.formula, in_save=True)
+    source = _Origin(schema[sobject], result.formula, in_save=True)
     return _compiled(schema, kind, source, result, allow_missing)
 
 
 def expression_of(schema: Schema, text: str, term_of: Callable[[str], Term]) -> Formula:
     """A formula that belongs to no object, as in a flow. `term_of` says what each name stands for."""
     compiler = _Compiler(schema, term_of)
-    term = compiler.term(parse(text), _Source(schema["User"], text, in_save=True), 0)
+    term = compiler.term(parse(text), _Origin(schema["User"], text, in_save=True), 0)
     return Formula("a formula", term.run, max(len(compiler.functions), 1))
 
 
 @dataclass(frozen=True)
-class _Source:
+class _Origin:
     sobject: SObjectType
     text: str
     blanks_as_zero: bool = False
@@ -125,7 +130,7 @@ class _Source:
     lookups: Route | None = ()  # that lead to its record. None behind a global
 
 
-def _compiled(schema: Schema, kind: str, source: _Source, field: Field, allow_missing: bool) -> Formula:
+def _compiled(schema: Schema, kind: str, source: _Origin, field: Field, allow_missing: bool) -> Formula:
     name = f"{source.sobject.name}.{field.name}"
     title = f"the {kind} {name}"
     # What Salesforce refuses in the formulas of automation is not known.
@@ -188,11 +193,11 @@ class _Compiler:
         self.missing: list[Missing] = []
         self.assumptions: list[Unknown] = []
 
-    def whole(self, source: _Source, field: Field, depth: int) -> Term:
+    def whole(self, source: _Origin, field: Field, depth: int) -> Term:
         term = self.term(parse(source.text), source, depth)
-        wanted = KINDS.get(field.type, Kind.ANY)
-        if {term.kind, wanted} == {Kind.DATE, Kind.DATETIME}:  # reported: NOW() as a date's default
-            term = replace(functions.call(f"{wanted.upper()}VALUE", [term]), moves=term.moves)
+        wanted = KINDS.get(field.type, ValueKind.ANY)
+        if {term.kind, wanted} == {ValueKind.DATE, ValueKind.DATETIME}:  # reported: NOW() as a date's default
+            term = replace(functions.call(f"{wanted.upper()}VALUE", [term]), is_monotonic=term.is_monotonic)
         self._refuse(refused_operands("the result", [term], 1))
         common_kind("the result", term, wanted=wanted)
         return term
@@ -201,7 +206,7 @@ class _Compiler:
         if self._is_restricted and (error := next(errors, None)):
             raise error
 
-    def term(self, tree: Tree, source: _Source, depth: int) -> Term:
+    def term(self, tree: Tree, source: _Origin, depth: int) -> Term:
         self._terms += 1
         if depth > NESTING_MAX:
             raise too_deep(tree.line)
@@ -218,19 +223,19 @@ class _Compiler:
                     return self._lookup_by_name(tree, source, depth)
                 case Call():
                     arguments = [self.term(each, source, depth + 1) for each in tree.arguments]
-                    arguments, moves = timing.timed_arguments(tree.function, arguments)
-                    return replace(self._call(tree, arguments, source), moves=moves)
+                    arguments, is_monotonic = timing.timed_arguments(tree.function, arguments)
+                    return replace(self._call(tree, arguments, source), is_monotonic=is_monotonic)
                 case Chain():
                     operands = [self.term(each, source, depth + 1) for each in tree.operands]
                     for symbol, pair in zip(tree.symbols, pairwise(operands), strict=True):
                         self._refuse(refused_operands(symbol, pair, tree.line))
-                    operands, moves = timing.timed_operands(tree.symbols, operands)
-                    return replace(_chain(tree.symbols, operands), moves=moves)
+                    operands, is_monotonic = timing.timed_operands(tree.symbols, operands)
+                    return replace(_chain(tree.symbols, operands), is_monotonic=is_monotonic)
         except InputError as error:
             error.line = error.line or tree.line
             raise
 
-    def _name(self, name: Name, source: _Source, depth: int) -> Term:
+    def _name(self, name: Name, source: _Origin, depth: int) -> Term:
         if self._term_of:
             return self._term_of(name.text)
         found = resolve(self._schema, source.sobject, name.text)
@@ -245,7 +250,7 @@ class _Compiler:
             self._refuse(refused_outside_rules(name.text, term, name.line))
         return term
 
-    def _field(self, reference: Reference, source: _Source, depth: int) -> Term:
+    def _field(self, reference: Reference, source: _Origin, depth: int) -> Term:
         field, holder, kind = reference.field, reference.holder, KINDS[reference.field.type]
         for each in reference.sobject.unknowns:
             if "query" in each.operations and each.field in ("", field.name):
@@ -261,7 +266,7 @@ class _Compiler:
             )
         inner = self._inner_formula(reference, source, lookups, depth) if field.formula else None
         own = inner.run if inner else _stored(field)
-        blank = _ZERO if kind is Kind.NUMBER and source.blanks_as_zero else field.blank
+        blank = _ZERO if kind is ValueKind.NUMBER and source.blanks_as_zero else field.blank
 
         def run(scope: Scope) -> Any:
             if holder:
@@ -269,14 +274,14 @@ class _Compiler:
             value = own(scope) if scope.row or not holder else None
             return blank if value is None else value
 
-        return Term(kind, run, field.type, reference.lookups, moves=bool(inner and inner.moves))
+        return Term(kind, run, field.type, reference.lookups, is_monotonic=bool(inner and inner.is_monotonic))
 
-    def _inner_formula(self, reference: Reference, outer: _Source, lookups: Route | None, depth: int) -> Term:
+    def _inner_formula(self, reference: Reference, outer: _Origin, lookups: Route | None, depth: int) -> Term:
         """Its result goes on unrounded."""
         sobject, field = reference.sobject, reference.field
         if (step := (sobject.name, field.name)) in outer.path:
             raise InputError(f"{sobject.name}.{field.name} depends on itself")
-        source = _Source(
+        source = _Origin(
             sobject, field.formula, field.blanks_as_zero, path=(*outer.path, step), lookups=lookups
         )
         try:
@@ -287,7 +292,7 @@ class _Compiler:
                 error.cause = f"through {field.name}: {error.cause}"
             raise
 
-    def _lookup_by_name(self, call: Call, source: _Source, depth: int) -> Term:
+    def _lookup_by_name(self, call: Call, source: _Origin, depth: int) -> Term:
         """VLOOKUP($ObjectType.Zip__c.Fields.City__c, $ObjectType.Zip__c.Fields.Name, text)"""
         check_count(call.function, call.arguments, 3)
         self.functions.append(call.function)
@@ -300,9 +305,9 @@ class _Compiler:
             )
         sobject, wanted = self._schema.get(result[1]), self.term(call.arguments[2], source, depth + 1)
         if sobject is None:
-            return lacking(f"the object {result[1]}")
+            return unsupported_term(f"the object {result[1]}")
         value = self._name(
-            Name(call.line, result[2]), _Source(sobject, "", in_save=True, lookups=None), depth
+            Name(call.line, result[2]), _Origin(sobject, "", in_save=True, lookups=None), depth
         )
 
         def run(scope: Scope) -> Any:
@@ -312,7 +317,7 @@ class _Compiler:
 
         return Term(value.kind, run)
 
-    def _call(self, call: Call, arguments: list[Term], source: _Source) -> Term:
+    def _call(self, call: Call, arguments: list[Term], source: _Origin) -> Term:
         name = call.function
         self.functions.append(name)
         self._refuse(refused_operands(name, arguments, call.line))
@@ -325,7 +330,7 @@ class _Compiler:
         if name in functions.FUNCTIONS:
             return functions.call(name, arguments)
         if name in functions.LACKING:
-            return lacking(f"the function {name}")
+            return unsupported_term(f"the function {name}")
         if name not in _ABOUT_THE_SAVE:
             known = [*FORMS, *functions.FUNCTIONS, *functions.LACKING, *_ABOUT_THE_SAVE]
             raise InputError(f"there is no function {name}", fix=did_you_mean(name, known))
@@ -357,7 +362,7 @@ def _about_the_save(name: str, arguments: list[Term]) -> Term:
     """Documented: on insert nothing has changed, and the prior value is the present one."""
     check_count(name, arguments, int(name in ("ISCHANGED", "PRIORVALUE")))
     if not arguments:
-        return Term(Kind.BOOLEAN, lambda scope: name == "ISNEW" and not scope.old)
+        return Term(ValueKind.BOOLEAN, lambda scope: name == "ISNEW" and not scope.old)
     (term,) = arguments
 
     def prior(scope: Scope) -> Any:
@@ -366,14 +371,14 @@ def _about_the_save(name: str, arguments: list[Term]) -> Term:
     if name == "PRIORVALUE":
         # It is no longer the field itself, so a picklist's prior value can be compared with text.
         return replace(term, run=prior, lookups=None)
-    return Term(Kind.BOOLEAN, lambda scope: prior(scope) != term.run(scope))
+    return Term(ValueKind.BOOLEAN, lambda scope: prior(scope) != term.run(scope))
 
 
 def _chain(symbols: list[str], operands: list[Term]) -> Term:
     if connective := {"&&": "AND", "||": "OR"}.get(symbols[0]):
         return FORMS[connective](connective, operands)
     if "^" in symbols and len(set(symbols)) > 1:  # the vendor's guide and its engine disagree on the order
-        return lacking("^ beside * or / without parentheses", "put the power in parentheses")
+        return unsupported_term("^ beside * or / without parentheses", "put the power in parentheses")
     kind, first, steps = operands[0].kind, operands[0].run, []
     for symbol, operand in zip(symbols, operands[1:], strict=True):
         kind, apply = binary(kind, symbol, operand.kind)

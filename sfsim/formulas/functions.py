@@ -12,14 +12,14 @@ from typing import Any
 
 from sfsim import java_regex
 from sfsim.errors import InputError, LimitException, StringException, Unsupported
-from sfsim.formulas.terms import Kind, Scope, Term, World, check_length
+from sfsim.formulas.terms import FormulaContext, Scope, Term, ValueKind, check_length
 from sfsim.schema.geography import EARTH_RADIUS, Point, distance
 from sfsim.schema.ids import to_id
 
 _LACKING_NAMES = """CURRENCYRATE GETRECORDIDS GETSESSIONID HTMLENCODE IMAGEPROXYURL JSENCODE JSINHTMLENCODE
 LINKTO PREDICT URLENCODE URLFOR"""
 LACKING = _LACKING_NAMES.split()
-_KINDS = {kind.value: kind for kind in Kind}
+_KINDS = {kind.value: kind for kind in ValueKind}
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _MOMENT = re.compile(r"(\d{4})-(\d\d?)-(\d\d?)(?: (\d\d?):(\d\d?):(\d\d?))?Z?", re.ASCII)
 _SETTLED = Context(prec=33)  # so that 1 / 3 * 3 counts as 1
@@ -28,7 +28,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 @dataclass(frozen=True)
 class _Overload:
-    result: Kind
+    result: ValueKind
     parameters: Sequence[str]
     run: Callable[..., Any]
     takes_world: bool
@@ -39,7 +39,7 @@ class _Overload:
         if kinds and "*" in self.parameters[-1]:
             kinds += kinds[-1:] * len(arguments)
         pairs = zip(arguments, kinds, strict=False)
-        return needed <= len(arguments) <= len(kinds) and all(a.kind in (k, Kind.ANY) for a, k in pairs)
+        return needed <= len(arguments) <= len(kinds) and all(a.kind in (k, ValueKind.ANY) for a, k in pairs)
 
     def term(self, arguments: Sequence[Term]) -> Term:
         runs, run, takes_world = [argument.run for argument in arguments], self.run, self.takes_world
@@ -65,7 +65,7 @@ def call(name: str, arguments: Sequence[Term]) -> Term:
         )
         raise InputError(f"{name} takes {ways}, not ({', '.join(each.kind for each in arguments)})")
     term = fitting[0].term(arguments)
-    return term if len({each.result for each in fitting}) == 1 else Term(Kind.ANY, term.run)
+    return term if len({each.result for each in fitting}) == 1 else Term(ValueKind.ANY, term.run)
 
 
 def _rounded(mode: str) -> Callable[..., Decimal]:
@@ -145,7 +145,7 @@ def _image(url: str, text: str, height: Decimal | None = None, width: Decimal | 
     return f'<img src="{escape(url)}" alt="{escape(text)}"{size} border="0"/>'
 
 
-def _local_day(world: World, moment: datetime | None = None) -> date:
+def _local_day(world: FormulaContext, moment: datetime | None = None) -> date:
     return (moment or world.now).astimezone(world.zone).date()
 
 
@@ -184,7 +184,7 @@ def _seconds_of_day(clock: time) -> int:
 
 
 # A blank argument gives a blank, but blank text comes as empty where it is marked with ?. One marked with =
-# may be left out, and one with * repeated. A function marked with $ is given the World first.
+# may be left out, and one with * repeated. A function marked with $ is given the FormulaContext first.
 _DECLARED: dict[str, Callable[..., Any]] = {
     "Number -(Number)": lambda number: -number,
     "Boolean NOT(Boolean)": lambda flag: not flag,

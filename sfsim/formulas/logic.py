@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from sfsim.errors import InputError
-from sfsim.formulas.terms import Kind, Scope, Term, common_kind
+from sfsim.formulas.terms import Scope, Term, ValueKind, common_kind
 
 Form = Callable[[str, Sequence[Term]], Term]
 
@@ -17,14 +17,14 @@ def check_count(name: str, arguments: Sequence[object], count: int) -> None:
 def _connective(name: str, terms: Sequence[Term]) -> Term:
     if not terms:
         raise InputError(f"{name} needs an argument")
-    common_kind(name, *terms, wanted=Kind.BOOLEAN)
+    common_kind(name, *terms, wanted=ValueKind.BOOLEAN)
     runs, test = [term.run for term in terms], all if name == "AND" else any
-    return Term(Kind.BOOLEAN, lambda scope: test(run(scope) for run in runs))
+    return Term(ValueKind.BOOLEAN, lambda scope: test(run(scope) for run in runs))
 
 
 def _if(name: str, terms: Sequence[Term]) -> Term:
     check_count(name, terms, 3)
-    common_kind(name, terms[0], wanted=Kind.BOOLEAN)
+    common_kind(name, terms[0], wanted=ValueKind.BOOLEAN)
     test, then, otherwise = (term.run for term in terms)
     return Term(common_kind(name, *terms[1:]), lambda scope: then(scope) if test(scope) else otherwise(scope))
 
@@ -33,7 +33,7 @@ def _case(name: str, terms: Sequence[Term]) -> Term:
     if len(terms) < 4 or len(terms) % 2:
         raise InputError("CASE takes a value, pairs of a match and a result, and a last result")
     subject, *pairs, otherwise = terms
-    blanks_match = common_kind(name, subject, *pairs[::2]) is Kind.TEXT
+    blanks_match = common_kind(name, subject, *pairs[::2]) is ValueKind.TEXT
     branches = list(zip(pairs[::2], pairs[1::2], strict=True))
 
     def run(scope: Scope) -> Any:
@@ -48,13 +48,13 @@ def _case(name: str, terms: Sequence[Term]) -> Term:
 
 def _is_never_null(name: str, term: Term) -> bool:
     """Documented: ISNULL and NULLVALUE take text to be never null."""
-    return "NULL" in name and term.kind is Kind.TEXT and not term.is_picklist
+    return "NULL" in name and term.kind is ValueKind.TEXT and not term.is_picklist
 
 
 def _is_blank(name: str, terms: Sequence[Term]) -> Term:
     check_count(name, terms, 1)
     run, can_be = terms[0].run, not _is_never_null(name, terms[0])
-    return Term(Kind.BOOLEAN, lambda scope: run(scope) is None and can_be)
+    return Term(ValueKind.BOOLEAN, lambda scope: run(scope) is None and can_be)
 
 
 def _blank_value(name: str, terms: Sequence[Term]) -> Term:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from sfsim.errors import InputError
-from sfsim.formulas.terms import Kind, check_length
+from sfsim.formulas.terms import ValueKind, check_length
 
 Apply = Callable[[Any, Any], Any]
 _DAY_MS = 86_400_000
@@ -55,11 +55,11 @@ def _power(base: Decimal, exponent: Decimal) -> Decimal:
     return base**exponent if exponent else Decimal(1)
 
 
-def _shifts(kind: Kind, plus: Apply) -> dict[tuple[Kind, str, Kind], tuple[Kind, Apply]]:
+def _shifts(kind: ValueKind, plus: Apply) -> dict[tuple[ValueKind, str, ValueKind], tuple[ValueKind, Apply]]:
     return {
-        (kind, "+", Kind.NUMBER): (kind, plus),
-        (Kind.NUMBER, "+", kind): (kind, lambda amount, start: plus(start, amount)),
-        (kind, "-", Kind.NUMBER): (kind, lambda start, amount: plus(start, -amount)),
+        (kind, "+", ValueKind.NUMBER): (kind, plus),
+        (ValueKind.NUMBER, "+", kind): (kind, lambda amount, start: plus(start, amount)),
+        (kind, "-", ValueKind.NUMBER): (kind, lambda start, amount: plus(start, -amount)),
     }
 
 
@@ -70,28 +70,34 @@ _ON_NUMBERS: dict[str, Apply] = {
     "/": operator.truediv,
     "^": _power,
 }
-_ARITHMETIC: dict[tuple[Kind, str, Kind], tuple[Kind, Apply]] = {
-    **{(Kind.NUMBER, symbol, Kind.NUMBER): (Kind.NUMBER, apply) for symbol, apply in _ON_NUMBERS.items()},
-    **_shifts(Kind.DATE, _day_plus),
-    **_shifts(Kind.DATETIME, _moment_plus),
-    **_shifts(Kind.TIME, _time_plus),
-    (Kind.DATE, "-", Kind.DATE): (Kind.NUMBER, lambda later, earlier: Decimal((later - earlier).days)),
-    (Kind.DATETIME, "-", Kind.DATETIME): (Kind.NUMBER, _days_between),
-    (Kind.TIME, "-", Kind.TIME): (Kind.NUMBER, _time_between),
+_ARITHMETIC: dict[tuple[ValueKind, str, ValueKind], tuple[ValueKind, Apply]] = {
+    **{
+        (ValueKind.NUMBER, symbol, ValueKind.NUMBER): (ValueKind.NUMBER, apply)
+        for symbol, apply in _ON_NUMBERS.items()
+    },
+    **_shifts(ValueKind.DATE, _day_plus),
+    **_shifts(ValueKind.DATETIME, _moment_plus),
+    **_shifts(ValueKind.TIME, _time_plus),
+    (ValueKind.DATE, "-", ValueKind.DATE): (
+        ValueKind.NUMBER,
+        lambda later, earlier: Decimal((later - earlier).days),
+    ),
+    (ValueKind.DATETIME, "-", ValueKind.DATETIME): (ValueKind.NUMBER, _days_between),
+    (ValueKind.TIME, "-", ValueKind.TIME): (ValueKind.NUMBER, _time_between),
 }
 
 
-def binary(left: Kind, symbol: str, right: Kind) -> tuple[Kind, Apply]:
+def binary(left: ValueKind, symbol: str, right: ValueKind) -> tuple[ValueKind, Apply]:
     """The kind of the result, and how to work it out."""
-    kinds = {left, right} - {Kind.ANY}
-    if symbol in ("&", "+") and kinds == {Kind.TEXT}:
-        return Kind.TEXT, _joined
-    if symbol in ("=", "<>") and kinds == {Kind.TEXT}:
-        return Kind.BOOLEAN, _COMPARISONS[symbol]
+    kinds = {left, right} - {ValueKind.ANY}
+    if symbol in ("&", "+") and kinds == {ValueKind.TEXT}:
+        return ValueKind.TEXT, _joined
+    if symbol in ("=", "<>") and kinds == {ValueKind.TEXT}:
+        return ValueKind.BOOLEAN, _COMPARISONS[symbol]
     if symbol in _COMPARISONS and len(kinds) < 2:
-        return Kind.BOOLEAN, _unless_blank(_COMPARISONS[symbol])
-    if Kind.ANY in (left, right):
-        return Kind.ANY, lambda *operands: None
+        return ValueKind.BOOLEAN, _unless_blank(_COMPARISONS[symbol])
+    if ValueKind.ANY in (left, right):
+        return ValueKind.ANY, lambda *operands: None
     if found := _ARITHMETIC.get((left, symbol, right)):
         return found[0], _unless_blank(found[1])
     raise InputError(f"{symbol} cannot be used between a {left} and a {right}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from sfsim.errors import InputError, did_you_mean
-from sfsim.formulas.terms import KINDS, Kind, Missing, Route, Scope, Term, Values, lacking
+from sfsim.formulas.terms import KINDS, Missing, Route, Scope, Term, ValueKind, Values, unsupported_term
 from sfsim.schema import unmodelled
 from sfsim.schema.assumptions import assumed_label, likely_typo, mistyped_field
 from sfsim.schema.catalog import Schema
@@ -48,15 +48,15 @@ def resolve(schema: Schema, sobject: SObjectType, name: str) -> Reference | Term
     if key == "$recordtype" and rest:
         return _follow(schema, schema["RecordType"], _record_type, rest, ((sobject.name, "RecordTypeId"),))
     if name.lower() in ("$user.uitheme", "$user.uithemedisplayed"):  # as UserInfo gives it without a screen
-        return Term(Kind.TEXT, lambda scope: "Theme3")
+        return Term(ValueKind.TEXT, lambda scope: "Theme3")
     if key == "$api" and (address := _API_ADDRESS.fullmatch(name)):
-        return Term(Kind.TEXT, lambda scope: _soap_address(scope, address[1], address[2]))
+        return Term(ValueKind.TEXT, lambda scope: _soap_address(scope, address[1], address[2]))
     if key in _GLOBAL_ROWS and rest:
         return _follow(schema, schema[_GLOBAL_ROWS[key][0]], _GLOBAL_ROWS[key][1], rest)
     if key == "$label" and rest:
-        return Term(Kind.TEXT, lambda scope: _label(scope, rest[-1]))
+        return Term(ValueKind.TEXT, lambda scope: _label(scope, rest[-1]))
     if key == "$permission" and rest:
-        return Term(Kind.BOOLEAN, lambda scope: scope.world.has_permission(rest[-1]))
+        return Term(ValueKind.BOOLEAN, lambda scope: scope.world.has_permission(rest[-1]))
     if key == "$setup" and rest[1:]:
         if setting := schema.get(rest[0]):
             return _follow(schema, setting, lambda scope: scope.world.setting(setting), rest[1:])
@@ -66,9 +66,9 @@ def resolve(schema: Schema, sobject: SObjectType, name: str) -> Reference | Term
             return _follow(schema, kind, lambda scope: scope.world.metadata(kind, rest[1]), rest[2:])
         return _absent_object(schema, rest[0], "")
     if name.lower() == "$system.origindatetime":
-        return Term(Kind.DATETIME, lambda scope: _ORIGIN)
+        return Term(ValueKind.DATETIME, lambda scope: _ORIGIN)
     if key in _GLOBALS and rest:
-        return lacking(name)
+        return unsupported_term(name)
     raise InputError(f"there is no {name}", fix=did_you_mean(first, _GLOBALS))
 
 
@@ -87,7 +87,7 @@ def _absent_object(schema: Schema, name: str, field: str) -> Term:
     if meant or not name.lower().endswith("__c" if field else "__mdt"):
         raise error
     return replace(
-        lacking(name),
+        unsupported_term(name),
         missing=Missing(name, field, None if unmodelled.is_packaged(name, schema.namespace) else error),
     )
 
@@ -115,18 +115,18 @@ def _follow(
             chosen = "User" if lookup.name == "OwnerId" else "?"
         parent = schema.get(chosen.replace("Queue", "Group") or next(iter(lookup.reference_to), ""))
         if parent is None or not parent.modelled:
-            return lacking(f"the path through {sobject.name}.{part}")
+            return unsupported_term(f"the path through {sobject.name}.{part}")
         lookups = None if lookups is None else (*lookups, (sobject.name, lookup.name))
         sobject, holder = parent, _parent(holder, lookup, parent)
     field = sobject.field("Name" if (sobject.name, parts[-1]) == ("Group", "QueueName") else parts[-1])
     if sobject.name in ACTIVITIES and parts[-1].lower() == "istask":
-        return Term(Kind.BOOLEAN, lambda scope: sobject.name == "Task")
+        return Term(ValueKind.BOOLEAN, lambda scope: sobject.name == "Task")
     if field is None and sobject.name in ACTIVITIES:  # a formula on Activity reads the other kind's as blank
         field = next(filter(None, (schema[each].field(parts[-1]) for each in ACTIVITIES)), None)
     if field is None:
         return _absent(sobject, parts[-1])
     if field.type not in KINDS:
-        return lacking(f"the field {field.name}")
+        return unsupported_term(f"the field {field.name}")
     if holder and field.type is FieldType.CURRENCY and CURRENCY in sobject.by_name:
         holder = _in_own_currency(holder, sobject)
     return Reference(sobject, field, holder, lookups)
@@ -149,7 +149,7 @@ def _parent(child: Holder | None, lookup: Field, parent: SObjectType) -> Holder:
 
 def _absent(sobject: SObjectType, name: str) -> Term:
     """A standard object has more names in formulas than in the API, so only a likely typo is an error."""
-    term, meant = lacking(f"{sobject.name}.{name}"), mistyped_field(sobject, name)
+    term, meant = unsupported_term(f"{sobject.name}.{name}"), mistyped_field(sobject, name)
     if not sobject.modelled or (
         unmodelled.has_member(sobject, name) and "__" not in name and name.lower() not in _RECORD_TYPE_NAMES
     ):

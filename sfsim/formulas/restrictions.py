@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sfsim.errors import InputError
-from sfsim.formulas.terms import Kind, Term
+from sfsim.formulas.terms import Term, ValueKind
 from sfsim.schema.fields import FieldType
 
 _OF_BLANKS = ("ISBLANK", "ISNULL", "BLANKVALUE", "NULLVALUE")
@@ -14,14 +14,14 @@ _NOT_OF_BOOLEANS = ("CASE", "<", "<=", ">", ">=", *_OF_BLANKS)
 
 def refused_operands(operation: str, operands: Sequence[Term], line: int) -> Iterator[InputError]:
     # Source from a real org compares a picklist with NULL.
-    is_null_test = operation in ("=", "<>") and any(term.kind is Kind.ANY for term in operands)
+    is_null_test = operation in ("=", "<>") and any(term.kind is ValueKind.ANY for term in operands)
     for place, term in enumerate(() if is_null_test else operands):
         if term.is_picklist and term.lookups is not None and (place or operation not in _OF_PICKLISTS):
             fix = "use ISPICKVAL, INCLUDES or TEXT"
             yield InputError(f"{operation} cannot take a picklist", line=line, fix=fix)
-        if term.kind is Kind.BOOLEAN and operation in _NOT_OF_BOOLEANS:
-            yield InputError(f"{operation} cannot take a {Kind.BOOLEAN}", line=line, fix="use IF")
-        if operation in _OF_CHANGES and term.lookups != () and term.kind is not Kind.ANY:
+        if term.kind is ValueKind.BOOLEAN and operation in _NOT_OF_BOOLEANS:
+            yield InputError(f"{operation} cannot take a {ValueKind.BOOLEAN}", line=line, fix="use IF")
+        if operation in _OF_CHANGES and term.lookups != () and term.kind is not ValueKind.ANY:
             yield InputError(f"{operation} takes a field of the record itself", line=line)
 
 

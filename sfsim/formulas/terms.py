@@ -18,7 +18,7 @@ ARITHMETIC = Context(prec=39, rounding=ROUND_HALF_UP, Emin=-130, Emax=125)
 _TEXT_LENGTH_MAX = 1_000_000
 
 
-class Kind(StrEnum):
+class ValueKind(StrEnum):
     TEXT = "Text"
     NUMBER = "Number"
     BOOLEAN = "Boolean"
@@ -30,17 +30,17 @@ class Kind(StrEnum):
 
 
 KINDS = {
-    **dict.fromkeys(TEXT_TYPES | ID_TYPES, Kind.TEXT),
-    **dict.fromkeys(DECIMAL_TYPES | {FieldType.INTEGER}, Kind.NUMBER),
-    FieldType.CHECKBOX: Kind.BOOLEAN,
-    FieldType.DATE: Kind.DATE,
-    FieldType.DATETIME: Kind.DATETIME,
-    FieldType.TIME: Kind.TIME,
-    **dict.fromkeys(COMPOUND_TYPES, Kind.LOCATION),
+    **dict.fromkeys(TEXT_TYPES | ID_TYPES, ValueKind.TEXT),
+    **dict.fromkeys(DECIMAL_TYPES | {FieldType.INTEGER}, ValueKind.NUMBER),
+    FieldType.CHECKBOX: ValueKind.BOOLEAN,
+    FieldType.DATE: ValueKind.DATE,
+    FieldType.DATETIME: ValueKind.DATETIME,
+    FieldType.TIME: ValueKind.TIME,
+    **dict.fromkeys(COMPOUND_TYPES, ValueKind.LOCATION),
 }
 
 
-class World(Protocol):
+class FormulaContext(Protocol):
     """What a formula can know besides its own record."""
 
     now: datetime
@@ -72,7 +72,7 @@ class World(Protocol):
 
 
 class Scope(NamedTuple):
-    world: World
+    world: FormulaContext
     row: Values
     old: Values | None = None  # in a validation rule, on update
 
@@ -91,12 +91,12 @@ class Missing:
 
 @dataclass(frozen=True)
 class Term:
-    kind: Kind
+    kind: ValueKind
     run: Run
     field_type: FieldType | None = None  # if it is nothing but a field
     lookups: Route | None = None  # that lead to that field, unless it is a global's
     missing: Missing | None = None
-    moves: bool = False  # with the time of day, and in one direction. timing.py explains it
+    is_monotonic: bool = False  # with the time of day, and in one direction. timing.py explains it
 
     @property
     def is_picklist(self) -> bool:
@@ -107,11 +107,11 @@ class EvaluationError(Exception):
     """What the platform shows as #Error!, such as a division by zero."""
 
 
-def lacking(what: str, fix: str | None = None) -> Term:
+def unsupported_term(what: str, fix: str | None = None) -> Term:
     def refuse(scope: Scope) -> NoReturn:
         raise Unsupported(what, fix=fix)
 
-    return Term(Kind.ANY, refuse)
+    return Term(ValueKind.ANY, refuse)
 
 
 def stopped_by(unknown: Unknown) -> Term:
@@ -121,15 +121,15 @@ def stopped_by(unknown: Unknown) -> Term:
         cause = f"the {unknown.title} cannot be worked out: {unknown.detail}"
         raise Unsupported(cause, file=unknown.file, line=unknown.line or None, fix=unknown.fix or None)
 
-    return Term(Kind.ANY, refuse)
+    return Term(ValueKind.ANY, refuse)
 
 
-def common_kind(user: str, *terms: Term, wanted: Kind = Kind.ANY) -> Kind:
+def common_kind(user: str, *terms: Term, wanted: ValueKind = ValueKind.ANY) -> ValueKind:
     """The kind that all of them have."""
     for term in terms:
-        if wanted is Kind.ANY:
+        if wanted is ValueKind.ANY:
             wanted = term.kind
-        elif term.kind not in (wanted, Kind.ANY):
+        elif term.kind not in (wanted, ValueKind.ANY):
             raise InputError(f"{user} needs a {wanted} here, not a {term.kind}")
     return wanted
 

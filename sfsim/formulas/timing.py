@@ -1,9 +1,9 @@
 """How a formula with NOW() changes during a day, so that a query can tell for how long a result holds.
 
-A term `moves` if it can only rise, or only fall, as time passes: `NOW() - CreatedDate`, or that `> 30`.
+A term is monotonic if it can only rise, or only fall, as time passes: `NOW() - CreatedDate`, or that `> 30`.
 Where such a term feeds anything else, such as the test of an IF, it becomes a checkpoint: the formula reports
-its value to the World. If a record's checkpoints are equal at two moments, they were constant in between,
-and so the formula's result moved in one direction at most.
+its value to the FormulaContext. If a record's checkpoints are equal at two moments, they were constant in
+between, and so the formula's result moved in one direction at most.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from sfsim.formulas.terms import Kind, Scope, Term
+from sfsim.formulas.terms import Scope, Term, ValueKind
 
 # Each of these follows its first argument in one direction.
 _FOLLOW_FIRST = (
@@ -33,18 +33,18 @@ def timed_arguments(function: str, arguments: Sequence[Term]) -> tuple[list[Term
         followed = [*range(2, count, 2), count - 1]
     elif function in ("BLANKVALUE", "NULLVALUE"):
         followed = [0, 1]
-    elif function in ("MAX", "MIN") and sum(each.moves for each in arguments) == 1:
+    elif function in ("MAX", "MIN") and sum(each.is_monotonic for each in arguments) == 1:
         followed = range(count)
     timed = [each if at in followed else _checkpoint(each) for at, each in enumerate(arguments)]
-    return timed, function == "NOW" or any(each.moves for each in timed)
+    return timed, function == "NOW" or any(each.is_monotonic for each in timed)
 
 
 def timed_operands(symbols: Sequence[str], operands: Sequence[Term]) -> tuple[list[Term], bool]:
     """The same for a chain of operators."""
-    moving = [at for at, each in enumerate(operands) if each.moves]
+    moving = [at for at, each in enumerate(operands) if each.is_monotonic]
     if len(moving) == 1 and _ONE_WAY_OPERATORS.issuperset(symbols):
         is_divisor = moving[0] > 0 and symbols[moving[0] - 1] == "/"
-        wraps_at_midnight = any(each.kind is Kind.TIME for each in operands)
+        wraps_at_midnight = any(each.kind is ValueKind.TIME for each in operands)
         if not (is_divisor or wraps_at_midnight):
             return list(operands), True
     return [_checkpoint(each) for each in operands], False
@@ -68,7 +68,7 @@ def with_sign_checked(term: Term) -> Term:
         scope.world.checkpoint(isinstance(value, Decimal) and value > 0)
         return value
 
-    return replace(term, run=run) if term.moves else term
+    return replace(term, run=run) if term.is_monotonic else term
 
 
 def _checkpoint(term: Term) -> Term:
@@ -77,4 +77,4 @@ def _checkpoint(term: Term) -> Term:
         scope.world.checkpoint(value)
         return value
 
-    return replace(term, run=run, moves=False) if term.moves else term
+    return replace(term, run=run, is_monotonic=False) if term.is_monotonic else term

@@ -25,8 +25,9 @@ from sfsim.packages.package import Package
 from sfsim.records.record import Record
 from sfsim.scheduler.events import RetryableException
 from sfsim.scheduler.queueables import JobResult
+from sfsim.schema.custom_objects import custom_object, custom_setting, platform_event
 from sfsim.schema.fields import Field, FieldType, OnDelete
-from sfsim.schema.objects import SharingModel, SObjectType, custom_object, custom_setting, platform_event
+from sfsim.schema.objects import SharingModel, SObjectType
 
 __all__ = [
     "SYSTEM_MODE",

@@ -146,7 +146,7 @@ def _platform_call(
             return method(self, *args, **kwargs)
         except (Exception, KeyboardInterrupt) as error:
             if _is_fatal(error):
-                txn.doom(error)
+                txn.mark_failed(error)
                 if self._in_package:
                     raise Doomed from error
             elif not isinstance(error, PlatformError):  # a call that Apex would not have compiled

@@ -45,14 +45,14 @@ class Runner:
             error.stack = error.stack or _place(error, cls)
             raise
         except (Unsupported, InputError, KeyboardInterrupt, MemoryError) as error:
-            txn.doom(error)
+            txn.mark_failed(error)
         except (Exception, SystemExit) as error:
             failure = PythonError(f"{type(error).__name__}: {error}")
             failure.stack = _place(error, cls)
             raise failure from error
         finally:
             if self._interrupts.seen:
-                txn.doom(KeyboardInterrupt())
+                txn.mark_failed(KeyboardInterrupt())
             txn.check_alive()
         return None
 

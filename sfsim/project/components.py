@@ -10,14 +10,14 @@ from urllib.parse import unquote
 from sfsim.errors import InputError
 from sfsim.project.nodes import Node
 from sfsim.project.problems import Problems
-from sfsim.project.tree import SourceFile, SourceTree
+from sfsim.project.source_files import SourceFile, SourceTree
 from sfsim.schema.namespaces import with_full_names
 
 META = "-meta.xml"
 
 
 @dataclass(frozen=True)
-class Kind:
+class ComponentKind:
     """A kind of component that sfsim reads."""
 
     suffix: str  # of its files
@@ -32,39 +32,46 @@ class Kind:
 FEATURE_PARAMETERS = ("featureParameterBoolean", "featureParameterDate", "featureParameterInteger")
 # Those that do not simply become rows. The others are declared in the package `rows`.
 KINDS = (
-    Kind("object", "CustomObject", "objects", "object"),
-    Kind("field", "CustomField", noun="field"),
-    Kind("validationRule", "ValidationRule", noun="validation rule"),
-    Kind("recordType", "RecordType", noun="record type"),
-    Kind("fieldSet", "FieldSet", noun="field set"),
-    Kind("sharingReason", "SharingReason"),
-    Kind("globalValueSet", "GlobalValueSet", "globalValueSets", "global value set"),
-    Kind("standardValueSet", "StandardValueSet", "standardValueSets", "standard value set"),
-    Kind("labels", "CustomLabels", "labels"),
-    Kind("label", "CustomLabel", noun="label"),
-    Kind("permissionset", "PermissionSet", "permissionsets", "permission set"),
-    Kind("mutingpermissionset", "MutingPermissionSet", "mutingpermissionsets", "muting permission set"),
-    Kind("profile", "Profile", "profiles", "profile"),
-    Kind("flow", "Flow", "flows"),
-    Kind("flowDefinition", "FlowDefinition", "flowDefinitions"),
-    Kind("flowtest", "FlowTest", "flowtests", "flow test"),
-    Kind("workflow", "Workflow", "workflows"),
-    Kind("workflowRule", "WorkflowRule", noun="workflow rule"),
-    Kind("workflowFieldUpdate", "WorkflowFieldUpdate", noun="workflow action"),
-    Kind("workflowAlert", "WorkflowAlert", noun="workflow action"),
-    Kind("workflowTask", "WorkflowTask", noun="workflow action"),
-    Kind("workflowOutboundMessage", "WorkflowOutboundMessage", noun="workflow action"),
-    Kind("matchingRule", "MatchingRules", "matchingRules", "matching rule file"),
-    Kind("sharingRules", "SharingRules", "sharingRules", "sharing rule file"),
-    Kind("autoResponseRules", "AutoResponseRules", "autoResponseRules", "auto-response rule file"),
-    Kind("escalationRules", "EscalationRules", "escalationRules", "escalation rule file"),
-    Kind("platformEventSubscriberConfig", "PlatformEventSubscriberConfig", "PlatformEventSubscriberConfigs"),
-    Kind("rule", "RestrictionRule", "restrictionRules", shares_suffix=True),
-    *(Kind(suffix, f"F{suffix[1:]}", "featureParameters", any_root=True) for suffix in FEATURE_PARAMETERS),
-    Kind("installedPackage", "InstalledPackage", "installedPackages", "installed package"),
-    Kind("LeadConvertSetting", "LeadConvertSettings", "LeadConvertSettings"),
-    Kind("cls", "ApexClass"),
-    Kind("trigger", "ApexTrigger"),
+    ComponentKind("object", "CustomObject", "objects", "object"),
+    ComponentKind("field", "CustomField", noun="field"),
+    ComponentKind("validationRule", "ValidationRule", noun="validation rule"),
+    ComponentKind("recordType", "RecordType", noun="record type"),
+    ComponentKind("fieldSet", "FieldSet", noun="field set"),
+    ComponentKind("sharingReason", "SharingReason"),
+    ComponentKind("globalValueSet", "GlobalValueSet", "globalValueSets", "global value set"),
+    ComponentKind("standardValueSet", "StandardValueSet", "standardValueSets", "standard value set"),
+    ComponentKind("labels", "CustomLabels", "labels"),
+    ComponentKind("label", "CustomLabel", noun="label"),
+    ComponentKind("permissionset", "PermissionSet", "permissionsets", "permission set"),
+    ComponentKind(
+        "mutingpermissionset", "MutingPermissionSet", "mutingpermissionsets", "muting permission set"
+    ),
+    ComponentKind("profile", "Profile", "profiles", "profile"),
+    ComponentKind("flow", "Flow", "flows"),
+    ComponentKind("flowDefinition", "FlowDefinition", "flowDefinitions"),
+    ComponentKind("flowtest", "FlowTest", "flowtests", "flow test"),
+    ComponentKind("workflow", "Workflow", "workflows"),
+    ComponentKind("workflowRule", "WorkflowRule", noun="workflow rule"),
+    ComponentKind("workflowFieldUpdate", "WorkflowFieldUpdate", noun="workflow action"),
+    ComponentKind("workflowAlert", "WorkflowAlert", noun="workflow action"),
+    ComponentKind("workflowTask", "WorkflowTask", noun="workflow action"),
+    ComponentKind("workflowOutboundMessage", "WorkflowOutboundMessage", noun="workflow action"),
+    ComponentKind("matchingRule", "MatchingRules", "matchingRules", "matching rule file"),
+    ComponentKind("sharingRules", "SharingRules", "sharingRules", "sharing rule file"),
+    ComponentKind("autoResponseRules", "AutoResponseRules", "autoResponseRules", "auto-response rule file"),
+    ComponentKind("escalationRules", "EscalationRules", "escalationRules", "escalation rule file"),
+    ComponentKind(
+        "platformEventSubscriberConfig", "PlatformEventSubscriberConfig", "PlatformEventSubscriberConfigs"
+    ),
+    ComponentKind("rule", "RestrictionRule", "restrictionRules", shares_suffix=True),
+    *(
+        ComponentKind(suffix, f"F{suffix[1:]}", "featureParameters", any_root=True)
+        for suffix in FEATURE_PARAMETERS
+    ),
+    ComponentKind("installedPackage", "InstalledPackage", "installedPackages", "installed package"),
+    ComponentKind("LeadConvertSetting", "LeadConvertSettings", "LeadConvertSettings"),
+    ComponentKind("cls", "ApexClass"),
+    ComponentKind("trigger", "ApexTrigger"),
 )
 # The parts that have a file of their own, or stand in their owner's in these elements.
 _OBJECT_PARTS = (
@@ -106,7 +113,7 @@ class Component:
 
 
 @dataclass(frozen=True)
-class Unreadable:
+class UnreadableComponent:
     """A component with an error, of which nothing is known for sure but where its file lies."""
 
     kind: str
@@ -117,7 +124,7 @@ class Unreadable:
 
 
 class Components:
-    def __init__(self, tree: SourceTree, kinds: Iterable[Kind], problems: Problems) -> None:
+    def __init__(self, tree: SourceTree, kinds: Iterable[ComponentKind], problems: Problems) -> None:
         self._namespace = tree.namespace
         self._problems = problems
         self._kinds = {kind.suffix.lower(): kind for kind in kinds}
@@ -129,13 +136,13 @@ class Components:
         ] = {}  # of static resources and documents, by their paths
         self.files = {file.path: file for file in tree.files}
         self.manifest: Node | None = None
-        self.unreadable: list[Unreadable] = []
+        self.unreadable: list[UnreadableComponent] = []
         for file in tree.files:
             with problems.noted():
                 self._sort(file, tree.name)
         for error in tree.unread_folders:
             is_harmless = not set(_WITHOUT_LOGIC).isdisjoint(PurePosixPath(error.file or "").parts)
-            self._fail(Unreadable("" if is_harmless else "folder", error.file or "", "", error))
+            self._fail(UnreadableComponent("" if is_harmless else "folder", error.file or "", "", error))
 
     def __getitem__(self, kind: str) -> list[Component]:
         return self._by_kind.get(kind, [])
@@ -163,9 +170,11 @@ class Components:
             yield
         except InputError as error:
             placed = component.node.place.of(error)
-            self._fail(Unreadable(component.kind, component.name, component.owner, placed, component.file))
+            self._fail(
+                UnreadableComponent(component.kind, component.name, component.owner, placed, component.file)
+            )
 
-    def _fail(self, unreadable: Unreadable) -> None:
+    def _fail(self, unreadable: UnreadableComponent) -> None:
         self._problems.found.append(unreadable.error)
         self.unreadable.append(unreadable)
 
@@ -199,7 +208,7 @@ class Components:
         for path in (file.path.with_suffix(""), *file.path.parents):
             self.contents.setdefault(path, []).append(file)
 
-    def _read(self, kind: Kind, name: str, file: SourceFile, folders: list[str]) -> None:
+    def _read(self, kind: ComponentKind, name: str, file: SourceFile, folders: list[str]) -> None:
         owner = folders[-2] if folders[1:] else ""
         if kind.suffix in _PARTS["workflow"] and "." in name:
             owner, _, name = name.rpartition(".")
@@ -210,7 +219,7 @@ class Components:
                 file, kind.root if is_surely_ours and not kind.any_root else None, self._namespace
             )
         except InputError as error:
-            self._fail(Unreadable(kind.suffix if is_surely_ours else "", name, owner, error, file))
+            self._fail(UnreadableComponent(kind.suffix if is_surely_ours else "", name, owner, error, file))
             return
         if node.tag == kind.root or kind.any_root:
             self._add(Component(kind.suffix, name, node, owner, file))
@@ -238,6 +247,6 @@ def _without_own_suffix(name: str, suffix: str, folders: list[str]) -> tuple[str
     return name, suffix
 
 
-def _is_in_its_folder(kind: Kind, folders: list[str]) -> bool:
+def _is_in_its_folder(kind: ComponentKind, folders: list[str]) -> bool:
     candidates = folders if kind.in_subfolders else folders[-1:]
     return bool(kind.folder) and kind.folder.lower() in map(str.lower, candidates)

@@ -7,7 +7,8 @@ from pathlib import Path, PurePosixPath
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from sfsim.project.tree import FILE_MB_MAX, SourceFile
+from sfsim.project.source_files import SourceFile
+from sfsim.project.tree import FILE_MB_MAX
 from sfsim.schema.namespaces import NAMESPACE
 
 CONFIG_FILE = "cumulusci.yml"

@@ -9,7 +9,7 @@ from lxml import etree
 
 from sfsim.project.components import META
 from sfsim.project.nodes import Node
-from sfsim.project.tree import SourceFile, SourceTree
+from sfsim.project.source_files import SourceFile, SourceTree
 
 # By the folder that has a folder for each component: the suffix and the root element of the whole.
 _WHOLES = {

@@ -9,7 +9,8 @@ from sfsim.errors import InputError
 from sfsim.project.components import META, Component, Components
 from sfsim.project.nodes import Node
 from sfsim.project.project import Project
-from sfsim.project.tree import SCRATCH_ORG, SourceFile
+from sfsim.project.source_files import SourceFile
+from sfsim.project.tree import SCRATCH_ORG
 from sfsim.schema.features import OWN_NAMES, PERSON_ACCOUNT, Country, Feature, features_shown_by
 
 _SETTINGS_FILES = {

@@ -9,7 +9,7 @@ from lxml import etree
 from sfsim.decoding import unicode_text
 from sfsim.errors import InputError
 from sfsim.project.problems import Place
-from sfsim.project.tree import SourceFile
+from sfsim.project.source_files import SourceFile
 from sfsim.schema.namespaces import component_name, split_component, with_full_names
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"

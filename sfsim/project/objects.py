@@ -18,22 +18,14 @@ from sfsim.project.lookup_filters import read_lookup_filter
 from sfsim.project.nodes import Node
 from sfsim.project.project import RowRef, SetupRow
 from sfsim.schema.assumptions import OBJECT, is_assumed
+from sfsim.schema.custom_objects import custom_object, custom_setting, metadata_type, platform_event
 from sfsim.schema.features import PERSON_ACCOUNT
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.namespaces import component_name
-from sfsim.schema.objects import (
-    ObjectKind,
-    SharingModel,
-    SObjectType,
-    custom_object,
-    custom_setting,
-    metadata_type,
-    platform_event,
-    share_names,
-    share_object,
-)
+from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType
 from sfsim.schema.parts import FieldSet, FieldSetMember, ValidationRule
 from sfsim.schema.replaced import PUBLISHING
+from sfsim.schema.shares import share_names, share_object
 from sfsim.schema.unknowns import Unknown
 from sfsim.schema.validity import check_api_name, check_field
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sfsim.project.problems import Place, Problems
-from sfsim.project.tree import SourceFile
+from sfsim.project.source_files import SourceFile
 from sfsim.schema.features import Country, Feature
 from sfsim.schema.flow_definitions import StoredFlow, StoredFlowTest
 from sfsim.schema.objects import SObjectType

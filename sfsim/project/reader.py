@@ -20,10 +20,11 @@ from sfsim.project.nodes import Node
 from sfsim.project.objects import ObjectReader
 from sfsim.project.problems import Problems
 from sfsim.project.project import CodeFile, Project
-from sfsim.project.rows import Source, row_readers
+from sfsim.project.rows import ProjectContext, row_readers
 from sfsim.project.rules import read_rules
+from sfsim.project.source_files import SourceFile, SourceTree
 from sfsim.project.summaries import read_summaries
-from sfsim.project.tree import SourceFile, SourceTree, api_version, holds_nothing
+from sfsim.project.tree import api_version, holds_nothing
 from sfsim.project.unreadable import forget_mended, stop_unreadable
 from sfsim.project.value_sets import read_value_sets
 from sfsim.schema.assumptions import with_unknowns
@@ -76,7 +77,7 @@ def _read_definitions(components: Components, draft: Draft) -> None:
     for kind, read_rows in row_readers().items():
         for component in components[kind.suffix]:
             with components.reading(component):
-                rows = list(read_rows(component, Source(components, draft)))
+                rows = list(read_rows(component, ProjectContext(components, draft)))
                 project.rows += (replace(row, namespace=component.node.namespace) for row in rows)
     for component in (
         *components["permissionset"],

@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import regex
 from pathspec import GitIgnoreSpec
 
 from sfsim.errors import InputError
-
-if TYPE_CHECKING:
-    from sfsim.project.tree import SourceFile
+from sfsim.project.source_files import SourceFile
 
 _TIMEOUT_S = 5
 
@@ -42,7 +40,7 @@ def read_replacement(entry: Any, read_file: Callable[[str], bytes]) -> Replaceme
     return Replacement(lambda path: path.endswith(endings) or globs.match_file(path), old, pattern, new)
 
 
-def with_replacements(file: "SourceFile", path: str, replacements: Iterable[Replacement]) -> "SourceFile":
+def with_replacements(file: SourceFile, path: str, replacements: Iterable[Replacement]) -> SourceFile:
     for each in replacements:
         if not each.applies_to(path):
             continue
@@ -55,7 +53,7 @@ def with_replacements(file: "SourceFile", path: str, replacements: Iterable[Repl
     return file
 
 
-def _replaced(file: "SourceFile", replacement: Replacement, new: bytes) -> bytes:
+def _replaced(file: SourceFile, replacement: Replacement, new: bytes) -> bytes:
     try:
         return replacement.pattern.sub(lambda _: new, file.read(), timeout=_TIMEOUT_S)
     except TimeoutError:

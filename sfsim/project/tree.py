@@ -1,11 +1,9 @@
 """Finding the source files of an SFDX project or of a plain folder."""
 
-import codecs
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path, PurePosixPath
@@ -16,50 +14,13 @@ from pathspec import GitIgnoreSpec
 from sfsim.decoding import invalid_json, unicode_text
 from sfsim.errors import InputError
 from sfsim.project.replacements import Replacement, read_replacement, with_replacements
+from sfsim.project.source_files import SourceFile, SourceTree
 
 PROJECT_FILE = "sfdx-project.json"
 SCRATCH_ORG = PurePosixPath("config/project-scratch-def.json")
 FILE_MB_MAX = 30
 FILES_MAX = 200_000
-_AS_UTF8 = "save it as UTF-8, which is what Salesforce reads"
 _API_VERSION = re.compile(r"(\d{1,3})(\.0)?", re.ASCII)
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    path: PurePosixPath  # as messages show it
-    read: Callable[[], bytes]
-    package: int = 0  # the place of its folder among the project's package folders
-    has_dependencies: bool = False  # its package needs others that are not part of the project
-    api_version: int | None = None  # its project's, for code that states none
-    namespace: str = ""  # of the installed package that it belongs to, if it is not the org's own
-    project: str = ""  # its project's name, where that is not the tree's
-    is_dependency: bool = False  # its tests are not the ones to run
-    unreplaced: tuple[str, ...] = ()  # texts in it that a deployment replaces with the environment's values
-
-    def text(self) -> str:
-        """Of Apex, which Salesforce reads only as UTF-8."""
-        data = self.read()
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:2]:
-            raise InputError("this looks like UTF-16 text", file=self.path, fix=_AS_UTF8)
-        return unicode_text(self.path, data, fix=lambda error: _AS_UTF8)
-
-
-@dataclass(frozen=True)
-class SourceTree:
-    """Files in the source layout or the metadata layout, wherever they came from."""
-
-    name: str
-    files: Sequence[SourceFile]
-    namespace: str = ""
-    absent_packages: Sequence[str] = ()
-    unread_folders: Sequence[InputError] = ()  # each names its folder as its file
-    root: Path | None = None  # the folder that holds its sfdx-project.json, or else its own
-    is_unpackaged: bool = False  # it lies below that root, but outside the package folders
-    builds: Sequence[str] = ()  # the names of the packages that its sfdx-project.json defines
-    needs: Sequence[str] = ()  # and of those that it depends on
-    # For each of CumulusCI's unpackaged/pre folders in its repositories, whether it is among the files.
-    prerequisites: Mapping[str, bool] = field(default_factory=dict)
 
 
 def holds_nothing(folder: str) -> InputError:

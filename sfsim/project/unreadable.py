@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from sfsim.errors import InputError
-from sfsim.project.components import Component, Components, Unreadable
+from sfsim.project.components import Component, Components, UnreadableComponent
 from sfsim.project.draft import SAVES, Draft
 from sfsim.project.problems import Place
 from sfsim.schema.assumptions import with_assumed_fields, with_unknowns
@@ -63,7 +63,7 @@ def stop_unreadable(draft: Draft, components: Components) -> None:
             _stop(draft, each)
 
 
-def _name(component: Component | Unreadable) -> str:
+def _name(component: Component | UnreadableComponent) -> str:
     return f"{component.owner}.{component.name}" if component.kind in _OWNED else component.name
 
 
@@ -71,7 +71,7 @@ def _title(component: Component) -> str:
     return f"{_STOPS[component.kind][0]} {_name(component)}"
 
 
-def _stop(draft: Draft, unreadable: Unreadable) -> None:
+def _stop(draft: Draft, unreadable: UnreadableComponent) -> None:
     kind, operations = _STOPS[unreadable.kind]
     error = unreadable.error
     place = Place(error.file or "", error.line or 0)
@@ -85,7 +85,7 @@ def _stop(draft: Draft, unreadable: Unreadable) -> None:
             draft.put(_with_unreadable_field(sobject, unreadable.name, stop))
 
 
-def _concerned(unreadable: Unreadable) -> list[str]:
+def _concerned(unreadable: UnreadableComponent) -> list[str]:
     """The names of the objects. A file that is not well-formed may still show them."""
     text = ""
     with suppress(InputError):

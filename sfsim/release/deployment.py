@@ -3,18 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
-from pathlib import Path
 from typing import TypedDict
 
-from sfsim.apex.code import ApexCode
 from sfsim.database.database import Database
-from sfsim.errors import InputError, Unsupported
-from sfsim.packages.frozen_time import refuse_freezegun
-from sfsim.packages.package import Package, PackageSpec, find_package, installed_package
-from sfsim.project.folders import ProjectFolder, project_folder
-from sfsim.release.errors import Refuse
-from sfsim.release.install import changed_classes, install
+from sfsim.errors import Unsupported
 from sfsim.release.locks import Blocker, DeploymentLocked, blockers, classes_used
 from sfsim.scheduler.jobs import Status
 from sfsim.scheduler.scheduler import Scheduler
@@ -23,9 +15,6 @@ from sfsim.store.states import StateTable
 from sfsim.trace import NoteKind
 from sfsim.words import some_of
 
-# A Python package, a project as [NAMESPACE=]DIR, or a list of projects.
-Deployable = PackageSpec | Sequence[str | PathLike[str] | ProjectFolder]
-
 
 class _ProjectFile(TypedDict):
     name: str
@@ -33,7 +22,6 @@ class _ProjectFile(TypedDict):
 
 
 PROJECT_OF_FILE = StateTable[_ProjectFile]("project of file")  # by the keys of the Apex files
-_PARTS_OF_A_PROJECT = (".json", ".cls", ".trigger", ".xml", ".zip")
 
 
 @dataclass(frozen=True)
@@ -65,32 +53,6 @@ class Deployed:
     replaced: Sequence[str] = ()  # the classes that were replayed until now
 
 
-def deployment_of(apex: ApexCode, source: Deployable, refuse: Refuse = Refuse.NEW_ERRORS) -> Deployment:
-    refuse_freezegun()  # The compiler, which may be loaded now, would keep its date classes.
-    if not isinstance(source, Package | str | PathLike):
-        from sfsim.release.project import folders_deployment  # loads the compiler
-
-        folders = [each if isinstance(each, ProjectFolder) else project_folder(each) for each in source]
-        if not folders:
-            raise InputError("there is nothing to deploy", fix="name at least one project")
-        return folders_deployment(apex, folders, refuse)
-    if not isinstance(source, Package) and _is_project(source):
-        return deployment_of(apex, [source], refuse)
-    if not isinstance(source, Package) and Path(source).suffix.lower() in _PARTS_OF_A_PROJECT:
-        raise InputError("only a whole folder can be deployed", file=source, fix="name the project's folder")
-    db, code = apex.scheduler.db, apex.packages
-    package = find_package(source)
-    classes = changed_classes(db, code, package)
-    unchanged = classes if code.packages.get(package.name) is package else frozenset()
-    return Deployment(package.name, classes, partial(install, db, code, package), unchanged=unchanged)
-
-
-def _is_project(source: str | PathLike[str]) -> bool:
-    if Path(source).is_dir():
-        return not installed_package(str(source))
-    return "=" in str(source) and not Path(source).exists()
-
-
 def in_sequence(db: Database, name: str, steps: Sequence[Deployment]) -> Deployment:
     """One deployment that takes all these steps, or none."""
 
@@ -118,7 +80,7 @@ def deploy(scheduler: Scheduler, deployment: Deployment) -> Deployed:
         raise locked
     _refuse_under_a_running_batch(scheduler, changed - deployment.unchanged)
     deployment.apply()
-    scheduler.replays.hand_over(partial(classes_used, scheduler.db))
+    scheduler.replays.use_real_classes(partial(classes_used, scheduler.db))
     scheduler.schedules.gaps.note_deployment(scheduler.schedules.all())
     scheduler.db.note(NoteKind.DEPLOYMENT, f"Deployed {deployment.name}")
     return Deployed(deployment.name, sorted(deployment.classes), in_the_way, deployment.contents, replaced)

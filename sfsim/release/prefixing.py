@@ -9,7 +9,8 @@ from sfsim.database.database import Database
 from sfsim.database.labels import LABELS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.namespaces import component_name, full_name
-from sfsim.schema.objects import ObjectKind, SObjectType, share_names
+from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.schema.shares import share_names
 from sfsim.store.states import PACKAGES
 from sfsim.store.store import Area, Store
 

@@ -16,13 +16,13 @@ from sfsim.apex.syntax.tokens import without_comments
 from sfsim.database.access.permissions import DEPLOYED_FIELDS, SYSTEM_MODE
 from sfsim.database.database import Database
 from sfsim.database.features.countries import COUNTRIES
-from sfsim.database.summaries import refresh_summaries
+from sfsim.database.recalculation import refresh_summaries
 from sfsim.errors import InputError, SeveralErrors
+from sfsim.project.combining import combined_tree
 from sfsim.project.folders import ProjectFolder
 from sfsim.project.project import CodeFile, Project
 from sfsim.project.reader import read_project
-from sfsim.project.several import combined_tree
-from sfsim.project.tree import SourceTree
+from sfsim.project.source_files import SourceTree
 from sfsim.release.assumed_rows import assume_rows
 from sfsim.release.business_hours import put_business_hours
 from sfsim.release.calculations import check_calculations

@@ -17,15 +17,15 @@ from sfsim.database.dml.approval_locks import APPROVAL_LOCKS
 from sfsim.database.dml.lead_mapping import LEAD_MAPPINGS
 from sfsim.database.labels import LABELS
 from sfsim.database.price_books import standard_book_id
+from sfsim.database.recalculation import refresh_summaries
 from sfsim.database.stored_flows import FLOWS
-from sfsim.database.summaries import refresh_summaries
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, did_you_mean
 from sfsim.release.deployment import PROJECT_OF_FILE
 from sfsim.release.errors import PROJECT_ERRORS
+from sfsim.release.exported_schedules import why_not_exported
 from sfsim.release.locks import REFERENCES
 from sfsim.release.sample import sample, with_required_parents
-from sfsim.release.standing import why_passing
 from sfsim.scheduler.replay.runs import KEPT_IN_SANDBOX
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.fields import OnDelete
@@ -63,7 +63,7 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]{0,9}")
 
 
 @dataclass(frozen=True)
-class Kind:
+class SandboxKind:
     name: str
     label: str
     interval_days: int
@@ -71,14 +71,14 @@ class Kind:
     records_per_object: int | None  # None: all
 
 
-DEVELOPER = Kind("developer", "Developer", 1, 200, 0)
+DEVELOPER = SandboxKind("developer", "Developer", 1, 200, 0)
 KINDS = {
     kind.name: kind
     for kind in (
         DEVELOPER,
-        Kind("developer-pro", "Developer Pro", 1, 1024, 0),
-        Kind("partial", "Partial Copy", 5, 5 * 1024, 10_000),
-        Kind("full", "Full", 29, None, None),
+        SandboxKind("developer-pro", "Developer Pro", 1, 1024, 0),
+        SandboxKind("partial", "Partial Copy", 5, 5 * 1024, 10_000),
+        SandboxKind("full", "Full", 29, None, None),
     )
 }
 
@@ -150,7 +150,7 @@ def copy(
     lost, chains, zones = [], [], []
     for each in source.schedules.all():
         line = {"name": each.name, "class": each.class_name, "expression": each.expression}
-        if not why_passing(each) or (each.is_flow and each.next_fire):
+        if not why_not_exported(each) or (each.is_flow and each.next_fire):
             lost.append(line)
             zones.append((each.name, each.timezone))
         elif each.by_job and each.next_fire:
@@ -194,14 +194,14 @@ def finish(source: Database, db: Database) -> None:
     source.store.state(_REFRESHES).write(about.name.lower(), {"kind": about.kind, "ms": about.refreshed_ms})
 
 
-def _kind(given: str) -> Kind:
+def _kind(given: str) -> SandboxKind:
     name = re.sub(r"[\s_]+", "-", given.strip().lower()).removesuffix("-copy")
     if name not in KINDS:
         raise InputError(f"unknown kind of sandbox {given!r}", fix=f"use one of {', '.join(KINDS)}")
     return KINDS[name]
 
 
-def _template(db: Database, kind: Kind, names: Sequence[str]) -> list[SObjectType]:
+def _template(db: Database, kind: SandboxKind, names: Sequence[str]) -> list[SObjectType]:
     """The objects whose records are copied."""
     data = {each.name: each for each, _ in db.store.objects_with_rows() if each.kind is ObjectKind.DATA}
     if not names:
@@ -227,7 +227,7 @@ def check_name(name: str) -> None:
         )
 
 
-def check_request(db: Database, name: str, kind_name: str, template: Sequence[str]) -> Kind:
+def check_request(db: Database, name: str, kind_name: str, template: Sequence[str]) -> SandboxKind:
     """All that a refresh asks for, but for its interval."""
     kind = _kind(kind_name)
     _template(db, kind, template)
@@ -268,7 +268,9 @@ def _is_setup(store: Store, sobject: SObjectType) -> bool:
     return not is_about_data and sobject.name not in _LEFT_BEHIND
 
 
-def _copy_rows(source: Store, store: Store, kind: Kind, objects: list[SObjectType], random: Random) -> None:
+def _copy_rows(
+    source: Store, store: Store, kind: SandboxKind, objects: list[SObjectType], random: Random
+) -> None:
     in_use = [sobject for sobject, _ in source.objects_with_rows()]
     kept = [each for each in in_use if _is_setup(source, each)]
     shares = [each for each in in_use if each.kind is ObjectKind.SHARE and objects]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from sfsim.apex.testing.results import Outcome, TestResult
-from sfsim.database.disclosure import Disclosure, suspicion
+from sfsim.database.disclosure import Disclosure, assumption_warning
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Tone
 from sfsim.report.junit import Case
@@ -52,7 +52,9 @@ def _failures(results: Sequence[TestResult]) -> Iterator[Part]:
     for result in results:
         if result.outcome in (Outcome.FAILED, Outcome.FAULT):
             yield Line(f"{result.outcome.upper()} {result.name}", Tone.BAD, wrap=False)
-            if result.outcome is Outcome.FAILED and (first := suspicion(Disclosure(result.reached).assumed)):
+            if result.outcome is Outcome.FAILED and (
+                first := assumption_warning(Disclosure(result.reached).assumed)
+            ):
                 yield Line(first, Tone.WARNING, indent=2)
             yield Line(result.message, indent=2, wrap=False)
             yield from (

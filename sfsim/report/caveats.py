@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sfsim.analysis.jobs import apex_jobs
 from sfsim.apex.stored_files import APEX_FILES
-from sfsim.database.disclosure import Disclosure, suspicion
+from sfsim.database.disclosure import Disclosure, assumption_warning
 from sfsim.org import Org
 from sfsim.report.document import Line, Report, Tone
 from sfsim.schema.unknowns import caveat
@@ -22,7 +22,7 @@ def disclosure_lines(disclosure: Disclosure) -> list[Line]:
 def with_disclosure(report: Report, disclosure: Disclosure, caveats: Iterable[str] = ()) -> Report:
     """It comes last, where the verdict is read. A failure that may rest on an assumption says so first."""
     disclosure = disclosure.plus(map(caveat, caveats))
-    first = None if report.ok else suspicion(disclosure.assumed)
+    first = None if report.ok else assumption_warning(disclosure.assumed)
     last = disclosure_lines(disclosure)
     return replace(
         report,

@@ -7,12 +7,12 @@ from datetime import tzinfo
 from pathlib import Path
 
 from sfsim.release.deployment import Deployed
+from sfsim.release.exported_schedules import why_not_exported
 from sfsim.release.locks import Blocker
-from sfsim.release.standing import why_passing
 from sfsim.report.document import Line, Part, Report, Tone
 from sfsim.runbook.deployment_plan import Plan
 from sfsim.runbook.scripts import Script
-from sfsim.scheduler.cron_triggers import State
+from sfsim.scheduler.cron_triggers import CronState
 from sfsim.words import counted, moment, some_of
 
 _CHAINS_SHOWN = 5
@@ -64,7 +64,7 @@ def _blocker_data(blocker: Blocker) -> dict[str, object]:
 
 def _title(blocker: Blocker) -> str:
     if schedule := blocker.schedule:
-        paused = ", paused" if schedule.state == State.PAUSED else ""
+        paused = ", paused" if schedule.state == CronState.PAUSED else ""
         return f'Schedule "{schedule.name}" ({schedule.expression}{paused})'
     return f"Job {blocker.job_id} of {blocker.class_name}, which has not ended"
 
@@ -118,14 +118,16 @@ def _steps(plan: Plan, source: str) -> Iterator[Part]:
     if passing := _passing(plan):
         text = f"The file leaves out {passing}: start that again yourself, unless a watchdog job does."
         yield Line(text, Tone.WARNING, indent=2)
-    standing = (b.schedule for b in plan.blockers if b.schedule and not why_passing(b.schedule))
+    standing = (b.schedule for b in plan.blockers if b.schedule and not why_not_exported(b.schedule))
     if unknown := some_of([f'"{each.name}"' for each in standing if each.stored_arguments is None]):
         text = f"Before you abort, write the `args` of {unknown} into the file: `apply` needs them."
         yield Line(text, Tone.WARNING, indent=2)
 
 
 def _passing(plan: Plan) -> str:
-    return some_of([f'"{b.schedule.name}"' for b in plan.blockers if b.schedule and why_passing(b.schedule)])
+    return some_of(
+        [f'"{b.schedule.name}"' for b in plan.blockers if b.schedule and why_not_exported(b.schedule)]
+    )
 
 
 def _script_parts(scripts: Sequence[Script], folder: Path | None) -> Iterator[Part]:

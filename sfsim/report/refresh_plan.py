@@ -12,7 +12,7 @@ from sfsim.report.markdown import markdown
 from sfsim.report.sandbox import lost_work
 from sfsim.runbook.post_copy import FOLDER
 from sfsim.runbook.refresh_plan import PlannedJob, RefreshPlan
-from sfsim.scheduler.cron_triggers import State
+from sfsim.scheduler.cron_triggers import CronState
 from sfsim.words import counted, moment, some_of
 
 RUNBOOK_FILE = "RUNBOOK.md"
@@ -125,7 +125,7 @@ def _losses(plan: RefreshPlan, org: Org) -> Iterator[Part]:
 
 def _job_row(job: PlannedJob) -> list[str]:
     schedule = job.schedule
-    paused = ", paused" if schedule.state == State.PAUSED else ""
+    paused = ", paused" if schedule.state == CronState.PAUSED else ""
     way = "hand" if job.by_hand else job.take_over.file_name if job.take_over else "the class"
     return [
         schedule.name,
@@ -241,7 +241,7 @@ def _verify(plan: RefreshPlan) -> Iterator[Part]:
         "made is missing, run restore.apex in Execute Anonymous, and read the debug log for NOT SCHEDULED."
     )
     coming = [
-        (job.schedule, job.schedule.next_fire) for job in plan.jobs if job.schedule.state != State.PAUSED
+        (job.schedule, job.schedule.next_fire) for job in plan.jobs if job.schedule.state != CronState.PAUSED
     ]
     rows = [
         [each.name, moment(due.astimezone(zone_named(each.timezone))), moment(due)]

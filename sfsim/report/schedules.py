@@ -9,11 +9,11 @@ from sfsim.analysis.checks.schedules import lost_schedules
 from sfsim.analysis.jobs import apex_job
 from sfsim.clock import from_ms, to_ms, zone_named
 from sfsim.org import Org
-from sfsim.release.standing import arguments
+from sfsim.release.exported_schedules import arguments
 from sfsim.report.document import Line, Part, Report, Table, Tone
 from sfsim.runbook.apex_text import shown_arguments
 from sfsim.scheduler.cron import fire_times
-from sfsim.scheduler.cron_triggers import Schedule, State
+from sfsim.scheduler.cron_triggers import CronState, Schedule
 from sfsim.words import counted, moment, some_of
 
 _FIRINGS_SHOWN = 3
@@ -90,7 +90,7 @@ def _scheduled_jobs(org: Org, schedules: Sequence[Schedule]) -> Iterator[Part]:
 
 
 def _next_run(org: Org, schedule: Schedule) -> str:
-    if schedule.state == State.PAUSED:
+    if schedule.state == CronState.PAUSED:
         return "paused"
     return _local(org, schedule, schedule.next_fire) if schedule.next_fire else "never: it is spent"
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from math import isfinite
 
 from sfsim.clock import to_ms
-from sfsim.release.standing import UNKNOWN
+from sfsim.release.exported_schedules import UNKNOWN
 
 _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 

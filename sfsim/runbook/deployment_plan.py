@@ -11,7 +11,7 @@ from sfsim.release.deployment import Deployment
 from sfsim.release.locks import Blocker, blockers, could_lock
 from sfsim.runbook.scripts import Script, abort_script, reschedule_scripts
 from sfsim.scheduler.cron import fire_times
-from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule, State
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronState, Schedule
 from sfsim.words import moment
 
 _WINDOW_DAYS_MAX = 31
@@ -61,7 +61,7 @@ def plan(apex: ApexCode, deployment: Deployment, start_ms: int, window_ms: int) 
 
 def firings(schedule: Schedule, start_ms: int, end_ms: int) -> list[datetime]:
     """Both ends count: a job that is aborted or scheduled at its very second may not fire."""
-    if schedule.state == State.PAUSED or schedule.next_fire is None:
+    if schedule.state == CronState.PAUSED or schedule.next_fire is None:
         return []
     zone, next_ms = zone_named(schedule.timezone), to_ms(schedule.next_fire)
     due = [next_ms] if next_ms >= start_ms else []

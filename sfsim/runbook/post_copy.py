@@ -12,12 +12,12 @@ from string import Template
 from sfsim.apex.code import ApexCode
 from sfsim.apex.types import PackagedClass
 from sfsim.clock import platform_zone_name
-from sfsim.release.standing import arguments
+from sfsim.release.exported_schedules import arguments
 from sfsim.runbook.apex_text import literal, string
 from sfsim.runbook.other_zones import day_fields
 from sfsim.runbook.scripts import ByHand, Script, guards, new_instance, who_runs
 from sfsim.scheduler.cron_syntax import parse_cron
-from sfsim.scheduler.cron_triggers import Schedule, State
+from sfsim.scheduler.cron_triggers import CronState, Schedule
 
 FOLDER = "post-copy"
 _NAME = "SandboxSchedules"
@@ -105,7 +105,7 @@ def _job_time(schedule: Schedule) -> str:
     hours = ", ".join(map(str, parse_cron(expression).hours))
     days = ", ".join(str(literal(each)) for each in day_fields(expression))
     texts = ", ".join(map(string, (schedule.name, platform_zone_name(schedule.timezone), expression)))
-    is_paused = literal(schedule.state == State.PAUSED)
+    is_paused = literal(schedule.state == CronState.PAUSED)
     return f"new JobTime({texts}, new List<Integer>{{{hours}}}, new List<String>{{{days}}}, {is_paused})"
 
 

@@ -8,11 +8,11 @@ from sfsim.clock import platform_zone_name
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
-from sfsim.release.standing import arguments, shown_end, why_passing
+from sfsim.release.exported_schedules import arguments, shown_end, why_not_exported
 from sfsim.runbook.apex_text import shown_arguments
 from sfsim.runbook.schedule_file import ScheduleFile, Wanted, key, same_arguments
 from sfsim.scheduler.cron import fire_times
-from sfsim.scheduler.cron_triggers import Schedule, State
+from sfsim.scheduler.cron_triggers import CronState, Schedule
 from sfsim.scheduler.scheduler import Scheduler
 
 
@@ -78,7 +78,7 @@ def _compared(db: Database, file: ScheduleFile, wanted: Wanted, schedule: Schedu
     if passed and next(fire_times(wanted.expression, wanted.user.zone, 0), None) is None:
         with file.blaming(wanted.name, "expression"):
             raise InputError("Based on configured schedule, the given trigger will never fire.")
-    if schedule is None or (schedule.state == State.DELETED and not passed):
+    if schedule is None or (schedule.state == CronState.DELETED and not passed):
         found = Comparison(wanted.name, Match.MISSING)
     else:
         changes = {what: (now, then) for what, now, then in _changes(db, schedule, wanted)}
@@ -92,20 +92,22 @@ def _changes(db: Database, schedule: Schedule, wanted: Wanted) -> Iterator[tuple
     if schedule.expression.upper().split() != wanted.expression.upper().split():
         yield "expression", schedule.expression, wanted.expression
     args = arguments(db, schedule)
-    if schedule.state != State.DELETED and not same_arguments(args, wanted.args):  # a spent one keeps none
+    if schedule.state != CronState.DELETED and not same_arguments(
+        args, wanted.args
+    ):  # a spent one keeps none
         yield "args", shown_arguments(args), shown_arguments(wanted.args)
     if schedule.user_id != wanted.user.id:
         yield "user", db.user(schedule.user_id).row["Username"], wanted.user.row["Username"]
     if platform_zone_name(schedule.timezone) != platform_zone_name(wanted.user.zone.key):
         yield "time zone", schedule.timezone, wanted.user.zone.key
-    if (paused := schedule.state == State.PAUSED) != wanted.paused:
+    if (paused := schedule.state == CronState.PAUSED) != wanted.paused:
         yield "paused", str(paused).lower(), str(wanted.paused).lower()
     if schedule.end != wanted.end:
         yield "end", shown_end(schedule.end, schedule.timezone), shown_end(wanted.end, schedule.timezone)
 
 
 def _other(db: Database, file: ScheduleFile, schedule: Schedule) -> Comparison:
-    if why := why_passing(schedule):
+    if why := why_not_exported(schedule):
         return Comparison(schedule.name, Match.IGNORED, left=why)
     if file.stop_other_jobs is False:
         return Comparison(schedule.name, Match.IGNORED, left="stop_other_jobs is false")

@@ -15,14 +15,14 @@ from sfsim.database.code import Interface
 from sfsim.database.database import Database
 from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.release import sandbox as refresh
-from sfsim.release.deployment import deployment_of
-from sfsim.release.standing import why_passing
+from sfsim.release.deployable import deployment_of
+from sfsim.release.exported_schedules import why_not_exported
 from sfsim.runbook import post_copy
 from sfsim.runbook.job_needs import calls_out, user_needs
 from sfsim.runbook.other_zones import first_day_without_expression
 from sfsim.runbook.scripts import ByHand, Script
 from sfsim.scheduler.cron import fire_times
-from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule, State
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronState, Schedule
 from sfsim.words import moment
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ class Rehearsal:
 @dataclass(frozen=True)
 class RefreshPlan:
     name: str
-    kind: refresh.Kind
+    kind: refresh.SandboxKind
     template: Sequence[str]
     not_before: datetime | None  # where the last refresh is too recent
     class_name: str
@@ -90,7 +90,7 @@ def plan_refresh(
         own_class = db.code.implementing(own_class, Interface.SANDBOX_POST_COPY).unit.full_name
         own_class = None if post_copy.is_generated(apex, own_class) else own_class
     class_name = post_copy.free_class_name(apex)
-    lost = [each for each in org.schedules() if each.class_name and each.state != State.DELETED]
+    lost = [each for each in org.schedules() if each.class_name and each.state != CronState.DELETED]
     calls = [(schedule, _call_or_advice(apex, schedule)) for schedule in lost]
     in_class = [(schedule, call) for schedule, call in calls if isinstance(call, str)]
     files = post_copy.project_files(class_name, in_class, own_class)
@@ -133,7 +133,7 @@ def _call_or_advice(apex: ApexCode, schedule: Schedule) -> str | ByHand:
     db = apex.scheduler.db
     if schedule.is_flow:
         return ByHand("Apex cannot schedule a flow; deactivate it and activate it again")
-    if schedule.expression != SIMPLE_TRIGGER and (why := why_passing(schedule)):
+    if schedule.expression != SIMPLE_TRIGGER and (why := why_not_exported(schedule)):
         return ByHand(f"{why}; if the sandbox needs it, start it as you did in production")
     if not db.user(schedule.user_id).is_active:
         return ByHand("its user is inactive, so it does not run in production; schedule it if it should")
@@ -180,7 +180,7 @@ def _after_rehearsal(job: PlannedJob, failure: str | None) -> PlannedJob:
 def _rehearse(
     org: RehearsalOrg,
     name: str,
-    kind: refresh.Kind,
+    kind: refresh.SandboxKind,
     template: Sequence[str],
     class_name: str,
     files: dict[str, str],

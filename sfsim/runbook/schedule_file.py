@@ -20,10 +20,10 @@ from sfsim.database.code import DeployedClass, Interface
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError
+from sfsim.release.exported_schedules import UNKNOWN, arguments, shown_end, why_not_exported
 from sfsim.release.sandbox import production_username, sandbox_of
-from sfsim.release.standing import UNKNOWN, arguments, shown_end, why_passing
 from sfsim.scheduler.cron_syntax import parse_cron
-from sfsim.scheduler.cron_triggers import Schedule, State
+from sfsim.scheduler.cron_triggers import CronState, Schedule
 from sfsim.yamlfile import Document, KeyPath, Section, read_yaml
 
 _TYPES: dict[str, type] = {
@@ -154,7 +154,7 @@ def _typed(given: dict[str, str]) -> object:
 
 def export(db: Database, schedules: Sequence[Schedule]) -> str:
     """Jobs that come and go are named in comments."""
-    reasons = [(schedule, why_passing(schedule)) for schedule in schedules]
+    reasons = [(schedule, why_not_exported(schedule)) for schedule in schedules]
     jobs = {_text(schedule.name): _entry(db, schedule) for schedule, why in reasons if not why}
     yaml, stream = YAML(), StringIO()
     yaml.width = 10_000
@@ -171,7 +171,7 @@ def _entry(db: Database, schedule: Schedule) -> dict[str, object]:
         entry["args"] = _written_arguments(db, db.code[schedule.class_name], values)
     if schedule.user_id != db.admin_id:
         entry["user"] = _text(production_username(db, schedule.user_id))
-    if schedule.state == State.PAUSED:
+    if schedule.state == CronState.PAUSED:
         entry["paused"] = True
     if schedule.end:
         entry["end"] = _quoted(shown_end(schedule.end, schedule.timezone))

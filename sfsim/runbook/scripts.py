@@ -12,10 +12,11 @@ from sfsim.clock import platform_zone_name
 from sfsim.database.code import full_name
 from sfsim.database.database import Database
 from sfsim.errors import InputError
+from sfsim.release.exported_schedules import arguments, shown_end, why_not_exported
+from sfsim.release.locks import could_start
 from sfsim.release.sandbox import production_username
-from sfsim.release.standing import arguments, shown_end
 from sfsim.runbook.apex_text import literal, string
-from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, Schedule, State
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronState, Schedule
 from sfsim.schema.ids import USER_DOMAIN, is_made_up
 
 _CLASS_NAME = re.compile(r"[A-Za-z]\w*(\.[A-Za-z]\w*){0,2}", re.ASCII)
@@ -138,6 +139,16 @@ def _schedules_named(schedules: Sequence[Schedule]) -> str:
     return _SCHEDULES_NAMED.format(names=_listed(schedule.name for schedule in schedules))
 
 
+def abort_and_reschedule_scripts(apex: ApexCode, schedules: Sequence[Schedule]) -> list[Script]:
+    """Return a script that aborts the exportable schedules, and then those that schedule them again."""
+    db, exported = apex.scheduler.db, [each for each in schedules if not why_not_exported(each)]
+    if not exported:
+        return []
+    classes = [each.class_name for each in exported]
+    abort = abort_script(db, exported, [*classes, *could_start(db, classes)])
+    return [abort, *reschedule_scripts(apex, exported)]
+
+
 def abort_script(db: Database, schedules: Sequence[Schedule], classes: Sequence[str]) -> Script:
     """It also looks for other jobs of these classes."""
     rows = [db.store.find(class_id) for name in classes if (class_id := db.class_id(name))]
@@ -191,7 +202,7 @@ def _call(apex: ApexCode, schedule: Schedule) -> str | ByHand:
     if isinstance(instance := new_instance(apex, schedule), ByHand):
         return instance
     call = f"System.schedule({string(schedule.name)}, {string(schedule.expression)}, {instance})"
-    return f"System.pauseJobById({call});" if schedule.state == State.PAUSED else f"{call};"
+    return f"System.pauseJobById({call});" if schedule.state == CronState.PAUSED else f"{call};"
 
 
 def new_instance(apex: ApexCode, schedule: Schedule) -> str | ByHand:

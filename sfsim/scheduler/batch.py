@@ -24,7 +24,7 @@ from sfsim.scheduler.flex_queue import FlexQueue
 from sfsim.scheduler.jobs import Jobs, Status, Submitted, Work, charge_finalizer, check_may_start, origin_of
 from sfsim.scheduler.loop import Postponed
 from sfsim.scheduler.scopes import Scopes
-from sfsim.scheduler.stored import restore_job, store_job
+from sfsim.scheduler.serialization import restore_job, store_job
 from sfsim.store.states import StateTable
 from sfsim.trace import KeptState, NoteKind, Origin, Selection, TransactionTrace
 from sfsim.words import counted, duration
@@ -101,7 +101,7 @@ class Batches:
         txn.on_commit(lambda: self.admit(txn.now_ms))
         return job_id
 
-    def take_up_room(self) -> str:
+    def add_placeholder(self) -> str:
         """Add a job of no class, which takes a place and stays until it is aborted."""
         job_id = self._hold({"class": "", "user": self._db.admin_id, "size": 1})
         self.admit(self._db.clock.now_ms)

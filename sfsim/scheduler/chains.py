@@ -18,7 +18,7 @@ _LIVE = ("Holding", "Queued", "Preparing", "Processing")
 
 
 @dataclass(frozen=True)
-class Break:
+class ChainBreak:
     class_name: str
     at_ms: int
     why: str
@@ -99,8 +99,8 @@ class Chains:
         own = {self._link_of(job_type, class_name) for job_type in ("ScheduledApex", "Queueable", "Future")}
         return any(self._next.get(link, {}).keys() - own for link in own)
 
-    def broken(self) -> list[Break]:
-        rows = (Break(**row) for _, row in sorted(self._broken.items()))
+    def broken(self) -> list[ChainBreak]:
+        rows = (ChainBreak(**row) for _, row in sorted(self._broken.items()))
         return [each for each in rows if self._db.class_id(each.class_name)]
 
     def _link_of(self, job_type: str, class_name: str) -> str:
@@ -121,7 +121,7 @@ class Chains:
 
     def _mend(self, link: str) -> None:
         for key in sorted(self._chain(link).intersection(self._broken)):
-            was = Break(**self._broken[key])
+            was = ChainBreak(**self._broken[key])
             self._broken.remove(key)
             text, dead_ms = f"The chain of {was.class_name} goes on", self._db.clock.now_ms - was.at_ms
             self._db.note(

@@ -16,7 +16,7 @@ _SCHEDULED_FLOW, _SCHEDULED_APEX = "6", "7"
 _NAME_LENGTH = 255
 
 
-class State(StrEnum):
+class CronState(StrEnum):
     WAITING = "WAITING"
     EXECUTING = "EXECUTING"
     BLOCKED = "BLOCKED"  # due while its last run is still going
@@ -112,7 +112,7 @@ class CronTriggers:
             CronExpression=expression,
             TimeZoneSidKey=platform_zone_name(timezone),
             StartTime=self._db.clock.stamp,
-            State=str(State.WAITING),
+            State=str(CronState.WAITING),
         )
         self.pending.put(trigger["Id"], job)
         return str(trigger["Id"])
@@ -127,14 +127,14 @@ class CronTriggers:
                 fix="abort that job first, or choose another name",
             )
 
-    def _show(self, trigger_id: str, state: State, next_ms: int | None, **values: object) -> None:
+    def _show(self, trigger_id: str, state: CronState, next_ms: int | None, **values: object) -> None:
         next_fire = None if next_ms is None else from_ms(next_ms // 1000 * 1000)
         self._triggers.change(trigger_id, State=str(state), NextFireTime=next_fire, **values)
 
-    def _spend(self, trigger_id: str) -> None:
+    def _mark_finished(self, trigger_id: str) -> None:
         """It will never fire again: its slot comes free, and its row stays."""
         job = self.pending[trigger_id]
-        self._show(trigger_id, State.DELETED, None)
+        self._show(trigger_id, CronState.DELETED, None)
         spent: PendingSchedule = {"class": job["class"], "by_job": job.get("by_job", False)}
         self._spent.put(trigger_id, spent | {"is_flow": True} if "is_flow" in job else spent)
         self.pending.remove(trigger_id)

@@ -9,7 +9,7 @@ from uuid import UUID
 from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent
 from sfsim.database.dml import SaveResult
 from sfsim.database.dml.change import missing_fields
-from sfsim.database.dml.lost_writes import note_publishing
+from sfsim.database.dml.lost_writes import note_publish_result
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach_on
 from sfsim.errors import FailureKind, PlatformError, RowError
@@ -18,7 +18,7 @@ from sfsim.records.record import Record
 from sfsim.scheduler.allowance import Allocation, HourlyEvents
 from sfsim.scheduler.change_events import ChangeEvents, with_header
 from sfsim.scheduler.jobs import Jobs, UnexpectedException
-from sfsim.scheduler.stored import restore, store_value
+from sfsim.scheduler.serialization import restore, store_value
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.values import BadValue, stored
 from sfsim.store.states import Present, StateTable
@@ -100,7 +100,7 @@ class PlatformEvents:
         room, results = self.allocation.room(txn), []
         for record in records:
             results.append(result := self._publish(txn, record) if room > 0 else _OVER_ALLOCATION)
-            note_publishing(txn, record, result.errors)
+            note_publish_result(txn, record, result.errors)
             room -= result.success
         if count := sum(result.success for result in results):
             self.allocation.use_in(txn, count)

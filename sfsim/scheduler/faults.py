@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, NotRequired, TypedDict
 
-from sfsim.database.locks import Holder
+from sfsim.database.locks import LockHolder
 from sfsim.errors import InputError, RowError, did_you_mean
 from sfsim.limits.allowances import ACTIVE_BATCHES_MAX, FLEX_QUEUE_MAX
 from sfsim.scheduler.cron_syntax import LAST_YEAR
@@ -86,7 +86,7 @@ class LockRows(RefuseRows):
     message: str = "unable to obtain exclusive access to this record"
 
     def begin(self, now: Occurrence) -> list[str]:
-        now.scheduler.db.locks.hold(dict.fromkeys(self._ids, 0), now.end_ms, Holder("a fault"))
+        now.scheduler.db.locks.hold(dict.fromkeys(self._ids, 0), now.end_ms, LockHolder("a fault"))
         self._refuse(now, [], RowError("UNABLE_TO_LOCK_ROW", self.message))
         return []
 
@@ -188,7 +188,7 @@ class FillFlexQueue(_Filling):
     def begin(self, now: Occurrence) -> list[str]:
         batches = now.scheduler.batches
         free = ACTIVE_BATCHES_MAX + FLEX_QUEUE_MAX - len(batches.pending) - self.leave
-        return [batches.take_up_room() for _ in range(free)]
+        return [batches.add_placeholder() for _ in range(free)]
 
 
 @dataclass(frozen=True)

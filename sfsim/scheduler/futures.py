@@ -9,7 +9,7 @@ from sfsim.database.transaction import Transaction
 from sfsim.errors import AsyncException
 from sfsim.limits.table import Context, Limit
 from sfsim.scheduler.jobs import Jobs, Submitted, charge_finalizer, check_may_start, origin_of
-from sfsim.scheduler.stored import class_named, restore, store_value
+from sfsim.scheduler.serialization import class_named, restore, store_value
 from sfsim.store.states import StateTable
 
 _RUN = "future"
@@ -59,11 +59,11 @@ class Futures:
         }
         if method.stand_in:
             job["stand_in"] = method.stand_in
-        job_id = self._jobs.queue_whole(txn, _RUN, "Future", method.class_name, MethodName=method.name)
+        job_id = self._jobs.queue_simple_job(txn, _RUN, "Future", method.class_name, MethodName=method.name)
         self.pending.put(job_id, job)
 
     def abort(self, job_id: str) -> None:
-        if self._jobs.abort_whole(job_id):
+        if self._jobs.abort_simple_job(job_id):
             self.pending.remove(job_id)
 
     def _run(self, job_id: str) -> None:
@@ -78,5 +78,5 @@ class Futures:
             txn.call(deployed, None, Entry.FUTURE, *job["method"], arguments)
 
         origin = origin_of(job, Context.FUTURE, job_id)
-        self._jobs.run_whole(Transaction(self._jobs.db, job["user"], origin), work)
+        self._jobs.run_simple_job(Transaction(self._jobs.db, job["user"], origin), work)
         self.pending.remove(job_id)

@@ -11,7 +11,7 @@ from sfsim.store.states import StateTable
 
 
 @dataclass(frozen=True)
-class Gap:
+class ScheduleGap:
     name: str
     expression: str
     timezone: str
@@ -24,7 +24,7 @@ class Gap:
 
 
 class _GapRow(TypedDict):
-    """A `Gap` as it is stored. Rows of old files lack the last two keys."""
+    """A `ScheduleGap` as it is stored. Rows of old files lack the last two keys."""
 
     name: str
     expression: str
@@ -41,7 +41,7 @@ _OPEN = StateTable[_GapRow]("aborted schedules")  # by name, in lower case
 _CLOSED = StateTable[_GapRow]("schedule gaps")  # by the time at which it closed, and its name
 
 
-class Gaps:
+class ScheduleGaps:
     """They are rows, not notes, since one command aborts a schedule and another makes it again."""
 
     def __init__(self, db: Database) -> None:
@@ -90,13 +90,13 @@ class Gaps:
     def any_open(self) -> bool:
         return len(self._open) > 0
 
-    def left_open(self) -> list[Gap]:
+    def left_open(self) -> list[ScheduleGap]:
         """Those that a deployment followed. Any other abort may well be meant for good."""
-        return [Gap(**row) for _, row in sorted(self._open.items()) if "deployed_ms" in row]
+        return [ScheduleGap(**row) for _, row in sorted(self._open.items()) if "deployed_ms" in row]
 
-    def all(self) -> list[Gap]:
+    def all(self) -> list[ScheduleGap]:
         """Those in which a firing fell, the earliest first."""
-        return [Gap(**row) for _, row in sorted(self._closed.items())]
+        return [ScheduleGap(**row) for _, row in sorted(self._closed.items())]
 
 
 def _may_be_renamed(gap: _GapRow, new: Schedule) -> bool:

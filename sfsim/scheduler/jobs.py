@@ -171,7 +171,7 @@ class Jobs:
 
     # Jobs that are a single transaction: queueables and futures
 
-    def queue_whole(
+    def queue_simple_job(
         self, txn: Transaction, kind: str, job_type: str, class_name: str, delay_ms: int = 0, **values: Any
     ) -> str:
         """Jobs that already wait have a claim on the allowance, which also bounds any fan-out."""
@@ -182,14 +182,14 @@ class Jobs:
         txn.on_commit(lambda: self.after(txn.now_ms + delay_ms, kind, job_id))
         return job_id
 
-    def abort_whole(self, job_id: str) -> bool:
+    def abort_simple_job(self, job_id: str) -> bool:
         """Whether it was still waiting. Code that is already running finishes."""
         was_waiting = job_id in self.waiting
         self.waiting.remove(job_id)
         self.set_status(job_id, Status.ABORTED)
         return was_waiting
 
-    def run_whole(self, txn: Transaction, work: Work) -> TransactionTrace:
+    def run_simple_job(self, txn: Transaction, work: Work) -> TransactionTrace:
         job_id = txn.origin.job_id or ""
         self.take_allowance(job_id)
         self._show_begun(txn.origin)

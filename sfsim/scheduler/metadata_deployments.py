@@ -8,8 +8,8 @@ from sfsim.database.code import Entry, Interface
 from sfsim.database.transaction import Transaction
 from sfsim.limits.table import Context
 from sfsim.scheduler.jobs import Jobs, Status
-from sfsim.scheduler.stored import class_named, restore, store_job, store_value
-from sfsim.setup.metadata_records import Written, write_record
+from sfsim.scheduler.serialization import class_named, restore, store_job, store_value
+from sfsim.setup.metadata_records import RecordResult, write_record
 from sfsim.store.states import StateTable
 from sfsim.store.table import Row
 from sfsim.trace import NoteKind, Origin
@@ -32,11 +32,11 @@ _DEPLOYMENTS = StateTable[_Pending]("metadata deployments")  # by the Id of the 
 
 
 @dataclass(frozen=True)
-class Outcome:
+class MetadataDeployResult:
     """What a callback learns. If one record has a problem, none was kept."""
 
     id: str
-    records: list[Written]
+    records: list[RecordResult]
 
     @property
     def succeeded(self) -> bool:
@@ -72,19 +72,21 @@ class MetadataDeployments:
         self._pending.remove(request_id)
         records = restore(Transaction(self._db, user_id), pending["records"])
         mark = store.mark()
-        outcome = Outcome(request_id, [write_record(self._db, user_id, *record) for record in records])
+        outcome = MetadataDeployResult(
+            request_id, [write_record(self._db, user_id, *record) for record in records]
+        )
         if not outcome.succeeded:
             store.rollback(mark)
             self._note_failure(outcome, pending["job"])
         if "callback" in pending:
             self._call_back(pending, outcome)
 
-    def _note_failure(self, outcome: Outcome, job: str) -> None:
+    def _note_failure(self, outcome: MetadataDeployResult, job: str) -> None:
         first = next(record for record in outcome.records if record.problem)
         text = f"A deployment from Apex failed at {first.full_name}: {first.problem}"
         self._db.note(NoteKind.DEPLOYMENT_FAILED, text, outcome.id, job=job)
 
-    def _call_back(self, pending: _Pending, outcome: Outcome) -> None:
+    def _call_back(self, pending: _Pending, outcome: MetadataDeployResult) -> None:
         """Documented: a callback runs as a queueable job."""
         name = pending["callback_class"]
         job_id = self._jobs.add(pending["user"], "Queueable", name, Status.QUEUED)
@@ -95,4 +97,4 @@ class MetadataDeployments:
             txn.call(deployed, restore(txn, pending["callback"]), Entry.DEPLOYED, outcome)
 
         origin = Origin(Context.QUEUEABLE, name, job_id)
-        self._jobs.run_whole(Transaction(self._db, pending["user"], origin), work)
+        self._jobs.run_simple_job(Transaction(self._db, pending["user"], origin), work)

@@ -9,7 +9,7 @@ from sfsim.database.transaction import Transaction
 from sfsim.errors import AsyncException, FailureKind, InvalidParameterValueException, PlatformError
 from sfsim.limits.table import Context, Limit
 from sfsim.scheduler.jobs import Jobs, OfClass, Submitted, check_may_start, origin_of
-from sfsim.scheduler.stored import restore_job, store_job
+from sfsim.scheduler.serialization import restore_job, store_job
 from sfsim.store.states import StateTable
 from sfsim.trace import Failure, NoteKind
 
@@ -104,7 +104,7 @@ class Queueables:
             "max_depth": depth["max_depth"],
             "retries": depth["retries"],
         }
-        job_id = self._jobs.queue_whole(txn, _RUN, "Queueable", name, delay_ms)
+        job_id = self._jobs.queue_simple_job(txn, _RUN, "Queueable", name, delay_ms)
         self.pending.put(job_id, job)
         return job_id
 
@@ -116,7 +116,7 @@ class Queueables:
         txn.statics[_FINALIZE] = (self._jobs.class_of(instance, Interface.FINALIZER), instance)
 
     def abort(self, job_id: str) -> None:
-        if self._jobs.abort_whole(job_id):
+        if self._jobs.abort_simple_job(job_id):
             self.pending.remove(job_id)
 
     def _delay_ms(self, minutes: int | None) -> int:
@@ -147,7 +147,7 @@ class Queueables:
             return
         job = self.pending[job_id]
         txn = Transaction(self._db, job["user"], origin_of(job, Context.QUEUEABLE, job_id))
-        trace = self._jobs.run_whole(txn, lambda txn: self._call(txn, job, Entry.QUEUED))
+        trace = self._jobs.run_simple_job(txn, lambda txn: self._call(txn, job, Entry.QUEUED))
         if _FINALIZE not in txn.statics:
             self.pending.remove(job_id)
             return

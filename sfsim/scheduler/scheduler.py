@@ -36,9 +36,9 @@ class Scheduler:
         self.futures = Futures(self.jobs)
         self.waiting = WaitingAutomation(self.jobs)
         self.metadata_deployments = MetadataDeployments(self.jobs)
-        self.replays = Replays(self)
+        self.replays = Replays(self.jobs, self.schedules, self.batches, self.queueables, self.futures)
         self.housekeeping = Housekeeping(self.jobs)
-        self.loop.on(RECOUNT, self._take_stock)
+        self.loop.on(RECOUNT, self._record_usage)
 
     def abort(self, given_id: str, txn: Transaction | None = None) -> None:
         """Takes a schedule's CronTrigger Id, or another job's AsyncApexJob Id."""
@@ -97,6 +97,6 @@ class Scheduler:
             storage_kb=self.housekeeping.storage_shown_kb,
         )
 
-    def _take_stock(self, _: str) -> None:
+    def _record_usage(self, _: str) -> None:
         self.housekeeping.recount_and_repeat()
         self.db.trace.org_usage.append(self.usage())

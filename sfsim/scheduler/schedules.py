@@ -12,18 +12,18 @@ from sfsim.errors import AsyncException, BadJobArgument, Unsupported
 from sfsim.limits.table import Context
 from sfsim.scheduler.batch import Batches, check_may_submit
 from sfsim.scheduler.cron import fire_times, next_firing, skipped_wall_time
-from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronTriggers, PendingSchedule, Schedule, State
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronState, CronTriggers, PendingSchedule, Schedule
 from sfsim.scheduler.flow_runs import FlowRuns
-from sfsim.scheduler.gaps import Gaps
+from sfsim.scheduler.gaps import ScheduleGaps
 from sfsim.scheduler.jobs import SCHEDULE_END, Jobs, NoSuchJob, Status, check_may_start
 from sfsim.scheduler.loop import Postponed
-from sfsim.scheduler.stored import restore_job, store_job, store_value
+from sfsim.scheduler.serialization import restore_job, store_job, store_value
 from sfsim.scheduler.waiting import BATCH_SIZE
 from sfsim.schema.ids import to_id
 from sfsim.trace import NoteKind, Origin, TransactionTrace
 from sfsim.words import moment
 
-__all__ = ["SIMPLE_TRIGGER", "Schedule", "Schedules", "State", "stored_job"]
+__all__ = ["SIMPLE_TRIGGER", "CronState", "Schedule", "Schedules", "stored_job"]
 
 _FIRE, _SKIP = "cron fire", "cron skip"
 # The events of the times that pass while a firing is put off, by why it is, and those reasons in words.
@@ -37,7 +37,7 @@ class Schedules(CronTriggers):
         self._jobs = jobs
         self._batches = batches
         self._flows = flows
-        self.gaps = Gaps(jobs.db)
+        self.gaps = ScheduleGaps(jobs.db)
         jobs.loop.on(_FIRE, self._fire_or_wait)
         jobs.loop.on(_PASSED[NoteKind.DOWNTIME], partial(self._note_passed, IN_MAINTENANCE))
         jobs.loop.on(_PASSED[NoteKind.WAITING_FOR_ALLOWANCE], partial(self._note_passed, NO_ALLOWANCE))
@@ -98,15 +98,15 @@ class Schedules(CronTriggers):
     def adopt(self, trigger_id: str, job: PendingSchedule, fire_ms: int | None) -> None:
         """Take over a CronTrigger row that came from another org."""
         self.pending.put(trigger_id, job)
-        if self._triggers[trigger_id]["State"].startswith(State.PAUSED):
+        if self._triggers[trigger_id]["State"].startswith(CronState.PAUSED):
             self.pause(trigger_id)
             self._queue_job_row(trigger_id)
         elif fire_ms is None:
-            self._spend(trigger_id)
+            self._mark_finished(trigger_id)
         else:
             self._wait_for(trigger_id, max(fire_ms, self._db.clock.now_ms))
 
-    def plan_again(self, trigger_id: str, expression: str) -> None:
+    def change_times(self, trigger_id: str, expression: str) -> None:
         """Give a waiting schedule these times. This is for rehearsals: Salesforce has no such call."""
         self._triggers.change(trigger_id, CronExpression=expression)
         if (fire_ms := self._next_fire_ms(trigger_id)) is None:
@@ -135,11 +135,11 @@ class Schedules(CronTriggers):
 
     def pause(self, trigger_id: str) -> None:
         self._set_firing(trigger_id := self._live(trigger_id), None)
-        self._triggers.change(trigger_id, State=State.PAUSED.value)
+        self._triggers.change(trigger_id, State=CronState.PAUSED.value)
 
     def resume(self, txn: Transaction, trigger_id: str) -> None:
         """Runs that were missed are dropped, but the job runs once at once."""
-        if self._triggers[trigger_id := self._live(trigger_id)]["State"] == State.PAUSED:
+        if self._triggers[trigger_id := self._live(trigger_id)]["State"] == CronState.PAUSED:
             self._wait_for(trigger_id, self._jobs.dispatched_ms(txn.now_ms))
 
     def run_now(self, trigger_id: str) -> None:
@@ -154,7 +154,7 @@ class Schedules(CronTriggers):
         self._jobs.loop.run_now(self.pending[trigger_id]["event"])
         if self._jobs.table[job_id]["Status"] == Status.PROCESSING:
             self._end(job_id)
-        if self._triggers.get(trigger_id, {}).get("State") == State.WAITING:
+        if self._triggers.get(trigger_id, {}).get("State") == CronState.WAITING:
             self._triggers.put(trigger_id, unfired)
             self._jobs.table.remove(self.pending[trigger_id]["job"])
             self._jobs.table.put(job_id, queued)
@@ -187,7 +187,9 @@ class Schedules(CronTriggers):
 
     def _wait_for(self, trigger_id: str, fire_ms: int) -> None:
         self._set_firing(trigger_id, fire_ms)
-        self._show(trigger_id, State.EXECUTING if self._is_running(trigger_id) else State.WAITING, fire_ms)
+        self._show(
+            trigger_id, CronState.EXECUTING if self._is_running(trigger_id) else CronState.WAITING, fire_ms
+        )
         self._queue_job_row(trigger_id)
 
     def _queue_job_row(self, trigger_id: str) -> None:
@@ -244,7 +246,7 @@ class Schedules(CronTriggers):
             )
         if self._is_running(trigger_id):  # the end of that run fires it
             self._set_firing(trigger_id, None)
-            self._triggers.change(trigger_id, State=State.BLOCKED.value)
+            self._triggers.change(trigger_id, State=CronState.BLOCKED.value)
             return
         next_ms = self._next_fire_ms(trigger_id)
         self._set_firing(trigger_id, next_ms)
@@ -253,7 +255,7 @@ class Schedules(CronTriggers):
             self._db.user(self._triggers[trigger_id]["OwnerId"]),
         )
         if owner.is_active:
-            self._show(trigger_id, State.EXECUTING, next_ms, PreviousFireTime=self._db.clock.stamp)
+            self._show(trigger_id, CronState.EXECUTING, next_ms, PreviousFireTime=self._db.clock.stamp)
             if "is_flow" in schedule:
                 self._flows.begin(
                     schedule["job"], schedule["class"], owner.id, BATCH_SIZE, self._name(trigger_id)
@@ -267,7 +269,7 @@ class Schedules(CronTriggers):
         text = f'"{self._name(trigger_id)}" did not run: its user {owner.row["Username"]} is inactive'
         username = owner.row["Username"]
         self._db.note(NoteKind.INACTIVE_USER, text, trigger_id, job=self._name(trigger_id), obstacle=username)
-        self._show(trigger_id, State.WAITING, next_ms)
+        self._show(trigger_id, CronState.WAITING, next_ms)
         self._jobs.chains.stopped(schedule["job"], f"Its user {username} was inactive")
         if next_ms is None:
             self._jobs.set_status(schedule["job"], Status.ABORTED)
@@ -303,12 +305,12 @@ class Schedules(CronTriggers):
         if self.job_of(trigger_id) != job_id:  # aborted, or ended by run_now
             return
         schedule, state = self.pending.change(trigger_id, job=None), self._triggers[trigger_id]["State"]
-        if state == State.BLOCKED:
+        if state == CronState.BLOCKED:
             self._wait_for(trigger_id, self._db.clock.now_ms)
-        elif state == State.PAUSED:
+        elif state == CronState.PAUSED:
             self._queue_job_row(trigger_id)
         elif "event" in schedule:
-            self._triggers.change(trigger_id, State=State.WAITING.value)
+            self._triggers.change(trigger_id, State=CronState.WAITING.value)
             self._queue_job_row(trigger_id)
         else:
             self._retire(trigger_id)
@@ -317,7 +319,7 @@ class Schedules(CronTriggers):
         if "size" in self.pending[trigger_id]:  # System.scheduleBatch leaves nothing behind
             self._remove(trigger_id)
         else:
-            self._spend(trigger_id)
+            self._mark_finished(trigger_id)
 
     def _note_skip(self, trigger_id: str) -> None:
         if trigger := self._triggers.get(trigger_id):
@@ -326,7 +328,7 @@ class Schedules(CronTriggers):
             self._note_passed(why, trigger_id, NoteKind.CLOCK_CHANGE)
 
     def _note_passed(self, why: str, trigger_id: str, kind: NoteKind = NoteKind.FIRING_SKIPPED) -> None:
-        if trigger_id in self._triggers and self._triggers[trigger_id]["State"] != State.PAUSED:
+        if trigger_id in self._triggers and self._triggers[trigger_id]["State"] != CronState.PAUSED:
             name = self._name(trigger_id)
             self._db.note(kind, f'"{name}" did not fire: {why}', trigger_id, job=name, obstacle=why)
 

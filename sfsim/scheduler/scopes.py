@@ -11,7 +11,7 @@ from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX
 from sfsim.records.record import Record
 from sfsim.scheduler.chunks import FETCH_SIZES, fetch_size
 from sfsim.scheduler.jobs import UnexpectedException
-from sfsim.scheduler.stored import restore, store_value
+from sfsim.scheduler.serialization import restore, store_value
 from sfsim.store.scratch import LIST_MAX
 from sfsim.store.states import StateTable
 

@@ -7,16 +7,10 @@ assumed field is also marked `inferred`, which lets a real definition of any typ
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from sfsim.schema.custom_objects import custom_object, custom_setting, metadata_type, platform_event
 from sfsim.schema.fields import Field
 from sfsim.schema.namespaces import local_name
-from sfsim.schema.objects import (
-    ObjectKind,
-    SObjectType,
-    custom_object,
-    custom_setting,
-    metadata_type,
-    platform_event,
-)
+from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.unknowns import Treatment, Unknown, assumed
 
 OBJECT = "object"

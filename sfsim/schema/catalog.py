@@ -15,7 +15,8 @@ from sfsim.schema.features import Feature, Features
 from sfsim.schema.fields import Field
 from sfsim.schema.ids import BASE62
 from sfsim.schema.namespaces import spellings
-from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType, share_names, share_object
+from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType
+from sfsim.schema.shares import share_names, share_object
 
 _PREFIX_LETTERS = {ObjectKind.METADATA: "m", ObjectKind.EVENT: "e"}
 _EVERYDAY_OBJECTS = """

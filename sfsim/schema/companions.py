@@ -6,16 +6,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sfsim.schema.fields import Field, FieldType, OnDelete
-from sfsim.schema.objects import (
-    AUDIT_FIELDS,
-    ID,
-    IS_DELETED,
-    ObjectKind,
-    SObjectType,
-    once_per_object,
-    share_names,
-    share_object,
-)
+from sfsim.schema.objects import AUDIT_FIELDS, ID, IS_DELETED, ObjectKind, SObjectType, once_per_object
+from sfsim.schema.shares import share_names, share_object
 
 
 class CompanionKind(StrEnum):

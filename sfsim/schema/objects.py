@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from sfsim.errors import Unsupported
 from sfsim.schema.features import CURRENCY, Feature
-from sfsim.schema.fields import PLAIN_TYPES, Field, FieldType, OnDelete, label_of
+from sfsim.schema.fields import PLAIN_TYPES, Field, FieldType, label_of
 from sfsim.schema.namespaces import spellings, without_prefix
 from sfsim.schema.parts import FieldSet, LookupFilter, RecordTypeValues, ValidationRule, parts
 from sfsim.schema.rules import Definition, RuleKind
@@ -18,21 +18,6 @@ from sfsim.schema.values import coerce, stored
 _Fact = TypeVar("_Fact")
 
 ACTIVITIES = ("Task", "Event")
-# The oldest share objects name their fields after the object, as in AccountShare.AccountId.
-_NAMED_IN_SHARES = frozenset(
-    [
-        "Account",
-        "Asset",
-        "Campaign",
-        "Case",
-        "Contact",
-        "EngagementInteraction",
-        "Individual",
-        "Lead",
-        "Opportunity",
-        "Order",
-    ]
-)
 _STANDARD_KEYS = ("Email", "Username", "FederationIdentifier", "CaseNumber")
 _KEYED_BY_NAME = (
     "Campaign",
@@ -320,111 +305,3 @@ AUDIT_FIELDS = (
     _system("LastModifiedById", FieldType.LOOKUP, "Last Modified By ID", ("User",)),
     _system("SystemModstamp", FieldType.DATETIME, "System Modstamp"),
 )
-_SETUP_OWNER = Field(
-    "SetupOwnerId",
-    FieldType.LOOKUP,
-    "Location",
-    required=True,
-    unique=True,
-    reference_to=("Organization", "Profile", "User"),
-)
-
-
-def custom_object(
-    name: str,
-    fields: Iterable[Field],
-    *,
-    label: str = "",
-    sharing: SharingModel | str = SharingModel.READ_WRITE,
-    auto_number: str = "",
-) -> SObjectType:
-    """A custom object with its system fields. With `auto_number`, the platform writes its Name."""
-    fields = tuple(fields)
-    owner = () if any(field.master_detail for field in fields) else (OWNER,)
-    name_field = Field("Name", FieldType.TEXT, length=80, auto_number=auto_number)
-    system = (ID, *owner, IS_DELETED, name_field, *AUDIT_FIELDS)
-    return SObjectType(name, system, label, sharing=SharingModel(sharing)).with_fields(fields)
-
-
-def custom_setting(name: str, fields: Iterable[Field], *, hierarchy: bool = True) -> SObjectType:
-    """A custom setting: one row for the org, a profile or a user or, as a list, one row for each name."""
-    if hierarchy:
-        kind, keys = ObjectKind.HIERARCHY_SETTING, [Field("Name", FieldType.TEXT, length=80), _SETUP_OWNER]
-    else:
-        kind, keys = (
-            ObjectKind.LIST_SETTING,
-            [Field("Name", FieldType.TEXT, "Name", 38, required=True, unique=True)],
-        )
-    return SObjectType(name, (ID, IS_DELETED, *keys, *AUDIT_FIELDS), kind=kind).with_fields(fields)
-
-
-def platform_event(name: str, fields: Iterable[Field], *, publish_immediately: bool = False) -> SObjectType:
-    """A platform event. It is published, never saved."""
-    system = (
-        _system("ReplayId", FieldType.TEXT, "Replay ID"),
-        _system("EventUuid", FieldType.TEXT, "Event UUID"),
-        *AUDIT_FIELDS[:2],
-    )
-    return SObjectType(
-        name,
-        system,
-        kind=ObjectKind.EVENT,
-        createable=False,
-        updateable=False,
-        deletable=False,
-        publish_immediately=publish_immediately,
-    ).with_fields(fields)
-
-
-def metadata_type(name: str, fields: Iterable[Field]) -> SObjectType:
-    """A custom metadata type. Only a deployment writes its rows, but code may fill one in memory."""
-    texts = {"DeveloperName": 40, "MasterLabel": 40, "Language": 40, "NamespacePrefix": 15, "Label": 40}
-    system = (
-        ID,
-        *(Field(text, FieldType.TEXT, length=length) for text, length in texts.items()),
-        Field("QualifiedApiName", FieldType.TEXT, length=70),
-        AUDIT_FIELDS[-1],
-    )
-    return SObjectType(
-        name, system, kind=ObjectKind.METADATA, createable=False, updateable=False, deletable=False
-    ).with_fields(fields)
-
-
-def share_names(shared: SObjectType) -> tuple[str, str, str]:
-    """An object's share object, with its field for the record and its field for the access level."""
-    if shared.custom:
-        return f"{shared.name.removesuffix('c')}Share", "ParentId", "AccessLevel"
-    if shared.name in _NAMED_IN_SHARES:
-        return f"{shared.name}Share", f"{shared.name}Id", f"{shared.name}AccessLevel"
-    return f"{shared.name}Share", "ParentId", "AccessLevel"
-
-
-def share_object(shared: SObjectType) -> SObjectType:
-    name, record_field, level_field = share_names(shared)
-    levels = ("Read", "Edit", "All")
-    record = Field(
-        record_field,
-        FieldType.LOOKUP,
-        required=True,
-        reference_to=(shared.name,),
-        child_relationship="Shares",
-        on_delete=OnDelete.CASCADE,
-        updateable=False,
-    )
-    holder = Field(
-        "UserOrGroupId",
-        FieldType.LOOKUP,
-        required=True,
-        reference_to=("User", "Group"),
-        on_delete=OnDelete.CASCADE,
-        updateable=False,
-    )
-    level = Field(level_field, FieldType.PICKLIST, required=True, picklist=levels, restricted=True)
-    cause = Field("RowCause", FieldType.PICKLIST, default="Manual", picklist=("Owner", "Manual", "Rule"))
-    child_levels = [
-        Field(f"{child}AccessLevel", FieldType.PICKLIST, picklist=("None", "Read", "Edit"), restricted=True)
-        for child in ("Opportunity", "Case", "Contact")
-        if shared.name == "Account"
-    ]
-    fields = (ID, record, holder, level, *child_levels, cause, IS_DELETED, *AUDIT_FIELDS[2:4])
-    return SObjectType(name, fields, kind=ObjectKind.SHARE)

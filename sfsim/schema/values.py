@@ -59,7 +59,7 @@ def stored(field: Field, value: Any) -> Any:
     """A coerced value as the database keeps it. Raises BadValue with the platform's code and text."""
     if value is None or field.id_list:
         return False if field.type is FieldType.CHECKBOX else None
-    settle = _SETTLEMENTS.get(field.type)
+    settle = _TO_STORED_FORM.get(field.type)
     return settle(field, value) if settle else value
 
 
@@ -189,7 +189,7 @@ def _stored_date(field: Field, day: date) -> date:
     return day.replace(microsecond=0) if isinstance(day, datetime) else day
 
 
-_SETTLEMENTS: dict[FieldType, Callable[[Field, Any], object]] = {
+_TO_STORED_FORM: dict[FieldType, Callable[[Field, Any], object]] = {
     **dict.fromkeys(TEXT_TYPES, _stored_text),
     **dict.fromkeys(DECIMAL_TYPES, _stored_decimal),
     FieldType.EMAIL: _stored_email,

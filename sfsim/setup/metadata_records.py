@@ -14,7 +14,7 @@ _NAME_LENGTH = 40  # of a record's label, and of its name
 
 
 @dataclass(frozen=True)
-class Written:
+class RecordResult:
     """What became of one record."""
 
     full_name: str
@@ -41,15 +41,15 @@ def record_named(db: Database, sobject: str, name: str) -> Row | None:
     return next(iter(db.store.table(sobject).where("DeveloperName", name, folded=True)), None)
 
 
-def write_record(db: Database, user_id: str, full_name: str, label: str | None, values: Row) -> Written:
+def write_record(db: Database, user_id: str, full_name: str, label: str | None, values: Row) -> RecordResult:
     """Documented: the fields that a deployment leaves out keep their values."""
     try:
         return _write(db, user_id, full_name, label, values)
     except (_Refused, BadValue, PlatformError) as refusal:
-        return Written(full_name, problem=str(refusal))
+        return RecordResult(full_name, problem=str(refusal))
 
 
-def _write(db: Database, user_id: str, full_name: str, label: str | None, values: Row) -> Written:
+def _write(db: Database, user_id: str, full_name: str, label: str | None, values: Row) -> RecordResult:
     sobject, name = metadata_type(db, full_name)
     if sobject is None:
         raise _Refused(f"Custom metadata type {full_name.partition('.')[0]} is not available")
@@ -77,7 +77,7 @@ def _write(db: Database, user_id: str, full_name: str, label: str | None, values
         row = db.writer(sobject, user_id).add(**names, **changes, NamespacePrefix=namespace or None)
     else:
         row = db.store.table(sobject.name).change(old["Id"], **changes)
-    return Written(full_name, row["Id"], is_new=old is None, is_changed=row != old)
+    return RecordResult(full_name, row["Id"], is_new=old is None, is_changed=row != old)
 
 
 def _stored_value(db: Database, field: Field, value: object) -> object:

@@ -17,7 +17,7 @@ from sfsim.errors import InputError, PlatformError
 from sfsim.schema.fields import Field
 from sfsim.schema.ids import Sequences
 from sfsim.schema.objects import SObjectType
-from sfsim.schema.serial import dump_schema, load_schema
+from sfsim.schema.serialization import dump_schema, load_schema
 from sfsim.store import columns, flags
 from sfsim.store.base import Base
 from sfsim.store.columns import quoted

@@ -6,7 +6,7 @@ from sfsim.apex.coverage import Coverage
 from sfsim.apex.machine import Machine
 from sfsim.apex.testing.results import TestResult
 from sfsim.apex.testing.runner import TestGroup, TestRunner
-from sfsim.database.observers import Mark
+from sfsim.database.observers import LineMark
 from sfsim.org import Org
 from sfsim.workers.workers import Workers
 
@@ -60,13 +60,13 @@ class _Task:
 
     def __call__(
         self, org: Org, group: TestGroup, after_each: Callable[[], None] = lambda: None
-    ) -> tuple[list[TestResult], Collection[Mark]]:
+    ) -> tuple[list[TestResult], Collection[LineMark]]:
         results = []
         with org.apex.packages.runner.time.span():
             for result in self.runner(org).run(group):
                 results.append(result)
                 after_each()
-        marks: set[Mark] = set()
+        marks: set[LineMark] = set()
         if self._coverage:
             marks, self._coverage.marks = self._coverage.marks, marks
         return results, marks

@@ -26,7 +26,7 @@ from sfsim import Org
 from sfsim.database.disclosure import Disclosure
 from sfsim.errors import InputError, Unsupported
 from sfsim.migrations import migrate_schema
-from sfsim.schema.serial import load_schema
+from sfsim.schema.serialization import load_schema
 
 HOT = filters(("Rating", "EqualTo", "Hot"))
 

@@ -11,8 +11,8 @@ from support import NOW, column, org_with
 from sfsim import InputError, Org, PlatformError, Unsupported
 from sfsim.cli import main
 from sfsim.remote.pull import pull
+from sfsim.schema.custom_objects import custom_object
 from sfsim.schema.fields import Field
-from sfsim.schema.objects import custom_object
 
 
 def test_a_pull_has_the_same_rows_ids_and_schedules_despite_paging_and_503s(source, through, tmp_path):

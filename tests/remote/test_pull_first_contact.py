@@ -27,8 +27,8 @@ from sfsim.cli import main
 from sfsim.database.disclosure import Disclosure
 from sfsim.remote.pull import pull
 from sfsim.remote.pull.source import Source, among
+from sfsim.schema.custom_objects import custom_object
 from sfsim.schema.fields import Field
-from sfsim.schema.objects import custom_object
 
 # Documented: reading these needs View Setup and Configuration.
 _NEED_VIEW_SETUP = [

@@ -10,8 +10,8 @@ from sfsim import Org, PlatformError, Unsupported
 from sfsim.cli import main
 from sfsim.packages import Package
 from sfsim.remote.pull import pull
+from sfsim.schema.custom_objects import custom_object
 from sfsim.schema.fields import Field
-from sfsim.schema.objects import custom_object
 
 
 def test_a_schedule_without_its_arguments_keeps_its_name_and_stops_the_clock(source, tmp_path):

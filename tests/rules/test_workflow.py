@@ -13,7 +13,7 @@ from sfsim import InputError, Org, PlatformError, Unsupported
 from sfsim.limits.table import Limit
 from sfsim.migrations import migrate_schema
 from sfsim.remote.pull import pull
-from sfsim.schema.serial import load_schema
+from sfsim.schema.serialization import load_schema
 
 MARK = sets("Mark", "Site", "Site & 'x'")
 LOG = """for (Account a : Trigger.new) {

@@ -10,7 +10,7 @@ from sfsim.analysis.causes import Cause, causes
 from sfsim.analysis.finding import Finding, Severity
 from sfsim.clock import from_ms
 from sfsim.org import Org
-from sfsim.scheduler.cron_triggers import Schedule, State
+from sfsim.scheduler.cron_triggers import CronState, Schedule
 from sfsim.trace import Note, NoteKind, OrgUsage, TransactionTrace
 from sfsim.words import moment
 
@@ -52,7 +52,7 @@ class TraceWindow:
 
     @cached_property
     def waiting_schedules(self) -> list[Schedule]:
-        live = (each for each in self.org.schedules() if each.class_name and each.state != State.PAUSED)
+        live = (each for each in self.org.schedules() if each.class_name and each.state != CronState.PAUSED)
         return [each for each in live if each.next_fire]
 
     def notes(self, *kinds: NoteKind) -> list[Note]:

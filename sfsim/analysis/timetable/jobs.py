@@ -8,7 +8,7 @@ from sfsim.analysis.timetable.footprints import Footprint
 from sfsim.analysis.timetable.times import HOUR, start_times
 from sfsim.clock import from_ms, platform_zone_name, zone_named
 from sfsim.org import Org
-from sfsim.scheduler.cron_triggers import Schedule, State, why_one_shot
+from sfsim.scheduler.cron_triggers import CronState, Schedule, why_one_shot
 
 FIXED = "you fixed it"
 REMADE = "a job schedules it again at its own time, so change that code or its setting"
@@ -30,7 +30,7 @@ def timed_schedules(org: Org) -> list[Schedule]:
     return [
         each
         for each in org.schedules()
-        if each.class_name and each.next_fire and each.state != State.PAUSED and not each.batch_size
+        if each.class_name and each.next_fire and each.state != CronState.PAUSED and not each.batch_size
         if not (each.by_job and why_one_shot(each.expression, by_job=True))
     ]
 

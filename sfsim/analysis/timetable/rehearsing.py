@@ -39,7 +39,7 @@ class ScheduleChanges:
                 org.apply_schedules(path)
         schedules = org.scheduler.schedules
         for name, expression in self.by_hand.items():
-            schedules.plan_again(schedules.require_named(name), expression)
+            schedules.change_times(schedules.require_named(name), expression)
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _skip_to(org: Org, at_ms: int, only: str | None) -> None:
     if at_ms > (now_ms := clock.now_ms):
         clock.now_ms = at_ms
         for schedule in recurring:
-            scheduler.schedules.plan_again(schedule.id, schedule.expression)
+            scheduler.schedules.change_times(schedule.id, schedule.expression)
         clock.now_ms = max(now_ms, at_ms - _RUN_UP_MS)
     for schedule in recurring:
         if only not in (None, schedule.name):

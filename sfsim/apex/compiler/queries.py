@@ -20,7 +20,7 @@ from sfsim.schema.objects import SObjectType
 from sfsim.soql.checker import result_kind
 from sfsim.soql.parser import parse
 from sfsim.soql.sosl import check_search, queries_in
-from sfsim.soql.source import Source
+from sfsim.soql.source import QueryText
 
 _MAY_BE_ASSUMED = re.compile("__|recordtype", re.IGNORECASE)
 _CUSTOM_NAME = re.compile(r"'(\w+__\w+)'")  # as the checker's messages quote it
@@ -58,7 +58,7 @@ def _statement(body: Body, text: str, binds: Mapping[str, Typed]) -> soql.Statem
     if draft and (
         _MAY_BE_ASSUMED.search(text) or any(each.type.kind is Kind.UNKNOWN for each in binds.values())
     ):
-        query = parse(Source(text))
+        query = parse(QueryText(text))
         uses = QueryUses(draft, {name: Value(each.type, each.ids_of) for name, each in binds.items()})
         if (sobject := uses.note(query)) and uses.has_open_members:
             uses.check_other_names()

@@ -9,7 +9,7 @@ from sfsim.errors import Unsupported
 from sfsim.schema.namespaces import with_full_names
 from sfsim.soql import SoqlError
 from sfsim.soql.parser import Query, parse
-from sfsim.soql.source import Source
+from sfsim.soql.source import QueryText
 
 _QUERY = re.compile(r"\s*select\s", re.IGNORECASE)
 _CONDITION = re.compile(r"\s*(?:where|and|or)\s", re.IGNORECASE)
@@ -63,6 +63,6 @@ def _readable_parts(text: str) -> Iterator[Query]:
     ends = [len(text), *reversed([found.start() for found in _CLAUSE.finditer(text)])]
     for end in ends[:_CUTS_MAX]:
         try:
-            yield parse(Source(text[:end]))
+            yield parse(QueryText(text[:end]))
         except (SoqlError, Unsupported):
             continue

@@ -17,7 +17,7 @@ from sfsim.apex.runtime.heap import reachable_bytes
 from sfsim.apex.runtime.values import Instance
 from sfsim.apex.types import Type
 from sfsim.database.access.permissions import Access, RunningUser
-from sfsim.database.observers import Mark
+from sfsim.database.observers import LineMark
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach
 from sfsim.errors import LimitException, PlatformError, TypeException, Unsupported
@@ -98,7 +98,7 @@ class Runtime:
         self.escaped: dict[Failure, PlatformError] = {}
         self._library_state: dict[type, Any] = {}
         self.depth = 0
-        self.marks: set[Mark] = set()  # for coverage: those that observers have not been given yet
+        self.marks: set[LineMark] = set()  # for coverage: those that observers have not been given yet
         self.fuel: float = _STEPS_PER_TICK
         self._fuel_given: float = self.fuel
         self._txn = txn

@@ -11,7 +11,7 @@ from sfsim.apex.stdlib.database.saving import overloads, records_from
 from sfsim.apex.stdlib.holders import declare_holder
 from sfsim.database.dml import Operation, Options
 from sfsim.database.dml.approval_locks import is_locked
-from sfsim.database.dml.locking import set_locks
+from sfsim.database.dml.approval_statements import set_locks
 
 
 @dataclass

@@ -22,7 +22,7 @@ from sfsim.apex.stdlib.holders import Holder
 from sfsim.apex.stdlib.reflection import new_instance
 from sfsim.apex.types import Type
 from sfsim.errors import Unsupported
-from sfsim.scheduler.stored import restore, store_value
+from sfsim.scheduler.serialization import restore, store_value
 from sfsim.schema.unknowns import assumed
 from sfsim.store.states import StateTable
 from sfsim.store.table import Table

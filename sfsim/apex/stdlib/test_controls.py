@@ -104,7 +104,7 @@ def calculate_groups(rt: Runtime, given: str | list[str]) -> None:
 @apex("static List<Id> Test.enqueueBatchJobs(Integer)")
 def enqueue_batch_jobs(rt: Runtime, count: int) -> list[str]:
     running_test(rt, "Test.enqueueBatchJobs")
-    return [rt.scheduler.batches.take_up_room() for _ in range(count)]
+    return [rt.scheduler.batches.add_placeholder() for _ in range(count)]
 
 
 @apex("static List<Id> Test.getFlexQueueOrder()")

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 
 from sfsim.data.load.files import inner_path, is_plainly_packed
 from sfsim.errors import InputError, Unsupported
-from sfsim.project.tree import FILE_MB_MAX, SourceFile
+from sfsim.project.source_files import SourceFile
+from sfsim.project.tree import FILE_MB_MAX
 
 MANIFEST = "package.xml"
 FILES_MAX = 10_000  # documented, like the size: Metadata API Developer Guide, "deploy()"

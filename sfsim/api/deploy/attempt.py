@@ -13,7 +13,7 @@ from sfsim.api.deploy.options import DeployOptions, Level, is_production
 from sfsim.api.service import Service
 from sfsim.database.disclosure import Disclosure
 from sfsim.errors import InputError, SeveralErrors, Unsupported
-from sfsim.project.tree import SourceTree
+from sfsim.project.source_files import SourceTree
 from sfsim.release.deployment import Deployed, deploy, in_sequence
 from sfsim.release.errors import Refuse
 from sfsim.release.locks import DeploymentLocked

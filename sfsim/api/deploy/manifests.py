@@ -8,7 +8,7 @@ from sfsim.api.deploy.archive import MANIFEST
 from sfsim.errors import InputError, SeveralErrors, Unsupported
 from sfsim.project.components import META
 from sfsim.project.nodes import Node
-from sfsim.project.tree import SourceFile
+from sfsim.project.source_files import SourceFile
 
 _APEX_PATHS = {"ApexClass": "classes/{}.cls", "ApexTrigger": "triggers/{}.trigger"}
 _APEX_KINDS = {PurePosixPath(path).suffix: kind for kind, path in _APEX_PATHS.items()}

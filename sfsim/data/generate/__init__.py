@@ -11,7 +11,7 @@ from sfsim.data.generate.block import Block, check_size
 from sfsim.data.generate.recipe import Recipe, read_recipe, shipped_recipes, with_includes
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.database import Database
-from sfsim.database.summaries import refresh_summaries
+from sfsim.database.recalculation import refresh_summaries
 from sfsim.errors import InputError
 from sfsim.schema.objects import SObjectType
 from sfsim.store.states import PACKAGES

@@ -19,7 +19,7 @@ from sfsim.data.load.sheet import Sheet
 from sfsim.data.load.summary import LoadedFile, LoadSummary
 from sfsim.data.load.tree import link_references
 from sfsim.database.database import Database
-from sfsim.database.summaries import refresh_summaries
+from sfsim.database.recalculation import refresh_summaries
 from sfsim.project.problems import Problems
 from sfsim.release.objects import switch_on
 from sfsim.scheduler.scheduler import Scheduler

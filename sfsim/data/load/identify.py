@@ -9,16 +9,9 @@ from sfsim.data.load.sheet import Column, Sheet
 from sfsim.errors import InputError, did_you_mean
 from sfsim.release.objects import apply_objects
 from sfsim.schema.catalog import Schema
-from sfsim.schema.objects import (
-    AUDIT_FIELDS,
-    ID,
-    IS_DELETED,
-    ObjectKind,
-    SObjectType,
-    custom_object,
-    share_names,
-    share_object,
-)
+from sfsim.schema.custom_objects import custom_object
+from sfsim.schema.objects import AUDIT_FIELDS, ID, IS_DELETED, ObjectKind, SObjectType
+from sfsim.schema.shares import share_names, share_object
 from sfsim.schema.standard import standard_schema
 from sfsim.store.store import Store
 

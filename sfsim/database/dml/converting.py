@@ -195,21 +195,21 @@ class _Converter:
             each.change.imposed = {"IsConverted": True, "ConvertedDate": today}
             each.change.imposed["Status"] = converted_status(self._txn, each.request.converted_status)
             each.change.imposed |= {f"Converted{name}Id": key for name, key in each.ids.items()}
-        stages = stages_with(Operation.UPDATE, self._hand_over, before=after_store)
+        stages = stages_with(Operation.UPDATE, self._move_related_rows, before=after_store)
         changes = [each.change for each in self._conversions]
         self._run(self._db.schema["Lead"], Operation.UPDATE, changes, stages)
 
-    def _hand_over(self, save: Save) -> None:
+    def _move_related_rows(self, save: Save) -> None:
         """Reported: the lead's after trigger is the first to see these. Assumed: they fire no triggers."""
-        moves = RowChanges(self._txn)
+        written = RowChanges(self._txn)
         for change in save.passing:
-            self._move_children(moves, change)
+            self._move_children(written, change)
             if opportunity_id := change.new.get("ConvertedOpportunityId"):
-                self._add_contact_role(moves, change, opportunity_id)
-        moves.take_effect()
-        moves.roll_up(update_related)
+                self._add_contact_role(written, change, opportunity_id)
+        written.take_effect()
+        written.roll_up(update_related)
 
-    def _move_children(self, moves: RowChanges, change: Change) -> None:
+    def _move_children(self, written: RowChanges, change: Change) -> None:
         lead = change.new
         contact_id = lead["ConvertedContactId"]
         activity = {
@@ -229,13 +229,13 @@ class _Converter:
                 row, in_merge = writer.complete_changed(old | values, old), behaviour_of(sobject).in_merge
                 # What an existing contact has already stays with the lead.
                 if not in_merge or in_merge(self._store, row, old):
-                    moves.rewrite(sobject, old, row, change)
+                    written.rewrite(sobject, old, row, change)
 
-    def _add_contact_role(self, moves: RowChanges, change: Change, opportunity_id: str) -> None:
+    def _add_contact_role(self, written: RowChanges, change: Change, opportunity_id: str) -> None:
         sobject, contact_id = self._db.schema["OpportunityContactRole"], change.new["ConvertedContactId"]
         roles = self._store.table(sobject.name).where("OpportunityId", opportunity_id)
         if all(role.get("ContactId") != contact_id for role in roles):
             writer = self._db.writer(sobject, self._txn.user_id)
             is_primary = not any(role["IsPrimary"] for role in roles)
             role = writer.add(OpportunityId=opportunity_id, ContactId=contact_id, IsPrimary=is_primary)
-            moves.add(sobject, {}, role, change)
+            written.add(sobject, {}, role, change)

@@ -27,8 +27,8 @@ def remove_rows(save: Save) -> None:
 class _Remover:
     """Moves a row to the bin, with all that depends on it. Cascaded rows fire no triggers."""
 
-    def __init__(self, txn: Transaction, moves: RowChanges) -> None:
-        self._moves = moves
+    def __init__(self, txn: Transaction, written: RowChanges) -> None:
+        self._written = written
         self._db = db = txn.db
         self._store = db.store
         self._stamps = cache(lambda name: db.writer(name, txn.user_id).modified | {"IsDeleted": True})
@@ -80,17 +80,17 @@ class _Remover:
                         family[row["Id"]] = child.sobject
                         pending.append(row["Id"])
 
-    def _bin(self, sobject: SObjectType, doomed: list[tuple[str, Change]]) -> None:
+    def _bin(self, sobject: SObjectType, deleted: list[tuple[str, Change]]) -> None:
         table, binned = self._store.table(sobject.name), self._store.bin(sobject.name)
         stamps, is_recycled = self._stamps(sobject.name), sobject.kind in _RECYCLED_KINDS
-        is_followed = self._moves.concern(sobject)
-        for record_id, cause in doomed:
+        is_followed = self._written.concern(sobject)
+        for record_id, cause in deleted:
             if row := table.get(record_id):  # a before trigger may have deleted its parent
                 table.remove(record_id)
                 for tell in self._db.part(Automation).on_delete:
                     tell(record_id)
                 if is_followed:
-                    self._moves.add(sobject, row, {}, cause)
+                    self._written.add(sobject, row, {}, cause)
                 if is_recycled:
                     binned.put(record_id, row | stamps)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sfsim.database.dml.save import Save
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.schema.companions import Companion, CompanionKind
 from sfsim.schema.fields import Field, FieldType
 from sfsim.store.store import Store
@@ -36,17 +36,17 @@ _DATA_TYPES = {
 def note_changes(save: Save) -> None:
     """The stage after the rows are stored. A rollback forgets what it noted."""
     if save.sobject.tracked_fields and save.has_effects and not save.txn.db.runs_tests:
-        moves = [(change.old, change.new) for change in save.passing]
-        save.txn.on_commit(partial(_write, save, save.txn.user_id, moves))
+        row_changes = [(change.old, change.new) for change in save.passing]
+        save.txn.on_commit(partial(_write, save, save.txn.user_id, row_changes))
 
 
-def _write(save: Save, user_id: str, moves: list[Move]) -> None:
+def _write(save: Save, user_id: str, row_changes: list[RowChange]) -> None:
     store, name = save.store, save.sobject.name
     history = store.schema.companion(Companion(name, CompanionKind.HISTORY, ()).name)
     if history is None:
         return
     writer = save.txn.db.writer(history.name, user_id)
-    for old, new in moves:
+    for old, new in row_changes:
         if new["Id"] not in store.table(name):
             continue
         changed = [

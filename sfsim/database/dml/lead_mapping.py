@@ -13,11 +13,11 @@ from sfsim.store.store import Store
 from sfsim.store.table import Row
 
 
-class Mapping(TypedDict):
+class LeadMapping(TypedDict):
     fields: dict[str, str]  # by the target's field: the lead's field that fills it
 
 
-LEAD_MAPPINGS = StateTable[Mapping]("lead mappings")  # by target object, from LeadConvertSettings
+LEAD_MAPPINGS = StateTable[LeadMapping]("lead mappings")  # by target object, from LeadConvertSettings
 
 _ADDRESS = "Street City State StateCode PostalCode Country CountryCode Latitude Longitude GeocodeAccuracy"
 _SAME_NAME = {

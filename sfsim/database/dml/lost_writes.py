@@ -30,7 +30,7 @@ def forget_retried(txn: Transaction, operation: Operation, saved: list[Change]) 
             del txn.lost_writes[key]
 
 
-def note_publishing(txn: Transaction, event: Record, errors: Sequence[RowError]) -> None:
+def note_publish_result(txn: Transaction, event: Record, errors: Sequence[RowError]) -> None:
     """Publishing throws nothing, and few jobs read its results."""
     if errors:
         lost = LostWrite("publish", event.sobject.name, None, errors[0], True, txn.meter.place)

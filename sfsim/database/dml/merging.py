@@ -84,10 +84,10 @@ class _Merge:
             writing.load_old_rows(self._save(Operation.UPDATE, [self.winner]))
 
     def _delete_losers(self) -> None:
-        stages = stages_with(Operation.DELETE, self._hand_over, before=cascade_size.check_size)
+        stages = stages_with(Operation.DELETE, self._move_related_rows, before=cascade_size.check_size)
         self._save(Operation.DELETE, self._losers).run(stages)
 
-    def _hand_over(self, save: Save) -> None:
+    def _move_related_rows(self, save: Save) -> None:
         """Documented: children move without their triggers, and only after delete sees MasterRecordId."""
         table = self._store.table(self._sobject.name)
         if len(save.passing) < len(self._losers):

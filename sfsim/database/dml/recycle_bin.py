@@ -87,7 +87,7 @@ def _family(db: Database, record_id: str) -> list[str]:
     return [record_id, *(deletion["cascaded"] if deletion else ())]
 
 
-def _restore_family(txn: Transaction, change: Change, moves: RowChanges) -> RowError | None:
+def _restore_family(txn: Transaction, change: Change, written: RowChanges) -> RowError | None:
     db, record_id = txn.db, change.old["Id"]
     family = dict.fromkeys(_family(db, record_id))
     for member_id in family:
@@ -112,8 +112,8 @@ def _restore_family(txn: Transaction, change: Change, moves: RowChanges) -> RowE
             del live[lookup.name]
         db.store.bin(sobject.name).remove(member_id)
         db.store.table(sobject.name).put(member_id, live)
-        moves.add(sobject, row, live, change)
-        moves.restored[member_id] = sobject
+        written.add(sobject, row, live, change)
+        written.restored[member_id] = sobject
     _restore_lookups(db, record_id)
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.dml.change import Change
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.summaries import RollUp
 from sfsim.database.transaction import Transaction
 from sfsim.schema.objects import SObjectType
@@ -21,8 +21,8 @@ class RowChanges:
         self._has_effects = has_effects
         self.restored: dict[str, SObjectType] = {}  # undeleted rows, whose summaries are counted afresh
         self._concerns: dict[str, tuple[bool, bool]] = {}
-        self._with_effect: dict[str, list[Move]] = {}
-        self._summarized: dict[str, tuple[int, list[Move], list[Change]]] = {}
+        self._with_effect: dict[str, list[RowChange]] = {}
+        self._summarized: dict[str, tuple[int, list[RowChange], list[Change]]] = {}
 
     def concern(self, sobject: SObjectType) -> bool:
         """Whether its rows need to be added at all."""
@@ -45,8 +45,8 @@ class RowChanges:
         if is_summarized:
             if name not in self._summarized:
                 self._summarized[name] = self._txn.db.store.table(name).version - 1, [], []
-            _, moves, causes = self._summarized[name]
-            moves.append(({} if old.get("IsDeleted") else old, new))
+            _, row_changes, causes = self._summarized[name]
+            row_changes.append(({} if old.get("IsDeleted") else old, new))
             causes.append(cause)
 
     def rewrite(self, sobject: SObjectType, old: Row, new: Row, cause: Change) -> None:
@@ -57,14 +57,14 @@ class RowChanges:
         self.add(sobject, old, row, cause)
 
     def take_effect(self) -> None:
-        for name, moves in self._with_effect.items():
+        for name, row_changes in self._with_effect.items():
             if follow := behaviour_of(self._txn.db.schema[name]).follow:
-                follow(self._txn, moves)
+                follow(self._txn, row_changes)
 
     def roll_up(self, update: UpdateParents) -> None:
         """A parent that cannot be saved fails the changes that touched it."""
         db = self._txn.db
-        for name, (version, moves, causes) in self._summarized.items():
+        for name, (version, row_changes, causes) in self._summarized.items():
             child = db.schema[name]
             summaries = {parent.name: fields for parent, fields in db.schema.summaries(child)}
             if master := self._master_with_totals(child):
@@ -72,14 +72,14 @@ class RowChanges:
             for parent_name, fields in summaries.items():
                 parent = db.schema[parent_name]
                 roll_ups = [RollUp(db, parent, field) for field in fields]
-                values = self._new_summaries(parent, roll_ups, moves, version)
+                values = self._new_summaries(parent, roll_ups, row_changes, version)
                 if parent_name == master and (master_values := behaviour_of(child).master_values):
-                    for key, totals in master_values(self._txn, moves).items():
+                    for key, totals in master_values(self._txn, row_changes).items():
                         values.setdefault(key, {}).update(totals)
                 changes = update(self._txn, parent_name, values)
                 if errors := {change.id: change.errors for change in changes if change.errors}:
                     lookups = [*child.masters, *(each.foreign_key for each in roll_ups)]
-                    for move, cause in zip(moves, causes, strict=True):
+                    for move, cause in zip(row_changes, causes, strict=True):
                         for parent_id in (row.get(lookup) for row in move for lookup in lookups):
                             cause.errors = cause.errors or errors.get(parent_id, ())
 
@@ -90,13 +90,13 @@ class RowChanges:
         return None
 
     def _new_summaries(
-        self, parent: SObjectType, roll_ups: list[RollUp], moves: list[Move], version: int
+        self, parent: SObjectType, roll_ups: list[RollUp], row_changes: list[RowChange], version: int
     ) -> dict[str, Row]:
         rows = self._txn.db.store.table(parent.name)
         values: dict[str, Row] = {}
         for roll_up in roll_ups:
             name = roll_up.field.name
-            for key, value in roll_up.moved(moves, version).items():
+            for key, value in roll_up.moved(row_changes, version).items():
                 if value != rows[key].get(name) and key not in self.restored:
                     values.setdefault(key, {})[name] = value
         return values

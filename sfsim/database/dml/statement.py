@@ -202,7 +202,7 @@ def _stopping_at_end(txn: Transaction, work: Callable[[], bool]) -> bool:
     finally:
         store.reached.stopping = None
     if met:
-        txn.doom_instead(stop := stop_for(store, met))
+        txn.replace_failure(stop := stop_for(store, met))
         raise stop
     return saved
 

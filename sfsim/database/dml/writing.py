@@ -8,7 +8,8 @@ from sfsim.database.dml.save import Save
 from sfsim.database.rows import RowWriter, assign
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
-from sfsim.schema.objects import ObjectKind, SObjectType, share_names
+from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.schema.shares import share_names
 from sfsim.store.lazy_row import differing_fields
 from sfsim.store.store import Store
 from sfsim.store.table import Row

@@ -21,25 +21,25 @@ _ISO_LISTS = assumed(
 )
 
 
-class Place(NamedTuple):
+class Region(NamedTuple):
     code: str
     name: str  # its integration value, which is what the text field holds
 
 
-class Places:
-    def __init__(self, places: Iterable[Place], other_names: Mapping[str, str] | None = None) -> None:
+class Regions:
+    def __init__(self, places: Iterable[Region], other_names: Mapping[str, str] | None = None) -> None:
         """`other_names` has more spellings, each with its code."""
         self._by_code = {place.code.upper(): place for place in places}
         self._by_name = {name.lower(): self._by_code[code] for name, code in (other_names or {}).items()}
         self._by_name |= {place.name.lower(): place for place in self._by_code.values()}
 
-    def __iter__(self) -> Iterator[Place]:
+    def __iter__(self) -> Iterator[Region]:
         return iter(self._by_code.values())
 
-    def with_code(self, code: str) -> Place | None:
+    def with_code(self, code: str) -> Region | None:
         return self._by_code.get(code.upper())
 
-    def named(self, name: str) -> Place | None:
+    def named(self, name: str) -> Region | None:
         return self._by_name.get(name.lower())
 
 
@@ -49,33 +49,33 @@ class Countries:
         self._own = store.state(COUNTRIES)
 
     @property
-    def countries(self) -> Places:
+    def countries(self) -> Regions:
         if not len(self._own):
             self._store.reached.add(_ISO_LISTS)
             return _iso_countries()
         return _places(tuple((code, row["name"]) for code, row in self._own.items()))
 
-    def states_of(self, country: Place) -> Places:
+    def states_of(self, country: Region) -> Regions:
         if not len(self._own):
             return _iso_states(country.code)
         return _places(tuple(self._own[country.code]["states"].items()))
 
 
 @lru_cache(maxsize=256)
-def _places(pairs: tuple[tuple[str, str], ...]) -> Places:
-    return Places(map(Place._make, pairs))
+def _places(pairs: tuple[tuple[str, str], ...]) -> Regions:
+    return Regions(map(Region._make, pairs))
 
 
 @cache
-def _iso_countries() -> Places:
+def _iso_countries() -> Regions:
     import pycountry
 
-    places = [Place(each.alpha_2, getattr(each, "common_name", each.name)) for each in pycountry.countries]
-    return Places(places, {each.name: each.alpha_2 for each in pycountry.countries})
+    places = [Region(each.alpha_2, getattr(each, "common_name", each.name)) for each in pycountry.countries]
+    return Regions(places, {each.name: each.alpha_2 for each in pycountry.countries})
 
 
 @cache
-def _iso_states(country: str) -> Places:
+def _iso_states(country: str) -> Regions:
     import pycountry
 
     parts = (
@@ -84,7 +84,7 @@ def _iso_states(country: str) -> Places:
         else []
     )
     regions = {each.parent_code for each in parts}  # such as Italy's, whose provinces are the states
-    return Places(Place(each.code[3:], _in_ascii(each.name)) for each in parts if each.code not in regions)
+    return Regions(Region(each.code[3:], _in_ascii(each.name)) for each in parts if each.code not in regions)
 
 
 def _in_ascii(name: str) -> str:

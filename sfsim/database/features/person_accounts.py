@@ -10,7 +10,7 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change, Operation, missing_fields
 from sfsim.database.dml.save import Save
-from sfsim.database.rows import Move, RowWriter, assign
+from sfsim.database.rows import RowChange, RowWriter, assign
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.records.record import Record
@@ -88,7 +88,7 @@ def _kind_and_name(row: Row, old: Row, store: Store) -> Row:
     return {"IsPersonAccount": True, "Name": name}
 
 
-def _settle_kind(save: Save) -> None:
+def _decide_if_person(save: Save) -> None:
     """The record type decides. If the caller names none, a last name makes a person."""
     names = account_names(save.store.schema)
     personal = [name for name in names.values() if name not in _SHARED]
@@ -145,8 +145,8 @@ def _name_contact(txn: Transaction, change: Change) -> None:
         change.new["PersonContactId"] = txn.db.store.sequences.new_id(txn.db.schema["Contact"].key_prefix)
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    if people := [new for _, new in moves if new.get("IsPersonAccount")]:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    if people := [new for _, new in row_changes if new.get("IsPersonAccount")]:
         writer, names = txn.db.writer("Contact", txn.user_id), account_names(txn.db.schema)
         for account in people:
             _mirror(txn.db.store, writer, names, account)
@@ -274,7 +274,7 @@ def _change_of_account(account: SObjectType, names: dict[str, str], change: Chan
 _ACCOUNT = Behaviour(
     derivations=[(("RecordTypeId", *_NAME_PARTS), _kind_and_name)],
     divert=_switch_kinds,
-    before_triggers=_settle_kind,
+    before_triggers=_decide_if_person,
     before_checks=_check_names,
     rules=[partial(_refuse_person_as_parent, "ParentId")],
     before_store=_name_contact,

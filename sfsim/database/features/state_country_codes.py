@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
 from sfsim.database.dml.save import Save
-from sfsim.database.features.countries import Countries, Place, Places
+from sfsim.database.features.countries import Countries, Region, Regions
 from sfsim.database.rows import assign
 from sfsim.errors import RowError
 from sfsim.schema.objects import SObjectType
@@ -71,7 +71,7 @@ def _addresses(sobject: SObjectType) -> Iterator[_Address]:
 def _filled(address: _Address, row: Row, old: Row, store: Store) -> Row:
     """Nothing for an address that a save would refuse, as one that is loaded may be."""
     try:
-        return _settled(address, row, old, Countries(store))
+        return _resolved(address, row, old, Countries(store))
     except _Refusal:
         return {}
 
@@ -88,7 +88,7 @@ def _check(addresses: list[_Address], save: Save) -> None:
     for change in save.passing:
         for address in (each for each in addresses if _is_touched(each, change.new, change.old)):
             try:
-                assign(change.new, _settled(address, change.new, change.old, countries))
+                assign(change.new, _resolved(address, change.new, change.old, countries))
             except _Refusal as refusal:
                 label = save.sobject.by_name[refusal.field].label
                 change.fail(
@@ -100,12 +100,12 @@ def _is_touched(address: _Address, row: Row, old: Row) -> bool:
     return any(row.get(name) != old.get(name) for name in address.names)
 
 
-def _settled(address: _Address, row: Row, old: Row, countries: Countries) -> Row:
+def _resolved(address: _Address, row: Row, old: Row, countries: Countries) -> Row:
     country = _place(address.country, row, old, countries.countries, _BAD_COUNTRY)
     if country is None and _is_given(address.state, row, old):
         raise _Refusal(_NO_COUNTRY, address.state)
     state = _place(
-        address.state, row, old, countries.states_of(country) if country else Places(()), _BAD_STATE
+        address.state, row, old, countries.states_of(country) if country else Regions(()), _BAD_STATE
     )
     values: Row = {}
     for name, place in ((address.country, country), (address.state, state)):
@@ -120,7 +120,7 @@ def _is_given(name: str, row: Row, old: Row) -> bool:
     return any(each in row for each in changed or pair)
 
 
-def _place(name: str, row: Row, old: Row, known: Places, problem: str) -> Place | None:
+def _place(name: str, row: Row, old: Row, known: Regions, problem: str) -> Region | None:
     """Documented: if a name and a code disagree, the code wins on insert, and an update fails."""
     if not _is_given(name, row, old):
         return None

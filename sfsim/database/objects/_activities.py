@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sfsim.database.activities import follow_activities
 from sfsim.database.database import Database
 from sfsim.database.objects._common import changed, integrity_error, is_set
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.objects import ACTIVITIES
@@ -43,10 +43,10 @@ def _has_parents(store: Store, row: Row, *lookups: str) -> bool:
     return all(store.find(row[name]) for name in lookups if name in row)
 
 
-def follow_activity(sobject: str, txn: Transaction, moves: Sequence[Move]) -> None:
+def follow_activity(sobject: str, txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """While one was in the Recycle Bin, its contact or opportunity may have moved to another account."""
     store, settled = txn.db.store, []
-    for old, new in moves:
+    for old, new in row_changes:
         if old.get("IsDeleted") and _has_parents(store, new, "WhatId", "WhoId"):
             settled.append((old, store.table(sobject).change(new["Id"], **activity_account(new, new, store))))
         else:
@@ -54,10 +54,10 @@ def follow_activity(sobject: str, txn: Transaction, moves: Sequence[Move]) -> No
     follow_activities(txn.db, txn.user_id, settled)
 
 
-def move_activities(txn: Transaction, moves: Sequence[Move], link: str) -> None:
+def move_activities(txn: Transaction, row_changes: Sequence[RowChange], link: str) -> None:
     """They go along to the record's new account."""
     store, moved = txn.db.store, []
-    for record in changed(moves, "AccountId"):
+    for record in changed(row_changes, "AccountId"):
         for table in filter(len, map(store.table, ACTIVITIES)):
             for row in table.where(link, record["Id"]):
                 moved.append((row, table.change(row["Id"], **activity_account(row, row, store))))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand
-from sfsim.database.restrictions import Query
+from sfsim.database.demand import RowRequest
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.schema.objects import ACTIVITIES
 from sfsim.store.table import Row
 
@@ -16,7 +16,7 @@ def activity_list(*, of_open: bool) -> Behaviour:
     return Behaviour(rows_on_demand=partial(_rows, of_open), restrict_query=_refuse)
 
 
-def _rows(of_open: bool, demand: Demand) -> Iterator[Row]:
+def _rows(of_open: bool, demand: RowRequest) -> Iterator[Row]:
     lookup = next(name for name in _LOOKUPS if name in demand.filters)
     for kind in ACTIVITIES:
         table = demand.store.table(kind)
@@ -28,6 +28,6 @@ def _rows(of_open: bool, demand: Demand) -> Iterator[Row]:
                 yield row | {"IsTask": is_task, "ActivityType": row.get("Type"), "ActivitySubtype": subtype}
 
 
-def _refuse(query: Query) -> None:
+def _refuse(query: ObjectQuery) -> None:
     message = f"entity type {query.plan.sobject.name} does not support query"
     raise query.statement.source.reject(0, message, "INVALID_TYPE_FOR_OPERATION", "select it in a subquery")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sfsim.database.access.sharing import visible_to
 from sfsim.database.dml.save import Save
 from sfsim.database.price_books import UNSEEN_BOOKS
-from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.restrictions import ObjectQuery, RowTest
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
@@ -29,7 +29,7 @@ def archive_if_used(save: Save, entries_of: Callable[[Row], list[Row]]) -> None:
     save.take_out(archived)
 
 
-def hide_archived(query: Query) -> RowTest | None:
+def hide_archived(query: ObjectQuery) -> RowTest | None:
     """Only ALL ROWS finds an archived row."""
     store, sobject = query.store, query.plan.sobject
     hidden = set(store.state(UNSEEN_BOOKS)) if sobject.name == "Pricebook2" else set()

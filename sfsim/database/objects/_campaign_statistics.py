@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from sfsim.database.database import Database
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.schema.values import coerce
 from sfsim.store.store import Store
@@ -71,11 +71,13 @@ def _add_to_hierarchy(
         campaign_id = parents.get(campaign_id, campaigns[campaign_id].get("ParentId"))
 
 
-def count_moves(figures_of: Callable[[Row], Figures], txn: Transaction, moves: Sequence[Move]) -> None:
+def count_changes(
+    figures_of: Callable[[Row], Figures], txn: Transaction, row_changes: Sequence[RowChange]
+) -> None:
     """After members or opportunities were written."""
     store = txn.db.store
     changes: dict[str, Counter[str]] = {}
-    for old, new in moves:
+    for old, new in row_changes:
         if "CampaignId" in old and not old.get("IsDeleted"):
             changes.setdefault(old["CampaignId"], Counter()).subtract(figures_of(old))
         if "CampaignId" in new:
@@ -86,15 +88,15 @@ def count_moves(figures_of: Callable[[Row], Figures], txn: Transaction, moves: S
             _add_to_hierarchy(store, campaign_id, figures, {})
 
 
-def follow_campaigns(txn: Transaction, moves: Sequence[Move]) -> None:
+def follow_campaigns(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """The figures that users type in count towards the hierarchy, and a campaign takes its totals along."""
     store = txn.db.store
     campaigns = store.table("Campaign")
     # One save may move a campaign together with its ancestors, so the moves are replayed one at a time.
     parents = {
-        (old or new)["Id"]: None if old.get("IsDeleted") else old.get("ParentId") for old, new in moves
+        (old or new)["Id"]: None if old.get("IsDeleted") else old.get("ParentId") for old, new in row_changes
     }
-    for old, new in moves:
+    for old, new in row_changes:
         key = (old or new)["Id"]
         totals = _in_hierarchy(campaigns[key] if new else old)
         if old.get("IsDeleted"):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from sfsim.database.database import Database
 from sfsim.database.row_behaviour import Derivation
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.errors import RowError
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -19,12 +19,12 @@ def is_set(row: Row, old: Row, name: str) -> bool:
     return name in row and row[name] != old.get(name)
 
 
-def inserted(moves: Sequence[Move]) -> Iterator[Row]:
-    return (new for old, new in moves if not old)
+def inserted(row_changes: Sequence[RowChange]) -> Iterator[Row]:
+    return (new for old, new in row_changes if not old)
 
 
-def changed(moves: Sequence[Move], name: str) -> Iterator[Row]:
-    return (new for old, new in moves if old and new and old.get(name) != new.get(name))
+def changed(row_changes: Sequence[RowChange], name: str) -> Iterator[Row]:
+    return (new for old, new in row_changes if old and new and old.get(name) != new.get(name))
 
 
 def closing(sobject: str, closed_status: str, date_field: str) -> Derivation:

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from sfsim.database.demand import Demand
-from sfsim.database.restrictions import Query
+from sfsim.database.demand import RowRequest
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.database.unknowns import reach
 from sfsim.schema.fields import DECIMAL_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
@@ -20,7 +20,7 @@ def name_values(api_name: str, label: str) -> Row:
     return names | {"NamespacePrefix": parts[0] if parts[2:] else None, "Label": label, "MasterLabel": label}
 
 
-def objects_wanted(demand: Demand, prefix: str = "") -> Iterator[SObjectType]:
+def objects_wanted(demand: RowRequest, prefix: str = "") -> Iterator[SObjectType]:
     """Reading every object's definition takes seconds, so a filter on their names is applied first."""
     schema = demand.store.schema
     names = demand.values(f"{prefix}DurableId", f"{prefix}QualifiedApiName")
@@ -30,7 +30,7 @@ def objects_wanted(demand: Demand, prefix: str = "") -> Iterator[SObjectType]:
     return filter(None, map(schema.get, schema.names if names is None else names))
 
 
-def objects_of_fields(demand: Demand) -> Iterator[SObjectType]:
+def objects_of_fields(demand: RowRequest) -> Iterator[SObjectType]:
     keys = demand.values("EntityDefinitionId", "DurableId", "FieldDefinitionId")
     if keys is None:
         return objects_wanted(demand, _PREFIX)
@@ -61,7 +61,7 @@ def components_of(sobject: SObjectType) -> set[str]:
     return {name for field in sobject.fields for name in field.components}
 
 
-def stored_stand_ins(demand: Demand, name: str) -> Iterator[Row]:
+def stored_stand_ins(demand: RowRequest, name: str) -> Iterator[Row]:
     """Custom metadata may point at an object or a field that the org lacks. A stored row stands for it."""
     store = demand.store
     for key in demand.values("DurableId") or ():
@@ -71,7 +71,7 @@ def stored_stand_ins(demand: Demand, name: str) -> Iterator[Row]:
             yield from store.table(name).where("DurableId", key, folded=True)
 
 
-def require_entity_filter(query: Query, reified: str) -> None:
+def require_entity_filter(query: ObjectQuery, reified: str) -> None:
     """Reported of the message."""
     through_entity = (name for name in query.plan.terms if name.startswith(_PREFIX))
     if not query.filters_on(*reified.split(","), *through_entity):
@@ -79,7 +79,7 @@ def require_entity_filter(query: Query, reified: str) -> None:
         raise query.statement.source.reject(0, message, fix="filter on EntityDefinition.QualifiedApiName")
 
 
-def note_unfilled(query: Query, row_of: Callable[[SObjectType], Collection[str]]) -> None:
+def note_unfilled(query: ObjectQuery, row_of: Callable[[SObjectType], Collection[str]]) -> None:
     """A field that the schema cannot tell reads as empty, which the result lists as an assumption."""
     sobject = query.plan.sobject
     filled = row_of(sobject)

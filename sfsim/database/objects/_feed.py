@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sfsim.database.access.sharing import visible_to
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.restrictions import ObjectQuery, RowTest
 from sfsim.database.row_behaviour import View
 from sfsim.schema.objects import SObjectType
 from sfsim.store.store import Store
@@ -16,7 +16,7 @@ def _item_if_in_feed(store: Store, feed: SObjectType, item: Row) -> Sequence[Row
     return [item] if parent and parent.name in feed.by_name["ParentId"].reference_to else []
 
 
-def _seen_as_feed_items(query: Query) -> RowTest | None:
+def _seen_as_feed_items(query: ObjectQuery) -> RowTest | None:
     return visible_to(query.store, query.user, query.store.schema["FeedItem"]) if query.with_sharing else None
 
 

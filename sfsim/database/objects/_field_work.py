@@ -7,7 +7,7 @@ from sfsim.database.database import Database
 from sfsim.database.objects._common import changed, integrity_error, is_set
 from sfsim.database.objects._status_categories import category_of
 from sfsim.database.row_behaviour import Derivation
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.store import Store
@@ -54,10 +54,10 @@ def shown_from_parent(store: Store, appointment: Row) -> Row:
     return {"AccountId": work_order.get("AccountId"), "ParentRecordStatusCategory": parent["StatusCategory"]}
 
 
-def update_appointments(txn: Transaction, moves: Sequence[Move]) -> None:
+def update_appointments(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     store = txn.db.store
     appointments = store.table("ServiceAppointment")
-    for parent in (*changed(moves, "StatusCategory"), *changed(moves, "AccountId")):
+    for parent in (*changed(row_changes, "StatusCategory"), *changed(row_changes, "AccountId")):
         lines = store.table("WorkOrderLineItem").finder("WorkOrderId")(parent["Id"])
         for parent_id in (parent["Id"], *lines):
             for each in appointments.where("ParentRecordId", parent_id):

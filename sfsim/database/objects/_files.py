@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sfsim.database.access.permissions import RunningUser
 from sfsim.database.access.sharing import Level, access_level
-from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.restrictions import ObjectQuery, RowTest
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
@@ -20,13 +20,13 @@ def queries_all_files(user: RunningUser) -> bool:
     return user.views_all_data and user.has_permission("QueryAllFiles")
 
 
-def file_restriction(document_field: str) -> Callable[[Query], RowTest | None]:
+def file_restriction(document_field: str) -> Callable[[ObjectQuery], RowTest | None]:
     """Documented: only a query that names a file finds it through the records that it is linked to.
 
     View All Data does not change that. Assumed: `without sharing` does not either.
     """
 
-    def restrict(query: Query) -> RowTest | None:
+    def restrict(query: ObjectQuery) -> RowTest | None:
         store, user = query.store, query.user
         is_named = query.filters_on("Id", document_field)
         if queries_all_files(user) or (is_named and (user.views_all_data or not query.with_sharing)):

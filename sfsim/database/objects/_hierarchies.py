@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sfsim.database.objects._common import changed
 from sfsim.database.row_behaviour import Derivation
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -34,11 +34,11 @@ class Hierarchy:
             values[self.level_field] = parent.get(self.level_field, 1) + 1 if parent_id else 1
         return values
 
-    def follow(self, txn: Transaction, moves: Sequence[Move]) -> None:
+    def follow(self, txn: Transaction, row_changes: Sequence[RowChange]) -> None:
         """A record that moves takes its descendants along."""
         store = txn.db.store
         table = store.table(self.sobject)
-        for moved in changed(moves, self.parent_field):
+        for moved in changed(row_changes, self.parent_field):
             family, seen = [table[moved["Id"]]], {moved["Id"]}
             for row in family:
                 table.change(row["Id"], **self._place(store, row))

@@ -12,7 +12,7 @@ from typing import TypedDict
 from sfsim.database.database import Database
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._line_items import OPPORTUNITY_LINES
-from sfsim.database.rows import Move, assign
+from sfsim.database.rows import RowChange, assign
 from sfsim.database.transaction import Transaction
 from sfsim.schema.values import with_scale
 from sfsim.store.states import StateTable
@@ -29,11 +29,11 @@ class _Pending(TypedDict):
 _PENDING = StateTable[_Pending]("pending line item totals")  # It is empty between statements.
 
 
-def note_lines(txn: Transaction, moves: Sequence[Move]) -> None:
+def note_lines(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """Lines that were deleted or restored with their opportunity change nothing."""
     store = txn.db.store
     pending = store.state(_PENDING)
-    for old, new in moves:
+    for old, new in row_changes:
         key = (old or new).get("OpportunityId")
         if key and key in store.table("Opportunity") and not old.get("IsDeleted"):
             earlier = pending[key]["sums"] if key in pending else {}
@@ -44,10 +44,10 @@ def note_lines(txn: Transaction, moves: Sequence[Move]) -> None:
             pending.put(key, {"sums": sums})
 
 
-def new_totals(txn: Transaction, moves: Sequence[Move]) -> dict[str, Row]:
+def new_totals(txn: Transaction, row_changes: Sequence[RowChange]) -> dict[str, Row]:
     store, values = txn.db.store, {}
     pending = store.state(_PENDING)
-    for key in dict.fromkeys((old or new).get("OpportunityId", "") for old, new in moves):
+    for key in dict.fromkeys((old or new).get("OpportunityId", "") for old, new in row_changes):
         if (waiting := pending.get(key)) is None:
             continue
         pending.remove(key)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -19,9 +19,9 @@ def has_bounced(row: Row) -> bool:
     return any(name in row for name in BOUNCE)
 
 
-def end_bounces(sobject: str, txn: Transaction, moves: Sequence[Move], **flag: bool) -> None:
+def end_bounces(sobject: str, txn: Transaction, row_changes: Sequence[RowChange], **flag: bool) -> None:
     """Documented: a bounce holds until the address is changed."""
-    for old, new in moves:
+    for old, new in row_changes:
         if has_bounced(old) and has_bounced(new) and old.get("Email") != new.get("Email"):
             txn.db.store.table(sobject).change(new["Id"], **dict.fromkeys(BOUNCE), **flag)
 

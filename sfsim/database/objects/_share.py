@@ -13,7 +13,8 @@ from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.catalog import Schema
 from sfsim.schema.ids import derived_id
-from sfsim.schema.objects import SharingModel, SObjectType, share_names
+from sfsim.schema.objects import SharingModel, SObjectType
+from sfsim.schema.shares import share_names
 from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -31,7 +32,7 @@ def _is_by_hand(row: Row) -> bool:
     return cause == "Manual" or cause.endswith("__c")
 
 
-def settle_share(txn: Transaction, change: Change) -> None:
+def prepare_share(txn: Transaction, change: Change) -> None:
     share, row, store = change.record.sobject, change.new, txn.db.store
     change.fail_if(
         _bad_level(txn, share, row) or _bad_cause(row) or inactive_user(store, row["UserOrGroupId"])
@@ -95,7 +96,7 @@ def _owners_row(store: Store, share: SObjectType, record: Row) -> Sequence[Row]:
 
 
 BEHAVIOUR = Behaviour(
-    before_store=settle_share,
+    before_store=prepare_share,
     before_delete=_keep_platforms_rows,
     view=View(_shared_object, _owners_row, is_per_parent=True),
 )

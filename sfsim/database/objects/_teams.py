@@ -9,10 +9,10 @@ from sfsim.database.database import Database
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.checks import inactive_user
 from sfsim.database.objects._common import each_generated, twin
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
-from sfsim.schema.objects import share_names
+from sfsim.schema.shares import share_names
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
@@ -35,7 +35,7 @@ class Team:
     @property
     def behaviour(self) -> Behaviour:
         return Behaviour(
-            before_store=self._settle,
+            before_store=self._before_store,
             follow=self._follow,
             in_merge=lambda store, row, old: None if self._member(store, row) else row,
             complete_generated=each_generated(self._complete_generated, unless=self._member),
@@ -45,7 +45,7 @@ class Team:
     def _member(self, store: Store, row: Row) -> Row | None:
         return twin(store, self.member_object, row, self.parent_field, self.user_field)
 
-    def _settle(self, txn: Transaction, change: Change) -> None:
+    def _before_store(self, txn: Transaction, change: Change) -> None:
         store, row = txn.db.store, change.new
         if not change.old:
             change.fail_if(inactive_user(store, row[self.user_field]))
@@ -63,9 +63,9 @@ class Team:
             lowest = Level.READ if sobject.name == self.parent else Level.NONE
             row.setdefault(name, max(default_level(sobject), lowest).name.title())
 
-    def _follow(self, txn: Transaction, moves: Sequence[Move]) -> None:
+    def _follow(self, txn: Transaction, row_changes: Sequence[RowChange]) -> None:
         store = txn.db.store
-        for old, new in moves:
+        for old, new in row_changes:
             for row in filter(None, (old, new)):
                 if row[self.parent_field] in store.table(self.parent):  # else its shares went with it
                     self._share(txn.db, row, self._member(store, row))

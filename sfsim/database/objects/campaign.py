@@ -6,13 +6,13 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.objects._campaign_statistics import count_loaded, follow_campaigns
 from sfsim.database.objects._common import inserted
 from sfsim.database.objects.campaign_member_status import FIRST_STATUSES, STATUS
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    follow_campaigns(txn, moves)
-    for campaign in inserted(moves):
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    follow_campaigns(txn, row_changes)
+    for campaign in inserted(row_changes):
         for status in FIRST_STATUSES:
             txn.db.writer(STATUS, txn.user_id).add(CampaignId=campaign["Id"], **status)
 

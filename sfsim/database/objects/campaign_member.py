@@ -4,7 +4,7 @@ from functools import partial
 
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.dml.change import Change
-from sfsim.database.objects._campaign_statistics import count_moves, of_member
+from sfsim.database.objects._campaign_statistics import count_changes, of_member
 from sfsim.database.objects._common import twin
 from sfsim.database.objects.campaign_member_status import FIRST_STATUSES, STATUS, labelled, statuses_of
 from sfsim.database.rows import assign
@@ -14,7 +14,7 @@ from sfsim.store.store import Store
 from sfsim.store.table import Row
 
 
-def _settle(txn: Transaction, change: Change) -> None:
+def _before_store(txn: Transaction, change: Change) -> None:
     row, store = change.new, txn.db.store
     if not change.old:
         change.fail_if(_bad_member(store, row))
@@ -62,7 +62,7 @@ def _person(row: Row, old: Row, store: Store) -> Row:
 
 BEHAVIOUR = Behaviour(
     derivations=[(("ContactId", "LeadId"), _person)],
-    before_store=_settle,
-    follow=partial(count_moves, of_member),
+    before_store=_before_store,
+    follow=partial(count_changes, of_member),
     in_merge=_in_merge,
 )

@@ -26,7 +26,7 @@ def labelled(statuses: list[Row], label: str) -> Row | None:
     return next((each for each in statuses if fold(each["Label"]) == fold(label)), None)
 
 
-def _settle(txn: Transaction, change: Change) -> None:
+def _before_store(txn: Transaction, change: Change) -> None:
     """Reported: a new default takes over from the old one."""
     row, store = change.new, txn.db.store
     others = [each for each in statuses_of(store, row) if each["Id"] != row.get("Id")]
@@ -49,4 +49,4 @@ def _keep_if_used(save: Save) -> None:
             change.fail(RowError("DELETE_FAILED", message))
 
 
-BEHAVIOUR = Behaviour(before_store=_settle, before_delete=_keep_if_used)
+BEHAVIOUR = Behaviour(before_store=_before_store, before_delete=_keep_if_used)

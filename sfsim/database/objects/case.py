@@ -6,7 +6,7 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.dml.change import Operation
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import closing, each_generated
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -41,8 +41,8 @@ def _give_hours(save: Save) -> None:
         _default_hours(save.store, change.new)
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    for old, case in moves:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    for old, case in row_changes:
         if old.get("IsDeleted") and txn.db.store.find(case.get("ContactId")):
             show_contact(txn.db.store, case)
         if "Comments" in case:  # no stored value, but a way to add a comment

@@ -7,7 +7,7 @@ from sfsim.database.objects._activities import move_activities
 from sfsim.database.objects._people import BOUNCE, FULL_NAME, end_bounces, has_bounced
 from sfsim.database.objects.account_contact_relation import add_direct_relations, save_direct_relations
 from sfsim.database.objects.case import show_contact
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -17,11 +17,11 @@ def _bounce(row: Row, old: Row, store: Store) -> Row:
     return {"IsEmailBounced": has_bounced(row)}
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    move_activities(txn, moves, "WhoId")
-    end_bounces("Contact", txn, moves, IsEmailBounced=False)
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    move_activities(txn, row_changes, "WhoId")
+    end_bounces("Contact", txn, row_changes, IsEmailBounced=False)
     cases = txn.db.store.table("Case")
-    for contact in (new for old, new in moves if old and new) if len(cases) else ():
+    for contact in (new for old, new in row_changes if old and new) if len(cases) else ():
         for case in cases.where("ContactId", contact["Id"]):
             show_contact(txn.db.store, case)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.objects._files import LINK, NOTE, VERSION, file_restriction, links_of
 from sfsim.database.objects.content_note import show_as_note
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -13,9 +13,9 @@ from sfsim.store.table import Row
 _SHOWN_ON_VERSION = ("Title", "Description", "OwnerId", "SharingOption", "SharingPrivacy")
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     store = txn.db.store
-    for old, document in moves:
+    for old, document in row_changes:
         if not document:
             if old["Id"] in store.table(NOTE):
                 store.table(NOTE).remove(old["Id"])

@@ -6,7 +6,7 @@ from sfsim.database.dml.change import NO_ACCESS, Change
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import each_generated, is_set, twin
 from sfsim.database.objects._files import DOCUMENT, LINK, queries_all_files
-from sfsim.database.restrictions import Query
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.store import Store
@@ -58,7 +58,7 @@ def _keep_owners_link(save: Save) -> None:
             change.fail(NO_ACCESS)
 
 
-def _require_filter(query: Query) -> None:
+def _require_filter(query: ObjectQuery) -> None:
     if not (query.filters_on("Id", "ContentDocumentId", "LinkedEntityId") or queries_all_files(query.user)):
         raise query.refusal(_NEEDS_FILTER, "filter on one of them, or give the user Query All Files")
 

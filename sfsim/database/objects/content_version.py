@@ -13,7 +13,7 @@ from sfsim.database.objects._common import each_generated, give_id, integrity_er
 from sfsim.database.objects._files import DOCUMENT, LINK, VERSION, file_restriction
 from sfsim.database.objects.content_note import show_as_note
 from sfsim.database.rolling_count import RollingCount
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError, RowError
 from sfsim.limits.allowances import FILE_VERSIONS
@@ -146,9 +146,9 @@ def _shown(version: Row) -> Row:
     return {name: version.get(name) for name in _SHOWN_ON_DOCUMENT}
 
 
-def _show_on_documents(txn: Transaction, moves: Sequence[Move]) -> None:
+def _show_on_documents(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     documents, stamps = txn.db.store.table(DOCUMENT), txn.db.writer(DOCUMENT, txn.user_id).modified
-    for old, version in moves:
+    for old, version in row_changes:
         document_id = version.get("ContentDocumentId", "")
         if version.get("IsLatest") and document_id in documents and not old.get("IsDeleted"):
             shown = {name: value for name, value in _shown(version).items() if value != old.get(name)}

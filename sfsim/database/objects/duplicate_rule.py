@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand, made_id
+from sfsim.database.demand import RowRequest, made_id
 from sfsim.store.table import Row
 
 
-def _rows(demand: Demand) -> Iterator[Row]:
+def _rows(demand: RowRequest) -> Iterator[Row]:
     stored = demand.store.table("DuplicateRule").scan()
     yield from stored
     known = {row.get("DeveloperName") for row in stored}

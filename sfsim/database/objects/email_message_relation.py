@@ -7,7 +7,7 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.dml.change import Change
 from sfsim.database.objects._activities import activity_account
 from sfsim.database.objects._common import inserted, twin
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -28,9 +28,9 @@ def _replace_bare_address(txn: Transaction, change: Change) -> None:
         row["Id"] = bare["Id"]
 
 
-def name_on_task(txn: Transaction, moves: Sequence[Move]) -> None:
+def name_on_task(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     store, tasks = txn.db.store, txn.db.store.table("Task")
-    for relation in inserted(moves):
+    for relation in inserted(row_changes):
         task, kind = (
             tasks.get(store.find(relation["EmailMessageId"]).get("ActivityId")),
             relation.get("RelationObjectType"),

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand, made_id
+from sfsim.database.demand import RowRequest, made_id
 from sfsim.database.objects._definitions import name_values, note_unfilled, objects_wanted, stored_stand_ins
-from sfsim.database.restrictions import Query
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.soql.sosl import is_searchable
 from sfsim.store.table import Row
@@ -49,12 +49,12 @@ def _metadata(sobject: SObjectType) -> Row:
     }
 
 
-def _rows(demand: Demand) -> Iterator[Row]:
+def _rows(demand: RowRequest) -> Iterator[Row]:
     yield from map(_row, objects_wanted(demand))
     yield from stored_stand_ins(demand, "EntityDefinition")
 
 
-def _restrict(query: Query) -> None:
+def _restrict(query: ObjectQuery) -> None:
     note_unfilled(query, _row)
 
 

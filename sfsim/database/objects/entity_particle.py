@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand, made_id
+from sfsim.database.demand import RowRequest, made_id
 from sfsim.database.objects import _definitions as definitions
-from sfsim.database.restrictions import Query
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import ID, SObjectType
 from sfsim.store.table import Row
@@ -45,13 +45,13 @@ def _row(sobject: SObjectType, field: Field, whole: str) -> Row:
     }
 
 
-def _rows(demand: Demand) -> Iterator[Row]:
+def _rows(demand: RowRequest) -> Iterator[Row]:
     for sobject in definitions.objects_of_fields(demand):
         wholes = {part: field.name for field in sobject.fields for part in field.components}
         yield from (_row(sobject, field, wholes.get(field.name, "")) for field in sobject.fields)
 
 
-def _restrict(query: Query) -> None:
+def _restrict(query: ObjectQuery) -> None:
     definitions.require_entity_filter(query, "EntityDefinitionId,FieldDefinitionId,DurableId")
     definitions.note_unfilled(query, lambda sobject: _row(sobject, ID, ""))
 

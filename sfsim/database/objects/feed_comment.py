@@ -8,8 +8,8 @@ from sfsim.database.database import Database
 from sfsim.database.dml.change import missing_fields
 from sfsim.database.objects._common import each_generated
 from sfsim.database.objects.feed_item import share_related_file
-from sfsim.database.restrictions import Query
-from sfsim.database.rows import Move
+from sfsim.database.restrictions import ObjectQuery
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.store import Store
@@ -37,10 +37,10 @@ def _add_to_count(store: Store, post_id: str, more: int) -> None:
         store.table("FeedItem").change(post_id, CommentCount=max(post.get("CommentCount", 0) + more, 0))
 
 
-def _count(txn: Transaction, moves: Sequence[Move]) -> None:
+def _count(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """A comment leaves the Recycle Bin only with its post, whose count has stayed as it was."""
-    counts = Counter(new["FeedItemId"] for old, new in moves if not old)
-    counts.subtract(old["FeedItemId"] for old, new in moves if not new)
+    counts = Counter(new["FeedItemId"] for old, new in row_changes if not old)
+    counts.subtract(old["FeedItemId"] for old, new in row_changes if not new)
     for post_id, more in counts.items():
         _add_to_count(txn.db.store, post_id, more)
 
@@ -50,7 +50,7 @@ def _complete_generated(db: Database, row: Row) -> None:
     _add_to_count(db.store, row["FeedItemId"], 1)
 
 
-def _restrict(query: Query) -> None:
+def _restrict(query: ObjectQuery) -> None:
     if query.with_sharing and not query.user.views_all_data:
         raise query.refusal(
             "directly querying feed comment is only supported for admin users. "

@@ -9,7 +9,7 @@ from sfsim.database.dml.related import fail_with, insert_related
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import each_generated
 from sfsim.database.objects._files import LINK, links_of
-from sfsim.database.restrictions import Query
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.errors import RowError
 from sfsim.soql.plan import ResultKind
 from sfsim.store.store import Store
@@ -52,7 +52,7 @@ def share_related_file(save: Save) -> None:
     share_file(save, "RelatedRecordId", [change.new.get("ParentId") for change in save.passing])
 
 
-def _restrict(query: Query) -> None:
+def _restrict(query: ObjectQuery) -> None:
     """Reported: code that runs without sharing needs no filter."""
     if query.with_sharing and not query.user.views_all_data and not query.filters_on("Id"):
         fix = "query the record's own feed, such as CaseFeed"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand, made_id
+from sfsim.database.demand import RowRequest, made_id
 from sfsim.database.objects import _definitions as definitions
-from sfsim.database.restrictions import Query
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import ID_TYPES, Field, FieldType
 from sfsim.schema.objects import ID, SObjectType
@@ -58,7 +58,7 @@ def _row(schema: Schema, sobject: SObjectType, field: Field) -> Row:
     }
 
 
-def _rows(demand: Demand) -> Iterator[Row]:
+def _rows(demand: RowRequest) -> Iterator[Row]:
     for sobject in definitions.objects_of_fields(demand):
         # Custom metadata may point at a part, and finds it by its key.
         parts = () if "DurableId" in demand.filters else definitions.components_of(sobject)
@@ -68,7 +68,7 @@ def _rows(demand: Demand) -> Iterator[Row]:
     yield from definitions.stored_stand_ins(demand, "FieldDefinition")
 
 
-def _restrict(query: Query) -> None:
+def _restrict(query: ObjectQuery) -> None:
     definitions.require_entity_filter(query, "EntityDefinitionId,DurableId")
     definitions.note_unfilled(query, lambda sobject: _row(query.store.schema, sobject, ID))
 

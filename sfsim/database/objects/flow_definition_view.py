@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand, made_id
+from sfsim.database.demand import RowRequest, made_id
 from sfsim.database.stored_flows import FLOWS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.flow_definitions import Part, StoredFlow
@@ -20,7 +20,7 @@ _RECORD_TRIGGER_TYPES = {
 }
 
 
-def flow_definitions(demand: Demand) -> Iterator[Row]:
+def flow_definitions(demand: RowRequest) -> Iterator[Row]:
     store = demand.store
     rows = {
         flow.name: _row(sobject, flow)

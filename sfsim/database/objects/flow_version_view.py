@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand
+from sfsim.database.demand import RowRequest
 from sfsim.database.objects.flow_definition_view import flow_definitions
 from sfsim.store.table import Row
 
 
-def _rows(demand: Demand) -> Iterator[Row]:
+def _rows(demand: RowRequest) -> Iterator[Row]:
     for flow in flow_definitions(demand):
         api_version = Decimal(f"{flow['ApiVersion']}.0") if "ApiVersion" in flow else None
         yield {

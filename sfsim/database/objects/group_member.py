@@ -6,8 +6,8 @@ from sfsim.database.objects._common import take_id_of_twin
 from sfsim.database.transaction import Transaction
 
 
-def _settle(txn: Transaction, change: Change) -> None:
+def _before_store(txn: Transaction, change: Change) -> None:
     take_id_of_twin(txn.db.store, "GroupMember", change.new, "UserOrGroupId", "GroupId")
 
 
-BEHAVIOUR = Behaviour(before_store=_settle)
+BEHAVIOUR = Behaviour(before_store=_before_store)

@@ -8,14 +8,14 @@ from sfsim.database.database import Database
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._activities import move_activities
-from sfsim.database.objects._campaign_statistics import count_moves, of_opportunity
+from sfsim.database.objects._campaign_statistics import count_changes, of_opportunity
 from sfsim.database.objects._common import changed, inserted, integrity_error, is_set
 from sfsim.database.objects._line_items import OPPORTUNITY_LINES
 from sfsim.database.objects._opportunity_totals import ignore_writes
 from sfsim.database.objects._quote_sync import check_synced_quote, switch_quote
 from sfsim.database.objects.opportunity_history import record_stage_changes
 from sfsim.database.objects.product2 import rename_lines
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.parts import FORECAST_CATEGORIES, Choice
@@ -111,17 +111,17 @@ def _before_checks(save: Save) -> None:
     check_synced_quote(save)
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    move_activities(txn, moves, "WhatId")
-    count_moves(of_opportunity, txn, moves)
-    record_stage_changes(txn, moves)
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    move_activities(txn, row_changes, "WhatId")
+    count_changes(of_opportunity, txn, row_changes)
+    record_stage_changes(txn, row_changes)
     store = txn.db.store
-    for row in changed(moves, "Name"):
+    for row in changed(row_changes, "Name"):
         rename_lines(store, "OpportunityId", row["Id"])
-    for row in changed(moves, "AccountId"):
+    for row in changed(row_changes, "AccountId"):
         for quote in store.table("Quote").where("OpportunityId", row["Id"]):
             store.table("Quote").change(quote["Id"], AccountId=row.get("AccountId"))
-    for row in inserted(moves):
+    for row in inserted(row_changes):
         if "ContactId" in row:
             roles = txn.db.writer("OpportunityContactRole", txn.user_id)
             roles.add(OpportunityId=row["Id"], ContactId=row["ContactId"], IsPrimary=True)

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     roles, opportunities = txn.db.store.table("OpportunityContactRole"), txn.db.store.table("Opportunity")
     # Reported: primary roles that are inserted together all stay primary. NPSP has a job to clear them up.
-    inserted = {new["Id"] for old, new in moves if not old and new.get("IsPrimary")}
-    for old, new in moves:
+    inserted = {new["Id"] for old, new in row_changes if not old and new.get("IsPrimary")}
+    for old, new in row_changes:
         key = (old or new).get("OpportunityId")
         if key not in opportunities or not (old.get("IsPrimary") or new.get("IsPrimary")):
             continue

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.row_behaviour import View
-from sfsim.database.rows import Move, assign
+from sfsim.database.rows import RowChange, assign
 from sfsim.database.transaction import Transaction
 from sfsim.schema.ids import derived_id
 from sfsim.schema.objects import SObjectType
@@ -32,8 +32,8 @@ def _first_row(store: Store, history: SObjectType, opportunity: Row) -> Sequence
     return [row]
 
 
-def record_stage_changes(txn: Transaction, moves: Sequence[Move]) -> None:
-    changes = [(old, new) for old, new in moves if old and new and _is_stage_change(old, new)]
+def record_stage_changes(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    changes = [(old, new) for old, new in row_changes if old and new and _is_stage_change(old, new)]
     if not changes:
         return
     store, history = txn.db.store, txn.db.schema[HISTORY]

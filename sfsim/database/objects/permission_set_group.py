@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sfsim.database.access.permission_set_groups import combined_set, recalculate
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     store = txn.db.store
-    for old, new in moves:
+    for old, new in row_changes:
         if new:
             recalculate(txn.db, new["Id"])
         elif combined := combined_set(store, old["Id"]):

@@ -7,7 +7,7 @@ from sfsim.database.database import Database
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._archiving import archive_if_used, hide_archived
 from sfsim.database.price_books import STANDARD_NAME, UNSEEN_BOOKS, ensure_standard_book, standard_book_id
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.table import Row
@@ -20,10 +20,10 @@ def _before_delete(save: Save) -> None:
     archive_if_used(save, lambda book: save.store.table("PricebookEntry").where("Pricebook2Id", book["Id"]))
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """Reported: a test's queries find the standard book once the test has updated it."""
     unseen = txn.db.store.state(UNSEEN_BOOKS)
-    for _, book in moves:
+    for _, book in row_changes:
         if book.get("Id") in unseen:
             unseen.remove(book["Id"])
 

@@ -11,7 +11,7 @@ from sfsim.database.objects._common import changed, integrity_error, is_set
 from sfsim.database.objects._generated_prices import add_product, entry_for
 from sfsim.database.objects.product2 import shown_from_product
 from sfsim.database.price_books import find_entry, standard_book_id
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.store import Store
@@ -25,7 +25,7 @@ def _in_book(store: Store, book_id: str | None, entry: Row) -> Row | None:
     return find_entry(store, book_id, entry.get("Product2Id"), entry.get("CurrencyIsoCode"))
 
 
-def _settle(txn: Transaction, change: Change) -> None:
+def _before_store(txn: Transaction, change: Change) -> None:
     row, old, store = change.new, change.old, txn.db.store
     standard_id = standard_book_id(store)
     standard = _in_book(store, standard_id, row)
@@ -48,9 +48,9 @@ def _custom_entries(store: Store, entry: Row) -> list[Row]:
     return [each for each in in_currency if each["Id"] != entry["Id"] and not each.get("IsArchived")]
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     store = txn.db.store
-    for entry in changed(moves, "UnitPrice"):
+    for entry in changed(row_changes, "UnitPrice"):
         for custom in _custom_entries(store, entry):
             if custom.get("UseStandardPrice"):
                 store.table("PricebookEntry").change(custom["Id"], UnitPrice=entry["UnitPrice"])
@@ -86,7 +86,7 @@ def _complete_generated(db: Database, rows: Iterable[Row]) -> Iterator[Row]:
 
 BEHAVIOUR = Behaviour(
     derivations=[shown_from_product("PricebookEntry")],
-    before_store=_settle,
+    before_store=_before_store,
     before_delete=_before_delete,
     follow=_follow,
     complete_generated=_complete_generated,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.row_behaviour import Derivation
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -42,9 +42,9 @@ def rename_lines(store: Store, lookup: str, parent_id: str) -> None:
         lines.change(line["Id"], **line_name(line, line, store))
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     store = txn.db.store
-    for old, product in ((old, new) for old, new in moves if old and new):
+    for old, product in ((old, new) for old, new in row_changes if old and new):
         for sobject in _SHOWN:
             if (values := _shown(sobject, product)) != _shown(sobject, old):
                 for row in store.table(sobject).where("Product2Id", product["Id"]):

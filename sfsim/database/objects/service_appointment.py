@@ -5,7 +5,7 @@ from functools import partial
 
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.objects._field_work import DURATIONS, ends_after_start, shown_from_parent, status_category
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -29,10 +29,10 @@ def _from_parent(row: Row, old: Row, store: Store) -> Row:
     return values
 
 
-def _count_on_parents(txn: Transaction, moves: Sequence[Move]) -> None:
+def _count_on_parents(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """Assumed: the parent's triggers do not fire."""
     store = txn.db.store
-    for parent_id in dict.fromkeys((old or new).get("ParentRecordId", "") for old, new in moves):
+    for parent_id in dict.fromkeys((old or new).get("ParentRecordId", "") for old, new in row_changes):
         kind, parent = store.schema.of_id(parent_id), store.find(parent_id)
         if kind and parent and _COUNT in kind.by_name:
             count = len(store.table("ServiceAppointment").finder("ParentRecordId")(parent_id))

@@ -7,7 +7,7 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.database import Database
 from sfsim.database.objects._common import changed, inserted, is_set
 from sfsim.database.objects._people import FULL_NAME
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, RowError
 from sfsim.schema.values import EMAIL, bad_choice
@@ -51,11 +51,11 @@ def _in_a_hierarchy(db: Database, row: Row, old: Row) -> RowError | None:
     return None
 
 
-def _follow_profile(txn: Transaction, moves: Sequence[Move]) -> None:
+def _follow_profile(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     """A profile gives its users their type, and the permission set that it owns."""
     store = txn.db.store
     sets, assignments = store.table("PermissionSet"), store.table("PermissionSetAssignment")
-    for user in (*inserted(moves), *changed(moves, "ProfileId")):
+    for user in (*inserted(row_changes), *changed(row_changes, "ProfileId")):
         if user_type := store.find(user["ProfileId"]).get("UserType"):
             store.table("User").change(user["Id"], UserType=user_type)
         for row in assignments.where("AssigneeId", user["Id"]):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sfsim.database.access.permissions import Permission, RunningUser
 from sfsim.database.access.sharing import Level, access_level
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.demand import Demand, made_id
-from sfsim.database.restrictions import Query
+from sfsim.database.demand import RowRequest, made_id
+from sfsim.database.restrictions import ObjectQuery
 from sfsim.errors import QueryException
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.source import MALFORMED_QUERY
@@ -20,7 +20,7 @@ _FILTER_NEEDED = (
 )
 
 
-def _rows(demand: Demand) -> Iterator[Row]:
+def _rows(demand: RowRequest) -> Iterator[Row]:
     store, user_ids, record_ids = demand.store, demand.values("UserId"), demand.values("RecordId")
     if user_ids is None or record_ids is None or len(user_ids) > 1:
         raise QueryException(_FILTER_NEEDED, code=MALFORMED_QUERY)
@@ -50,7 +50,7 @@ def _access(store: Store, user: RunningUser, sobject: SObjectType, row: Row) -> 
     return {f"Has{name}Access": has for name, has in rights.items()} | {"MaxAccessLevel": highest}
 
 
-def _restrict(query: Query) -> None:
+def _restrict(query: ObjectQuery) -> None:
     if "RecordId" not in query.plan.columns:
         raise query.statement.source.reject(0, "RecordId field must be selected")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sfsim.database.behaviour import Behaviour
 from sfsim.database.objects._field_work import DURATIONS, status_category, update_appointments
 from sfsim.database.objects._hierarchies import Hierarchy
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.schema.unknowns import assumed
 
@@ -15,10 +15,10 @@ _NO_APPOINTMENT = assumed(
 )
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    _HIERARCHY.follow(txn, moves)
-    update_appointments(txn, moves)
-    work_types = (txn.db.store.find(new.get("WorkTypeId")) for old, new in moves if not old)
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    _HIERARCHY.follow(txn, row_changes)
+    update_appointments(txn, row_changes)
+    work_types = (txn.db.store.find(new.get("WorkTypeId")) for old, new in row_changes if not old)
     if any(each.get("ShouldAutoCreateSvcAppt") for each in work_types):
         txn.reach(_NO_APPOINTMENT)
 

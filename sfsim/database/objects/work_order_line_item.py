@@ -6,7 +6,7 @@ from sfsim.database.behaviour import Behaviour
 from sfsim.database.objects._field_work import DURATIONS, status_category, update_appointments
 from sfsim.database.objects._hierarchies import Hierarchy
 from sfsim.database.objects._line_items import FROM_ENTRY, TOTALS, WORK_ORDER_LINES
-from sfsim.database.rows import Move
+from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -18,9 +18,9 @@ def _list_price_by_default(row: Row, old: Row, store: Store) -> Row:
     return {"UnitPrice": row.get("UnitPrice", row.get("ListPrice"))}
 
 
-def _follow(txn: Transaction, moves: Sequence[Move]) -> None:
-    _HIERARCHY.follow(txn, moves)
-    update_appointments(txn, moves)
+def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
+    _HIERARCHY.follow(txn, row_changes)
+    update_appointments(txn, row_changes)
 
 
 BEHAVIOUR = Behaviour(

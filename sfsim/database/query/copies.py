@@ -8,7 +8,7 @@ from sfsim.database.query.changes import Changes
 from sfsim.database.query.expiry import Expiry
 from sfsim.database.query.layout import Layout
 from sfsim.schema.fields import FieldType
-from sfsim.soql.sql import ACCESS, PLAINLY_SEEN, Source
+from sfsim.soql.sql import ACCESS, PLAINLY_SEEN, Tables
 from sfsim.store.copy import Column, Copy
 from sfsim.store.store import Store
 from sfsim.store.table import Row
@@ -69,7 +69,7 @@ class Copies:
     def expiry(self, layout: Layout) -> Expiry:
         return Expiry() if layout.is_plain else self._of(layout).expiry
 
-    def follow(self, layout: Layout) -> Source:
+    def follow(self, layout: Layout) -> Tables:
         """Bring the layout's copies up to date."""
         inner = [self.follow(each) for each in layout.inner.values()]
         if not layout.is_plain:

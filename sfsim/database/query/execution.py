@@ -19,7 +19,7 @@ from sfsim.schema.fields import FieldType
 from sfsim.schema.unknowns import assumed
 from sfsim.soql.dates import Calendar
 from sfsim.soql.plan import Plan, Statement
-from sfsim.soql.sql import Source
+from sfsim.soql.sql import Tables
 from sfsim.store.table import Row
 
 
@@ -104,7 +104,7 @@ class Execution:
     def rows(self, query: Prepared, link: Key | None = None) -> list[Row]:
         """The matching rows, in order. With a link, the rows that it does not lead to may be left out."""
         found = self._matcher.matches(query, link)
-        if isinstance(found, Source):
+        if isinstance(found, Tables):
             unshared = self._visible.unshared(self._visible.all_rows)  # DuckDB has left out what is hidden.
             return unshared.rows(query.plan.sobject, self._scanner.ids(query, found))
         return list(self._arranged(query, found)) if found else []
@@ -112,7 +112,7 @@ class Execution:
     def ids(self, query: Prepared) -> Sequence[str]:
         """A long list of them is on disk."""
         found = self._matcher.matches(query)
-        if isinstance(found, Source):
+        if isinstance(found, Tables):
             return self._scanner.ids(query, found)
         return self._visible.store.scratch.sequence(row["Id"] for row in self._arranged(query, found))
 
@@ -122,7 +122,7 @@ class Execution:
 
     def aggregates(self, query: Prepared) -> list[Record]:
         plan, source = query.plan, self._matcher.matches(query)
-        assert isinstance(source, Source)
+        assert isinstance(source, Tables)
         records = aggregate_records(plan, self._scanner.select(plan, source), self._visible)
         rows_read = self._scanner.count(query, source) if query.pays_per_row else 0
         self.rows_used += max(len(records), rows_read)

@@ -16,7 +16,7 @@ from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.sharing_inputs import SharingInputs
 from sfsim.schema.fields import FieldType
-from sfsim.soql.sql import UNSHARED, Source, answer_column
+from sfsim.soql.sql import UNSHARED, Tables, answer_column
 from sfsim.store.copy import Column
 from sfsim.store.table import Row
 
@@ -87,10 +87,10 @@ class Layout:
         ids = self.query.dependencies.stale(changes, self._sharing)
         return ids | self._sharing[self.sobject.name].stale(changes) if self._sharing_test else ids
 
-    def source(self, tables: Sequence[str], inner: Sequence[Source] = ()) -> Source:
+    def source(self, tables: Sequence[str], inner: Sequence[Tables] = ()) -> Tables:
         sub_selects = tuple(zip(self.inner, inner, strict=True))
         answered = tuple(self.query.time_tests)
-        return Source(tuple(tables), answered, self.has_access, self.has_hidden_parents, sub_selects)
+        return Tables(tuple(tables), answered, self.has_access, self.has_hidden_parents, sub_selects)
 
     def columns(self, expiry: Expiry) -> dict[str, Column]:
         """All but that of the user's access."""

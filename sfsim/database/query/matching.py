@@ -21,7 +21,7 @@ from sfsim.database.query.repeats import ROWS_MAX, Repeat, Repeats, Run
 from sfsim.database.query.scanning import Scanner, report
 from sfsim.errors import Unsupported
 from sfsim.soql.plan import ResultKind
-from sfsim.soql.sql import Output, Source
+from sfsim.soql.sql import Output, Tables
 from sfsim.store.slices import slices
 from sfsim.store.table import Row
 
@@ -33,7 +33,7 @@ _SLICE = 200  # rows, the fewest that Python tests at once
 
 # A list is in no order, and has at least the rows up to the LIMIT. An iterator gives all in order, as they
 # are found. A Source is where DuckDB finds them.
-Matches = list[Row] | Iterator[Row] | Source
+Matches = list[Row] | Iterator[Row] | Tables
 
 
 class Matcher:
@@ -70,7 +70,7 @@ class Matcher:
             if repeat and (count := repeat.count(self._run_of(found))) is not None:
                 return count
             found = self._from_copy(found)
-        if isinstance(found, Source):
+        if isinstance(found, Tables):
             return self._scanner.count(query, found)
         return sum(1 for _ in islice(found, wanted))
 
@@ -102,7 +102,7 @@ class Matcher:
     def _linked_values(self, inner: Prepared, wanted: set[Any] | None) -> set[Any]:
         assert inner.link
         found = self.matches(inner, None if wanted is None else (inner.link, wanted))
-        if isinstance(found, Source):
+        if isinstance(found, Tables):
             return {value for (value,) in self._scanner.select(inner.plan, found, Output.LINKS)}
         return {row.get(inner.link.field.name) for row in found} - {None}
 
@@ -186,7 +186,7 @@ class Matcher:
         self._parameters.update(dict.fromkeys(waiting))
         return rows
 
-    def _staged(self, query: Prepared, rows: Iterable[Row], link: Key | None = None) -> Source:
+    def _staged(self, query: Prepared, rows: Iterable[Row], link: Key | None = None) -> Tables:
         """For what Python cannot do, such as aggregates: it hands DuckDB those of the rows that are seen."""
         visible, scanner, sobject = self._visible, self._scanner, query.plan.sobject
         self.join(query)
@@ -241,7 +241,7 @@ class Matcher:
         matching = partial(self._tested_with_joins, layout.query)
         return Run(layout, self._scanner, matching, partial(self._follow, layout))
 
-    def _follow(self, layout: Layout) -> Source | None:
+    def _follow(self, layout: Layout) -> Tables | None:
         """None if a row's columns cannot be worked out, which is an error only if that row is needed."""
         try:
             return self._scanner.copies.follow(layout)

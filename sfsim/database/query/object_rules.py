@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.views import ViewTable
-from sfsim.database.restrictions import Query, RowTest
+from sfsim.database.restrictions import ObjectQuery, RowTest
 from sfsim.database.row_behaviour import View, row_behaviour_of
 from sfsim.schema.objects import SObjectType
 from sfsim.soql.plan import Plan, Statement
 from sfsim.store.store import Store
 
-_Restricted = list[tuple[Plan, Callable[[Query], RowTest | None]]]
+_Restricted = list[tuple[Plan, Callable[[ObjectQuery], RowTest | None]]]
 
 
 class ObjectRules:
@@ -26,7 +26,7 @@ class ObjectRules:
                 self._views[sobject.name] = ViewTable(self._store)
             visible.views[sobject.name] = self._views[sobject.name].current(sobject, view)
         for plan, restrict in restricted:
-            if test := restrict(Query(statement, plan, self._store, visible.user, visible.sharing)):
+            if test := restrict(ObjectQuery(statement, plan, self._store, visible.user, visible.sharing)):
                 visible.restrictions[plan.sobject.name] = test
 
 

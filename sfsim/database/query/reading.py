@@ -8,7 +8,7 @@ from typing import Any
 from sfsim.clock import Clock
 from sfsim.database.access.permissions import RunningUser
 from sfsim.database.access.sharing import visible_to
-from sfsim.database.demand import Demand, Filters
+from sfsim.database.demand import Filters, RowRequest
 from sfsim.database.formulas import Formulas
 from sfsim.database.query.conversions import Converter
 from sfsim.database.query.hidden import HiddenTally
@@ -89,7 +89,7 @@ class VisibleRows:
         make = row_behaviour_of(sobject).rows_on_demand
         assert make
         table = self.views.setdefault(sobject.name, Table([]))
-        for row in make(Demand(self.store, self.clock.stamp, filters)):
+        for row in make(RowRequest(self.store, self.clock.stamp, filters)):
             table.write(row["Id"], {name: value for name, value in row.items() if value is not None})
         return table
 

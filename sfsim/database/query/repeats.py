@@ -17,7 +17,7 @@ from sfsim.database.query.fast_path import Parameters
 from sfsim.database.query.layout import Layout
 from sfsim.database.query.prepared import SKIP, TAKE, Prepared
 from sfsim.database.query.scanning import Example, Scanner, report
-from sfsim.soql.sql import Source
+from sfsim.soql.sql import Tables
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
@@ -34,7 +34,7 @@ class Run(NamedTuple):
     layout: Layout
     scanner: Scanner
     matching: Callable[[list[Row]], list[Row]]  # those of these rows that match, as Python finds
-    follow: Callable[[], Source | None]  # brings the copy up to date, if it can be made
+    follow: Callable[[], Tables | None]  # brings the copy up to date, if it can be made
 
 
 class Repeats:

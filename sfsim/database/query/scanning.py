@@ -12,7 +12,7 @@ from sfsim.database.query.prepared import SKIP, TAKE, Prepared
 from sfsim.database.query.reading import VisibleRows
 from sfsim.soql.dates import Calendar
 from sfsim.soql.plan import Plan
-from sfsim.soql.sql import OUTCOME, Output, Source, to_sql
+from sfsim.soql.sql import OUTCOME, Output, Tables, to_sql
 from sfsim.store.table import Row
 
 _PAGE_GROWTH = 8
@@ -33,20 +33,20 @@ class Scanner:
         self._parameters = parameters
         self._calendar = calendar
 
-    def stage(self, query: Prepared, rows: Iterable[Row], visible: VisibleRows) -> Source:
+    def stage(self, query: Prepared, rows: Iterable[Row], visible: VisibleRows) -> Tables:
         """Put just these rows in a table, which lasts until the next call."""
-        return Source((self.copies.duckdb.stage(rows, query.columns(visible, query.all_columns)),))
+        return Tables((self.copies.duckdb.stage(rows, query.columns(visible, query.all_columns)),))
 
     def matches(self, query: Prepared, tests: Sequence[exp.Expr], visible: VisibleRows) -> int:
         """How many rows pass these parts of the filter."""
         part = query.part(tests)
         return self.count(part, self.copies.follow(Layout(part, visible, self._parameters)))
 
-    def ids(self, query: Prepared, source: Source, **values: object) -> Sequence[str]:
+    def ids(self, query: Prepared, source: Tables, **values: object) -> Sequence[str]:
         """`values` take the place of those parameters."""
         return self.copies.duckdb.select_ids(*self._bound(query.plan, source, Output.RESULT, values))
 
-    def pages(self, part: Prepared, source: Source, wanted: int | None) -> Iterator[Sequence[str]]:
+    def pages(self, part: Prepared, source: Tables, wanted: int | None) -> Iterator[Sequence[str]]:
         """The Ids of a part's rows, in order. DuckDB finds the first few much faster than it sorts all."""
         skip, take = 0, wanted and wanted * _PAGE_GROWTH
         while take and take <= _PAGE_MAX:
@@ -56,10 +56,10 @@ class Scanner:
             skip, take = skip + take, take * _PAGE_GROWTH
         yield self.ids(part, source, **{SKIP: skip, TAKE: None})
 
-    def count(self, query: Prepared, source: Source) -> int:
+    def count(self, query: Prepared, source: Tables) -> int:
         return int(self.select(query.plan, source, Output.COUNT)[0][0])
 
-    def examples(self, layout: Layout, source: Source, join: str = "") -> list[Example]:
+    def examples(self, layout: Layout, source: Tables, join: str = "") -> list[Example]:
         """One for each way in which sharing bears on the query, or on its sub-selects."""
         plan = layout.query.plan
         found = [
@@ -75,12 +75,12 @@ class Scanner:
         return found
 
     def select(
-        self, plan: Plan, source: Source, output: Output = Output.RESULT, /, **values: object
+        self, plan: Plan, source: Tables, output: Output = Output.RESULT, /, **values: object
     ) -> list[tuple[Any, ...]]:
         return self.copies.duckdb.select(*self._bound(plan, source, output, values))
 
     def _bound(
-        self, plan: Plan, source: Source, output: Output, values: Parameters
+        self, plan: Plan, source: Tables, output: Output, values: Parameters
     ) -> tuple[str, dict[str, object]]:
         parameters = self._parameters | values
         singles = frozenset(

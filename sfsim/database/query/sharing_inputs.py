@@ -14,9 +14,10 @@ from sfsim.errors import InputError, Unsupported
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import Field
-from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType, share_names
+from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType
 from sfsim.schema.rule_fields import field_path
 from sfsim.schema.rules import RuleKind
+from sfsim.schema.shares import share_names
 from sfsim.store.states import ORG
 from sfsim.store.store import Area
 

@@ -25,7 +25,7 @@ from sfsim.flows.paths import field_reader
 from sfsim.flows.references import Names
 from sfsim.flows.storing import restore_interview, store_interview
 from sfsim.flows.values import DATETIME, NUMBER, TEXT, Fault, FlowRecord, Type
-from sfsim.scheduler.stored import restore, store_value
+from sfsim.scheduler.serialization import restore, store_value
 from sfsim.scheduler.waiting import Waiting
 from sfsim.schema.flow_definitions import Part, Trigger
 from sfsim.schema.ids import to_id

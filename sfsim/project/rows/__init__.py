@@ -2,8 +2,8 @@
 
 To add one, write a function in a module of this package:
 
-    @rows_from(Kind("queue", "Queue", "queues", "queue"))
-    def queue(component: Component, source: Source) -> Iterator[SetupRow]: ...
+    @rows_from(ComponentKind("queue", "Queue", "queues", "queue"))
+    def queue(component: Component, source: ProjectContext) -> Iterator[SetupRow]: ...
 
 An InputError from it makes that one component unreadable.
 """
@@ -14,24 +14,24 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from sfsim.project.components import Component, Components, Kind
+from sfsim.project.components import Component, ComponentKind, Components
 from sfsim.project.draft import Draft
 from sfsim.project.project import SetupRow
 
 
 @dataclass(frozen=True)
-class Source:
+class ProjectContext:
     """The rest of the project, whose objects have been read."""
 
     components: Components
     draft: Draft
 
 
-Reader = Callable[[Component, Source], Iterable[SetupRow]]
-_READERS: dict[Kind, Reader] = {}
+Reader = Callable[[Component, ProjectContext], Iterable[SetupRow]]
+_READERS: dict[ComponentKind, Reader] = {}
 
 
-def rows_from(*kinds: Kind) -> Callable[[Reader], Reader]:
+def rows_from(*kinds: ComponentKind) -> Callable[[Reader], Reader]:
     def register(reader: Reader) -> Reader:
         _READERS.update(dict.fromkeys(kinds, reader))
         return reader
@@ -40,7 +40,7 @@ def rows_from(*kinds: Kind) -> Callable[[Reader], Reader]:
 
 
 @cache
-def row_readers() -> dict[Kind, Reader]:
+def row_readers() -> dict[ComponentKind, Reader]:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
     return dict(sorted(_READERS.items(), key=lambda pair: pair[0].suffix))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sfsim.project.components import Component, Kind
+from sfsim.project.components import Component, ComponentKind
 from sfsim.project.nodes import Node
 from sfsim.project.project import RowRef, SetupRow
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 from sfsim.project.rows.assumed import assumed_group, assumed_permission_set, assumed_role
 from sfsim.schema.namespaces import split_component
 
@@ -17,13 +17,13 @@ _ROLE_GROUPS = {
 }
 
 
-@rows_from(Kind("group", "Group", "groups", "group"))
-def public_group(group: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("group", "Group", "groups", "group"))
+def public_group(group: Component, source: ProjectContext) -> Iterator[SetupRow]:
     yield _group(group, "Regular")
 
 
-@rows_from(Kind("queue", "Queue", "queues", "queue"))
-def queue(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("queue", "Queue", "queues", "queue"))
+def queue(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, row = component.node, _group(component, "Queue")
     yield row
     for each in node.all("queueSobject"):
@@ -67,8 +67,8 @@ def _listed(node: Node, list_tag: str, tag: str) -> list[str]:
     return [each.value for holder in node.all(list_tag) for each in holder.all(tag) if each.value]
 
 
-@rows_from(Kind("role", "Role", "roles", "role"))
-def role(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("role", "Role", "roles", "role"))
+def role(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = component.node
     values: dict[str, object] = {
         "Name": node.text("name") or component.name,
@@ -91,8 +91,10 @@ def _role_group(role: SetupRow, group_type: str) -> SetupRow:
     return SetupRow("Group", {"RelatedId": role.ref, "Type": group_type}, values, role.place)
 
 
-@rows_from(Kind("permissionsetgroup", "PermissionSetGroup", "permissionsetgroups", "permission set group"))
-def permission_set_group(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(
+    ComponentKind("permissionsetgroup", "PermissionSetGroup", "permissionsetgroups", "permission set group")
+)
+def permission_set_group(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = component.node
     values = {
         "MasterLabel": node.text("label") or component.name,

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sfsim.project.components import Component, Kind
+from sfsim.project.components import Component, ComponentKind
 from sfsim.project.fields import read_record_type_values
 from sfsim.project.project import SetupRow
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 
 _FIELDS = {"Opportunity": "StageName", "Case": "Status", "Lead": "Status", "Solution": "Status"}
 
 
-@rows_from(Kind("businessProcess", "BusinessProcess", noun="business process"))
-def business_process(process: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("businessProcess", "BusinessProcess", noun="business process"))
+def business_process(process: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, draft = process.node, source.draft
     sobject = draft.get(process.owner)
     if sobject is None or sobject.name not in _FIELDS:

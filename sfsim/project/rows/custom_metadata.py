@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from sfsim.errors import InputError, PlatformError
-from sfsim.project.components import Component, Kind
+from sfsim.project.components import Component, ComponentKind
 from sfsim.project.draft import Draft
 from sfsim.project.nodes import Node
 from sfsim.project.project import SetupRow, Values
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 from sfsim.schema.assumptions import is_assumed, with_assumed_fields
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.namespaces import component_name, full_name, split_component
@@ -23,8 +23,8 @@ _VALUE_TYPES = {
 }
 
 
-@rows_from(Kind("md", "CustomMetadata", "customMetadata", "custom metadata record"))
-def metadata_record(record: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("md", "CustomMetadata", "customMetadata", "custom metadata record"))
+def metadata_record(record: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """A relationship still holds the name of what it points at."""
     type_name, _, name = record.name.partition(".")
     if not name:

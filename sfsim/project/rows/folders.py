@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sfsim.project.components import Component, Kind
+from sfsim.project.components import Component, ComponentKind
 from sfsim.project.project import RowRef, SetupRow, Values
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 
 _UNFILED = "unfiled$public"
 _FOLDER_TYPES = {
@@ -15,8 +15,8 @@ _FOLDER_TYPES = {
 }
 
 
-@rows_from(*(Kind(suffix, f"{name}Folder") for suffix, name in _FOLDER_TYPES.items()))
-def folder(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(*(ComponentKind(suffix, f"{name}Folder") for suffix, name in _FOLDER_TYPES.items()))
+def folder(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, kind = component.node, component.kind
     values: Values = {
         "Name": node.text("name") or component.name,
@@ -29,7 +29,7 @@ def folder(component: Component, source: Source) -> Iterator[SetupRow]:
 
 
 def in_folder(
-    component: Component, source: Source, kind: str, row: SetupRow, lookup: str = "FolderId"
+    component: Component, source: ProjectContext, kind: str, row: SetupRow, lookup: str = "FolderId"
 ) -> Iterator[SetupRow]:
     """The row, and its folder if that has no file of its own. The org stands for the unfiled folder."""
     name = component.path.parent.name
@@ -44,7 +44,7 @@ def in_folder(
     yield row
 
 
-def _defined(source: Source, kind: str, name: str) -> Component | None:
+def _defined(source: ProjectContext, kind: str, name: str) -> Component | None:
     return next((each for each in source.components[kind] if each.name == name), None)
 
 

@@ -3,26 +3,26 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from sfsim.project.components import META, Component, Kind
+from sfsim.project.components import META, Component, ComponentKind
 from sfsim.project.flows import flow_state, flow_versions
 from sfsim.project.project import SetupRow, Values
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 from sfsim.project.rows.folders import in_folder
 from sfsim.project.tree import api_version
 
 _REPORT_FORMATS = {"MultiBlock": "Multiblock"}
 
 
-@rows_from(Kind("listView", "ListView", noun="list view"))
-def list_view(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("listView", "ListView", noun="list view"))
+def list_view(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, owner = component.node, source.draft.get(component.owner)
     key = {"DeveloperName": component.name, "SobjectType": owner.name if owner else component.owner}
     values = {"Name": node.text("label") or component.name, "IsSoqlCompatible": True}
     yield SetupRow("ListView", key, values, node.place)
 
 
-@rows_from(Kind("report", "Report", "reports", "report", in_subfolders=True))
-def report(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("report", "Report", "reports", "report", in_subfolders=True))
+def report(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = component.node
     values: Values = {
         "Name": node.text("name") or component.name,
@@ -34,8 +34,8 @@ def report(component: Component, source: Source) -> Iterator[SetupRow]:
     yield from in_folder(component, source, "reportFolder", row, lookup="OwnerId")
 
 
-@rows_from(Kind("dashboard", "Dashboard", "dashboards", "dashboard", in_subfolders=True))
-def dashboard(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("dashboard", "Dashboard", "dashboards", "dashboard", in_subfolders=True))
+def dashboard(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = component.node
     values: Values = {
         "Title": node.text("title") or component.name,
@@ -45,8 +45,8 @@ def dashboard(component: Component, source: Source) -> Iterator[SetupRow]:
     yield from in_folder(component, source, "dashboardFolder", row)
 
 
-@rows_from(Kind("page", "ApexPage"), Kind("component", "ApexComponent"))
-def page(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("page", "ApexPage"), ComponentKind("component", "ApexComponent"))
+def page(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """Its markup is in the file beside it."""
     node = component.node
     file = source.components.files.get(component.path.with_name(component.path.name[: -len(META)]))
@@ -60,8 +60,8 @@ def page(component: Component, source: Source) -> Iterator[SetupRow]:
     yield SetupRow(node.tag, {"Name": component.name}, values, node.place)
 
 
-@rows_from(Kind("flow", "Flow", "flows"))
-def flow(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("flow", "Flow", "flows"))
+def flow(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, versions = component.node, flow_versions(source.components)
     name, is_active = flow_state(component, versions)
     if not is_active and name != component.name and versions.get(name, "0") not in ("", "0"):

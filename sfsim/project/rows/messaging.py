@@ -4,15 +4,15 @@ import mimetypes
 from collections.abc import Iterator
 from functools import cache
 
-from sfsim.project.components import META, Component, Kind
+from sfsim.project.components import META, Component, ComponentKind
 from sfsim.project.fields import one_of
 from sfsim.project.project import SetupRow, Values
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 from sfsim.project.rows.folders import in_folder
 
 
-@rows_from(Kind("email", "EmailTemplate", noun="email template"))
-def email_template(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("email", "EmailTemplate", noun="email template"))
+def email_template(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """Its body is in the file beside it."""
     node = component.node
     file = source.components.files.get(component.path.with_name(component.path.name[: -len(META)]))
@@ -36,8 +36,8 @@ def email_template(component: Component, source: Source) -> Iterator[SetupRow]:
     yield from in_folder(component, source, "emailFolder", row)
 
 
-@rows_from(Kind("document", "Document", noun="document"))
-def document(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("document", "Document", noun="document"))
+def document(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """Its content is the file beside it that has its name and any extension."""
     node = component.node
     beside = source.components.contents.get(component.path.with_name(component.name), [])
@@ -65,8 +65,8 @@ def _built_in_types() -> dict[str, str]:
     return mimetypes.MimeTypes().types_map[True]
 
 
-@rows_from(Kind("notiftype", "CustomNotificationType", "notificationtypes", "notification type"))
-def notification_type(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("notiftype", "CustomNotificationType", "notificationtypes", "notification type"))
+def notification_type(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = component.node
     label = node.text("masterLabel") or component.name
     values = {
@@ -80,8 +80,8 @@ def notification_type(component: Component, source: Source) -> Iterator[SetupRow
     yield SetupRow("CustomNotificationType", {"DeveloperName": component.name}, values, node.place)
 
 
-@rows_from(Kind("namedCredential", "NamedCredential", "namedCredentials", "named credential"))
-def named_credential(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("namedCredential", "NamedCredential", "namedCredentials", "named credential"))
+def named_credential(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """Only its address and options are taken, never a password or a token."""
     node = component.node
     parameters = node.all("namedCredentialParameters")

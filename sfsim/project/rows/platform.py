@@ -5,14 +5,15 @@ import zipfile
 from collections.abc import Iterator, Sequence
 
 from sfsim.errors import InputError
-from sfsim.project.components import Component, Kind
+from sfsim.project.components import Component, ComponentKind
 from sfsim.project.project import SetupRow
-from sfsim.project.rows import Source, rows_from
-from sfsim.project.tree import FILE_MB_MAX, SourceFile
+from sfsim.project.rows import ProjectContext, rows_from
+from sfsim.project.source_files import SourceFile
+from sfsim.project.tree import FILE_MB_MAX
 
 
-@rows_from(Kind("customPermission", "CustomPermission", "customPermissions", "custom permission"))
-def custom_permission(permission: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("customPermission", "CustomPermission", "customPermissions", "custom permission"))
+def custom_permission(permission: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = permission.node
     values = {
         "MasterLabel": node.text("label") or permission.name,
@@ -21,8 +22,8 @@ def custom_permission(permission: Component, source: Source) -> Iterator[SetupRo
     yield SetupRow("CustomPermission", {"DeveloperName": permission.name}, values, node.place)
 
 
-@rows_from(Kind("cachePartition", "PlatformCachePartition", "cachePartitions", "cache partition"))
-def cache_partition(partition: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("cachePartition", "PlatformCachePartition", "cachePartitions", "cache partition"))
+def cache_partition(partition: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node = partition.node
     values = {"MasterLabel": node.text("masterLabel"), "IsDefaultPartition": node.flag("isDefaultPartition")}
     row = SetupRow("PlatformCachePartition", {"DeveloperName": partition.name}, values, node.place)
@@ -33,8 +34,8 @@ def cache_partition(partition: Component, source: Source) -> Iterator[SetupRow]:
         yield SetupRow("PlatformCachePartitionType", key, capacity, each.place)
 
 
-@rows_from(Kind("resource", "StaticResource", noun="static resource"))
-def static_resource(resource: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("resource", "StaticResource", noun="static resource"))
+def static_resource(resource: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """Its content is a file of its name, or a folder that stands for a zip."""
     node, base = resource.node, resource.path.with_name(resource.name)
     files = source.components.contents.get(base, [])

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from sfsim.project.components import Component, Kind
+from sfsim.project.components import Component, ComponentKind
 from sfsim.project.project import SetupRow
-from sfsim.project.rows import Source, rows_from
+from sfsim.project.rows import ProjectContext, rows_from
 from sfsim.schema.rules import RuleKind
 
 
-@rows_from(Kind("assignmentRules", "AssignmentRules", "assignmentRules", "assignment rule file"))
-def assignment_rules(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("assignmentRules", "AssignmentRules", "assignmentRules", "assignment rule file"))
+def assignment_rules(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     """All of the object's, since one that becomes active switches another off."""
     for sobject in source.draft.known(component.name):
         for rule in sobject.definitions(RuleKind.ASSIGNMENT_RULE):
@@ -18,8 +18,8 @@ def assignment_rules(component: Component, source: Source) -> Iterator[SetupRow]
             yield SetupRow("AssignmentRule", key, values, component.node.place)
 
 
-@rows_from(Kind("duplicateRule", "DuplicateRule", "duplicateRules", "duplicate rule"))
-def duplicate_rule(component: Component, source: Source) -> Iterator[SetupRow]:
+@rows_from(ComponentKind("duplicateRule", "DuplicateRule", "duplicateRules", "duplicate rule"))
+def duplicate_rule(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, (owner, _, name) = component.node, component.name.rpartition(".")
     values = {"MasterLabel": node.text("masterLabel") or name, "IsActive": node.flag("isActive")}
     yield SetupRow("DuplicateRule", {"DeveloperName": name, "SobjectType": owner}, values, node.place)

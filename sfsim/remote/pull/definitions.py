@@ -10,7 +10,7 @@ from lxml import etree
 from sfsim.errors import InputError
 from sfsim.project.draft import SAVES
 from sfsim.project.reader import read_project
-from sfsim.project.tree import SourceFile, SourceTree
+from sfsim.project.source_files import SourceFile, SourceTree
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.describes import is_worked_out
 from sfsim.remote.pull.gaps import CHANGES, Gaps, left_out, stop

@@ -9,16 +9,10 @@ from sfsim.database.dml.picklists import CHECKBOX_VALUES
 from sfsim.project.fields import DEFINITIONS, read_default
 from sfsim.release.objects import DIGITS_MAX
 from sfsim.remote.pull.source import Json
+from sfsim.schema.custom_objects import custom_object, custom_setting, metadata_type, platform_event
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import COMPOUND_TYPES, DECIMAL_TYPES, TEXT_TYPES, Field, FieldType, OnDelete
-from sfsim.schema.objects import (
-    ObjectKind,
-    SObjectType,
-    custom_object,
-    custom_setting,
-    metadata_type,
-    platform_event,
-)
+from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.parts import Choice
 
 UNKNOWN_FORMAT = "{0}"  # of an auto-number, which a describe does not give

@@ -19,8 +19,9 @@ from sfsim.remote.pull.source import Json, Source, among
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import Features
 from sfsim.schema.fields import Field, FieldType
-from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType, share_names
+from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType
 from sfsim.schema.parts import Choice
+from sfsim.schema.shares import share_names
 from sfsim.schema.unknowns import EVERY_OBJECT, Unknown
 
 # Taken whatever is named, each with the filter that keeps it to what sfsim uses.

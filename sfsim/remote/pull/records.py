@@ -13,7 +13,8 @@ from sfsim.remote.pull.objects import SETUP, Catalog
 from sfsim.remote.pull.source import Cells, Json, Source, among
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
-from sfsim.schema.objects import ObjectKind, SObjectType, share_names
+from sfsim.schema.objects import ObjectKind, SObjectType
+from sfsim.schema.shares import share_names
 
 _IDS_PER_REQUEST = 290
 _TOO_SLOW = ("QUERY_TIMEOUT", "OPERATION_TOO_LARGE")

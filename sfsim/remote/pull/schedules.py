@@ -9,7 +9,7 @@ from sfsim.database.database import Database
 from sfsim.remote.pull.gaps import Gaps, left_out, stop
 from sfsim.remote.pull.history import install_history, past_jobs_in, past_schedule
 from sfsim.remote.pull.source import Cells
-from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, PendingSchedule, State
+from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronState, PendingSchedule
 from sfsim.scheduler.replay.replays import variables_assumed
 from sfsim.scheduler.replay.runs import JobType
 from sfsim.scheduler.scheduler import Scheduler
@@ -60,7 +60,7 @@ def _completed(db: Database, trigger: Row, detail: Row) -> Row:
     """Any field of a CronTrigger may be null. The documented sign of System.scheduleBatch is its JobType."""
     usual = {
         "TimeZoneSidKey": "GMT",
-        "State": State.WAITING.value,
+        "State": CronState.WAITING.value,
         "TimesTriggered": 0,
         "OwnerId": db.admin_id,
     }
@@ -74,7 +74,7 @@ def _next_fire_ms(trigger: Row) -> int | None:
     if (
         not due
         or due > trigger.get("EndTime", due)
-        or trigger["State"] in (State.DELETED, "COMPLETE", "ERROR")
+        or trigger["State"] in (CronState.DELETED, "COMPLETE", "ERROR")
     ):
         return None
     return to_ms(due)

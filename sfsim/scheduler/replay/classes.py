@@ -1,8 +1,8 @@
 """What stands for a hidden class. It takes time, limits and locks, and starts jobs, but has no logic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import DeployedClass, Entry, Interface, Unit
@@ -11,10 +11,8 @@ from sfsim.errors import InputError, PlatformError, Unsupported
 from sfsim.limits.costs import Costs
 from sfsim.limits.table import Limit
 from sfsim.scheduler.replay.runs import JobType, LoggedChunk, Run, StandIn
+from sfsim.scheduler.schedules import Schedules
 from sfsim.schema.unknowns import REPLAYED_JOB, always_left_out, caveat
-
-if TYPE_CHECKING:
-    from sfsim.scheduler.replay.replays import Replays
 
 STORED_PREFIX = "replay of "  # A stored replay stays one, even when the org gets a class of its name.
 INTERFACES = {
@@ -39,6 +37,22 @@ class Replay:
     is_unscheduled: bool = False  # Nothing is known to have started it, or the first job of its chain.
 
 
+class History(Protocol):
+    """What a replayed class asks of the org. `Replays` implements it, and documents each method."""
+
+    schedules: Schedules
+
+    def run(self, key: str, class_name: str) -> Run: ...
+
+    def logged(self, class_name: str) -> LoggedChunk | None: ...
+
+    def firing(self, txn: Transaction, replay: Replay) -> str: ...
+
+    def records(self, sobject: str, first: int, rows: int) -> list[str]: ...
+
+    def start_all(self, txn: Transaction, starter: Replay, keys: Iterable[str]) -> None: ...
+
+
 class ReplayedFailure(PlatformError):
     apex_type = "Replayed failure"
 
@@ -46,11 +60,11 @@ class ReplayedFailure(PlatformError):
 class ReplayedClass(DeployedClass):
     is_replayed = True
 
-    def __init__(self, replays: "Replays", stand_in: StandIn) -> None:
+    def __init__(self, history: History, stand_in: StandIn) -> None:
         namespace, _, name = stand_in["name"].rpartition(".")
         self.unit = Unit(name, SYSTEM_MODE, namespace)
         self.interfaces = frozenset(each for kind, each in INTERFACES.items() if kind in stand_in["types"])
-        self._replays = replays
+        self._history = history
         self._left_out = always_left_out(REPLAYED_JOB, stand_in["name"])
 
     @property
@@ -85,13 +99,13 @@ class ReplayedClass(DeployedClass):
             return self._fire(txn, replay)
         if not replay.run:
             raise cannot_be_tried(self.unit.full_name)
-        run = self._replays.run(replay.run, self.unit.full_name)
+        run = self._history.run(replay.run, self.unit.full_name)
         if entry is Entry.BATCH_START:
             _fail_if(run.get("fails", False) and not run.get("chunks"), run)
             return [None] * run.get("chunks", 0)
         if entry is Entry.BATCH_EXECUTE:
             return self._chunk(txn, replay, run, txn.origin.chunk or 1)
-        self._replays.start_all(txn, replay, run.get("starts", ()))
+        self._history.start_all(txn, replay, run.get("starts", ()))
         if entry is not Entry.BATCH_FINISH:
             self._work(txn, run.get("work_ms", 0) - _DISPATCH_MS, 1)
         elif not run.get("chunks"):  # Start methods wait for each other, so the time is better spent here.
@@ -100,22 +114,22 @@ class ReplayedClass(DeployedClass):
 
     def _fire(self, txn: Transaction, replay: Replay) -> None:
         if replay.run:  # It is a one-shot, which would otherwise leave its name behind.
-            self._replays.scheduler.schedules.abort(txn.origin.cron_trigger_id or "", txn)
-        key = replay.run or self._replays.firing(txn, replay)
-        run = self._replays.run(key, self.unit.full_name)
-        self._replays.start_all(txn, replay, run.get("starts", ()))
+            self._history.schedules.abort(txn.origin.cron_trigger_id or "", txn)
+        key = replay.run or self._history.firing(txn, replay)
+        run = self._history.run(key, self.unit.full_name)
+        self._history.start_all(txn, replay, run.get("starts", ()))
         _fail_if(run.get("fails", False), run)
 
     def _chunk(self, txn: Transaction, replay: Replay, run: Run, number: int) -> None:
         chunks, enqueues = max(run.get("chunks", 0), number), run.get("enqueues", [])
-        self._replays.start_all(txn, replay, [enqueues[n] for n in _share_of(number, chunks, len(enqueues))])
+        self._history.start_all(txn, replay, [enqueues[n] for n in _share_of(number, chunks, len(enqueues))])
         total_ms = run.get("work_ms", 0) - (chunks + 2) * _DISPATCH_MS
         self._work(txn, total_ms / chunks, number)
         _fail_if(bool(_share_of(number, chunks, run.get("errors", 0))), run)
 
     def _work(self, txn: Transaction, time_ms: float, number: int) -> None:
         """The time between two chunks includes the platform's own pauses, in which no rows are locked."""
-        logged = self._replays.logged(self.unit.full_name)
+        logged = self._history.logged(self.unit.full_name)
         busy_ms = max(min(logged["busy_ms"], time_ms), 0) if logged else 0
         _pass_time(txn, time_ms - busy_ms)
         if logged:
@@ -127,7 +141,7 @@ class ReplayedClass(DeployedClass):
         """A lock that is refused shows as a finding, but fails nothing: the records are only assumed."""
         for sobject, rows in logged["writes"].items():
             txn.reach(_SAME_RECORDS)
-            txn.lock(self._replays.records(sobject, (number - 1) * rows, rows), txn.now_ms)
+            txn.lock(self._history.records(sobject, (number - 1) * rows, rows), txn.now_ms)
 
 
 def cannot_be_tried(class_name: str) -> Unsupported:

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count, islice
-from typing import TYPE_CHECKING
 
 from sfsim.clock import MINUTE_MS, from_ms
 from sfsim.database.code import DeployedClass, DeployedTrigger, Interface
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, Unsupported
+from sfsim.scheduler.batch import Batches
 from sfsim.scheduler.chunks import DEFAULT_SIZE
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, PendingSchedule
-from sfsim.scheduler.futures import FutureMethod
-from sfsim.scheduler.queueables import QueueOptions
+from sfsim.scheduler.futures import FutureMethod, Futures
+from sfsim.scheduler.jobs import Jobs
+from sfsim.scheduler.queueables import Queueables, QueueOptions
 from sfsim.scheduler.replay.classes import INTERFACES, STORED_PREFIX, Replay, ReplayedClass
 from sfsim.scheduler.replay.runs import (
     FIRINGS,
@@ -26,13 +27,10 @@ from sfsim.scheduler.replay.runs import (
     LoggedChunk,
     Run,
 )
-from sfsim.scheduler.schedules import stored_job
+from sfsim.scheduler.schedules import Schedules, stored_job
 from sfsim.schema.assumptions import with_unknowns
 from sfsim.schema.unknowns import Unknown, assumed, caveat
 from sfsim.trace import NoteKind
-
-if TYPE_CHECKING:
-    from sfsim.scheduler.scheduler import Scheduler
 
 _NEXT, _UNDER_WAY = "unscheduled replay", "replay under way"
 _DELAY_MAX_MINUTES = 10
@@ -44,15 +42,21 @@ def variables_assumed(schedule: str) -> Unknown:
 
 
 class Replays:
-    def __init__(self, scheduler: "Scheduler") -> None:
-        self.scheduler = scheduler
-        self._db = db = scheduler.db
+    def __init__(
+        self, jobs: Jobs, schedules: Schedules, batches: Batches, queueables: Queueables, futures: Futures
+    ) -> None:
+        self._db = db = jobs.db
+        self._loop = jobs.loop
+        self.schedules = schedules
+        self._batches = batches
+        self._queueables = queueables
+        self._futures = futures
         self._stand_ins = db.store.state(STAND_INS)
         self._classes: dict[str, ReplayedClass] = {}
         self._record_ids: dict[str, list[str]] = {}
         self._stand_ins.caches.append(self._classes)
-        scheduler.loop.on(_NEXT, self._submit_next)
-        scheduler.loop.on(_UNDER_WAY, self._submit)
+        self._loop.on(_NEXT, self._submit_next)
+        self._loop.on(_UNDER_WAY, self._submit)
 
     # As a source of code
 
@@ -102,7 +106,7 @@ class Replays:
         same_class = (each for each in table.scan() if each["name"] == replay.class_name and each["runs"])
         seen = table.get((replay.schedule or txn.origin.schedule).lower()) or next(same_class, None)
         if seen and "chain" in seen and txn.origin.cron_trigger_id:  # The chain's next run needs its name.
-            self.scheduler.schedules.abort(txn.origin.cron_trigger_id, txn)
+            self.schedules.abort(txn.origin.cron_trigger_id, txn)
             return ""
         if seen and "note" in seen:
             txn.reach(caveat(seen["note"]))
@@ -163,12 +167,12 @@ class Replays:
             self._db.store.schema = schema.with_objects([with_unknowns(schema["CronTrigger"], [held])])
 
     def is_replayed(self, trigger_id: str) -> bool:
-        job = self.scheduler.schedules.pending.get(trigger_id)
+        job = self.schedules.pending.get(trigger_id)
         return job is not None and f'"instance","{STORED_PREFIX}' in job.get("instance", "")
 
-    def hand_over(self, classes_used: Callable[[str], Iterable[str]]) -> None:
+    def use_real_classes(self, classes_used: Callable[[str], Iterable[str]]) -> None:
         """Give replayed schedules their real classes, where the org now has them."""
-        schedules, unscheduled = self.scheduler.schedules, self._db.store.state(UNSCHEDULED)
+        schedules, unscheduled = self.schedules, self._db.store.state(UNSCHEDULED)
         for each in schedules.all() if self._stand_ins else ():
             seen = self._db.store.state(FIRINGS).get(each.name.lower())
             is_its_own = each.by_job or each.expression == SIMPLE_TRIGGER or (seen and "note" in seen)
@@ -214,30 +218,30 @@ class Replays:
         return real.construct(txn, ())
 
     def _start(self, txn: Transaction, run: Run, instance: object) -> None:
-        scheduler, name, delay_ms = self.scheduler, run["name"], run.get("delay_ms", 0)
+        name, delay_ms = run["name"], run.get("delay_ms", 0)
         if run["type"] == JobType.BATCH:  # A replay's start method gives one item for each chunk.
-            scheduler.batches.submit(txn, instance, 1 if isinstance(instance, Replay) else DEFAULT_SIZE)
+            self._batches.submit(txn, instance, 1 if isinstance(instance, Replay) else DEFAULT_SIZE)
         elif run["type"] == JobType.QUEUEABLE:
             minutes = min(delay_ms // MINUTE_MS, _DELAY_MAX_MINUTES)
-            scheduler.queueables.enqueue(txn, instance, QueueOptions(minutes))
+            self._queueables.enqueue(txn, instance, QueueOptions(minutes))
         elif run["type"] == JobType.FUTURE:
             method = FutureMethod(name, run.get("method", "run"), stand_in=STORED_PREFIX + name)
-            scheduler.futures.call(txn, method, [instance])
+            self._futures.call(txn, method, [instance])
         else:
             due = from_ms(txn.now_ms + max(delay_ms, 1000)).astimezone(self._db.user(txn.user_id).zone)
             own = (
                 each["chain"] for each in self._db.store.state(FIRINGS).where("name", name) if "chain" in each
             )
             names = chain(own, (f"{name} (replay {number})" for number in count(1)))
-            free = next(each for each in names if not scheduler.schedules.id_named(each))
+            free = next(each for each in names if not self.schedules.id_named(each))
             expression = f"{due.second} {due.minute} {due.hour} {due.day} {due.month} ? {due.year}"
-            scheduler.schedules.schedule(txn, free, expression, instance)
+            self.schedules.schedule(txn, free, expression, instance)
 
     # Jobs that no schedule starts
 
     def restart(self, under_way: Iterable[tuple[int, str]]) -> None:
         """Follow the timetable from now on. `under_way` has the next job of each chain, with its time."""
-        loop = self.scheduler.loop
+        loop = self._loop
         for key, event in list(loop.events.items()):
             if event["kind"] in (_NEXT, _UNDER_WAY):
                 loop.cancel(key)
@@ -253,7 +257,7 @@ class Replays:
         timetable = self._db.store.state(UNSCHEDULED)[UNSCHEDULED.name]
         periods, position = divmod(number, len(timetable["runs"]))
         due_ms = timetable["times_ms"][position] + periods * timetable["period_ms"]
-        self.scheduler.loop.call_at(due_ms, _NEXT, str(number))
+        self._loop.call_at(due_ms, _NEXT, str(number))
 
     def _submit_next(self, number: str) -> None:
         runs = self._db.store.state(UNSCHEDULED)[UNSCHEDULED.name]["runs"]

@@ -17,9 +17,9 @@ from sfsim.apex.stdlib.metadata.components import (
 )
 from sfsim.apex.types import EnumValue
 from sfsim.errors import AsyncException, Unsupported
-from sfsim.scheduler.metadata_deployments import MetadataRecord, Outcome
+from sfsim.scheduler.metadata_deployments import MetadataDeployResult, MetadataRecord
 from sfsim.schema.fields import Field
-from sfsim.setup.metadata_records import Written, metadata_type, record_named
+from sfsim.setup.metadata_records import RecordResult, metadata_type, record_named
 from sfsim.store.table import Row
 
 _HANDLE_RESULT = library_slot("Metadata.DeployCallback", "handleResult", 2)
@@ -60,7 +60,7 @@ def _as_record(component: Any) -> MetadataRecord:
     return record.full_name or "", record.label, values
 
 
-def call_back(rt: Runtime, callback: Instance, outcome: Outcome) -> None:
+def call_back(rt: Runtime, callback: Instance, outcome: MetadataDeployResult) -> None:
     failures = [_message(each) for each in outcome.records if each.problem]
     successes = [_message(each) for each in outcome.records if not each.problem]
     details = DeployDetails()
@@ -83,7 +83,7 @@ def call_back(rt: Runtime, callback: Instance, outcome: Outcome) -> None:
     getattr(callback, _HANDLE_RESULT)(rt, result, CallbackContext(rt.txn.origin.job_id))
 
 
-def _message(record: Written) -> object:
+def _message(record: RecordResult) -> object:
     return DeployMessage(
         changed=record.is_changed,
         component_type="CustomMetadata",

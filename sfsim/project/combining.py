@@ -12,7 +12,8 @@ from pathlib import Path
 from sfsim.errors import InputError
 from sfsim.project import cumulusci
 from sfsim.project.folders import ProjectFolder
-from sfsim.project.tree import SourceTree, holds_nothing, source_tree
+from sfsim.project.source_files import SourceTree
+from sfsim.project.tree import holds_nothing, source_tree
 
 _SUFFIXES_WITH_NAMES = (".cls", ".trigger", ".object", ".xml")
 
