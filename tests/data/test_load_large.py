@@ -1,4 +1,4 @@
-"""A large file goes through DuckDB, and has to give what a small one gives. Here every file counts as large."""
+"""A large file goes through DuckDB, and has to give what a small one does. Here any file counts as large."""
 
 import csv
 import io
@@ -20,6 +20,7 @@ IN_SMALL_PIECES = {
     "staging._PIECE_ROWS": 1,
     "source.BLOCK_BYTES": 7,
 }
+DEAL, DEALS = "0065g00000AbCdEAAV", "Id,Name,StageName,CloseDate,Probability"
 NUMBERS = ["0", "7", "-0.5", "12.50", "1234.567", "0.125", "99999999999", "3.0", "0.1234567890123456789"]
 MOMENTS = ["2026-02-28T09:30:00.000Z", "2026-03-01T23:59:59.999+0000", "1999-12-31 00:00:00", "2026-02-28"]
 IDS = [ACME, BIRCH, ACME[:15], "001000000000zZ9", "000000000000000AAA"]
@@ -131,14 +132,29 @@ def test_derived_fields_are_worked_out(tmp_path, monkeypatch, triggers):
     files = {
         "Account.csv": f'Id,Name,BillingAddress\n{ACME},Acme,"{{""city"": ""Leeds""}}"\n',
         "Contact.csv": f"Id,FirstName,LastName,Account.Name\n{ADA},Ada,Lovelace,acme\n,,Byron,\n",
-        "Opportunity.csv": "Name,StageName,CloseDate,Probability\nA,Closed Won,2026-01-01,\nB,Prospecting,2026-01-02,5\n",
-        "Asset.csv": f"Id,Name,AccountId,ParentId\n{asset},Top,{ACME},\n02i5g0000000002,Part,{ACME},{asset}\n",
+        "Opportunity.csv": f"{DEALS}\n{DEAL},A,Closed Won,2026-01-01,\n,B,Prospecting,2026-01-02,5\n",
+        "Asset.csv": f"Id,Name,AccountId,ParentId\n{asset},A,{ACME},\n{asset[:-1]}2,B,{ACME},{asset}\n",
     }
     _, rows, _ = as_large(
         monkeypatch, [write(tmp_path, files)], AS_LARGE | IN_SMALL_PIECES, triggers=triggers
     )
     assert rows[Area.LIVE, "Contact"][1][ADA].items() >= {"Name": "Ada Lovelace", "AccountId": ACME}.items()
     assert [row["IsWon"] for row in rows[Area.LIVE, "Opportunity"][1].values()] == [True, False]
+
+
+def test_an_update_keeps_other_fields_and_derives_anew(tmp_path, monkeypatch):
+    first = {
+        "Contact.csv": f"Id,FirstName,LastName,Title,OwnerId\n{ADA},Ada,Lovelace,Countess,{JO}\n",
+        "Opportunity.csv": f"{DEALS}\n{DEAL},A,Prospecting,2026-01-01,\n",
+    }
+    second = {
+        "Contact.csv": f"Id,FirstName,OwnerId\n{ADA},,\n,New,\n",
+        "Opportunity.csv": f"Id,StageName\n{DEAL},Closed Won\n",
+    }
+    _, rows, _ = as_large(monkeypatch, [write(tmp_path, first), write(tmp_path, second)], AS_LARGE)
+    expected = {"Name": "Lovelace", "Title": "Countess", "OwnerId": JO}
+    assert rows[Area.LIVE, "Contact"][1][ADA].items() >= expected.items()
+    assert rows[Area.LIVE, "Opportunity"][1][DEAL].items() >= {"IsWon": True, "Name": "A"}.items()
 
 
 @pytest.mark.parametrize(

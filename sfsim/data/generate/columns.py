@@ -57,11 +57,9 @@ def with_shares(
         return values
     # The shares take the random numbers that follow the values' own. Many values are drawn twice for that,
     # as they cannot be kept.
-    first_pass: Iterable[Any] = values
-    if count <= _VALUES_KEPT:
-        values = iter(first_pass := list(values))
-    else:
-        values = draw(Random(seed))
+    is_kept = count <= _VALUES_KEPT
+    first_pass: Iterable[Any] = list(values) if is_kept else values
+    values = iter(first_pass) if is_kept else draw(Random(seed))
     if spec.skew:
         lowest = min(first_pass)
         values = _with_share(values, lowest, spec.skew, copy(random))

@@ -4,7 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, cast
 
 from sfsim.data.load.batch import Batch, rows_of
-from sfsim.data.load.new_rows import Columns, NewRows, depends_on_earlier_rows, new_and_known
+from sfsim.data.load.bulk_writing import (
+    BulkWriter,
+    Columns,
+    depends_on_earlier_rows,
+    has_deleted,
+    is_any_in_bin,
+    new_and_known,
+)
 from sfsim.data.load.staged import Staged, staged
 from sfsim.data.load.summary import LoadedFile
 from sfsim.data.load.tallies import distinct
@@ -97,13 +104,14 @@ class BatchWriter:
         if depends_on_earlier_rows(sobject, columns):
             return 0, columns
         new, known = new_and_known(store, sobject, columns, has_repeats=self._batch.repeats > 0)
-        if not new:
-            return 0, known
-        owner = {"OwnerId": self._owner_id} if self._owner_id else {}
-        NewRows(store, sobject, self._writer, new, self._left_out | owner | self._writer.created).write(
-            self._advance
-        )
-        return len(new["Id"]), known
+        if new:
+            owner = {"OwnerId": self._owner_id} if self._owner_id else {}
+            defaults = self._left_out | owner | self._writer.created
+            BulkWriter(store, sobject, self._writer, new, self._advance).add(defaults)
+        if known and not (self._batch.repeats or has_deleted(known) or is_any_in_bin(store, sobject, known)):
+            BulkWriter(store, sobject, self._writer, known, self._advance).update(self._nulls)
+            known = {}
+        return len(new.get("Id", ())), known
 
     def _restore(self, piece: list[Row]) -> int:
         """Gives the number of new rows, as `_save` does."""
