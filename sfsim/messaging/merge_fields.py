@@ -58,7 +58,7 @@ class MergeFields:
         return ""
 
     def _read(self, row: Row, names: list[str]) -> str | None:
-        """None if the object has no such field."""
+        """Follow the names from this row, and return the value as text. None if there is no such field."""
         if not row:
             return ""
         sobject, name, find = self._object_of(row), names[0], self._txn.db.store.find

@@ -13,7 +13,8 @@ from sfsim.records.lazy_record import LazyRecord
 from sfsim.records.record import Record
 from sfsim.schema.fields import Field, FieldType
 
-Contents = Iterable[object] | int | None  # what a value holds, or how many scalars; None if it is one itself
+# What a value holds, or how many scalars it holds; None for a scalar.
+Contents = Iterable[object] | int | None
 
 SHORT_TEXT_MAX = 255
 _SCALARS = frozenset((bool, int, float, Decimal, date, datetime))
@@ -28,9 +29,9 @@ def plain_contents(value: Any) -> Contents:
 def heap_size(
     values: Iterable[object], costs: Costs, contents_of: Callable[[Any], Contents] = plain_contents
 ) -> int:
-    """Of these values and all that they hold. Whatever is reached twice counts once, except short text.
+    """Estimate the size of these values and all that they hold. Shared values count once, except short text.
 
-    It takes one level of nesting at a time, and all values of a type at once: that keeps the loops in C.
+    It works through one level of nesting at a time, and all values of a type at once, to keep the loops in C.
     """
     characters = scalars = slots = objects = 0
     seen: set[int] = set()
@@ -79,7 +80,7 @@ def _by_type(values: list[Any]) -> dict[type, list[Any]]:
 
 
 def _unseen(values: list[Any], seen: set[int]) -> list[Any]:
-    """Each once. Afterwards they are in `seen`."""
+    """Return the values that are not in `seen`, each once, and add them to it."""
     found = dict(zip(map(id, values), values, strict=True))
     for known in found.keys() & seen:
         del found[known]
@@ -93,12 +94,12 @@ def _characters(texts: list[Any], seen: set[int]) -> int:
 
 
 def is_long(field: Field) -> bool:
-    """Whether its values can be long enough to count once, however often they are reached."""
+    """Whether the field's values can be long text, which is counted once however often it is referred to."""
     return field.length > SHORT_TEXT_MAX or field.type is FieldType.BASE64
 
 
 def give_own_copies(records: Sequence[Record], keys: Iterable[str]) -> list[object]:
-    """Rows can share one long text, but each record that the platform reads has its own on the heap."""
+    """Copy long texts. Stored rows can share one, but in Salesforce each queried record has its own."""
     copies: list[object] = []
     for key, record in product(keys, records):
         if type(value := record.peek(key)) in (str, bytes) and value:

@@ -1,6 +1,6 @@
-"""A trigger's record, whose formulas and unread fields wait until code asks for them.
+"""A trigger's record, whose fields and formulas are read only when code asks for them.
 
-A trigger gets every field of every record, old and new, and most triggers read a few.
+A trigger gets every field of every record, old and new, but most triggers read only a few.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -23,7 +23,7 @@ class FormulaFields(Protocol):
 
 
 def record_of(sobject: SObjectType, row: Row, formulas: FormulaFields | None) -> Record:
-    """With all of the row's fields as they are now and, if `formulas` is given, the formula fields."""
+    """Return a record with a snapshot of the row's fields, and its formula fields if `formulas` is given."""
     is_lazy = lazy(row) is not None
     if not (is_lazy or formulas):
         return Record(sobject, row)
@@ -33,7 +33,7 @@ def record_of(sobject: SObjectType, row: Row, formulas: FormulaFields | None) ->
 
 
 class LazyRecord(Record):
-    """It turns into a plain `Record` as soon as anything needs all its fields."""
+    """A record that turns into a plain `Record` as soon as anything needs all its fields."""
 
     __slots__ = ()
 
@@ -45,7 +45,7 @@ class LazyRecord(Record):
         if field and field.formula and formulas:
             try:
                 value = formulas.values(self.sobject, field, [row or {"Id": None}])[0]
-            except Unsupported:  # which `Record` reports if code reads the field
+            except Unsupported:  # `Record` reports this if code reads the field
                 return False
         elif (value := row.get(name)) is None:
             return False
@@ -62,7 +62,7 @@ class LazyRecord(Record):
         return dict(dict.items(self))
 
     def unread_footprint(self) -> tuple[int, int, int]:
-        """Like `LazyRow.footprint`, of the fields that are still unread. A formula counts as a number."""
+        """Return `LazyRow.footprint` for the fields that are still unread. A formula counts as a number."""
         row, formulas = self.unread
         values = scalars = characters = 0
         if own := lazy(row):

@@ -14,7 +14,7 @@ from sfsim.schema.values import coerce
 
 
 class Record(dict[str, Any]):
-    """The fields that are set, under the schema's spelling. Any letter case reads and writes them.
+    """A dict of the fields that are set, under the schema's spelling. Access is case-insensitive.
 
     A parent is a Record or None, and children are a list of Records. The constructor trusts its values;
     `Record.of` checks them.
@@ -49,7 +49,7 @@ class Record(dict[str, Any]):
         record, plain = cls(sobject, values), sobject.plain_types
         for name, value in values.items():
             if type(value) is not plain.get(name):
-                if name not in sobject.by_name:  # to come back under the schema's spelling
+                if name not in sobject.by_name:  # it is set again below, under the schema's spelling
                     del record[name]
                 record[name] = value
         return record
@@ -64,13 +64,14 @@ class Record(dict[str, Any]):
             spelling = next(
                 (key for key in self if name.lower() in (key.lower(), local_name(key).lower())), None
             )
-        if spelling is None and name == "Id":  # every sObject answers to it, an event or an aggregate too
+        if spelling is None and name == "Id":  # every sObject has Id, even an event or an aggregate result
             return None
         if spelling is None:
             raise self.invalid_field(name)
         if spelling in self:
             return self[spelling]
-        if field and field.formula and (self.takes_errors or self.read_only):  # a trigger has all the others
+        # A trigger's record has every formula that can be evaluated.
+        if field and field.formula and (self.takes_errors or self.read_only):
             cause = f"the formula of {self.sobject.name}.{field.name} uses something that sfsim lacks"
             raise Unsupported(cause, fix="query the field to see what")
         if self.queried:
@@ -110,7 +111,7 @@ class Record(dict[str, Any]):
         return not self == other
 
     def __hash__(self) -> int:  # type: ignore[override]
-        """By value, as on the platform: a record that changes is no longer found in a set."""
+        """Hash by value, as Apex does: a record that changes is no longer found in a set."""
         scalars = (item for item in self.items() if not isinstance(item[1], dict | list | None))
         return hash((self.sobject.name, frozenset(scalars)))
 
@@ -119,28 +120,34 @@ class Record(dict[str, Any]):
         return dict.get(self, name, default)
 
     def touched(self) -> Mapping[str, Any]:
-        """At least the fields that code has set."""
+        """Return a mapping that has at least the fields that code has set."""
         return self
 
     def complete(self) -> None:
-        """Have every field in the dict itself, for code that reads it as one."""
+        """Load every field into the dict, for code that reads it as a plain dict.
+
+        Only LazyRecord needs to.
+        """
 
     @property
     def truncates(self) -> bool:
-        """Whether its own options ask a save to cut text that is too long."""
+        """Whether the record's DMLOptions allow text that is too long to be truncated."""
         return bool(getattr(getattr(self, "options", None), "allow_field_truncation", False))
 
     @property
     def headers(self) -> RuleHeaders:
-        """What its own options ask of the rules that a save meets."""
+        """The rule headers from the record's DMLOptions."""
         return getattr(getattr(self, "options", None), "headers", NO_HEADERS)
 
     def holds_children(self, name: str) -> bool:
-        """A list under a field's name, as in EmailMessage.ToIds, holds Ids instead."""
+        """Whether the value is a list of child records.
+
+        A list in a field, such as ToIds, holds Ids instead.
+        """
         return isinstance(self.peek(name), list) and name not in self.sobject.by_name
 
     def populated(self) -> dict[str, Any]:
-        """Without what a query found empty, which on the platform is selected but not set."""
+        """Return the populated fields. A field that a query found empty is selected, but not populated."""
         if not self.queried:
             return dict(self)
         return self._not_empty() | {
@@ -175,7 +182,7 @@ class Record(dict[str, Any]):
         return self
 
     def add_error(self, message: str, field: str | None = None) -> None:
-        """In a trigger, on one of its new records or, on delete, its old ones: refuse to save it."""
+        """Refuse to save the record. Allowed on a trigger's new records or, on delete, its old ones."""
         if not self.takes_errors:
             raise FinalException("SObject row does not allow errors")
         self.note_error(message, field)
@@ -191,7 +198,10 @@ class Record(dict[str, Any]):
 
 
 def _is_foreign(sobject: SObjectType, prefix: str) -> bool:
-    """Only prefixes that start with a digit are the same in every org. 000 is that of the empty Id."""
+    """Whether an Id's prefix is surely another object's.
+
+    Only those that start with a digit are the same in every org, and 000 is the empty Id's.
+    """
     if not sobject.key_prefixes or prefix in sobject.key_prefixes or prefix == "000":
         return False
     return prefix[0].isdigit() or sobject.key_prefix[0].isdigit()

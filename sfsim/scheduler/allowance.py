@@ -10,7 +10,7 @@ from sfsim.errors import OverAllowance
 
 
 class DailyAllowance(RollingCount):
-    """Asynchronous executions."""
+    """The daily allowance of asynchronous Apex executions."""
 
     def __init__(self, db: Database) -> None:
         super().__init__(db, "async executions")

@@ -37,8 +37,8 @@ _RECORDS_PER_WORKER = 10_000
 
 class PendingBatch(Submitted):
     size: int
-    instance: NotRequired[str]  # a job that only takes up room has none
-    only: NotRequired[list[str]]  # it is to run over just these of the Ids that its start gives
+    instance: NotRequired[str]  # a placeholder job has none
+    only: NotRequired[list[str]]  # if set, it runs over only these of the Ids that its start returns
     # These are added when its start has run.
     total: NotRequired[int]
     fetch: NotRequired[int]
@@ -70,7 +70,9 @@ def check_may_submit(txn: Transaction, call: str, size: int) -> None:
 
 
 def _api_version(txn: Transaction) -> int:
-    """That of the job's own class, whichever class makes the call."""
+    """Return the API version of the running job's class, which counts even if another class
+    makes the call.
+    """
     row = txn.db.store.find(txn.db.class_id(txn.origin.class_name))
     return int(row.get("ApiVersion", txn.db.settings.release))
 
@@ -94,7 +96,7 @@ class Batches:
         return self.submit_stored(txn, deployed.unit.full_name, store_job(txn, deployed, instance), size)
 
     def submit_stored(self, txn: Transaction, class_name: str, instance: str, size: int) -> str:
-        """The job is Holding at least until its transaction commits."""
+        """Submit a job that is already serialized. It is Holding at least until its transaction commits."""
         job: PendingBatch = {"class": class_name, "user": txn.user_id, "instance": instance, "size": size}
         job_id = self._hold(job | {"schedule": txn.origin.schedule})
         self._jobs.chains.started(txn, "BatchApex", class_name)
@@ -102,7 +104,7 @@ class Batches:
         return job_id
 
     def add_placeholder(self) -> str:
-        """Add a job of no class, which takes a place and stays until it is aborted."""
+        """Add a job with no class, which takes a place in the queue until it is aborted."""
         job_id = self._hold({"class": "", "user": self._db.admin_id, "size": 1})
         self.admit(self._db.clock.now_ms)
         return job_id
@@ -126,7 +128,7 @@ class Batches:
         return "locator_ends_ms" in self.pending.get(job_id, ())
 
     def item_count(self, job_id: str | None) -> int:
-        """What its start gave, until it ends."""
+        """Return how many items a running job's start selected."""
         return job.get("total", 0) if (job := self.pending.get(job_id)) else 0
 
     def _hold(self, job: PendingBatch) -> str:
@@ -193,7 +195,7 @@ class Batches:
             self._jobs.set_status(job_id, Status.PROCESSING)
 
         def work(txn: Transaction) -> None:
-            if txn.start_ms > job.get("locator_ends_ms", txn.start_ms):  # assumed: how it fails
+            if txn.start_ms > job.get("locator_ends_ms", txn.start_ms):  # how this fails is assumed
                 fix = "a locator lasts two days: make the job shorter, or chain several"
                 raise LocatorExpired("invalid query locator", code="INVALID_QUERY_LOCATOR", fix=fix)
             scope = self._scopes.read(txn, job_id, first)
@@ -251,7 +253,8 @@ class Batches:
             self._jobs.count_error(origin.job_id or "", f"First error: {trace.failure.message}")
             if self._raises_events(origin.class_name):
                 job_id = origin.job_id or ""
-                if origin.record_ids and self._scopes.is_locator(job_id):  # reported: it names a worker's row
+                # reported: the event has a worker row's Id
+                if origin.record_ids and self._scopes.is_locator(job_id):
                     job_id = self._add_worker(job_id, job, origin.record_ids[-1], job["position"])
                 self._events.batch_failed(txn, trace, job_id)
         return trace

@@ -1,4 +1,8 @@
-"""Which jobs start which. Jobs that lead back to themselves are a chain, and a chain can break."""
+"""Tracking which jobs start which, to notice when a job that should restart itself has stopped.
+
+Jobs that lead back to themselves form a chain, such as a batch whose finish schedules its next run. A chain
+is broken when one of its jobs ends without starting the next, and no other is pending.
+"""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -35,7 +39,10 @@ _BROKEN = StateTable[_BreakRow]("broken chains")  # by the link at which it brok
 
 
 class Chains:
-    """A link is a job type and a class: a schedule that submits its own class as a batch is no chain."""
+    """The org's chains.
+
+    A link is a job type and a class, so a class can be a schedule and a batch separately.
+    """
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -51,12 +58,15 @@ class Chains:
             txn.on_commit(lambda: self._mend(link))
 
     def batch_scheduled(self, txn: Transaction, class_name: str) -> None:
-        """System.scheduleBatch, whose schedule is known to start the batch before it has fired."""
+        """Record a System.scheduleBatch call.
+
+        Its schedule is known to start the batch before it has fired.
+        """
         self._join(self._link_of("ScheduledApex", class_name), self._link_of("BatchApex", class_name))
         self.started(txn, "ScheduledApex", class_name)
 
     def ran(self, trace: TransactionTrace) -> None:
-        """A failed chunk breaks nothing, since finish still runs."""
+        """Check if a job's transaction broke its chain. A failed chunk does not, since finish still runs."""
         job_id = trace.origin.job_id or ""
         if job_id not in self._jobs or trace.origin.context is Context.BATCH_EXECUTE:
             return
@@ -67,13 +77,13 @@ class Chains:
             self.stopped(job_id, str(error))
 
     def stopped(self, job_id: str, why: str) -> None:
-        """This run started no successor. That breaks nothing if its own schedule fires again."""
+        """Record that a run started no successor. The chain survives if its own schedule will fire again."""
         job = self._jobs[job_id]
         if "NextFireTime" not in self._trigger(job) or self._is_left_over(job):
             self.broke(job_id, why)
 
     def broke(self, job_id: str, why: str) -> None:
-        """The chain is broken unless another of its jobs is still to run."""
+        """Mark the chain as broken, unless another of its jobs is still to run."""
         job = self._jobs[job_id]
         chain = self._chain(link := _link(job))
         if not chain or not chain.isdisjoint(self._broken):
@@ -87,7 +97,9 @@ class Chains:
             self._broken.put(link, {"class_name": name, "at_ms": self._db.clock.now_ms, "why": why})
 
     def followers(self, job_id: str) -> list[Row]:
-        """The later jobs of each type and class that this job's has been seen to start, directly or not."""
+        """List the later jobs whose type and class this job's class has been seen to start,
+        directly or not.
+        """
         job = self._jobs[job_id]
         links, submitted = self._after(_link(job)), (job["CreatedDate"], job_id)
         moments = self._jobs.index("CreatedDate").values_from(job["CreatedDate"], inf) or ()
@@ -114,7 +126,7 @@ class Chains:
         return self._db.store.table("CronTrigger").get(job.get("CronTriggerId", ""), {})
 
     def _is_left_over(self, job: Row) -> bool:
-        """A one-shot schedule that leaves out the year, once it has fired, waits for the next year."""
+        """Whether this is a one-time schedule without a year, which has fired and now waits for next year."""
         trigger = self._trigger(job)
         last, coming = trigger.get("PreviousFireTime"), trigger.get("NextFireTime")
         return bool(last and coming and coming - last >= _YEAR)

@@ -1,4 +1,4 @@
-"""Change events. When a transaction commits, each record that it changed gives one, for the event bus."""
+"""Change Data Capture. When a transaction commits, it publishes one event for each record that it changed."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ class ChangeEventHeader:
 
 
 def with_header(event: Record) -> Record:
-    """A waiting event holds its header as plain data."""
+    """Turn the header of a queued event, which is stored as plain data, back into its class."""
     if header := dict.get(event, HEADER):
         dict.__setitem__(event, HEADER, ChangeEventHeader(**header))
     return event
@@ -54,14 +54,14 @@ class ChangeEvents:
         db.part(Automation).sources.append(self._watch)
 
     def _watch(self, save: Save) -> dict[Step, Stage]:
-        """It needs no stage: the undo log tells what has changed, also by cascades and roll-ups."""
+        """Arrange to publish at the commit. No stage is needed, since the undo log shows every change."""
         if self._captured_objects() and (self.are_enabled_in_test or not self._db.runs_tests):
             txn = save.txn
             txn.on_commit(partial(self._publish, txn, save.store.mark(), txn.statics.get(ChangeEvents, 0)))
         return {}
 
     def _captured_objects(self) -> list[tuple[str, str]]:
-        """The name of each, and of its change event."""
+        """Return the name of each captured object, with that of its change event."""
         if self._captured[0] != self._triggers.version:
             names = sorted({row.get("TableEnumOrId", "") for row in self._triggers.scan()})
             companions = filter(None, map(self._db.schema.companion, names))
@@ -72,7 +72,7 @@ class ChangeEvents:
         return self._captured[1]
 
     def _publish(self, txn: Transaction, start: Mark, commits_before: int) -> None:
-        """The first save that was not rolled back publishes for all. A test commits several times."""
+        """Publish all changes since `start`. Only the first surviving save of each commit does this."""
         if txn.statics.get(ChangeEvents, 0) != commits_before:
             return
         txn.statics[ChangeEvents] = commits_before + 1

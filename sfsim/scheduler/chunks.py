@@ -8,7 +8,7 @@ HEADROOM = 20  # the per cent of each limit that a safe size leaves unused
 
 
 def fetch_size(size: int) -> int:
-    """A locator is read this many rows at a time, and no chunk spans two reads."""
+    """Return how many rows of a locator are fetched at a time. No chunk spans two fetches."""
     return next((fetch for fetch in FETCH_SIZES if fetch >= size), FETCH_SIZES[-1])
 
 

@@ -1,4 +1,4 @@
-"""When a cron expression fires. APScheduler walks the wall clock; clock changes are decided here."""
+"""When a cron expression fires. APScheduler finds the wall-clock times; daylight saving is handled here."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -24,7 +24,10 @@ def _first_from(values: list[int], lowest: int) -> int | None:
 
 
 class _Listed(BaseField):  # type: ignore[misc]
-    """Takes parsed values: APScheduler's own syntax numbers weekdays differently and ignores suffixes."""
+    """A field of parsed values.
+
+    APScheduler's own syntax numbers weekdays differently and ignores suffixes.
+    """
 
     def compile_expressions(self, exprs: Any) -> None:
         self.allowed = exprs
@@ -45,7 +48,7 @@ class _WallClockTrigger(CronTrigger):  # type: ignore[misc]
 
 @lru_cache(maxsize=512)
 def _wall_times(expression: str | None) -> Callable[[datetime], datetime | None]:
-    """Finds the first wall-clock time after a given one. Both are labelled UTC."""
+    """Return a function that finds the next wall-clock time after a given one. Both are labelled UTC."""
     cron = parse_cron(expression)
     if len(cron.years) == len(cron.months) == len(cron.hours) == 1:
         (year,), (month,), (hour,) = cron.years, cron.months, cron.hours
@@ -63,12 +66,13 @@ def _offset(wall: datetime, zone: ZoneInfo) -> timedelta:
 
 
 def due_times(expression: str | None, zone: ZoneInfo, after_ms: int) -> Iterator[tuple[int, bool]]:
-    """The times after `after_ms`, each with whether it fires. One in the skipped spring hour does not.
+    """Yield the due times after `after_ms`, each with whether it fires.
 
-    One in the repeated autumn hour comes once, at its later instant.
+    A time in the skipped spring hour does not fire. One in the repeated autumn hour fires once, the second
+    time.
     """
     next_after, after = _wall_times(expression), from_ms(after_ms // 1000 * 1000)
-    # In the first pass of a repeated hour, times already on the wall are still to come: use the later offset.
+    # In the first pass of a repeated hour, earlier wall-clock times will come again, so use the later offset.
     wall: datetime | None = after + _offset(after.astimezone(zone).replace(fold=1), zone)
     while wall and (wall := next_after(wall)):
         first, second = _offset(wall, zone), _offset(wall.replace(fold=1), zone)
@@ -77,7 +81,7 @@ def due_times(expression: str | None, zone: ZoneInfo, after_ms: int) -> Iterator
 
 
 def skipped_wall_time(due_ms: int, zone: ZoneInfo) -> datetime:
-    """A due time as the clock would have shown it, had it not just gone forward: 02:30 in place of 03:30."""
+    """Return a skipped time as the clock would have shown it without the change: 02:30, not 03:30."""
     before = (from_ms(due_ms) - timedelta(days=1)).astimezone(zone).utcoffset() or timedelta()
     return (from_ms(due_ms) + before).replace(tzinfo=zone)
 
@@ -94,7 +98,7 @@ def fire_times(
 
 @lru_cache(maxsize=256)
 def first_interval_ms(expression: str) -> int | None:
-    """The time between its first two firings ever. None if it fires only once."""
+    """Return the time between the expression's first two firings, or None if it fires only once."""
     times = list(islice(fire_times(expression, ZoneInfo("UTC"), 0), 2))
     return times[1] - times[0] if times[1:] else None
 
@@ -102,7 +106,7 @@ def first_interval_ms(expression: str) -> int | None:
 def next_firing(
     expression: str | None, zone: ZoneInfo, after_ms: int, end: datetime | None = None
 ) -> tuple[int | None, list[int]]:
-    """The next time that fires, if any, and the times before it that are lost to a clock change."""
+    """Return the next firing, if any, and the times before it that a clock change skips."""
     skipped: list[int] = []
     for due_ms, fires in _until(end, due_times(expression, zone, after_ms)):
         if fires:

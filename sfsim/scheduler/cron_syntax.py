@@ -42,7 +42,8 @@ _WEEKDAYS = _Range(
     ("SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"),
     "Invalid Day-of-Week value: '{}'",
 )
-_YEARS = _Range(1970, LAST_YEAR, f"Year values must be between 1970 and {LAST_YEAR}")  # assumed: the text
+# The message is assumed.
+_YEARS = _Range(1970, LAST_YEAR, f"Year values must be between 1970 and {LAST_YEAR}")
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ def _term(text: str, allowed: _Range) -> list[int]:
     last = _value(term["last"], allowed) if term["last"] else open_end
     step = int(term["step"] or 1)
     if not 1 <= step <= allowed.high:
-        _refuse(f"Increment must be between 1 and {allowed.high} : {step}")  # assumed: the text
+        _refuse(f"Increment must be between 1 and {allowed.high} : {step}")  # the message is assumed
     if last < first and allowed is _YEARS:
         _refuse("Start year must be less than stop year")
     size = allowed.high - allowed.low + 1

@@ -26,17 +26,18 @@ class CronState(StrEnum):
 
 class PendingSchedule(OfClass, total=False):
     instance: str
-    missing: str  # in place of the instance: why another org's job cannot run here
-    arguments: str  # the constructor's, where they were plain values
+    missing: str  # set instead of `instance`: why a job from another org cannot run here
+    arguments: str  # the constructor's arguments, if they were plain values
     size: int  # set by System.scheduleBatch
     is_flow: bool  # its `class` is the name of a schedule-triggered flow
     by_job: bool  # made by a running job, not by a user
     job: str  # its ScheduledApex row, Queued while it waits and Processing while it runs
-    event: str  # its next firing
+    event: str  # the loop's event for its next firing
     skipped: int  # the last of its times that a clock change is known to skip
 
 
-# Both are by CronTrigger Id. A pending schedule holds a slot and a name, and a spent one only its name.
+# Both tables are by CronTrigger Id. A pending schedule takes a slot and a name. A spent one, which has fired
+# for the last time, keeps only its name.
 _PENDING = StateTable[PendingSchedule]("schedules")
 _SPENT = StateTable[PendingSchedule]("spent schedules")  # these keep `class`, `by_job` and `is_flow`
 
@@ -47,7 +48,7 @@ class Schedule:
 
     id: str
     name: str
-    class_name: str  # empty for the other jobs that a fault has put in the slots
+    class_name: str  # empty for the placeholder jobs that a fault adds
     expression: str
     timezone: str
     user_id: str
@@ -55,7 +56,7 @@ class Schedule:
     next_fire: datetime | None
     previous_fire: datetime | None
     times_triggered: int
-    stored_arguments: str | None  # the constructor's, for `restore`; None where they were not plain values
+    stored_arguments: str | None  # the constructor's, serialized; None if they were not plain values
     batch_size: int | None  # set by System.scheduleBatch
     by_job: bool  # made by a running job, not by a user
     end: datetime | None = None  # it does not fire after this; only Setup's Schedule Apex form can set one
@@ -63,12 +64,12 @@ class Schedule:
 
 
 def why_one_shot(expression: str, *, by_job: bool) -> str | None:
-    """None for a schedule that recurs."""
+    """Return why the schedule fires only once, or None if it recurs."""
     if expression == SIMPLE_TRIGGER:
         return "System.scheduleBatch made it"
     if (interval_ms := first_interval_ms(expression)) is None:
         return "it fires only once"
-    if by_job and interval_ms >= 365 * DAY_MS:  # it leaves out the year
+    if by_job and interval_ms >= 365 * DAY_MS:  # its expression has no year
         return "a job scheduled it for one date"
     return None
 
@@ -100,7 +101,7 @@ class CronTriggers:
         raise NoSuchJob(fix=did_you_mean(name, names))
 
     def add(self, user_id: str, name: str, expression: str, timezone: str, job: PendingSchedule) -> str:
-        """Take a name and a slot. Nothing fires yet."""
+        """Add the rows, which take a name and a slot. The first firing is not planned yet."""
         self._check_name(name)
         slots, is_flow = self._db.settings.allowances.scheduled_jobs, "is_flow" in job
         if self.slots_taken >= slots and not is_flow:
@@ -118,7 +119,7 @@ class CronTriggers:
         return str(trigger["Id"])
 
     def _check_name(self, name: str | None) -> None:
-        if not name or not name.strip() or len(name) > _NAME_LENGTH:  # assumed: the text
+        if not name or not name.strip() or len(name) > _NAME_LENGTH:  # the message is assumed
             raise BadSchedule(f"Job name must be between 1 and {_NAME_LENGTH} characters")
         taken = self.id_named(name)
         if taken in self.pending or (taken and self._db.settings.spent_schedules_keep_names):
@@ -132,7 +133,7 @@ class CronTriggers:
         self._triggers.change(trigger_id, State=str(state), NextFireTime=next_fire, **values)
 
     def _mark_finished(self, trigger_id: str) -> None:
-        """It will never fire again: its slot comes free, and its row stays."""
+        """Free the slot of a schedule that will never fire again. Its row stays."""
         job = self.pending[trigger_id]
         self._show(trigger_id, CronState.DELETED, None)
         spent: PendingSchedule = {"class": job["class"], "by_job": job.get("by_job", False)}

@@ -32,7 +32,7 @@ _REPLAY_DIGITS = 15  # in a key, so that keys sort in the order of publication
 _RUNS_MAX = 10  # the first, and nine retries
 _TOO_MANY = "The number of platform event messages published exceeds the limit."  # assumed
 _OVER_ALLOCATION = SaveResult(None, (RowError("LIMIT_EXCEEDED", _TOO_MANY),))
-_PLATFORM_ONLY = SaveResult(  # reported: the code; assumed: the text
+_PLATFORM_ONLY = SaveResult(  # the code is reported, and the message assumed
     None, (RowError("CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY", "entity type cannot be inserted"),)
 )
 
@@ -58,7 +58,7 @@ class RetryableException(PlatformError):
 
 @dataclass
 class Delivery:
-    """What an event trigger knows of its run. It stands in the transaction's statics, under this class."""
+    """What an event trigger knows about its run. It is kept in `txn.statics`, with this class as the key."""
 
     retries: int
     last_error: str | None  # the message of the last RetryableException
@@ -86,7 +86,7 @@ class PlatformEvents:
     def publish(self, txn: Transaction, records: Sequence[Record]) -> list[SaveResult]:
         for record in records:
             if record.sobject.kind is not ObjectKind.EVENT:
-                raise UnexpectedException(  # assumed: the text
+                raise UnexpectedException(  # the message is assumed
                     "The specified sObject or list of sObjects contains objects that aren't platform events"
                 )
         after_commit = sum(not record.sobject.publish_immediately for record in records)
@@ -121,7 +121,7 @@ class PlatformEvents:
             return SaveResult(None, (error,))
         event = self._stamped(txn, sobject, row)
         dict.__setitem__(record, "EventUuid", event["EventUuid"])
-        # A subscriber whose code is absent must be refused before the commit.
+        # This raises if a subscriber's code is missing, which must happen before the commit.
         self._db.code.triggers(sobject.name, TriggerEvent.AFTER_INSERT)
         when = txn.on_end if sobject.publish_immediately else txn.on_commit
         when(lambda: self._send(txn, event))
@@ -191,7 +191,7 @@ class PlatformEvents:
             self._jobs.after(end_ms, DELIVER, subscriber)
 
     def _next_batch(self, trigger: DeployedTrigger, keys: list[str]) -> dict[str, _WaitingEvent]:
-        """One transaction runs as one user."""
+        """Take the next events that share a running user, since one transaction runs as one user."""
         first = [(key, self.pending[key]) for key in keys[: trigger.events_per_delivery]]
         return dict(takewhile(lambda pair: pair[1].get("user") == first[0][1].get("user"), first))
 
@@ -228,7 +228,8 @@ class PlatformEvents:
                 f"{len(batch)} events were given up after nine retries: {subscriber}",
                 job=subscriber,
             )
-            self._stopped.put(subscriber.partition(" ")[2].lower(), {})  # documented: its error state
+            # documented: the trigger enters the error state
+            self._stopped.put(subscriber.partition(" ")[2].lower(), {})
             return False
         for key, waiting in batch.items():
             self.pending.put(key, waiting | {"runs": waiting["runs"] + 1, "error": error})

@@ -1,4 +1,4 @@
-"""Things that go wrong on purpose, at a given time or at seeded random times."""
+"""Injected faults: things that go wrong on purpose, at a given time or at seeded random times."""
 
 import inspect
 from abc import ABC, abstractmethod
@@ -34,11 +34,11 @@ class Fault(ABC):
     repeats_without_end: ClassVar[bool] = False  # whether a second one adds to a first that never ended
 
     def check(self, scheduler: Scheduler) -> None:  # noqa: B027
-        """Refuse parameters that can be seen to be wrong before the time comes."""
+        """Refuse invalid parameters now, instead of when the fault begins."""
 
     @abstractmethod
     def begin(self, now: Occurrence) -> list[str]:
-        """Gives the Ids that `end` will need."""
+        """Start the fault, and return the Ids that `end` will need."""
 
     def end(self, now: Occurrence, ids: list[str]) -> None:  # noqa: B027
         """Put things back when the duration is over."""
@@ -136,7 +136,7 @@ class DeactivateUser(Fault):
 
 @dataclass(frozen=True)
 class Maintenance(Fault):
-    """No job runs. Its window is entered when it is planned, so that work which runs into it is undone."""
+    """No job runs. The window is recorded in advance, so that work which would run into it is rolled back."""
 
     kind = "maintenance"
 
@@ -222,7 +222,7 @@ FAULTS: dict[str, Any] = {
 
 class _Plan(TypedDict):
     kind: str
-    parameters: dict[str, Any]  # the fields of that kind of fault, which users name too
+    parameters: dict[str, Any]  # the fields of that Fault class
     duration_ms: int | None
     gap_ms: int | None  # the mean, for a fault that repeats
     end_ms: NotRequired[int]  # once its time is chosen
@@ -248,7 +248,7 @@ class Faults:
         duration_ms: int | None,
         mean_gap_ms: int | None,
     ) -> None:
-        """Once, at `at_ms` or now; with `mean_gap_ms`, again and again from then on, at random."""
+        """Plan a fault for `at_ms`, or now. With `mean_gap_ms`, it repeats from then on at random times."""
         fault = _checked(kind, parameters)
         fault.check(self._scheduler)
         now_ms = self._db.clock.now_ms

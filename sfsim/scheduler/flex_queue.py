@@ -54,7 +54,7 @@ class FlexQueue:
     def _position(self, job_id: str) -> int:
         if items := self._items.where("AsyncApexJobId", to_id(job_id or "")):
             return int(items[0]["JobPosition"])
-        raise NoSuchElementException(f"Job {job_id} is not in the flex queue")  # assumed: the text
+        raise NoSuchElementException(f"Job {job_id} is not in the flex queue")  # the message is assumed
 
     def _move(self, job_id: str, before: int) -> bool:
         position = self._position(job_id)

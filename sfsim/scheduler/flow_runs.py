@@ -36,18 +36,18 @@ class ScheduledFlow(Protocol):
     def has_async_limits(self) -> bool: ...
 
     def select(self, txn: Transaction) -> _Selected | None:
-        """The Ids of its records, and the query for them. None if the flow is left out.
+        """Return the Ids of its records and their query, or None if the flow is left out.
 
         A flow without an object has one empty Id.
         """
 
     def run(self, txn: Transaction, ids: Sequence[str]) -> None:
-        """One interview for each. Raises `SomeFailed` if only some are at fault."""
+        """Run one interview for each Id. Raise `SomeFailed` if only some of them fail."""
 
 
 class _Run(Submitted):
     size: int
-    only: NotRequired[list[str]]  # it is to run over just these of the Ids that it selects
+    only: NotRequired[list[str]]  # if set, it runs over only these of the Ids that it selects
     # These are added when it has selected its records.
     ids: NotRequired[list[str]]
     chunk: NotRequired[int]  # how many batches are done
@@ -62,7 +62,7 @@ class FlowRuns:
         self._db = jobs.db
         self.pending = jobs.db.store.state(_RUNS)
         self.interviews = RollingCount(jobs.db, "scheduled flow interviews")
-        # Gives the active scheduled flow of a name, in any letter case.
+        # Finds an active scheduled flow by name, in any letter case. The flows layer sets it.
         self.find: Callable[[str], ScheduledFlow | None] = lambda name: None
         jobs.loop.on(_START, partial(self._step, self._start))
         jobs.loop.on(_BATCH, partial(self._step, self._batch))

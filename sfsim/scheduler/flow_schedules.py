@@ -12,7 +12,7 @@ _WEEKDAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
 @dataclass(frozen=True)
 class FlowSchedule:
     expression: str
-    first: datetime  # on the org's clock
+    first: datetime  # in the org's time zone
 
 
 def flow_schedule(metadata: Part) -> FlowSchedule:

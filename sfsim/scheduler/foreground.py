@@ -57,7 +57,9 @@ def run_batch(
 
 
 def _run_what_is_soon_due(scheduler: Scheduler) -> None:
-    """Such as the asynchronous paths that the last chunks left, whose failures would go unseen too."""
+    """Run automation that is due shortly, such as the last chunks' asynchronous paths, so that
+    failures show.
+    """
     until_ms = scheduler.db.clock.now_ms + _DELIVERY_MAX_MS
     while (due_ms := scheduler.waiting.last_event_by(until_ms)) is not None:
         for _ in scheduler.loop.steps(due_ms):
@@ -65,7 +67,7 @@ def _run_what_is_soon_due(scheduler: Scheduler) -> None:
 
 
 def _deliver_events(scheduler: Scheduler) -> None:
-    """Apex Jobs has no row for an event that waits, so its trigger's failure would go unseen."""
+    """Deliver pending platform events. They have no job row, so their triggers' failures would go unseen."""
     if len(scheduler.events.pending):
         for _ in scheduler.loop.steps(scheduler.db.clock.now_ms + _DELIVERY_MAX_MS):
             if not len(scheduler.events.pending):

@@ -1,4 +1,4 @@
-"""Schedules that were aborted, as for a deployment, and whether they were made again."""
+"""Gaps in schedules: the time from aborting one, as for a deployment, until it is scheduled again."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,8 @@ class ScheduleGap:
     remade_ms: int = 0  # 0 while it is open
     deployed_ms: int = 0  # the first deployment after the abort
     class_name: str = ""
-    by_job: bool = False  # jobs replace such a schedule all the time: only a deployment makes a gap of it
+    # Jobs replace such schedules routinely, so it counts as a gap only across a deployment.
+    by_job: bool = False
 
 
 class _GapRow(TypedDict):
@@ -42,7 +43,7 @@ _CLOSED = StateTable[_GapRow]("schedule gaps")  # by the time at which it closed
 
 
 class ScheduleGaps:
-    """They are rows, not notes, since one command aborts a schedule and another makes it again."""
+    """The org's gaps. They are stored, because one command may abort a schedule and a later one remake it."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -64,7 +65,7 @@ class ScheduleGaps:
             self._open.put(key, gap)
 
     def close(self, new: Schedule) -> None:
-        """A new schedule ends one gap: that of its name, or else one of its class."""
+        """Close the gap that a new schedule fills: the one with its name, or else one with its class."""
         rows, named, now_ms = self._open, new.name.lower(), self._db.clock.now_ms
         ended = [
             (key != named, "deployed_ms" not in gap, gap["expression"] != new.expression, key)
@@ -78,7 +79,7 @@ class ScheduleGaps:
                 self._closed.put(f"{now_ms} {key}", gap | {"remade_ms": now_ms})
 
     def note_deployment(self, schedules: Sequence[Schedule]) -> None:
-        """A class that is still scheduled was not aborted to make way for it."""
+        """Mark the open gaps as caused by this deployment, unless their class is still scheduled."""
         waiting = [each for each in schedules if each.next_fire]
         for key, gap in list(self._open.items()):
             if not any(
@@ -91,23 +92,26 @@ class ScheduleGaps:
         return len(self._open) > 0
 
     def left_open(self) -> list[ScheduleGap]:
-        """Those that a deployment followed. Any other abort may well be meant for good."""
+        """List the open gaps that a deployment followed. Any other abort may be meant to be permanent."""
         return [ScheduleGap(**row) for _, row in sorted(self._open.items()) if "deployed_ms" in row]
 
     def all(self) -> list[ScheduleGap]:
-        """Those in which a firing fell, the earliest first."""
+        """List the closed gaps in which a firing was missed, earliest first."""
         return [ScheduleGap(**row) for _, row in sorted(self._closed.items())]
 
 
 def _may_be_renamed(gap: _GapRow, new: Schedule) -> bool:
-    """With no deployment in between, a user's schedule for other times is another schedule."""
+    """Whether the new schedule may be the aborted one under another name.
+
+    If a user schedules the class for other times, with no deployment in between, it is a different schedule.
+    """
     return gap.get("class_name") == new.class_name and bool(
         "deployed_ms" in gap or gap.get("by_job") or gap["expression"] == new.expression or _is_one_shot(gap)
     )
 
 
 def _can_replace(schedule: Schedule, gap: _GapRow) -> bool:
-    """A user's single run, as to catch up, replaces no schedule that recurs. A job's is a link of a chain."""
+    """Whether the schedule can fill the gap. A user's one-time run cannot replace a recurring schedule."""
     return schedule.by_job or _is_one_shot(gap) or not why_one_shot(schedule.expression, by_job=False)
 
 

@@ -46,7 +46,7 @@ class Housekeeping:
         return self._db.store.sequences.counters.get(_RESTORE, 0)
 
     def restored(self) -> None:
-        """Rows have been put into the org past the save path."""
+        """Note that rows were loaded or generated without a save, and recount the storage."""
         self._db.store.sequences.next(_RESTORE)
         self.recount()
 
@@ -58,12 +58,15 @@ class Housekeeping:
         self._jobs.loop.call_at(self._db.clock.now_ms + _RECOUNT_EVERY_MS, RECOUNT)
 
     def purge_old_jobs(self, txn: Transaction, day: date, most: int | None = None) -> int:
-        """System.purgeOldAsyncJobs: those that ended before this day, in GMT."""
+        """Run System.purgeOldAsyncJobs, for the jobs that ended before this day in GMT."""
         txn.meter.charge(Limit.DML_STATEMENTS)
         return self._purge_jobs(datetime.combine(day, time(), UTC), txn.origin.job_id, most)
 
     def _purge_jobs(self, cutoff: datetime, running_id: str | None = None, most: int | None = None) -> int:
-        """Oldest first. The job that asks keeps its row, which inside finish already reads Completed."""
+        """Delete ended jobs, oldest first.
+
+        The calling job is kept, although in finish it is already Completed.
+        """
         table = self._jobs.table
         ended = [
             key

@@ -31,7 +31,7 @@ _CAN_BE_PUT_OFF = (
 
 Work = Callable[[Transaction], object]
 
-# Every pending job's row has the full name of its class. The key is a word that Python reserves.
+# Every pending job's row has its class's full name. This syntax is needed because `class` is a keyword.
 OfClass = TypedDict("OfClass", {"class": str})
 
 
@@ -122,13 +122,16 @@ class Jobs:
         )
 
     def end(self, job_id: str) -> None:
-        """The virtual end of a job that is one transaction. Until then, others see it Processing."""
+        """End a one-transaction job at its simulated end time.
+
+        Until then, other jobs see it as Processing.
+        """
         row = self.table.get(job_id)
         if row and row["Status"] not in ENDED:
             self.set_status(job_id, Status.FAILED if row["NumberOfErrors"] else Status.COMPLETED)
 
     def note_change(self, txn: Transaction | None, kind: NoteKind, text: str, job_id: str, name: str) -> None:
-        """For a change that `txn` makes, and may yet roll back."""
+        """Add a note to the trace when `txn` commits, or at once if there is no transaction."""
         note = partial(self.db.note, kind, text, job_id, job=name)
         if txn:
             txn.on_commit(note)
@@ -136,7 +139,10 @@ class Jobs:
             note()
 
     def dispatched_ms(self, ready_ms: int) -> int:
-        """Always later, so that no chain of jobs can hold the clock still."""
+        """Return when a ready job starts.
+
+        That is always later, so that no chain of jobs can stop the clock.
+        """
         return ready_ms + max(int(self.db.settings.cost_table.dispatch_ms), 1)
 
     def after(self, ready_ms: int, kind: str, job_id: str) -> None:
@@ -144,7 +150,7 @@ class Jobs:
         self.loop.call_at(self.dispatched_ms(ready_ms), kind, job_id)
 
     def take_allowance(self, job_id: str) -> None:
-        """Use one execution. Work that was accepted waits for capacity."""
+        """Use one async execution. If none is left, postpone the job until one is."""
         if not self.allowance.remaining:
             text = "A job waits: the daily async allowance is used up"
             note = Note(self.db.clock.now_ms, NoteKind.WAITING_FOR_ALLOWANCE, text, job_id)
@@ -157,7 +163,7 @@ class Jobs:
     def attempt(self, txn: Transaction, work: Work) -> TransactionTrace:
         def as_its_user() -> None:
             user = self.db.user(txn.user_id)
-            if self.needs_active_users and not user.is_active:  # assumed, with its text
+            if self.needs_active_users and not user.is_active:  # both the rule and its message are assumed
                 raise AsyncException(f"The running user is inactive: {user.row['Username']}")
             work(txn)
 
@@ -169,12 +175,15 @@ class Jobs:
         self.chains.ran(trace)
         return trace
 
-    # Jobs that are a single transaction: queueables and futures
+    # Simple jobs, which are a single transaction: queueables and futures
 
     def queue_simple_job(
         self, txn: Transaction, kind: str, job_type: str, class_name: str, delay_ms: int = 0, **values: Any
     ) -> str:
-        """Jobs that already wait have a claim on the allowance, which also bounds any fan-out."""
+        """Queue a job.
+
+        Jobs that are already waiting count against the allowance, which bounds any fan-out.
+        """
         self.allowance.require(len(self.waiting) + 1)
         job_id = self.add(txn.user_id, job_type, class_name, Status.QUEUED, **values)
         self.waiting.put(job_id, {})
@@ -183,7 +192,7 @@ class Jobs:
         return job_id
 
     def abort_simple_job(self, job_id: str) -> bool:
-        """Whether it was still waiting. Code that is already running finishes."""
+        """Abort a job, and return whether it was still waiting. Code that is already running finishes."""
         was_waiting = job_id in self.waiting
         self.waiting.remove(job_id)
         self.set_status(job_id, Status.ABORTED)
@@ -206,9 +215,9 @@ class Jobs:
             self.set_status(job_id, Status.PROCESSING)
 
     def _let_earlier_locks_go_first(self, txn: Transaction) -> None:
-        """A transaction that takes its first lock late, as after callouts, is run again at that moment.
+        """Postpone a transaction that takes its first lock late, as after callouts, until that moment.
 
-        It has written nothing until then, and a job that begins after it may get to the same rows first.
+        It has written nothing before then, and a job that starts after it may reach the same rows first.
         """
         first_ms = txn.locks.first_ms or 0
         is_late = first_ms >= txn.start_ms + SAME_MOMENT_MS and self.loop.began_ms is None
@@ -230,8 +239,8 @@ class Jobs:
 
 
 def check_may_start(txn: Transaction, call: str) -> None:
-    """What holds for starting a job of any kind."""
-    if txn.is_read_only:  # documented, but for the exception and its text
+    """Run the checks that apply to starting a job of any kind."""
+    if txn.is_read_only:  # the rule is documented; the exception and its message are assumed
         raise AsyncException(f"{call} is not allowed in a @ReadOnly request", fix="remove the annotation")
     if txn.access.permissions and txn.is_in_code:
         txn.db.user(txn.user_id).note_use_of_jobs("start jobs")

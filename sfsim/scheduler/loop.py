@@ -1,4 +1,21 @@
-"""One heap of events, which alone moves the clock. Events are rows, so they roll back, fork and save."""
+"""The event loop, which is the only thing that moves the org's clock.
+
+An event is a due time, a kind and a subject: "batch execute" for a job Id, say. Each part of the scheduler
+registers a handler for its kinds with `on`, and adds events with `call_at`. `steps` takes the earliest event,
+jumps the clock to it and calls its handler, so idle time costs nothing. The loop knows nothing about
+Salesforce. A batch job is just a handler that runs one chunk and then adds an event for the next.
+
+A handler runs to its end while the clock stands still. Its transaction estimates how long the work would have
+taken, and the handler puts the job's next event that far ahead. Other jobs' events fall in between, which is
+how jobs overlap without threads. Ties run in the order of adding, so every run is repeatable.
+
+Events are rows in the store and hold no callbacks. So they are rolled back with the transaction that added
+them, copied by a fork, and saved in the org file. The heap is only an index of those rows: an entry whose row
+is gone or has moved is dropped when it comes up.
+
+Each event is atomic. A handler that cannot go on yet, as during maintenance or when the daily allowance is
+used up, raises `Postponed`. All that it did is then undone, and the event runs again later.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +32,7 @@ class _Event(TypedDict):
     due_ms: int
     kind: str
     subject: str
-    noted: NotRequired[str]  # the kind of note that has told why it was postponed
+    noted: NotRequired[str]  # the kind of note that has already explained why it was postponed
     began_ms: NotRequired[int]  # its transaction counts as running since then
 
 
@@ -28,9 +45,10 @@ class Postponed(Exception):
 
     until_ms: int
     note: Note | None = None
-    # Given if the transaction is under way meanwhile, and keeps its start. It shows that to other jobs.
+    # Set if the transaction counts as running while it waits, and so keeps its start time. The function makes
+    # that visible to other jobs.
     show_begun: Callable[[], object] | None = None
-    then: Callable[[], object] | None = None  # done after the undoing, so that it stands
+    then: Callable[[], object] | None = None  # called after the rollback, so that its changes stay
 
 
 class EventLoop:
@@ -43,17 +61,20 @@ class EventLoop:
         self._heap = [(event["due_ms"], int(key)) for key, event in self.events.items()]
         heapify(self._heap)
         self._interrupting: set[str] = set()
-        self._until_ms = 0  # where the steps that are being taken end
-        self.began_ms: int | None = None  # of the event that is running, if it was under way before
+        self._until_ms = 0  # the time that `steps` is running up to
+        self.began_ms: int | None = None  # when the running event first began, if it was postponed midway
 
     def on(self, kind: str, handler: Callable[[str], None], *, interrupts: bool = False) -> None:
-        """An event that `interrupts` may stop jobs, so it must find those that have begun already run."""
+        """Register a handler. An event that `interrupts` may stop jobs, so none is postponed past it."""
         self._handlers[kind] = handler
         if interrupts:
             self._interrupting.add(kind)
 
     def turn_after_others(self, wanted_ms: int) -> int | None:
-        """The latest time, up to this, to which the running event can be put off to let others go first."""
+        """Return the latest time, up to `wanted_ms`, to which the running event can be postponed.
+
+        Return None if waiting would let no other event go first.
+        """
         earlier = [event for event in self.events.scan() if event["due_ms"] < wanted_ms]
         stops = (event["due_ms"] - 1 for event in earlier if event["kind"] in self._interrupting)
         turn_ms = min(wanted_ms, self._until_ms, *stops)
@@ -61,7 +82,7 @@ class EventLoop:
         return turn_ms if lets_one_pass else None
 
     def call_at(self, due_ms: int, kind: str, subject: str = "") -> str:
-        """Events that are due at the same time run in the order in which they were added."""
+        """Add an event and return its key. Events that are due together run in the order of adding."""
         due_ms = max(due_ms, self._clock.now_ms)
         order = self._store.sequences.next("event")
         self.events.put(str(order), {"due_ms": due_ms, "kind": kind, "subject": subject})
@@ -72,7 +93,7 @@ class EventLoop:
         self.events.remove(event)
 
     def steps(self, until_ms: int) -> Iterator[None]:
-        """Run the events that are due by then, and pause after each."""
+        """Run the events that are due by `until_ms`, yielding after each. Then move the clock there."""
         heap, events = self._heap, self.events
         with collecting_rarely():
             while heap and heap[0][0] <= until_ms:
@@ -91,7 +112,7 @@ class EventLoop:
         self._clock.now_ms = max(until_ms, self._clock.now_ms)
 
     def run_now(self, key: str) -> None:
-        """An event happens whole. One that raises stays pending, and leaves no row, trace or used Id."""
+        """Run one event atomically. If it raises, it stays pending and leaves no rows, trace or used Ids."""
         event, trace, counters = self.events[key], self._db.trace, self._store.sequences.counters
         transactions, notes, counted = len(trace.transactions), len(trace.notes), counters.copy()
         self.began_ms = event.get("began_ms")

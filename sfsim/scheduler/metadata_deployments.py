@@ -33,7 +33,7 @@ _DEPLOYMENTS = StateTable[_Pending]("metadata deployments")  # by the Id of the 
 
 @dataclass(frozen=True)
 class MetadataDeployResult:
-    """What a callback learns. If one record has a problem, none was kept."""
+    """What a deployment's callback is given. If any record has a problem, none was saved."""
 
     id: str
     records: list[RecordResult]

@@ -46,7 +46,7 @@ class BatchRun:
 
     @property
     def ok(self) -> bool:
-        """It completed, nothing failed, and it swallowed no error."""
+        """Whether it completed with no failure, no lost write and no caught error."""
         return self.status == Status.COMPLETED and not (self.first_error or self.lost_writes or self.caught)
 
     @property

@@ -35,7 +35,7 @@ class QueueOptions:
 
 @dataclass(frozen=True, slots=True)
 class JobResult:
-    """What a finalizer learns of its job."""
+    """What a finalizer is told about its job."""
 
     job_id: str
     failure: Failure | None
@@ -136,7 +136,7 @@ class Queueables:
         if depth > (max_depth or self._db.settings.allowances.queueable_depth or depth):
             raise AsyncException("Maximum stack depth has been reached.")
         retries = parent["retries"] + 1 if parent and "failure" in parent else 0
-        if retries > _RETRIES_MAX:  # assumed: the text
+        if retries > _RETRIES_MAX:  # the message is assumed
             raise AsyncException(
                 f"A failed job can be enqueued again by its finalizer only {_RETRIES_MAX} times"
             )

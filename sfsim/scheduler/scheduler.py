@@ -1,4 +1,6 @@
-"""All asynchronous work of one org."""
+"""Scheduler, which holds all the asynchronous work of one org: its loop, and one part for each
+kind of job.
+"""
 
 from collections.abc import Iterator
 
@@ -41,7 +43,7 @@ class Scheduler:
         self.loop.on(RECOUNT, self._record_usage)
 
     def abort(self, given_id: str, txn: Transaction | None = None) -> None:
-        """Takes a schedule's CronTrigger Id, or another job's AsyncApexJob Id."""
+        """Abort a schedule by its CronTrigger Id, or another job by its AsyncApexJob Id."""
         job_id = to_id(given_id or "") or ""
         if job_id in self.db.store.table("CronTrigger"):
             self.schedules.abort(job_id, txn)
@@ -56,7 +58,7 @@ class Scheduler:
             self.schedules.abort(row["CronTriggerId"], txn)
             return
         if row["JobType"] == "ScheduledApex":
-            raise StringException(  # assumed: the text
+            raise StringException(  # the message is assumed
                 "You can't abort scheduled apex jobs by calling system.abortJob with an "
                 "AsyncApexJob ID. You must call system.abortJob with the parent CronTrigger ID."
             )
@@ -70,16 +72,16 @@ class Scheduler:
             self.jobs.note_change(txn, NoteKind.ABORTED, f"Aborted {name}, job {job_id}", job_id, name)
 
     def scheduled_flow(self, name: str) -> ScheduledFlow | None:
-        """Users name a scheduled flow as they do a batch class. A class of the same name goes first."""
+        """Find a scheduled flow that a user names in place of a batch class. A class of that name wins."""
         return None if self.db.code.find(name) else self.flow_runs.find(name)
 
     def job_name(self, name: str) -> str:
-        """What the trace calls the class or the flow that a user names."""
+        """Return the name that the trace uses for this class or flow."""
         flow = None if self.db.code.find(name) else self.db.store.state(FLOWS).get(flow_key(name))
         return job_name(flow) if flow else self.db.code[name].unit.full_name
 
     def pending_jobs(self) -> Iterator[tuple[str, str]]:
-        """The Id and class of each batch, queueable, future and run of a flow that has not ended."""
+        """Yield the Id and class of each batch, queueable, future and flow run that has not ended."""
         for kind in (self.batches, self.queueables, self.futures):
             for job_id, job in sorted(kind.pending.items()):
                 if job_id in self.jobs.table and self.jobs.table[job_id]["Status"] not in ENDED:

@@ -26,7 +26,8 @@ from sfsim.words import moment
 __all__ = ["SIMPLE_TRIGGER", "CronState", "Schedule", "Schedules", "stored_job"]
 
 _FIRE, _SKIP = "cron fire", "cron skip"
-# The events of the times that pass while a firing is put off, by why it is, and those reasons in words.
+# While a firing is postponed, the schedule's later times are skipped. These are the event kinds that note
+# such a time, by the cause of the delay, and those causes in words.
 _PASSED = {NoteKind.DOWNTIME: "cron downtime", NoteKind.WAITING_FOR_ALLOWANCE: "cron allowance"}
 IN_MAINTENANCE, NO_ALLOWANCE = "the org was down for maintenance", "the daily async allowance was used up"
 
@@ -74,7 +75,7 @@ class Schedules(CronTriggers):
 
     def schedule_batch(self, txn: Transaction, instance: object, name: str, minutes: int, size: int) -> str:
         check_may_submit(txn, "System.scheduleBatch", size)
-        if minutes < 1:  # assumed: the text
+        if minutes < 1:  # the message is assumed
             raise BadJobArgument("minutesFromNow must be greater than zero")
         job = stored_job(txn, self._jobs.class_of(instance, Interface.BATCHABLE), instance)
         trigger_id = self.add(txn.user_id, name, SIMPLE_TRIGGER, "GMT", job | {"size": size})
@@ -84,7 +85,10 @@ class Schedules(CronTriggers):
         return trigger_id
 
     def schedule_flow(self, flow: str, name: str, expression: str, first_ms: int) -> None:
-        """Documented: it follows the org's time zone, and a single run whose time has passed never comes."""
+        """Schedule a flow.
+
+        Documented: it uses the org's time zone, and a single run in the past never fires.
+        """
         db = self._db
         fire_ms, skipped = next_firing(expression, db.zone, max(db.clock.now_ms, first_ms - 1))
         if fire_ms is not None:
@@ -107,7 +111,10 @@ class Schedules(CronTriggers):
             self._wait_for(trigger_id, max(fire_ms, self._db.clock.now_ms))
 
     def change_times(self, trigger_id: str, expression: str) -> None:
-        """Give a waiting schedule these times. This is for rehearsals: Salesforce has no such call."""
+        """Change a waiting schedule's cron expression.
+
+        This is for rehearsals: Salesforce has no such call.
+        """
         self._triggers.change(trigger_id, CronExpression=expression)
         if (fire_ms := self._next_fire_ms(trigger_id)) is None:
             self.withdraw(trigger_id)
@@ -115,7 +122,7 @@ class Schedules(CronTriggers):
             self._wait_for(trigger_id, fire_ms)
 
     def abort(self, trigger_id: str, txn: Transaction | None = None) -> None:
-        """A run that is under way goes on to its end."""
+        """Abort a schedule. A run that has already begun continues to its end."""
         if schedule := self.pending.get(trigger_id):
             is_routine = txn and txn.origin.job_id and (schedule.get("by_job") or "event" not in schedule)
             if schedule["class"] and not is_routine:
@@ -126,7 +133,7 @@ class Schedules(CronTriggers):
         self.withdraw(trigger_id)
 
     def withdraw(self, trigger_id: str) -> None:
-        """As when a flow is switched off or replaced. Unlike an abort, this leaves no gap to report."""
+        """Remove a schedule, as when its flow is replaced. Unlike an abort, this leaves no gap to report."""
         if schedule := self.pending.get(trigger_id):
             self._set_firing(trigger_id, None)
             if (job_id := schedule.get("job")) and self._jobs.table[job_id]["Status"] == Status.QUEUED:
@@ -138,7 +145,7 @@ class Schedules(CronTriggers):
         self._triggers.change(trigger_id, State=CronState.PAUSED.value)
 
     def resume(self, txn: Transaction, trigger_id: str) -> None:
-        """Runs that were missed are dropped, but the job runs once at once."""
+        """Resume a paused schedule. Missed runs are dropped, but the job runs once immediately."""
         if self._triggers[trigger_id := self._live(trigger_id)]["State"] == CronState.PAUSED:
             self._wait_for(trigger_id, self._jobs.dispatched_ms(txn.now_ms))
 
@@ -230,7 +237,7 @@ class Schedules(CronTriggers):
             raise
 
     def _plan_passed(self, event: str, trigger_id: str, until_ms: int) -> None:
-        """A firing that is put off happens once, so the schedule's other times until then are lost."""
+        """Plan a note for each time that passes while a firing is postponed. Those firings are lost."""
         schedule = self._describe(trigger_id)
         if schedule.expression != SIMPLE_TRIGGER:
             zone, now_ms = zone_named(schedule.timezone), self._db.clock.now_ms
@@ -244,7 +251,7 @@ class Schedules(CronTriggers):
                 f'the schedule "{self._name(trigger_id)}" is due, but {missing}',
                 fix="abort it, or make it again with its class and arguments: see docs/reference/pull.md",
             )
-        if self._is_running(trigger_id):  # the end of that run fires it
+        if self._is_running(trigger_id):  # it fires when that run ends
             self._set_firing(trigger_id, None)
             self._triggers.change(trigger_id, State=CronState.BLOCKED.value)
             return

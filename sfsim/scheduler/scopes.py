@@ -18,7 +18,7 @@ from sfsim.store.states import StateTable
 
 class KeptLocator(TypedDict):
     query: str
-    access: tuple[bool, bool, str]  # the parts of an Access. Version 0.3 kept only the first two
+    access: tuple[bool, bool, str]  # the fields of an Access; version 0.3 kept only the first two
     ids: Sequence[str]
 
 
@@ -33,7 +33,7 @@ _CHUNKS = StateTable[_Chunk]("batch scopes")  # by job Id and first position
 
 
 class Scopes:
-    """A plain locator fixes only Ids, and each chunk reads its rows afresh. All else is stored as it was."""
+    """The batch jobs' scopes. For a plain locator only Ids are kept, and each chunk reads its rows afresh."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -46,7 +46,10 @@ class Scopes:
     def keep(
         self, txn: Transaction, job_id: str, source: object, size: int, only: Sequence[str] | None
     ) -> dict[str, int]:
-        """Gives the `total` number of items, and the `size` and `fetch` that cut them into chunks."""
+        """Store what start returned.
+
+        Return the `total` of items, and the `size` and `fetch` that make chunks.
+        """
         items = _items(source)
         if only is not None:
             wanted = set(only)
@@ -71,7 +74,7 @@ class Scopes:
         return locator["ids"][first:end] if locator else self._chunks[f"{job_id}/{first}"]["ids"]
 
     def read(self, txn: Transaction, job_id: str, first: int) -> Any:
-        """The scope of the chunk that this transaction runs."""
+        """Return the scope of the chunk that this transaction runs."""
         if locator := self._locators.get(job_id):
             caller = txn.caller(Access(*locator["access"]))
             return self._db.queries.fetch(locator["query"], txn.origin.record_ids, caller)
@@ -84,7 +87,7 @@ class Scopes:
 
 
 def kept_locator(locator: QueryLocator, ids: Any) -> KeptLocator:
-    """The `ids` are its items, or some of them, where the caller has seen that those are Ids."""
+    """Return a locator in stored form, with these Ids from among its items."""
     access = locator.access.sharing, locator.access.permissions, locator.access.package
     return {"query": locator.query, "access": access, "ids": ids}
 

@@ -1,7 +1,7 @@
-"""A job as data. Each transaction gets a copy, made without running a constructor.
+"""Serializing a job. Each of its transactions gets a fresh copy, made without running a constructor.
 
 The JSON text is a list of nodes, the first of which holds the value. Every mutable thing is a node and is
-referred to by its position, so shared and circular references survive, and depth costs no stack.
+referred to by its position, so shared and circular references survive, and deep nesting uses no stack.
 """
 
 import json
@@ -32,7 +32,7 @@ _SCALAR_READERS = {tag: read for tag, _, read in _SCALARS.values()}
 _JSON_TYPES = frozenset((type(None), bool, int, float, str))
 _COLLECTIONS = {"list": list, "set": set, "dict": dict}
 _SHORT_JOB = 1_000
-_short_nodes = lru_cache(maxsize=256)(json.loads)  # Nothing may change what it gives.
+_short_nodes = lru_cache(maxsize=256)(json.loads)  # The result is shared, so it must not be changed.
 _EMPTY_LIST = '[["list","",[["node",1]]],["list","",[]]]'
 _HASHING = (dict, set)
 _to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
@@ -58,7 +58,8 @@ def restore(txn: Transaction, text: str) -> Any:
         return instance
     nodes = _short_nodes(text) if len(text) <= _SHORT_JOB else json.loads(text)
     made = [_blank(txn, kind, name) for kind, name, _ in nodes]
-    # Last first, and sets and maps after the rest: a key has to be whole before it is hashed.
+    # Fill in the last nodes first, and sets and maps after the rest, because a key must be complete before it
+    # is hashed.
     last_first = zip(reversed(nodes), reversed(made), strict=True)
     for (kind, name, content), blank in sorted(last_first, key=lambda pair: _hashes(pair[1])):
         values = _decode_all(made, content)
@@ -75,7 +76,10 @@ def restore(txn: Transaction, text: str) -> Any:
 
 @lru_cache(maxsize=256)
 def _simple_job(text: str) -> tuple[str, Mapping[str, object]] | None:
-    """The class and fields of a job that holds nothing mutable. Most are such, and run again and again."""
+    """Return the class and fields of a job that holds nothing mutable.
+
+    Most jobs do not, so this is cached.
+    """
     (_, _, root), *others = _short_nodes(text)
     if root != [["node", 1]]:
         return None
@@ -105,7 +109,7 @@ def _decode(made: list[Any], encoded: Any) -> Any:
 
 
 def restore_job(txn: Transaction, text: str) -> tuple[DeployedClass, Any]:
-    """The instance says whose methods run, as a replayed job can have the name of a real class."""
+    """Restore a job. Its class comes from the instance, since a replayed job can have a real class's name."""
     instance = restore(txn, text)
     deployed = txn.db.code.class_of(instance)
     assert isinstance(deployed, DeployedClass)
@@ -161,7 +165,7 @@ class _Writer:
         return ["node", self._positions[id(value)]]
 
     def _encode_all(self, values: Collection[Any]) -> Collection[Any]:
-        """A Stateful job's Ids are stored after every chunk, so they are not looked at one by one."""
+        """Encode values, with a fast path for plain ones: a Stateful job stores its Ids after every chunk."""
         return values if _JSON_TYPES.issuperset(map(type, values)) else list(map(self._encode, values))
 
     def _node(self, value: Any) -> list[object]:

@@ -1,4 +1,4 @@
-"""The one queue of automation that waits for its time: flows' paths and waits, and time-based rules.
+"""The queue of time-based automation: flows' scheduled paths and waits, and time-dependent rules.
 
 A higher layer registers a `WaitKind`, and then puts, moves and cancels entries while it saves records.
 Entries of one kind, name, user and minute form a group, which is one event of the loop and runs in batches.
@@ -33,7 +33,7 @@ class Waiting(TypedDict):
     record: NotRequired[str]  # the entry is cancelled when this record is deleted
     user: str
     due_ms: int
-    data: NotRequired[str]  # whatever its kind needs to go on
+    data: NotRequired[str]  # whatever its WaitKind needs in order to resume
     failures: NotRequired[int]
     group: str
 
@@ -53,7 +53,7 @@ _GROUPS = StateTable[_Group]("waiting groups")
 
 
 class SomeFailed(PlatformError):
-    """Rolls a batch back because of some of its entries. The others run again at once, without them."""
+    """Raised when some entries of a batch fail. The batch is rolled back, and runs again without them."""
 
     def __init__(self, error: PlatformError, keys: Collection[str]) -> None:
         super().__init__(str(error), code=error.code)
@@ -67,7 +67,7 @@ class WaitKind:
     run: Callable[[Transaction, Sequence[Waiting]], None]  # the entries share their name, part and user
     allowance: Callable[[], int] | None = None  # how many entries may run in any `allowance_ms`
     allowance_ms: int = DAY_MS
-    runs_in_tests: bool = False  # at Test.stopTest
+    runs_in_tests: bool = False  # whether Test.stopTest runs it
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class WaitingAutomation:
         return [Backlog(*which, len(due), min(due)) for which, due in sorted(times.items())]
 
     def last_event_by(self, until_ms: int) -> int | None:
-        """When the last of the batches that are due by then will start, as far as they are known."""
+        """Return the start time of the last known batch that is due by `until_ms`, if any."""
         events = self._jobs.loop.events.where("kind", RESUME)
         return max((each["due_ms"] for each in events if each["due_ms"] <= until_ms), default=None)
 
@@ -169,7 +169,7 @@ class WaitingAutomation:
         return RollingCount(self._db, f"{kind} runs", self._kinds[kind].allowance_ms)
 
     def _add(self, entry: Waiting, size: int) -> str | None:
-        """Gives the key of its group, if that is new and so needs an event."""
+        """Store the entry. Return its group's key if the group is new, and so needs an event."""
         kind, name, part, user = entry["kind"], entry["name"], entry["part"], entry["user"]
         group = _key(kind, name, part, f"{user} {entry['due_ms']}")
         self.entries.put(_key(kind, name, part, entry["key"]), entry | {"group": group})
@@ -200,7 +200,7 @@ class WaitingAutomation:
             self._groups.remove(group_key)
 
     def _room(self, group: _Group) -> int:
-        """How many entries may run now. Reported: those over the allowance wait."""
+        """Return how many entries may run now. Reported: those over the allowance wait."""
         kind = self._kinds[group["kind"]]
         if kind.allowance is None:
             return group["size"]
@@ -214,7 +214,7 @@ class WaitingAutomation:
         return min(left, group["size"])
 
     def _next_batch(self, group_key: str, group: _Group, room: int) -> tuple[int, list[Waiting]]:
-        """Takes them off the queue, passing over those that have since moved or been cancelled."""
+        """Take the next batch off the queue, skipping entries that have since been moved or cancelled."""
         keys, position = group["keys"], group["position"]
         batch: list[Waiting] = []
         while position < len(keys) and len(batch) < room:
@@ -226,7 +226,7 @@ class WaitingAutomation:
         return position, batch
 
     def _run(self, group: _Group, batch: list[Waiting]) -> int:
-        """Gives the time at which it ends."""
+        """Run a batch, and return the time at which it ends."""
         kind = self._kinds[group["kind"]]
         if kind.allowance:
             self.used(kind.name).use(len(batch))
@@ -266,9 +266,10 @@ def run_without_failures(
     attempt: Callable[[Transaction, Work], TransactionTrace],
     run: Callable[[Transaction, Sequence[str]], None],
 ) -> tuple[int, list[str]]:
-    """Run a batch, and again without those for which it raises `SomeFailed`. Any other error fails them all.
+    """Run a batch, and again without the keys for which it raises `SomeFailed`. Any other error fails them
+    all.
 
-    Gives the time at which the last attempt ends, and the keys that failed.
+    Return the time at which the last attempt ends, and the keys that failed.
     """
     blamed: set[str] = set()
     left, free_ms = keys, 0

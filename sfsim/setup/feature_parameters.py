@@ -1,4 +1,4 @@
-"""A package's feature parameters, which tell its maker's org and its code about each other."""
+"""A package's feature parameters: values that pass between its code and its publisher's org."""
 
 from typing import NotRequired, TypedDict
 

@@ -9,7 +9,7 @@ from sfsim.store.store import Store
 
 
 def check_names(store: Store, names: Iterable[str], missing_classes: Collection[str] = ()) -> None:
-    """Each of these, given to be left out, must name something that the org holds, or calls that it makes."""
+    """Refuse a name that matches neither the org's automation nor a call into a missing class."""
     every = can_be_left_out(store)
     built_in = [each.unknown for own in UNMODELLED.values() for each in own]
     for name in names:

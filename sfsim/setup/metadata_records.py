@@ -25,11 +25,11 @@ class RecordResult:
 
 
 class _Refused(Exception):
-    """Its text is the problem. Assumed: the texts."""
+    """Its message is the problem that the deployment reports. The messages are assumed."""
 
 
 def metadata_type(db: Database, full_name: str) -> tuple[SObjectType | None, str]:
-    """The type and the record's name in a full name, such as Rate.Basic or Rate__mdt.Basic."""
+    """Return the type and the record's name from a full name, such as Rate.Basic or Rate__mdt.Basic."""
     type_name, _, name = full_name.partition(".")
     sobject = db.schema.get(f"{type_name.removesuffix('__mdt')}__mdt")
     if sobject is None or sobject.kind is not ObjectKind.METADATA:

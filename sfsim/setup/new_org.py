@@ -105,7 +105,7 @@ def _powers(profile: str, sobject: str) -> dict[str, bool]:
 
 
 def _add_profiles(store: Store, writers: dict[str, RowWriter]) -> dict[str, str]:
-    """Gives their Ids by name. Those that are not among STANDARD_PROFILES grant nothing."""
+    """Add the standard profiles, and return their Ids by name. Only STANDARD_PROFILES grant anything."""
     licence_ids = {
         name: writers["UserLicense"].add(Name=name, MasterLabel=name, LicenseDefinitionKey=licence.key)["Id"]
         for name, licence in LICENCES.items()

@@ -15,7 +15,7 @@ from sfsim.store.table import Row
 _INSTANCES = ("First", "Second", "Third", "Fourth")
 _DAY_MINUTES = 24 * 60
 _CLOSED_DAYS_MAX = 3_660
-Span = tuple[datetime, datetime]  # in GMT, without its end
+Span = tuple[datetime, datetime]  # in GMT; the end is exclusive
 
 
 class _Observed(TypedDict):

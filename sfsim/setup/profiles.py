@@ -56,7 +56,7 @@ def licence_of(profile: str) -> str:
 
 
 def user_type_of(licence: str) -> str:
-    """A licence that is not listed, such as Guest User License, is told by the words in its name."""
+    """Return a licence's user type. For one that is not listed, it is guessed from words in the name."""
     if licence in LICENCES:
         return LICENCES[licence].user_type
     return next((user_type for word, user_type in _USER_TYPES.items() if word in licence), "Standard")

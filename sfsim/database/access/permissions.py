@@ -41,7 +41,7 @@ SECURITY_OBJECTS = (
 _NEVER_HIDDEN = frozenset(
     ("Name", "FirstName", "LastName", "Salutation", "Subject", "OwnerId", "RecordTypeId", "IsClosed", "IsWon")
 ) | {field.name for field in (ID, IS_DELETED, *AUDIT_FIELDS)}
-_HIDDEN_AT_FIRST = (  # from all profiles but the administrator's
+_HIDDEN_AT_FIRST = (  # hidden from every profile but the administrator's
     "DoNotCall",
     "Tradestyle",
     "DunsNumber",
@@ -55,11 +55,11 @@ _HIDDEN_AT_FIRST = (  # from all profiles but the administrator's
 
 @dataclass(frozen=True, slots=True)
 class Access:
-    """Which checks apply to a query or a DML statement, and whose names it uses."""
+    """Which checks apply to a query or a DML statement, and in which namespace its names are looked up."""
 
     sharing: bool
     permissions: bool
-    package: str = ""  # the namespace of the installed package whose code it is, if it is one's
+    package: str = ""  # the namespace, if the running code belongs to an installed package
 
 
 SYSTEM_MODE = Access(sharing=False, permissions=False)
@@ -122,22 +122,27 @@ _GRANT_SETUP = "user mode needs View Setup and Configuration for that: grant it,
 
 
 class RunningUser:
-    """A user with all that their profile and permission sets give. Made anew when any of that changes."""
+    """A user, with everything that their profile and permission sets grant.
+
+    Rebuilt when any of those changes.
+    """
 
     def __init__(self, store: Store, row: Row) -> None:
         self._store = store
         self._verdicts: dict[tuple[Permission, str], bool] = {}
-        self.kept: dict[object, Any] = {}  # what others have worked out from users, groups and roles
+        # A cache for other modules' results that depend on users, groups and roles.
+        self.kept: dict[object, Any] = {}
         self.row = row
         self.id: str = row["Id"]
         self.is_active: bool = row["IsActive"]
-        organization = store.organization  # for what an export left out
+        organization = store.organization  # supplies the values that an export left out
         self.zone = zone_named(row.get("TimeZoneSidKey") or organization["TimeZoneSidKey"])
         self.locale: str = row.get("LocaleSidKey") or organization["DefaultLocaleSidKey"]
         sets = store.table("PermissionSet")
         assignments = store.table("PermissionSetAssignment").where("AssigneeId", self.id)
         profile_id = row.get("ProfileId")
-        if profile_id is None and row.get("UserType") == "AutomatedProcess":  # assumed: its rights
+        # assumed: it has a standard user's rights
+        if profile_id is None and row.get("UserType") == "AutomatedProcess":
             profile_id = next((p["Id"] for p in store.table("Profile").where("Name", STANDARD_USER)), None)
         self._profile_sets = sets.where("ProfileId", profile_id)
         assigned = [sets[key] for a in assignments if (key := a.get("PermissionSetId")) in sets]
@@ -150,12 +155,12 @@ class RunningUser:
         self.hard_deletes_in_bulk = self.has_permission("BulkApiHardDelete")
 
     def has_permission(self, name: str) -> bool:
-        """A system permission, such as ViewAllData."""
+        """Whether the user has a system permission, such as ViewAllData."""
         return any(holder.get(f"Permissions{name}") for holder in self._holders)
 
     def may(self, permission: Permission, sobject: SObjectType) -> bool:
         key = (permission, sobject.name)
-        if key not in self._verdicts:  # sharing asks for every row
+        if key not in self._verdicts:  # cached, because sharing asks once for every row
             self._verdicts[key] = self._is_granted(permission, sobject)
         return self._verdicts[key]
 
@@ -170,7 +175,8 @@ class RunningUser:
             return self.views_setup or self._may_view_setup_unseen
         if permission is Permission.READ and (self.views_all_data or sobject.kind is not ObjectKind.DATA):
             return True
-        if permission is Permission.READ and sobject.name in ACTIVITIES:  # Access Activities
+        # Assumed to have the Access Activities permission.
+        if permission is Permission.READ and sobject.name in ACTIVITIES:
             return True
         if sobject.kind is ObjectKind.SHARE or sobject.access is ObjectAccess.EVERYONE:
             return permission not in (Permission.VIEW_ALL, Permission.MODIFY_ALL)
@@ -186,7 +192,9 @@ class RunningUser:
 
     @property
     def _may_view_setup_unseen(self) -> bool:
-        """Whether this is an employee whose profile's system permissions the org does not hold."""
+        """Whether the user may have View Setup: they are internal, and their system permissions
+        are unknown.
+        """
         profile = self._holders[-1]
         is_held = any(value is True for name, value in profile.items() if name.startswith("Permissions"))
         is_employee = profile.get("UserType", "Standard") == "Standard"
@@ -201,16 +209,19 @@ class RunningUser:
         return self._store.schema[sobject.by_name[sobject.sharing_parent].reference_to[0]]
 
     def _standard_grants(self, sobject: SObjectType) -> tuple[Permission, ...]:
-        """These hold until the profile has a row of its own for the object."""
+        """Return the standard profile's rights, unless the profile has an ObjectPermissions row for the
+        object.
+        """
         if sobject.access is not ObjectAccess.STANDARD_PROFILES or sobject.name in self._profile_rows:
             return ()
         return standard_grants(self._profile_name, sobject.name)
 
     def may_use_field(self, permission: Permission, sobject: SObjectType, field: Field) -> bool:
-        """READ or EDIT. Assumed: a profile has its objects' standard fields.
+        """Whether the user may READ or EDIT the field. Assumed: a profile has its objects' standard fields.
 
-        Modify All Data gives no field. But an administrator usually has them all, by grants that a project
-        lacks, so one is taken to have each that their profile does not withhold.
+        Modify All Data grants no field access. But an administrator usually has every field, through grants
+        that the project does not hold, so they are given each one that their profile does not explicitly
+        deny.
         """
         if field.required or sobject.kind is not ObjectKind.DATA:
             return True
@@ -227,7 +238,7 @@ class RunningUser:
         return any((f"{sobject.name}.{name}".lower(), permission) in self._field_grants for name in names)
 
     def note_use_of_field(self, permission: Permission, sobject: SObjectType, field: Field) -> None:
-        """Code relies on this access. It is an assumption if it rests on Modify All Data alone."""
+        """Note an assumption if the user's access to this field rests on Modify All Data alone."""
         if not (field.custom and self.modifies_all_data) or field.required:
             return
         name = f"{sobject.name}.{field.name}"
@@ -240,7 +251,9 @@ class RunningUser:
 
     @cached_property
     def withheld_fields(self) -> set[tuple[str, Permission]]:
-        """What the profile says no to, and no permission set gives. A project does not say who has those."""
+        """The field rights that the profile denies and no permission set grants, whoever it is
+        assigned to.
+        """
         table, sets = self._store.table("FieldPermissions"), self._store.table("PermissionSet")
         rows = (row for each in self._profile_sets for row in table.where("ParentId", each["Id"]))
         rights = (Permission.READ, Permission.EDIT)
@@ -267,7 +280,7 @@ class RunningUser:
         return {row.get("SobjectType", ""): row for row in rows}
 
     def default_record_type(self, sobject: str) -> str | None:
-        """None stands for the master record type."""
+        """Return the Id of the user's default record type. None means the master record type."""
         row = self._store.state(DEFAULT_RECORD_TYPES).get(f"{self.row.get('ProfileId')} {sobject}")
         return row["id"] if row else None
 
@@ -294,7 +307,9 @@ class RunningUser:
 
     @cached_property
     def acts_for(self) -> frozenset[str]:
-        """The users and groups whose records and shares are this user's too: self, groups, subordinates."""
+        """The Ids whose records and shares this user can access: their own, their groups' and
+        subordinates'.
+        """
         store = self._store
         role = self.row.get("UserRoleId")
         lower_roles = roles_below(self._store, role) if role else []

@@ -25,21 +25,21 @@ _EXTERNAL_ACCESS = "no sharing set gives customers, partners or guests more reco
 
 
 def visible_to(store: Store, user: RunningUser, sobject: SObjectType) -> Callable[[Row], bool] | None:
-    """A test of whether the user sees a row, or None if they see them all."""
+    """Return a test for the rows that the user can see, or None if they see them all."""
     if _floor(user, sobject) >= Level.READ:
         return None
     return lambda row: access_level(store, user, sobject, row) >= Level.READ
 
 
 def default_level(sobject: SObjectType) -> Level:
-    """What the org-wide default gives everyone."""
+    """Return the access that the org-wide default gives everyone."""
     return _DEFAULT_LEVELS.get(sobject.sharing, Level.NONE)
 
 
 def access_level(
     store: Store, user: RunningUser, sobject: SObjectType, row: Row, needed: Level = Level.READ
 ) -> Level:
-    """Sharing rules are asked only while it is less than `needed`."""
+    """Return the user's access to the row. Sharing rules are evaluated only if it is below `needed`."""
     level = _known_level(store, user, sobject, row, needed)
     if level < needed < Level.ALL and sobject.unknowns:
         reach_on(store, sobject, needed.name.lower())
@@ -49,7 +49,7 @@ def access_level(
 
 
 def _is_external(user: RunningUser) -> bool:
-    """A site's guest, a customer or a partner."""
+    """Whether the user is a site's guest, a customer or a partner."""
     return user.row.get("UserType", "Standard") not in ("Standard", "AutomatedProcess")
 
 
@@ -135,14 +135,14 @@ def _shared(store: Store, user: RunningUser, sobject: SObjectType, record_id: st
 
 
 def _from_parent(store: Store, user: RunningUser, sobject: SObjectType, row: Row, needed: Level) -> Level:
-    """A detail takes access to every master; an activity, to either of the records that it is about."""
+    """Return access through parents. A detail needs all its masters; an activity needs WhoId or WhatId."""
     if masters := [lookup.name for lookup in sobject.lookups if lookup.master_detail]:
         level = min(_of_parent(store, user, row.get(name), needed) for name in masters)
     else:
         level = max(
             _of_parent(store, user, row.get(name), needed) for name in (sobject.sharing_parent, "WhoId")
         )
-    return Level.ALL if level is Level.EDIT else level  # who can edit the parent can delete its details
+    return Level.ALL if level is Level.EDIT else level  # whoever can edit the parent can delete its details
 
 
 def _of_parent(store: Store, user: RunningUser, parent_id: str | None, needed: Level = Level.READ) -> Level:
@@ -150,7 +150,7 @@ def _of_parent(store: Store, user: RunningUser, parent_id: str | None, needed: L
     if not parent_id or not sobject:
         return Level.NONE
     parent = store.table(sobject.name).get(parent_id) or store.bin(sobject.name).get(parent_id)
-    # Of a parent that was not exported, only the org-wide default is known.
+    # If the parent was not exported, only the org-wide default is known.
     return access_level(store, user, sobject, parent, needed) if parent else _floor(user, sobject)
 
 

@@ -1,4 +1,4 @@
-"""Sharing rules. They are asked when a user would otherwise lack access, so they need no share rows."""
+"""Sharing rules. They are evaluated when a user would otherwise lack access, so no share rows are stored."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _WITHOUT_ROLES = ("Guest", "CspLitePortal", "AutomatedProcess")
 
 @dataclass(frozen=True)
 class _Users:
-    """Those that a rule's sharedTo or sharedFrom names."""
+    """The users that a rule's sharedTo or sharedFrom names."""
 
     ids: frozenset[str]
     includes_bosses: bool = True
@@ -47,7 +47,7 @@ def is_shared(
 def _rules_giving(
     store: Store, sobject: SObjectType, row: Row, levels: tuple[str, ...]
 ) -> Iterator[tuple[Definition, Row]]:
-    """Each with the record that it asks about. An account's rule also shares the account's children."""
+    """Yield each rule with the record that it tests. An account's rule also shares the account's children."""
     for rule in sobject.definitions(RuleKind.SHARING_RULE):
         if rule.metadata.get("accessLevel") in levels:
             yield rule, row
@@ -94,7 +94,7 @@ def _reach_assumption(store: Store, users: _Users) -> None:
 
 
 def _users(store: Store, user: RunningUser, rule: Definition, side: str) -> _Users:
-    """The running user keeps them, as it is made anew whenever users, groups or roles change."""
+    """Return one side's users. They are cached on the RunningUser, which is rebuilt when groups change."""
     if (rule, side) not in user.kept:
         user.kept[rule, side] = _find_users(store, rule.metadata.get(side, {}))
     users: _Users = user.kept[rule, side]

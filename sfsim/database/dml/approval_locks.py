@@ -1,6 +1,6 @@
-"""Approval locks, which keep a record and its details from all but administrators.
+"""Approval locks, which let only administrators change a record and its details.
 
-They are not the row locks in sfsim.database.locks: they last until the record is unlocked.
+They are not the row locks of sfsim.database.locks: they last until the record is unlocked.
 """
 
 from typing import TypedDict
@@ -17,7 +17,8 @@ class _ApprovalLock(TypedDict):
     is_locked: bool
 
 
-APPROVAL_LOCKS = StateTable[_ApprovalLock]("approval locks")  # by record: what code last asked for
+# By record Id: the last lock or unlock that code asked for.
+APPROVAL_LOCKS = StateTable[_ApprovalLock]("approval locks")
 _LOCKED = RowError("ENTITY_IS_LOCKED", "This record is locked. If you need to edit it, contact your admin.")
 _WITHOUT_SHARING = caveat(
     "Code that runs without sharing was refused a record under an approval lock. Reports differ on whether "
@@ -34,7 +35,7 @@ def is_locked(store: Store, record_id: str | None) -> bool:
 
 
 def check_unlocked(save: Save) -> None:
-    """The stage of every save. What the platform writes by itself, such as a roll-up, passes."""
+    """Fail changes to locked records. Values that the platform writes, such as roll-ups, are allowed."""
     store, txn = save.store, save.txn
     may_have_locks = len(store.state(APPROVAL_LOCKS)) or len(store.table("ProcessInstance"))
     if not may_have_locks or txn.db.user(txn.user_id).may(Permission.MODIFY_ALL, save.sobject):

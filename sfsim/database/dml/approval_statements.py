@@ -1,4 +1,4 @@
-"""Setting and lifting approval locks. Documented: both count as DML, and are rolled back like it."""
+"""Approval.lock and Approval.unlock. Documented: both count as DML, and are rolled back like it."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ from sfsim.records.record import Record
 def set_locks(
     txn: Transaction, operation: Operation, records: Sequence[Record], options: Options
 ) -> list[SaveResult]:
-    """The operation is LOCK or UNLOCK. No trigger fires."""
+    """Run a LOCK or UNLOCK operation. No trigger fires."""
     if not records:
         return []
     with one_statement(txn, operation, records):

@@ -1,4 +1,4 @@
-"""A record's values on their way into a row: formats, lengths, picklists and references."""
+"""Copying a record's values into its row, with the checks on formats, lengths, picklists and references."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,7 +20,7 @@ _LOOKUP = FieldType.LOOKUP
 
 
 class Assigner:
-    """For one piece of a statement."""
+    """Assigns the values of one save, which has up to 200 records."""
 
     def __init__(self, txn: Transaction, sobject: SObjectType, options: Options) -> None:
         self._txn = txn
@@ -42,7 +42,8 @@ class Assigner:
                 name in SETTABLE and self._keeps_audit_fields(change)
             ):
                 self._set(change, field, value)
-            elif field.createable and not self._is_stale(change, field):  # the others were only queried
+            elif field.createable and not self._is_stale(change, field):
+                # Other read-only fields come from a query, and are ignored.
                 message = (
                     f"Unable to create/update fields: {name}. Please check the security settings of this "
                     "field and verify that it is read/write for your profile or permission set."
@@ -53,7 +54,7 @@ class Assigner:
         return not (change.old or change.record.queried) and may_set_audit_fields(self._txn, self._sobject)
 
     def _is_stale(self, change: Change, field: Field) -> bool:
-        """The platform can have changed such a field since the record was queried."""
+        """Whether the value differs only because the platform has changed the field since the query."""
         return change.record.queried and field.name in behaviour_of(self._sobject).followed_fields
 
     def _set(self, change: Change, field: Field, value: Any) -> None:
@@ -79,7 +80,7 @@ class Assigner:
             return
         keys = {name: value for name, value in parent.items() if value is not None}
         if dict.get(change.record, lookup.name) or ("Id" in keys and len(keys) > 1):
-            return  # reported: a whole saved record is passed over, and sets no lookup
+            return  # reported: a whole saved record is ignored, and sets no lookup
         target = getattr(parent, "sobject", None) or self._store.schema[lookup.reference_to[0]]
         found = self._parent_id(target, keys)
         if isinstance(found, RowError):

@@ -1,4 +1,4 @@
-"""The ceilings on what one delete statement may take with it."""
+"""The limits on how many records one delete statement may cascade to."""
 
 from collections.abc import Collection, Iterator
 
@@ -18,7 +18,7 @@ _TOO_LARGE = "DELETE_OPERATION_TOO_LARGE"
 
 
 def check_size(save: Save) -> None:
-    """The stage before rows are removed. Only keys are read, and counting ends at the ceiling."""
+    """Fail a delete that cascades too far. Only keys are read, and counting stops at the limit."""
     cascades = _Cascades(save.store)
     if not cascades.children(save.sobject.name):
         return
@@ -48,7 +48,7 @@ def _rolls_up_to_other_master(store: Store, child: Child) -> bool:
 
 
 def _too_many_junction_rows(store: Store, child: Child, master_id: str) -> RowError | None:
-    """Documented: the rule. Assumed: the text."""
+    """Check a master's junction rows. The rule is documented, and the message is assumed."""
     if len(store.table(child.object_name).finder(child.field_name)(master_id)) <= JUNCTION_ROWS_MAX:
         return None
     message = (
@@ -76,7 +76,7 @@ class _Cascades:
     def descendants(
         self, sobject: SObjectType, ids: Collection[str]
     ) -> Iterator[tuple[SObjectType, set[str]]]:
-        """The keys of live and binned rows, one relationship and one generation at a time."""
+        """Yield the Ids of live and deleted descendants, one relationship and one generation at a time."""
         seen, pending = set(ids), [(sobject, ids)]
         for parent, parent_ids in pending:
             for child in self.children(parent.name):

@@ -22,7 +22,7 @@ class Operation(StrEnum):
     UPSERT = "Upsert"
     DELETE = "Delete"
     UNDELETE = "Undelete"
-    # These have no stages of their own.
+    # These have no entry in order.STAGES.
     MERGE = "Merge"
     CONVERT_LEAD = "ConvertLead"
     LOCK = "Lock"
@@ -32,11 +32,11 @@ class Operation(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Options:
     all_or_none: bool = True
-    access: Access | None = None  # None: that of the running code
+    access: Access | None = None  # None means that of the running code
     external_id: str | None = None  # what an upsert matches on, if not the Id
     truncate: bool = False  # cut text that is too long, instead of failing
-    kept: Sequence[Row] = ()  # by record: what a load keeps although no caller may set it, such as the Id
-    by_client: bool = False  # over the API, which can save some objects that code cannot
+    kept: Sequence[Row] = ()  # for each record: read-only values, such as the Id, that a data load keeps
+    by_client: bool = False  # True over the API, which can save some objects that Apex cannot
     headers: RuleHeaders = NO_HEADERS
 
 
@@ -53,12 +53,13 @@ class SaveResult(NamedTuple):
 @dataclass(slots=True)
 class Change:
     index: int
-    record: Record  # the caller's
+    record: Record  # as the caller gave it
     id: str | None
     old: Row = field(default_factory=dict)  # empty on insert
     new: Row = field(default_factory=dict)  # empty on delete
     errors: tuple[RowError, ...] = ()
-    imposed: Row | None = None  # values that the platform itself writes, past the checks on a caller's
+    # Values that the platform itself writes, which skip the checks on a caller's values.
+    imposed: Row | None = None
     retried: bool = False  # it passed an earlier attempt of a partial save
     original: Row | None = None  # in a second pass: what triggers see as the old record
 

@@ -24,7 +24,7 @@ _DUPLICATE_USERNAME = (
 
 
 def reach_unknowns(save: Save) -> None:
-    """Logic on this object that sfsim lacks stops the run here. Assumptions are noted for the result."""
+    """Stop the run if the object has logic that sfsim lacks, and note its assumptions for the result."""
     if save.has_effects and is_plain(save.store, save.sobject) and save.passing:
         note_save(save.store, save.sobject)
     if unknowns_of(save.store, save.sobject) and (changes := save.passing):
@@ -36,7 +36,7 @@ def reach_unknowns(save: Save) -> None:
 
 
 def check_rows(save: Save) -> None:
-    """The checks that follow the before triggers, but for those that depend on the rows saved ahead."""
+    """Run the system checks that follow the before triggers. Those that depend on earlier rows come later."""
     db, sobject, changes, behaviour = save.txn.db, save.sobject, save.changes, save.behaviour
     if behaviour.before_checks and save.has_effects:
         behaviour.before_checks(save)
@@ -58,7 +58,7 @@ def _new_values(changes: list[Change], name: str) -> list[str | None]:
 
 
 def unknown_stages(sobject: SObjectType, values_of: Callable[[str], Iterable[str | None]]) -> Iterator[str]:
-    """A caveat for each. `values_of` gives what is being written to a field."""
+    """Yield a caveat for each status that the org does not define. `values_of` gives a field's new values."""
     name = behaviour_of(sobject).status_field
     for value in dict.fromkeys(values_of(name) if name else ()):
         if value and value not in sobject.by_name[name].picklist:
@@ -72,12 +72,12 @@ def _check_required(sobject: SObjectType, changes: list[Change]) -> None:
     for change in changes:
         if not all(map(change.new.__contains__, sobject.required_names)) and not change.errors:
             absent = [field.name for field in sobject.required_fields if field.name not in change.new]
-            # A field that an export left out is not held against the row: the real one has a value there.
+            # A required field that an export left out is not an error, because the real record has a value.
             change.fail_if(missing_fields(*(name for name in absent if not change.old or name in change.old)))
 
 
 def _check_owners(store: Store, sobject: SObjectType, changes: list[Change]) -> None:
-    """Only a new owner is checked: the records of a user who has left can still be edited."""
+    """Check only a new owner: the records of an inactive user can still be edited."""
     verdicts: dict[str, RowError | None] = {}
     for change in without_errors(changes):
         owner_id = change.new.get("OwnerId")
@@ -90,7 +90,7 @@ def _check_owners(store: Store, sobject: SObjectType, changes: list[Change]) -> 
 
 
 def bad_owner(store: Store, sobject: SObjectType, owner_id: str) -> RowError | None:
-    # A queue that is only assumed takes any object.
+    # An assumed queue accepts any object.
     if owner_id in store.table("Group") and not reach_rows(store, store.schema["Group"], [owner_id]):
         supported = store.table("QueueSobject").where("QueueId", owner_id)
         if not any(row.get("SobjectType", "").lower() == sobject.name.lower() for row in supported):
@@ -126,7 +126,7 @@ def _duplicate_error(sobject: SObjectType, field: Field, value: object, other_id
 
 
 def circular(store: Store, sobject: SObjectType, row: Row, old: Row) -> RowError | None:
-    """No row is its own parent or, in a standard hierarchy, its own ancestor."""
+    """Refuse a row that is its own parent or, in a standard hierarchy, its own ancestor."""
     rows = store.table(sobject.name)
     for field in sobject.own_lookups:
         ancestor_id = row.get(field.name)
@@ -166,5 +166,5 @@ def check_file_storage(save: Save) -> None:
 def check_faults(save: Save) -> None:
     if refusal := save.txn.db.faults.for_object(save.sobject.name):
         for change in save.passing:
-            if not change.retried:  # a fault's rate is drawn once for a write
+            if not change.retried:  # a retry must not draw the fault's chance again
                 change.fail_if(refusal(change.id))

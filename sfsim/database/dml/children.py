@@ -8,7 +8,7 @@ from sfsim.store.store import Area, Store
 
 
 def children_with_rows(store: Store, parent: str, areas: Sequence[Area] = (Area.LIVE,)) -> list[Child]:
-    """By area, and then by object name. An object that has rows in two areas comes once."""
+    """List the child lookups whose objects have rows, by area and then by name, each once."""
     found: dict[tuple[str, str], Child] = {}
     for area in areas:
         tables = store.tables_of(area)
@@ -20,5 +20,5 @@ def children_with_rows(store: Store, parent: str, areas: Sequence[Area] = (Area.
 
 @lru_cache(maxsize=128)
 def _children_among(schema: Schema, parent: str, names: tuple[str, ...]) -> list[Child]:
-    """Rows come and go with every save, but the names of an org's tables seldom change."""
+    """Cached by table names, which seldom change although rows come and go with every save."""
     return schema.children_among(schema[parent], filter(None, map(schema.get, sorted(names))))

@@ -39,7 +39,7 @@ class LeadConvert:
     send_notification_email: bool = False
 
     def existing_id(self, sobject: str) -> str | None:
-        """The record into which the lead goes, unless a new one is to be made."""
+        """Return the Id of the record that the lead is converted into, or None if a new one is needed."""
         ids = {"Account": self.account_id, "Contact": self.contact_id, "Opportunity": self.opportunity_id}
         return ids[sobject]
 
@@ -67,7 +67,7 @@ def refusal(txn: Transaction, request: LeadConvert, lead: Row) -> RowError | Non
 
 
 def converted_status(txn: Transaction, given: str | None) -> str | None:
-    """The value of the converted status that has this value or label, if there is one."""
+    """Return the API value of the converted status with this value or label, or None."""
     field, loaded = txn.db.schema["Lead"].by_name["Status"], txn.db.store.table("LeadStatus").scan()
     defined = [(each.value, each.label, each.converted and each.active) for each in field.choices]
     defined += [(row.get("ApiName", ""), row.get("MasterLabel", ""), row["IsConverted"]) for row in loaded]
@@ -83,7 +83,7 @@ def converted_status(txn: Transaction, given: str | None) -> str | None:
 
 
 def _bad_status(txn: Transaction, status: str | None) -> RowError | None:
-    """Reported: the text."""
+    """Refuse a status that is not a converted one. The message is reported."""
     if converted_status(txn, status):
         return None
     return RowError("INVALID_STATUS", f"invalid convertedStatus: {status or 'null'}", ("Status",))

@@ -48,7 +48,7 @@ def convert_leads(
     if not requests:
         return []
     leads = [Record(txn.db.schema["Lead"], {"Id": each.lead_id}) for each in requests]
-    # Assumed: a lead is one row, whatever it becomes.
+    # Assumed: a lead counts as one DML row, however many records it creates.
     with one_statement(txn, Operation.CONVERT_LEAD, leads):
         counters = txn.meter.checkpoint()
         conversions = _convert(txn, list(enumerate(requests)), options)
@@ -67,7 +67,7 @@ def convert_leads(
 def _convert(
     txn: Transaction, requests: list[tuple[int, LeadConvert]], options: Options
 ) -> list[_Conversion]:
-    """Converts all of the leads or none."""
+    """Convert all of the leads or none."""
     sobject, conversions = txn.db.schema["Lead"], []
     for index, request in requests:
         change = Change(index, Record(sobject, {"Id": request.lead_id}), request.lead_id)
@@ -154,7 +154,7 @@ class _Converter:
         if not blank.errors:
             run_in_pieces(self._txn, sobject, operation, changes, self._options, stages)
         for change in changes:
-            if not (change.new or change.errors):  # Unless it was refused, a trigger has deleted it.
+            if not (change.new or change.errors):  # If no permission failed, a trigger has deleted it.
                 change.errors = blank.errors or (ENTITY_IS_DELETED,)
 
     def _blanks(self, conversion: _Conversion, name: str, values: Row) -> Row:
@@ -200,7 +200,11 @@ class _Converter:
         self._run(self._db.schema["Lead"], Operation.UPDATE, changes, stages)
 
     def _move_related_rows(self, save: Save) -> None:
-        """Reported: the lead's after trigger is the first to see these. Assumed: they fire no triggers."""
+        """Move the leads' children to the new records.
+
+        Reported: the lead's after trigger is the first to see this. Assumed: the children's triggers do not
+        fire.
+        """
         written = RowChanges(self._txn)
         for change in save.passing:
             self._move_children(written, change)
@@ -227,7 +231,7 @@ class _Converter:
             for old in self._store.table(name).where(lookup, lead["Id"]):
                 writer = self._db.writer(sobject := self._db.schema[name], self._txn.user_id)
                 row, in_merge = writer.complete_changed(old | values, old), behaviour_of(sobject).in_merge
-                # What an existing contact has already stays with the lead.
+                # A child that would duplicate one of the contact's stays with the lead.
                 if not in_merge or in_merge(self._store, row, old):
                     written.rewrite(sobject, old, row, change)
 

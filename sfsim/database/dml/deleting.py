@@ -25,7 +25,7 @@ def remove_rows(save: Save) -> None:
 
 
 class _Remover:
-    """Moves a row to the bin, with all that depends on it. Cascaded rows fire no triggers."""
+    """Moves rows to the Recycle Bin, with their cascading children. Those fire no triggers."""
 
     def __init__(self, txn: Transaction, written: RowChanges) -> None:
         self._written = written
@@ -48,7 +48,7 @@ class _Remover:
 
     def _remove(self, sobject: SObjectType, change: Change) -> RowError | None:
         record_id = change.old["Id"]
-        if record_id not in self._store.table(sobject.name):  # an earlier row took it along
+        if record_id not in self._store.table(sobject.name):  # an earlier row's cascade has deleted it
             return None
         family = {record_id: sobject}
         dependants = list(self._dependants(family))
@@ -69,7 +69,7 @@ class _Remover:
         return None
 
     def _dependants(self, family: dict[str, SObjectType]) -> Iterator[tuple[Child, Row]]:
-        """Adds the rows that cascade to `family`, and yields the other rows that point into it."""
+        """Add the rows that cascade to `family`, and yield the other rows that look up to its members."""
         pending = list(family)
         for parent_id in pending:
             for child in self._children(family[parent_id].name):
@@ -96,4 +96,4 @@ class _Remover:
 
 
 def _restricts(lookup: Field) -> bool:
-    return lookup.on_delete is OnDelete.RESTRICT or lookup.required  # which could not be cleared
+    return lookup.on_delete is OnDelete.RESTRICT or lookup.required  # a required lookup cannot be cleared

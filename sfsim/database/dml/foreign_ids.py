@@ -1,4 +1,4 @@
-"""Ids that Apex has hard-coded, which name records of the real org that a local one lacks."""
+"""Hard-coded Ids in Apex, which name records that the real org has and the local one lacks."""
 
 from sfsim.schema.fields import Field
 from sfsim.schema.ids import is_made_up
@@ -13,9 +13,10 @@ _FIX = "load an export of such records with `sfsim data load`"
 
 def assume_record(store: Store, lookup: Field, record_id: str) -> bool:
     """Whether a record that the org lacks is taken to exist. If so, the run's result lists it."""
-    if store.schema.namespace:  # a package is made for many orgs, so an Id in its code is an invented one
+    if store.schema.namespace:  # a package is made for many orgs, so an Id in its code cannot be a real one
         return False
-    names_a_server = record_id[3:6] != "000" and not is_made_up(record_id)  # tests fill theirs with zeros
+    # Fake Ids in tests have zeros there.
+    names_a_server = record_id[3:6] != "000" and not is_made_up(record_id)
     target = _target(store, lookup, record_id) if names_a_server else None
     # Once the real org's rows are here, an Id that is not among them is really missing.
     if target is None or not all(map(is_made_up, store.table(target.name))):

@@ -34,7 +34,7 @@ _DATA_TYPES = {
 
 
 def note_changes(save: Save) -> None:
-    """The stage after the rows are stored. A rollback forgets what it noted."""
+    """Have the history rows written at the commit. A rollback cancels that."""
     if save.sobject.tracked_fields and save.has_effects and not save.txn.db.runs_tests:
         row_changes = [(change.old, change.new) for change in save.passing]
         save.txn.on_commit(partial(_write, save, save.txn.user_id, row_changes))
@@ -61,7 +61,7 @@ def _write(save: Save, user_id: str, row_changes: list[RowChange]) -> None:
 
 def _entries(store: Store, field: Field, old: Row, new: Row) -> list[Row]:
     values = {"OldValue": old.get(field.name), "NewValue": new.get(field.name)}
-    if field.type is FieldType.LOOKUP:  # it gives two rows: one of names, and one of Ids
+    if field.type is FieldType.LOOKUP:  # a lookup gets two rows: one of names, and one of Ids
         names = {key: store.find(value).get("Name") for key, value in values.items()}
         title = field.name if field.custom else field.relationship
         return [
@@ -75,7 +75,7 @@ def _entries(store: Store, field: Field, old: Row, new: Row) -> list[Row]:
 
 
 def _as_text(value: Any) -> str:
-    """In the form that a query reads back."""
+    """Format a value as the text that a query converts back to the field's type."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, datetime):

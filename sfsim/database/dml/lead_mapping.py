@@ -14,7 +14,7 @@ from sfsim.store.table import Row
 
 
 class LeadMapping(TypedDict):
-    fields: dict[str, str]  # by the target's field: the lead's field that fills it
+    fields: dict[str, str]  # maps a target field to the lead field that fills it
 
 
 LEAD_MAPPINGS = StateTable[LeadMapping]("lead mappings")  # by target object, from LeadConvertSettings
@@ -42,7 +42,7 @@ _NO_CUSTOM_MAPPING = assumed(
 
 
 def field_mapping(store: Store, target: SObjectType) -> dict[str, str]:
-    """By the target's field, the lead's field that fills it. Fields that the org lacks are left out."""
+    """Map each target field to the lead field that fills it. Fields that the org lacks are left out."""
     lead, custom = store.schema["Lead"], store.state(LEAD_MAPPINGS)
     names = {name: name for name in _SAME_NAME[target.name].split()} | _RENAMED[target.name]
     if target.name in custom:
@@ -54,7 +54,7 @@ def field_mapping(store: Store, target: SObjectType) -> dict[str, str]:
 
 
 def person_mapping(store: Store) -> dict[str, str]:
-    """A person account takes what a contact would, and has no name of its own."""
+    """Map a lead to a person account, which gets a contact's fields and has no Name of its own."""
     twins, of_contact = account_names(store.schema), field_mapping(store, store.schema["Contact"])
     mapping = field_mapping(store, store.schema["Account"])
     del mapping["Name"]
@@ -62,7 +62,7 @@ def person_mapping(store: Store) -> dict[str, str]:
 
 
 def mapped_values(target: SObjectType, mapping: dict[str, str], lead: Row) -> Row:
-    """The lead's blanks are left out, so that the target's defaults apply."""
+    """Return the mapped values. Blanks are left out, so that the target's defaults apply."""
     values = {name: lead[source] for name, source in mapping.items() if lead.get(source) is not None}
     return {name: coerce(target.by_name[name], value) for name, value in values.items()}
 

@@ -21,7 +21,7 @@ _MESSAGE = "Value does not exist or does not match filter criteria."
 
 
 def check_filters(save: Save) -> None:
-    """A filter is asked when its lookup changes, or a field of the record that it names."""
+    """Check each filter whose lookup has changed, or that reads another changed field of the record."""
     txn, sobject, changes = save.txn, save.sobject, save.changes
     if not sobject.lookup_filters:
         return
@@ -60,14 +60,14 @@ class _Pair:
         if criterion.value_field:
             return holds(criterion, value, [self._read(criterion.value_field)[1]])
         wanted = wanted_values(criterion, field)
-        if field.name == "RecordTypeId":  # the filter gives its label
+        if field.name == "RecordTypeId":  # a filter names a record type by its label
             record_type = self._formulas.find(value)
             developer_name = record_type.get("DeveloperName")
             value = developer_name if developer_name in wanted else record_type.get("Name")
         return holds(criterion, value, wanted)
 
     def _read(self, path: str) -> tuple[Field, Any]:
-        """The path starts with $Source, $User, $Profile, $UserRole or the parent's object."""
+        """Read a path that starts with $Source, $User, $Profile, $UserRole or the parent's object."""
         start, *steps = path.split(".")
         sobject, row = self._start(start.lower())
         for relationship in steps[:-1]:

@@ -21,7 +21,10 @@ def note(txn: Transaction, operation: Operation, changes: list[Change], first: R
 
 
 def forget_retried(txn: Transaction, operation: Operation, saved: list[Change]) -> None:
-    """A later save makes up for a lost one only if it sets the same fields: flagging a failure does not."""
+    """Forget lost writes that have now been saved.
+
+    The save must set the same fields, so one that only flags the failure does not count.
+    """
     for change in saved:
         key = _key(operation, change.record)
         if key in txn.lost_writes and (
@@ -31,7 +34,7 @@ def forget_retried(txn: Transaction, operation: Operation, saved: list[Change]) 
 
 
 def note_publish_result(txn: Transaction, event: Record, errors: Sequence[RowError]) -> None:
-    """Publishing throws nothing, and few jobs read its results."""
+    """Record a failed publish as a lost write. Publishing throws nothing, and few jobs read its results."""
     if errors:
         lost = LostWrite("publish", event.sobject.name, None, errors[0], True, txn.meter.place)
         txn.lost_writes[id(event)] = (lost, event)

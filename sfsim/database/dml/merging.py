@@ -19,7 +19,7 @@ from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.store.table import Row
 
 _LOSERS_MAX = 2
-_PERSON_CONTACT = "PersonContactId"  # It goes with its account, and its own children move too.
+_PERSON_CONTACT = "PersonContactId"  # It is deleted with its account, so its children move too.
 _UNLIKE = RowError("INVALID_PERSON_ACCOUNT_OPERATION", "A person account can be merged only with another")
 
 
@@ -34,7 +34,7 @@ def is_mergeable(sobject: SObjectType) -> bool:
 
 
 def merge(txn: Transaction, winner: Record, loser_ids: Sequence[str | None], options: Options) -> MergeResult:
-    """The values that `winner` holds are saved too. None of the losers' values are kept."""
+    """Merge the losers into the winner. Values set on `winner` are saved; the losers' values are dropped."""
     if not is_mergeable(winner.sobject):
         raise TypeException(f"Specified type {winner.sobject.name} cannot be merged")
     losers = [Record(winner.sobject, {"Id": key}) for key in loser_ids]
@@ -69,7 +69,7 @@ class _Merge:
         return Save(self._txn, self._sobject, operation, changes, self._options)
 
     def _check_request(self) -> None:
-        """Assumed: the codes and texts of these errors."""
+        """Check the Ids and the permissions. The codes and messages of these errors are assumed."""
         ids = [each.id for each in (self.winner, *self._losers)]
         if not 0 < len(self._losers) <= _LOSERS_MAX:
             message = f"A merge takes 2 or 3 records, but {len(ids)} were specified"
@@ -128,7 +128,7 @@ class _Merge:
             self.moved.append(old["Id"])
 
     def _is_repointed(self, lookup: str, loser_ids: list[str | None]) -> bool:
-        """Whether the caller gives the winner another parent in place of a loser."""
+        """Whether the caller's record replaces a lookup to a loser with another parent."""
         record = self.winner.record
         return lookup in record and record[lookup] not in loser_ids
 
@@ -146,5 +146,5 @@ class _Merge:
 
 
 def _can_move(sobject: SObjectType) -> bool:
-    """A loser's shares and history go to the Recycle Bin with it."""
+    """Whether children of this object move. Shares and history go to the Recycle Bin with the loser."""
     return sobject.kind is not ObjectKind.SHARE and not sobject.name.endswith("History")

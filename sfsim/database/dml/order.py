@@ -1,6 +1,20 @@
-"""The order of execution: the stages of each operation, to be read beside Salesforce's own list.
+"""The order of execution: the stages of each DML operation. Read it beside Salesforce's own list.
 
-A `Step` is a place for automation that a higher layer supplies, and is passed over if the object has none.
+A DML statement (see `statement`) is charged to the limits and cut into pieces of up to 200 records of one
+object. Each piece becomes a `Save`, which holds one `Change` for each record: its old row, its new row and
+its errors. The save then runs the stages that `STAGES` lists for its operation. A stage is a function that
+takes the Save, and it handles all the records before the next stage starts.
+
+A stage refuses a record with `change.fail` instead of raising. Later stages skip that record, because they
+loop over `save.passing`. No stage undoes anything. If any record fails, the statement rolls back the whole
+attempt, and then either throws (all or none) or tries again without the failed records, as Salesforce does.
+
+Two kinds of logic plug in. A `Step` in the list is a slot for flows or rules, which higher layers fill
+through `Automation`; it is skipped if the object has none. What a standard object does by itself is in its
+`Behaviour`, whose hooks some of the stages call.
+
+Stages can start other saves: a trigger runs DML, or a roll-up summary updates a parent. Such a save runs
+through all its own stages, in the same transaction, before the outer save goes on.
 """
 
 from collections.abc import Mapping, Sequence
@@ -63,14 +77,14 @@ def _roll_up(save: Save) -> None:
 
 def _write(before: TriggerEvent, after: TriggerEvent) -> Stages:
     return (
-        # The new values, and the checks on their format and on who writes them.
+        # Copy in the new values, and check their format and the user's right to write them.
         writing.assign_values,
         permissions.check_transfers,
         approval_locks.check_unlocked,
         permissions.check_mixed_dml,
         checks.check_faults,
         *([row_locks.lock_rows] if before is TriggerEvent.BEFORE_UPDATE else []),
-        # What can still change the record.
+        # Run the code that can still change the record.
         _before_triggers,
         Step.BEFORE_SAVE_FLOWS,
         partial(writing.run_before_triggers, before),
@@ -83,7 +97,7 @@ def _write(before: TriggerEvent, after: TriggerEvent) -> Stages:
         validate,
         Step.DUPLICATE_RULES,
         checks.check_file_storage,
-        # The write, which is not yet committed, and the after triggers.
+        # Write the rows, without committing them, and run the after triggers.
         writing.store_rows,
         row_locks.lock_new_parents,
         history.note_changes,
@@ -91,7 +105,7 @@ def _write(before: TriggerEvent, after: TriggerEvent) -> Stages:
         partial(triggers.run, after),
         _after_triggers,
         Step.DUPLICATE_REPORTS,
-        # A recursive save skips these: see `Save.outermost`. A field update asks for the `SECOND_PASS`.
+        # A recursive save skips these: see `Save.outermost`. A workflow field update runs `SECOND_PASS`.
         Step.ASSIGNMENT_RULES,
         Step.WORKFLOW_RULES,
         Step.ESCALATION_RULES,
@@ -99,7 +113,7 @@ def _write(before: TriggerEvent, after: TriggerEvent) -> Stages:
         Step.AFTER_SAVE_FLOWS,
         # A parent whose summaries change gets a save of its own, and so on up to the grandparent.
         _roll_up,
-        # Sharing rules would come last. sfsim asks them when a record is read instead.
+        # Sharing rules would come last. sfsim evaluates them when a record is read instead.
     )
 
 
@@ -174,7 +188,7 @@ SECOND_PASS: Stages = (
 
 
 def stages_with(operation: Operation, extra: Stage, *, before: Stage) -> Stages:
-    """A merge and a lead conversion each add a stage of their own to an operation."""
+    """Return an operation's stages with one more inserted, as a merge and a lead conversion need."""
     stages = STAGES[operation]
     position = stages.index(before)
     return (*stages[:position], extra, *stages[position:])
@@ -188,7 +202,7 @@ def run_in_pieces(
     options: Options = _BY_PLATFORM,
     stages: Sequence[Stage | Step] = (),
 ) -> list[Change]:
-    """Without `stages`, those of the operation run."""
+    """Save the changes, 200 at a time, through `stages` or else the operation's own."""
     table = txn.db.store.table(sobject.name)
     txn.statement_ms = txn.now_ms
     txn.meter.spend_cpu(len(changes) * txn.costs.dml_row_us)
@@ -200,7 +214,10 @@ def run_in_pieces(
 
 
 def update_related(txn: Transaction, name: str, values: Mapping[str, Row]) -> list[Change]:
-    """`values` are by Id, and None clears a field. A record that is gone by its turn is passed over."""
+    """Update records as the platform.
+
+    `values` are by Id, and None clears a field. Deleted records are skipped.
+    """
     sobject = txn.db.schema[name]
     changes = [Change(index, Record(sobject), key, imposed=values[key]) for index, key in enumerate(values)]
     return run_in_pieces(txn, sobject, Operation.UPDATE, changes)

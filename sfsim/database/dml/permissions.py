@@ -33,7 +33,7 @@ _USER_SETUP_FIELDS = ("UserRoleId", "ProfileId", "IsActive", "Username")
 
 
 def check_statement(txn: Transaction, operation: Operation, changes: list[Change], options: Options) -> None:
-    """Object and field permissions. A partial save fails the rows; any other throws."""
+    """Check object and field permissions. A partial save fails the rows, and an all-or-none save throws."""
     user = txn.db.user(txn.user_id)
     checked = (options.access or txn.access).permissions
     if checked and user.modifies_all_data:
@@ -80,18 +80,18 @@ def _denied_fields(user: RunningUser, record: Record) -> RowError | None:
 
 
 def sharing_user(txn: Transaction, options: Options) -> RunningUser | None:
-    """The user whose record access binds a statement, or None if no record is out of reach."""
+    """Return the user whose record access limits the statement, or None if sharing does not apply."""
     user = txn.db.user(txn.user_id)
     return user if (options.access or txn.access).sharing and not user.modifies_all_data else None
 
 
 def check_rows(needed: Level, save: Save) -> None:
-    """Sharing, for rows that exist."""
+    """Fail the existing rows to which sharing gives the user less than the `needed` access."""
     _check_access(save, save.passing, needed)
 
 
 def check_transfers(save: Save) -> None:
-    """It takes an owner's access to give a record away. With a transfer permission, edit access will do."""
+    """Check changes of owner. They need full access or, with a transfer permission, edit access."""
     if save.operation is Operation.UPDATE:
         transfers = (each for each in save.passing if each.new.get("OwnerId") != each.old.get("OwnerId"))
         right = f"TransferAny{save.sobject.name if save.sobject.name in ('Case', 'Lead') else 'Entity'}"
@@ -100,7 +100,7 @@ def check_transfers(save: Save) -> None:
 
 
 def note_system_permission(txn: Transaction, options: Options, name: str, label: str) -> None:
-    """A project seldom holds the profile that would say whether the user has it, so it is assumed."""
+    """Assume that the user has a system permission. Projects seldom hold the profile that would say."""
     user = txn.db.user(txn.user_id)
     if (options.access or txn.access).permissions and not (
         user.modifies_all_data or user.has_permission(name)
@@ -128,7 +128,7 @@ def check_mixed_dml(save: Save) -> None:
 
 
 def mixed_dml_error(txn: Transaction, name: str, *, is_setup: bool) -> RowError | None:
-    """Without one, the transaction is from now on known to have written such an object."""
+    """Return the mixed-DML error, if any. Otherwise remember that this kind of object was written."""
     if earlier := txn.first_written.get(not is_setup):
         message = (
             "DML operation on setup object is not permitted after you have updated a non-setup object "
@@ -140,9 +140,9 @@ def mixed_dml_error(txn: Transaction, name: str, *, is_setup: bool) -> RowError 
 
 
 def _counts_as_mixed(sobject: SObjectType, change: Change) -> bool:
-    if sobject.name == "Group":  # may be inserted and updated beside anything
+    if sobject.name == "Group":  # inserts and updates are allowed with any other DML
         return not change.new
-    if sobject.name == "EmailTemplate":  # only a Classic one is setup
+    if sobject.name == "EmailTemplate":  # only a Classic template is a setup object
         return (change.new or change.old).get("UiType") != "SFX"
     if sobject.name != "User":
         return sobject.kind is not ObjectKind.SYSTEM

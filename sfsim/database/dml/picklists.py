@@ -1,4 +1,4 @@
-"""Record types, and the values that they and controlling fields leave a restricted picklist."""
+"""The values that record types and controlling fields allow in a restricted picklist."""
 
 from collections.abc import Collection, Iterator
 
@@ -20,7 +20,7 @@ CHECKBOX_VALUES = {True: "checked", False: "unchecked"}  # as the metadata has t
 
 
 def _listed(store: Store, sobject: SObjectType, row: Row) -> Iterator[tuple[Field, RecordTypeValues]]:
-    """The picklists whose values the row's record type lists."""
+    """Yield the picklists whose values the row's record type lists."""
     name = store.find(row.get("RecordTypeId")).get("DeveloperName", "")
     for each in sobject.values_by_record_type.get(name.lower(), ()):
         if field := sobject.field(each.field):
@@ -28,7 +28,7 @@ def _listed(store: Store, sobject: SObjectType, row: Row) -> Iterator[tuple[Fiel
 
 
 def with_typed_defaults(store: Store, sobject: SObjectType, defaults: Row) -> Row:
-    """A record type's default goes before the field's, which it may not even offer."""
+    """Apply the record type's picklist defaults. They override the field's, which it may not even offer."""
     row = dict(defaults)
     for field, listed in _listed(store, sobject, defaults):
         if field.default_formula and field.name in row:
@@ -39,7 +39,7 @@ def with_typed_defaults(store: Store, sobject: SObjectType, defaults: Row) -> Ro
 
 
 def note_record_type(store: Store, user: RunningUser, record_type: Row) -> None:
-    """sfsim knows only a user's default record types, and takes any other active one to be assigned too."""
+    """Assume that the user may use this record type. sfsim knows only which ones are their defaults."""
     sobject = record_type.get("SobjectType", "")
     if record_type["Id"] != user.default_record_type(sobject):
         name = f"to use the record type {sobject}.{record_type.get('DeveloperName')}"
@@ -79,13 +79,13 @@ def check_dependencies(save: Save) -> None:
             for change in save.passing:
                 value = change.new.get(controller.name, "")
                 key = CHECKBOX_VALUES[bool(value)] if controller.type is FieldType.CHECKBOX else value
-                # Of a row from an export that left the controlling field out, nothing is known.
+                # An export may have left out the controlling field, and then there is nothing to check.
                 if value != "" or not change.old or controller.name in change.old:
                     _check(change, field, controller.name, field.values_by_controller.get(key, ()))
 
 
 def _check(change: Change, field: Field, decider: str, allowed: Collection[str]) -> None:
-    """Only a change to either field is held against a row."""
+    """Check the picklist's value, but only if it or the deciding field has changed."""
     row, old = change.new, change.old
     value = row.get(field.name)
     if field.restricted and value and (value != old.get(field.name) or row.get(decider) != old.get(decider)):

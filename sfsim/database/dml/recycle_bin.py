@@ -1,4 +1,7 @@
-"""The Recycle Bin: undelete, emptying and expiry. A binned row's LastModifiedDate is when it was deleted."""
+"""The Recycle Bin: undelete, emptying and expiry.
+
+A deleted row's LastModifiedDate is its time of deletion.
+"""
 
 from datetime import datetime
 from typing import TypedDict
@@ -24,7 +27,7 @@ from sfsim.store.table import Row
 
 
 class _Deletion(TypedDict):
-    cascaded: list[str]  # the Ids of the rows that went with it
+    cascaded: list[str]  # the Ids of the rows that were deleted with it
     cleared: list[list[str]]  # for each lookup that was cleared: its row's Id, its name and its value
 
 
@@ -62,7 +65,7 @@ def restore_rows(save: Save) -> None:
 def recount_restored_rows(save: Save) -> None:
     db, restored = save.txn.db, save.written.restored
     discount_deleted_activities(db, save.txn.user_id, restored)
-    for member_id, member in reversed(restored.items()):  # a child can have stayed in the bin
+    for member_id, member in reversed(restored.items()):  # recounted, because a child may have stayed deleted
         recount(db, member, member.summary_fields, [member_id])
     for change in save.passing:
         change.new = db.store.table(save.sobject.name)[change.new["Id"]]
@@ -82,7 +85,7 @@ def _was_deleted_by(row: Row, moment: datetime) -> bool:
 
 
 def _family(db: Database, record_id: str) -> list[str]:
-    """The row, and those that were deleted with it, parents first."""
+    """List the row and those that were deleted with it, parents first."""
     deletion = db.store.state(DELETIONS).get(record_id)
     return [record_id, *(deletion["cascaded"] if deletion else ())]
 
@@ -104,7 +107,7 @@ def _restore_family(txn: Transaction, change: Change, written: RowChanges) -> Ro
         if any(lookup.on_delete is OnDelete.CASCADE for lookup in gone):
             if member_id == record_id:
                 return ENTITY_IS_DELETED
-            continue  # it stays with its other parent
+            continue  # its other master is still deleted
         if error := checks.duplicate(db.store, sobject, row, {}):
             return error
         live = row | db.writer(sobject, txn.user_id).modified | {"IsDeleted": False}
@@ -123,7 +126,8 @@ def _restore_lookups(db: Database, record_id: str) -> None:
     for child_id, field, parent_id in deletions[record_id]["cleared"] if record_id in deletions else ():
         sobject, live = db.schema.of_id(child_id), db.find_row(child_id)
         row = live or db.find_row(child_id, deleted=True)  # reported: even if it is in the bin by now
-        if sobject and row and field not in row and db.find_row(parent_id):  # unless repointed since
+        # Unless it has been set to another parent since.
+        if sobject and row and field not in row and db.find_row(parent_id):
             table = db.store.table(sobject.name) if live else db.store.bin(sobject.name)
             table.change(child_id, **{field: parent_id})
     deletions.remove(record_id)
@@ -140,7 +144,7 @@ def empty(txn: Transaction, record_id: str) -> tuple[RowError, ...]:
 
 
 def bypass(save: Save) -> None:
-    """The stage at which the rows of an object that skips the Recycle Bin leave it again."""
+    """Empty the deleted rows from the Recycle Bin at once, for objects that cannot be undeleted."""
     for change in save.passing if save.behaviour.skips_recycle_bin else ():
         _mark_emptied(save.txn, change.old["Id"])
 
@@ -151,7 +155,7 @@ def _mark_emptied(txn: Transaction, record_id: str) -> None:
 
 
 def purge_expired(db: Database) -> None:
-    """Remove for good the rows whose time is up."""
+    """Permanently remove the rows whose time in the Recycle Bin is over."""
     store, now_ms = db.store, db.clock.now_ms
     emptied, deletions, oldest = store.state(_EMPTIED), store.state(DELETIONS), from_ms(now_ms - _KEPT_MS)
     due = {key for key, entry in emptied.items() if entry["at_ms"] <= now_ms - _EMPTIED_KEPT_MS}

@@ -1,7 +1,7 @@
 """Saves that the platform makes itself, as when a line item changes its opportunity.
 
-They go through the whole order of execution, so their triggers spend the caller's limits. They count as no
-DML statement or row, and no permission or read-only field stands in their way.
+They go through the whole order of execution, so their triggers use the caller's limits. They do not count as
+DML statements or rows, and they ignore permissions and read-only fields.
 """
 
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ __all__ = ["delete_related", "fail_with", "insert_related", "second_pass", "upda
 
 
 def insert_related(txn: Transaction, name: str, rows: Iterable[Row]) -> list[Change]:
-    """Gives a change for each row, with its `errors` or its `new` row. Values are in their stored form."""
+    """Insert rows whose values are in stored form. Each returned Change has its `errors` or its `new` row."""
     sobject = txn.db.schema[name]
     changes = [Change(index, Record(sobject), None, imposed=row) for index, row in enumerate(rows)]
     return run_in_pieces(txn, sobject, Operation.INSERT, changes)
@@ -44,6 +44,6 @@ def second_pass(save: Save, updates: Sequence[tuple[Change, Row]]) -> None:
 
 
 def fail_with(change: Change, related: Iterable[Change]) -> None:
-    """The record fails if one of those that the platform saved for it has failed."""
+    """Fail the record if a related record that the platform saved for it has failed."""
     for each in related:
         change.errors = change.errors or each.errors

@@ -1,4 +1,6 @@
-"""What follows from written rows: effects on others, and the save of parents whose summaries changed."""
+"""The consequences of writing rows: side effects on other rows, and saves of parents whose
+summaries change.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -14,7 +16,7 @@ UpdateParents = Callable[[Transaction, str, Mapping[str, Row]], list[Change]]
 
 
 class RowChanges:
-    """The rows that one piece of a statement has written, as far as something follows from them."""
+    """Collects the rows that one save has written, if they have side effects or feed a roll-up summary."""
 
     def __init__(self, txn: Transaction, *, has_effects: bool = True) -> None:
         self._txn = txn
@@ -25,11 +27,11 @@ class RowChanges:
         self._summarized: dict[str, tuple[int, list[RowChange], list[Change]]] = {}
 
     def concern(self, sobject: SObjectType) -> bool:
-        """Whether its rows need to be added at all."""
+        """Whether changes to this object's rows need to be collected."""
         return any(self._concerns_of(sobject))
 
     def _concerns_of(self, sobject: SObjectType) -> tuple[bool, bool]:
-        """Whether its behaviour follows its rows, and whether a parent adds them up."""
+        """Return whether the object has a `follow` hook, and whether a parent summarizes its rows."""
         if sobject.name not in self._concerns:
             is_followed = self._has_effects and behaviour_of(sobject).follow is not None
             is_summarized = bool(self._txn.db.schema.summaries(sobject) or self._master_with_totals(sobject))
@@ -50,7 +52,7 @@ class RowChanges:
             causes.append(cause)
 
     def rewrite(self, sobject: SObjectType, old: Row, new: Row, cause: Change) -> None:
-        """Store a row that the platform changes on the side, which fires none of its own triggers."""
+        """Store a row that the platform changes as a side effect. Its triggers do not fire."""
         db = self._txn.db
         row = new | db.writer(sobject, self._txn.user_id).modified
         db.store.table(sobject.name).put(row["Id"], row)
@@ -62,7 +64,7 @@ class RowChanges:
                 follow(self._txn, row_changes)
 
     def roll_up(self, update: UpdateParents) -> None:
-        """A parent that cannot be saved fails the changes that touched it."""
+        """Update the parents' summaries. If a parent cannot be saved, the children that changed it fail."""
         db = self._txn.db
         for name, (version, row_changes, causes) in self._summarized.items():
             child = db.schema[name]
@@ -84,7 +86,7 @@ class RowChanges:
                             cause.errors = cause.errors or errors.get(parent_id, ())
 
     def _master_with_totals(self, child: SObjectType) -> str | None:
-        """The object whose standard fields add up these rows."""
+        """Return the master object whose standard fields total these rows, if there is one."""
         if self._has_effects and behaviour_of(child).master_values:
             return child.by_name[child.masters[0]].reference_to[0]
         return None

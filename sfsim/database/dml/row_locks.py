@@ -46,7 +46,7 @@ def _open_and_dated(old: Row, new: Row) -> bool:
 
 
 def _moves_portal_roles(roles: Table, old: Row, new: Row) -> bool:
-    """An account that has them is deleted, or gets a new owner."""
+    """Whether an account that has portal roles is being deleted, or given a new owner."""
     is_moved = bool(old) and old.get("OwnerId") != new.get("OwnerId")
     return is_moved and bool(roles.where("PortalAccountId", old["Id"]))
 
@@ -72,11 +72,12 @@ _RULES: dict[str, list[Rule]] = {
 
 @once_per_object
 def _rules_of(sobject: SObjectType) -> Sequence[Rule]:
-    """The object's lines of the table, and those that hold for all objects. A line item is a detail."""
+    """Return the object's entries in _RULES, plus the rules for masters, shares and custom lookups."""
     rules = [*_RULES.get(sobject.name, ())]
     if sobject.masters:
         rules.append((_any_write, sobject.masters))
-    if sobject.kind is ObjectKind.SHARE:  # A write of the shared record locks its shares, so the two meet.
+    # Writing a record locks its shares. Locking the record instead gives the same collision.
+    if sobject.kind is ObjectKind.SHARE:
         rules.append((_update_or_delete, (sobject.lookups[0].name,)))
     for lookup in sobject.lookups:
         if lookup.custom and not lookup.master_detail and lookup.on_delete is not OnDelete.SET_NULL:
@@ -85,7 +86,7 @@ def _rules_of(sobject: SObjectType) -> Sequence[Rule]:
 
 
 def lock_rows(save: Save) -> None:
-    """A record fails if its own row or one of its parents does not come free in time."""
+    """Lock the records and their parents. A record fails if one of those locks is not released in time."""
     changes, rules = save.passing, _rules_of(save.sobject)
     if save.sobject.name == "Account" and len(roles := save.store.table("UserRole")):
         rules = [*rules, (partial(_moves_portal_roles, roles), (_GROUP_TABLE,))]
@@ -100,13 +101,15 @@ def lock_rows(save: Save) -> None:
 
 
 def lock_new_parents(save: Save) -> None:
-    """Before triggers and derived fields can give a record other parents."""
+    """Lock again after the write, because before triggers and derived fields can change a
+    record's parents.
+    """
     if _rules_of(save.sobject):
         lock_rows(save)
 
 
 def _parents(save: Save, rules: Sequence[Rule], changes: list[Change]) -> list[str]:
-    """A record that moves locks the parent that it leaves, too."""
+    """List the parents to lock. A record that is reparented locks its old parent too."""
     is_undelete = save.operation is Operation.UNDELETE
     keys: list[str | None] = []
     for change in changes:

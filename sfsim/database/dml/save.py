@@ -1,4 +1,4 @@
-"""The context that the stages of a save share."""
+"""Save, the state that all the stages of a save share. sfsim.database.dml.order lists the stages."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -12,20 +12,22 @@ from sfsim.schema.objects import SObjectType
 from sfsim.store.table import Row
 
 Stage = Callable[["Save"], None]
-Cascaded = dict[str, set[str]]  # by object: the rows that a delete takes with it
+Cascaded = dict[str, set[str]]  # by object: the Ids that a delete cascades to
 
 
 class Automation:
-    """How flows and rules, which are higher layers, get their stages into a save. `db.part` gives it."""
+    """Where flows and rules, which are higher layers, register their stages. Get it with `db.part`."""
 
     def __init__(self) -> None:
-        # Each gives the stages that it has for a save. Every save asks, so it must be quick to give none.
+        # Each returns its stages for a save. Every save calls them all, so they must be quick when they have
+        # none.
         self.sources: list[Callable[[Save], Mapping[Step, Stage]]] = []
         self.open_saves: list[Save] = []  # those that have begun and not ended, the outermost first
-        self.on_delete: list[Callable[[str], None]] = []  # told the Id of each row, also in a cascade
+        # Called with the Id of each deleted row, also in a cascade.
+        self.on_delete: list[Callable[[str], None]] = []
 
     def stages_for(self, save: "Save") -> dict[Step, Stage]:
-        """No two sources supply the same step."""
+        """Collect the stages for this save. No two sources may supply the same step."""
         stages: dict[Step, Stage] = {}
         for source in self.sources:
             stages.update(source(save))
@@ -35,8 +37,8 @@ class Automation:
 class Save:
     """Up to 200 records of one object, on their way through an insert, update, delete or undelete.
 
-    A stage fails single records with `change.fail`. Later stages pass over those, and the statement then
-    decides whether the others stay saved.
+    A stage fails single records with `change.fail`. Later stages skip those, and the statement then decides
+    whether the others stay saved.
     """
 
     def __init__(
@@ -57,7 +59,7 @@ class Save:
         self.cascaded = {} if cascaded is None else cascaded  # The pieces of a statement share it.
         self.behaviour = behaviour_of(sobject)
         self.writer = txn.db.writer(sobject, txn.user_id)
-        # A load brings the real org's own values and rows, so the object's effects would double them.
+        # A data load already has the real org's derived values and rows, so side effects would double them.
         self.has_effects = not options.kept
         self.written = RowChanges(txn, has_effects=self.has_effects)
 
@@ -67,10 +69,10 @@ class Save:
         return [change for change in self.changes if not change.errors]
 
     def outermost(self) -> list[Change]:
-        """The passing records, without those for which this is a recursive save.
+        """The passing records, except those for which this is a recursive save.
 
-        A save is recursive for a record whose own earlier save has not ended, as when its after trigger
-        updates it. Flows, processes and workflow, assignment and escalation rules pass over such a record.
+        A save is recursive for a record whose earlier save has not ended, as when its after trigger updates
+        it. Flows, processes and workflow, assignment and escalation rules skip such a record.
         """
         outer_ids = {
             change.new.get("Id")
@@ -81,15 +83,15 @@ class Save:
         return [each for each in self.passing if not (each.old and each.old["Id"] in outer_ids)]
 
     def stored_row(self, change: Change) -> Row | None:
-        """A written record as it is now, after any recursive saves. None if one of them deleted it."""
+        """Return a written record as it is now, after any recursive saves, or None if one deleted it."""
         return self.store.table(self.sobject.name).get(change.new["Id"])
 
     def headers_of(self, change: Change) -> RuleHeaders:
-        """The statement's or, if it has none, the record's own."""
+        """Return the statement's rule headers or, if it has none, the record's own."""
         return change.record.headers if self.options.headers is NO_HEADERS else self.options.headers
 
     def take_out(self, changes: Sequence[Change]) -> None:
-        """The later stages will not see these."""
+        """Remove these changes from the save, so that later stages do not see them."""
         taken = set(map(id, changes))
         self.changes = [each for each in self.changes if id(each) not in taken]
 

@@ -46,7 +46,7 @@ _ERRORS = attrgetter("errors")
 def save(
     txn: Transaction, operation: Operation, records: Sequence[Record], options: Options = _ALL_OR_NONE
 ) -> list[SaveResult]:
-    """One result for each record. New records get their Id written back."""
+    """Run a DML statement, and return one result for each record. New records get their Id set."""
     if not records:
         return []
     with one_statement(txn, operation, records):
@@ -67,7 +67,7 @@ def save(
 
 @contextmanager
 def one_statement(txn: Transaction, operation: Operation, records: Sequence[Record]) -> Iterator[None]:
-    """Count a statement and its rows. The block does its work."""
+    """Charge one DML statement and its rows, around the block that does the work."""
     if LazyRecord in map(type, records):  # Code has kept a trigger's records, and now saves them.
         for record in records:
             record.complete()
@@ -151,7 +151,10 @@ def _check_list(operation: Operation, changes: list[Change]) -> None:
 
 
 def _attempts(txn: Transaction, operation: Operation, outcome: list[Change], options: Options) -> None:
-    """Each failure undoes the attempt. A partial save then tries again with the rows that have not failed."""
+    """Try the save up to three times.
+
+    A failure undoes the attempt, and a partial save retries the other rows.
+    """
     pending = without_errors(outcome)
     counters = None if options.all_or_none else txn.meter.checkpoint()
     for number in range(1, _ATTEMPTS_MAX + 1):
@@ -171,7 +174,7 @@ def _attempts(txn: Transaction, operation: Operation, outcome: list[Change], opt
 
 
 def attempt(txn: Transaction, work: Callable[[], bool]) -> bool:
-    """Undo the work unless it gives True. What its triggers lost or caught is undone with it."""
+    """Run the work, and undo it unless it returns True, with the errors and lost writes that it recorded."""
     point, lost, caught = txn.mark(), len(txn.lost_writes), len(txn.caught)
     saved = False
     try:
@@ -186,12 +189,12 @@ def attempt(txn: Transaction, work: Callable[[], bool]) -> bool:
 
 
 def _stopping_at_end(txn: Transaction, work: Callable[[], bool]) -> bool:
-    """A save that meets logic which sfsim lacks goes on without it, and only then stops the run.
+    """Run a save to its end even if it reaches logic that sfsim lacks, and only then stop the run.
 
-    So one message can name all that the save meets, also through its triggers and roll-up summaries.
+    That way one message can name all the missing logic, including what its triggers and roll-ups reach.
     """
     store = txn.db.store
-    if store.reached.stopping is not None:  # the outermost save does this
+    if store.reached.stopping is not None:  # an outer save is already collecting
         return work()
     met = store.reached.stopping = {}
     try:

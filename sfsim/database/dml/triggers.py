@@ -1,4 +1,4 @@
-"""Firing triggers on a piece of a statement."""
+"""Firing the triggers of a save."""
 
 from dataclasses import dataclass
 
@@ -35,7 +35,7 @@ def run(event: TriggerEvent, save: Save) -> None:
 def fire(
     txn: Transaction, sobject: SObjectType, event: TriggerEvent, changes: list[Change]
 ) -> list[tuple[Change, Record]]:
-    """Fails the changes that a trigger refuses. Gives the others, each with the record that triggers saw."""
+    """Fire the triggers, and fail the changes that they refuse. Return the others, each with its record."""
     triggers = txn.db.code.triggers(sobject.name, event)
     if not triggers or not (changes := without_errors(changes)):
         return []
@@ -61,7 +61,7 @@ def fire(
 
 
 def _run(txn: Transaction, trigger: DeployedTrigger, invocation: _Invocation) -> RowError | None:
-    """Gives the error with which all rows fail, if the trigger does not run to its end."""
+    """Run one trigger. If it throws, return the error with which all its rows fail."""
     name, stack = invocation.trigger_name, txn.trigger_stack
     if len(stack) >= TRIGGER_DEPTH_MAX:
         levels = (f"{level.sobject.name} trigger event {level.event.platform_name}" for level in stack)
@@ -74,7 +74,7 @@ def _run(txn: Transaction, trigger: DeployedTrigger, invocation: _Invocation) ->
         if error.kind.is_fatal:
             raise
         inner = error.rows[0].errors[0] if isinstance(error, DmlException) and error.rows else None
-        if isinstance(inner, _TooDeep):  # told once, not by every level
+        if isinstance(inner, _TooDeep):  # reported once, not wrapped by every level
             return inner
         cause = f"caused by: {error.apex_type}: {error}\n\n{error.stack}"
         return RowError(_TRIGGER_FAILED, f"{name}: execution of {invocation.event.platform_name}\n\n{cause}")

@@ -14,7 +14,7 @@ def formulas_of(txn: Transaction) -> Formulas:
 
 
 def validate(save: Save) -> None:
-    """Every rule runs, so a record can fail several."""
+    """Run every validation rule, so that a record can fail several."""
     txn, sobject = save.txn, save.sobject
     if not sobject.validation_rules:
         return

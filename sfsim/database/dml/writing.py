@@ -34,7 +34,7 @@ def _defaults(txn: Transaction, sobject: SObjectType, writer: RowWriter, record_
         defaults = picklists.with_typed_defaults(txn.db.store, sobject, defaults)
     if sobject.kind is ObjectKind.HIERARCHY_SETTING:
         defaults["SetupOwnerId"] = txn.db.organization["Id"]
-    if record_type_id:  # the record's own has yet to be checked
+    if record_type_id:  # the record's own value is checked later, with its other values
         defaults.pop("RecordTypeId", None)
     return defaults
 
@@ -102,7 +102,7 @@ def store_rows(save: Save) -> None:
 
 
 def _catch_up(store: Store, sobject: SObjectType, change: Change) -> None:
-    """A before trigger's saves may have deleted this row, or changed fields that the platform maintains."""
+    """Refresh the row, since a before trigger's DML may have deleted it or changed its calculated fields."""
     current = store.table(sobject.name).get(change.old["Id"]) if change.old else change.old
     if current is None:
         change.fail(ENTITY_IS_DELETED)
@@ -115,5 +115,5 @@ def _catch_up(store: Store, sobject: SObjectType, change: Change) -> None:
 def drop_manual_shares(store: Store, sobject: SObjectType, record_id: str) -> None:
     name, record_field, _ = share_names(sobject)
     for share in store.table(name).where(record_field, record_id):
-        if share.get("RowCause") in ("Manual", "Owner"):  # only an export stores the owner's
+        if share.get("RowCause") in ("Manual", "Owner"):  # an Owner row exists only if it came from an export
             store.table(name).remove(share["Id"])

@@ -1,12 +1,11 @@
-"""Org features, such as person accounts. A setting, a project or an export switches one on, for good,
-through `switch_on` in sfsim.release.objects.
+"""Org features, such as person accounts, and what they add to saves.
 
-The schema records which are on, and gains their fields. Each has a module here, named as its setting is:
+A setting, a project or an export switches a feature on, permanently, through `switch_on` in
+sfsim.release.objects. The schema records which are on, and gains their fields. Each feature has a module
+here, named after its setting, which is imported only in an org that has the feature:
 
-- `set_up(db)` gives an org that has just switched it on the rows and values that go with it.
-- `behaviour(sobject)` says what it adds to the saves of an object, if it is among the object's `features`.
-
-The module is imported only in an org that has the feature.
+- `set_up(db)` adds the rows and values that an org gets when the feature is switched on.
+- `behaviour(sobject)` returns what the feature adds to the saves of an object that lists it in `features`.
 """
 
 from importlib import import_module

@@ -11,7 +11,7 @@ from sfsim.store.states import StateTable
 from sfsim.store.store import Store
 
 COUNTRIES = StateTable[Country]("countries")  # the active ones of the Address settings, by their codes
-# Documented: Salesforce comes with the states of only these.
+# Documented: by default Salesforce has states only for these countries.
 _WITH_STATES = ("AU", "BR", "CA", "CN", "IE", "IN", "IT", "JP", "MX", "US")
 _ISO_LISTS = assumed(
     "state and country lists",
@@ -28,7 +28,7 @@ class Region(NamedTuple):
 
 class Regions:
     def __init__(self, places: Iterable[Region], other_names: Mapping[str, str] | None = None) -> None:
-        """`other_names` has more spellings, each with its code."""
+        """`other_names` maps further spellings to their codes."""
         self._by_code = {place.code.upper(): place for place in places}
         self._by_name = {name.lower(): self._by_code[code] for name, code in (other_names or {}).items()}
         self._by_name |= {place.name.lower(): place for place in self._by_code.values()}

@@ -70,7 +70,7 @@ def _check_currencies(save: Save) -> None:
 
 
 def _convert_summaries(save: Save) -> None:
-    """A record's own amounts stay as they are when its currency changes, but what it sums up is converted."""
+    """Recalculate currency roll-ups when a record's currency changes. Its own amounts are not converted."""
     for change in save.passing if save.sobject.summary_fields else ():
         if change.old and change.new and change.old.get(CURRENCY) != change.new.get(CURRENCY):
             amounts = (each for each in save.sobject.summary_fields if each.type is FieldType.CURRENCY)

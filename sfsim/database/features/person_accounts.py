@@ -53,7 +53,7 @@ def person_record_types(store: Store) -> list[str]:
 
 
 def account_names(schema: Schema) -> dict[str, str]:
-    """By the name of a contact's field, that of the account's field which holds its value."""
+    """Map each contact field to the account field that holds its value in a person account."""
     stored = {field.name for field in schema["Account"].stored_fields}
     names = {}
     for field in schema["Contact"].stored_fields:
@@ -69,7 +69,7 @@ def _is_person_type(store: Store, record_type_id: str | None) -> bool:
 
 
 def _is_assumed_type(store: Store, record_type_id: str | None) -> bool:
-    """Nothing tells the kind of a record type that the project only names."""
+    """Whether the record type is only assumed, in which case it could be a person or a business type."""
     unknowns = store.schema["RecordType"].unknowns
     return bool(record_type_id) and any(each.record_id == record_type_id for each in unknowns)
 
@@ -89,7 +89,7 @@ def _kind_and_name(row: Row, old: Row, store: Store) -> Row:
 
 
 def _decide_if_person(save: Save) -> None:
-    """The record type decides. If the caller names none, a last name makes a person."""
+    """Decide if each account is a person: by its record type or, if it has none, by having a last name."""
     names = account_names(save.store.schema)
     personal = [name for name in names.values() if name not in _SHARED]
     for change in save.passing:
@@ -191,7 +191,7 @@ def _mirror_loaded(store: Store, names: dict[str, str], account: Row) -> None:
 
 
 def _switch_kinds(save: Save) -> None:
-    """Documented: this fires no trigger and no rule."""
+    """Convert between person and business accounts. Documented: this fires no trigger and no rule."""
     if save.operation is not Operation.UPDATE:
         return
     switching = [change for change in save.passing if _switches_kind(save.store, change)]
@@ -240,8 +240,8 @@ def _make_person(store: Store, account: Row) -> RowError | None:
 
 
 def _save_accounts_instead(save: Save) -> None:
-    """An update of a person's contact is one of the account, with the account's triggers."""
-    from sfsim.database.dml.order import STAGES  # whose stages call this in turn
+    """Turn an update of a person's contact into an update of the account, which fires Account triggers."""
+    from sfsim.database.dml.order import STAGES  # imported late, since its stages call this module
 
     people = [change for change in save.passing if change.old.get("IsPersonAccount")]
     save.take_out(people)

@@ -27,7 +27,7 @@ _BAD_STATE = (
 
 
 class _Address(NamedTuple):
-    """The names of its fields. That of a code is the same with Code after it."""
+    """The names of an address's fields. Its code fields have the same names with Code added."""
 
     country: str
     state: str
@@ -44,7 +44,7 @@ class _Refusal(Exception):
 
 
 def set_up(db: Database) -> None:
-    """Addresses that the org has get their codes, where their names are known."""
+    """Fill in the codes of the org's existing addresses, where their names are known."""
     for sobject, table in db.store.objects_with_rows():
         for address in _addresses(sobject):
             for row in [row for row in table.scan() if address.country in row]:
@@ -69,7 +69,7 @@ def _addresses(sobject: SObjectType) -> Iterator[_Address]:
 
 
 def _filled(address: _Address, row: Row, old: Row, store: Store) -> Row:
-    """Nothing for an address that a save would refuse, as one that is loaded may be."""
+    """Return the filled-in names and codes, or nothing for an invalid address, which a load can bring."""
     try:
         return _resolved(address, row, old, Countries(store))
     except _Refusal:
@@ -114,7 +114,7 @@ def _resolved(address: _Address, row: Row, old: Row, countries: Countries) -> Ro
 
 
 def _is_given(name: str, row: Row, old: Row) -> bool:
-    """Clearing either a name or its code clears both."""
+    """Whether the state or country has a value. Clearing either its name or its code clears both."""
     pair = name, f"{name}Code"
     changed = [each for each in pair if row.get(each) != old.get(each)]
     return any(each in row for each in changed or pair)

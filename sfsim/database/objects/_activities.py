@@ -14,7 +14,10 @@ from sfsim.store.table import Row
 
 
 def activity_account(row: Row, old: Row, store: Store) -> Row:
-    """Documented: WhatId decides if it is an account or one of these children of one, and else WhoId."""
+    """Derive AccountId.
+
+    Documented: from WhatId if that is an account or a child of one, and else from WhoId.
+    """
     what_id = row.get("WhatId", "")
     what = store.schema.of_id(what_id)
     if what and what.name == "Account":
@@ -39,12 +42,18 @@ def check_links(db: Database, row: Row, old: Row) -> RowError | None:
 
 
 def _has_parents(store: Store, row: Row, *lookups: str) -> bool:
-    """A partial export leaves out parents, and then its own copies of their values stand."""
+    """Whether the parents are in the org.
+
+    If an export left them out, the values derived from them are kept.
+    """
     return all(store.find(row[name]) for name in lookups if name in row)
 
 
 def follow_activity(sobject: str, txn: Transaction, row_changes: Sequence[RowChange]) -> None:
-    """While one was in the Recycle Bin, its contact or opportunity may have moved to another account."""
+    """Update the related records.
+
+    An undeleted activity's parent may have moved to another account meanwhile.
+    """
     store, settled = txn.db.store, []
     for old, new in row_changes:
         if old.get("IsDeleted") and _has_parents(store, new, "WhatId", "WhoId"):
@@ -55,7 +64,7 @@ def follow_activity(sobject: str, txn: Transaction, row_changes: Sequence[RowCha
 
 
 def move_activities(txn: Transaction, row_changes: Sequence[RowChange], link: str) -> None:
-    """They go along to the record's new account."""
+    """Give the activities of records that changed account the new AccountId."""
     store, moved = txn.db.store, []
     for record in changed(row_changes, "AccountId"):
         for table in filter(len, map(store.table, ACTIVITIES)):

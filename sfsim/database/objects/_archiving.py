@@ -17,7 +17,7 @@ def is_on_a_line(store: Store, entry_id: str) -> bool:
 
 
 def archive_if_used(save: Save, entries_of: Callable[[Row], list[Row]]) -> None:
-    """An archived row leaves the save, and so counts as deleted without being removed."""
+    """Archive the rows that are in use. They leave the save, so the delete succeeds without removing them."""
     archived = []
     for change in save.passing:
         entries = entries_of(change.old)

@@ -1,7 +1,7 @@
 """A campaign's counts of members and opportunities, and their totals over its hierarchy.
 
-They move by what each save changes, so an exported figure still holds the rows that were not loaded.
-Assumed: they change without a save of the campaign, and so fire none of its triggers.
+Each save adjusts them by the difference that it makes, so an exported figure still counts rows that were not
+loaded. Assumed: they change without a save of the campaign, and so fire none of its triggers.
 """
 
 from collections import Counter
@@ -63,7 +63,7 @@ def _add(store: Store, campaign_id: str, figures: Figures, prefix: str = "") -> 
 def _add_to_hierarchy(
     store: Store, campaign_id: str | None, figures: Figures, parents: Mapping[str, str | None]
 ) -> None:
-    """To the campaign and its ancestors. `parents` stand in for the stored ParentId of some campaigns."""
+    """Add to the campaign and its ancestors. `parents` overrides the stored ParentId of some campaigns."""
     campaigns, seen = store.table("Campaign"), set()  # Loaded data can hold a circle.
     while campaign_id and campaign_id in campaigns and campaign_id not in seen:
         seen.add(campaign_id)
@@ -74,7 +74,7 @@ def _add_to_hierarchy(
 def count_changes(
     figures_of: Callable[[Row], Figures], txn: Transaction, row_changes: Sequence[RowChange]
 ) -> None:
-    """After members or opportunities were written."""
+    """Adjust the campaigns' statistics after members or opportunities were written."""
     store = txn.db.store
     changes: dict[str, Counter[str]] = {}
     for old, new in row_changes:
@@ -89,10 +89,10 @@ def count_changes(
 
 
 def follow_campaigns(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
-    """The figures that users type in count towards the hierarchy, and a campaign takes its totals along."""
+    """Update hierarchy totals when a campaign's own costs change, or when it gets another parent."""
     store = txn.db.store
     campaigns = store.table("Campaign")
-    # One save may move a campaign together with its ancestors, so the moves are replayed one at a time.
+    # One save may reparent a campaign and its ancestors, so the changes are applied one at a time.
     parents = {
         (old or new)["Id"]: None if old.get("IsDeleted") else old.get("ParentId") for old, new in row_changes
     }
@@ -139,13 +139,16 @@ def _set(store: Store, campaign_id: str, figures: Figures, prefix: str = "") -> 
 
 
 def _reset_restored(store: Store, campaign: Row) -> Figures:
-    """An undeleted campaign's members come back with it, and are counted as they do."""
+    """Reset an undeleted campaign's counts. Its members are counted again as they are restored."""
     campaign = _set(store, campaign["Id"], _counted(store, campaign["Id"], ["Opportunity"]))
     return _in_hierarchy(_set(store, campaign["Id"], _with_children(store, campaign), "Hierarchy"))
 
 
 def count_loaded(db: Database) -> None:
-    """No figure falls, as an export's own may hold rows that were not loaded."""
+    """Recount after a load.
+
+    No figure is lowered, since an exported one may count rows that were not loaded.
+    """
     store = db.store
     campaigns = store.table("Campaign")
     top_down = sorted(key for key, row in campaigns.items() if row.get("ParentId") not in campaigns)

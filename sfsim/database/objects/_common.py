@@ -39,7 +39,7 @@ def closing(sobject: str, closed_status: str, date_field: str) -> Derivation:
 
 
 def take_id_of_twin(store: Store, sobject: str, row: Row, *names: str) -> None:
-    """Documented: inserting what exists already gives the row that is there."""
+    """Give the row the Id of its existing duplicate. Documented: such an insert returns the existing row."""
     if found := twin(store, sobject, row, *names):
         row["Id"] = found["Id"]
 
@@ -50,7 +50,7 @@ def twin(store: Store, sobject: str, row: Row, lookup: str, *others: str) -> Row
 
 
 def give_id(db: Database, sobject: str, row: Row) -> str:
-    """For a new row at which others must point before it is stored."""
+    """Give a new row its Id early, so that other rows can refer to it before it is stored."""
     if "Id" not in row:
         row["Id"] = db.store.sequences.new_id(db.schema[sobject].key_prefix)
     return str(row["Id"])
@@ -69,9 +69,9 @@ def each_generated(
     *,
     unless: Callable[[Store, Row], object] | None = None,
 ) -> Callable[[Database, Iterable[Row]], Iterator[Row]]:
-    """Makes a `complete_generated` hook from a function that completes one row in place.
+    """Make a `complete_generated` hook from a function that completes one row in place.
 
-    A row is passed over if `unless` holds for it, as when chance has paired the same two records twice.
+    A row is skipped if `unless` is true for it, as when the generator has paired the same two records twice.
     """
 
     def hook(db: Database, rows: Iterable[Row]) -> Iterator[Row]:

@@ -21,7 +21,7 @@ def name_values(api_name: str, label: str) -> Row:
 
 
 def objects_wanted(demand: RowRequest, prefix: str = "") -> Iterator[SObjectType]:
-    """Reading every object's definition takes seconds, so a filter on their names is applied first."""
+    """Yield the objects that the query names. Filtering first matters, as reading them all takes seconds."""
     schema = demand.store.schema
     names = demand.values(f"{prefix}DurableId", f"{prefix}QualifiedApiName")
     if names is None and (developer_names := demand.values(f"{prefix}DeveloperName")) is not None:
@@ -38,7 +38,7 @@ def objects_of_fields(demand: RowRequest) -> Iterator[SObjectType]:
 
 
 def field_values(sobject: SObjectType, field: Field) -> Row:
-    """Those that a FieldDefinition and an EntityParticle share."""
+    """Return the values that a FieldDefinition and an EntityParticle share."""
     is_decimal = field.type in DECIMAL_TYPES
     return name_values(field.name, field.label) | {
         "DurableId": f"{sobject.name}.{field.name}",
@@ -62,7 +62,7 @@ def components_of(sobject: SObjectType) -> set[str]:
 
 
 def stored_stand_ins(demand: RowRequest, name: str) -> Iterator[Row]:
-    """Custom metadata may point at an object or a field that the org lacks. A stored row stands for it."""
+    """Yield the stored placeholders for objects or fields that custom metadata names and the org lacks."""
     store = demand.store
     for key in demand.values("DurableId") or ():
         object_name, _, field_name = key.partition(".")
@@ -72,7 +72,7 @@ def stored_stand_ins(demand: RowRequest, name: str) -> Iterator[Row]:
 
 
 def require_entity_filter(query: ObjectQuery, reified: str) -> None:
-    """Reported of the message."""
+    """Refuse a query that does not filter on its objects. The message is reported."""
     through_entity = (name for name in query.plan.terms if name.startswith(_PREFIX))
     if not query.filters_on(*reified.split(","), *through_entity):
         message = f"{query.plan.sobject.name}: a filter on a reified column is required [{reified}]"
@@ -80,7 +80,7 @@ def require_entity_filter(query: ObjectQuery, reified: str) -> None:
 
 
 def note_unfilled(query: ObjectQuery, row_of: Callable[[SObjectType], Collection[str]]) -> None:
-    """A field that the schema cannot tell reads as empty, which the result lists as an assumption."""
+    """Note an assumption for each queried field that sfsim cannot fill, and so returns empty."""
     sobject = query.plan.sobject
     filled = row_of(sobject)
     for use in query.statement.uses:

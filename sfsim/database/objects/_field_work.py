@@ -65,7 +65,7 @@ def update_appointments(txn: Transaction, row_changes: Sequence[RowChange]) -> N
 
 
 def ends_after_start(start: str, end: str, db: Database, row: Row, old: Row) -> RowError | None:
-    """Assumed: the rule's text."""
+    """Refuse an end that is before its start. The message is assumed."""
     is_touched = is_set(row, old, start) or is_set(row, old, end)
     if is_touched and start in row and end in row and row[end] < row[start]:
         return integrity_error(f"{end} cannot be earlier than {start}.", end)

@@ -44,7 +44,7 @@ def file_restriction(document_field: str) -> Callable[[ObjectQuery], RowTest | N
 
 
 def _is_shared_with(store: Store, user: RunningUser, entity_id: str) -> bool:
-    """With the user, the whole org, or a library or Chatter group of which the user is a member."""
+    """Whether the link is to the user, the whole org, or a library or Chatter group that the user is in."""
     if entity_id in (user.id, store.organization["Id"]):
         return True
     members = [

@@ -15,7 +15,7 @@ def add_product(db: Database) -> str:
 
 
 def entry_for(db: Database, book_id: str, product_id: str, price: Decimal | None = None) -> Row:
-    """The product's entry in the book. A missing one is added, after its standard price."""
+    """Return the product's entry in the book. If it is missing, add it, with a standard price first."""
     if entry := find_entry(db.store, book_id, product_id, None):
         return entry
     price = _PRICE if price is None else price

@@ -35,7 +35,7 @@ class Hierarchy:
         return values
 
     def follow(self, txn: Transaction, row_changes: Sequence[RowChange]) -> None:
-        """A record that moves takes its descendants along."""
+        """Update the root and level of each reparented record and its descendants."""
         store = txn.db.store
         table = store.table(self.sobject)
         for moved in changed(row_changes, self.parent_field):

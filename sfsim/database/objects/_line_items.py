@@ -28,7 +28,7 @@ def money(amount: Decimal) -> Decimal:
 
 
 def share_paid(line: Row) -> Decimal:
-    """What the discount leaves of the price."""
+    """Return the fraction of the price that is left after the discount."""
     return 1 - Decimal(line.get("Discount", 0)) / 100
 
 
@@ -56,7 +56,7 @@ def check_numbers(db: Database, row: Row, old: Row) -> RowError | None:
     if is_set(row, old, "Quantity") and not row["Quantity"]:
         return field_error("Quantity", "quantity must be nonzero")
     if is_set(row, old, "Discount") and not 0 <= row["Discount"] <= 100:
-        return field_error("Discount", "discount must be between 0 and 100")  # Assumed: the text.
+        return field_error("Discount", "discount must be between 0 and 100")  # The message is assumed.
     return None
 
 
@@ -110,7 +110,7 @@ class LineItems:
         if "Pricebook2Id" not in parent:
             if self.no_book:
                 return self.no_book
-            if book and not (book.get("IsActive") or book.get("IsStandard")):  # Assumed: the text.
+            if book and not (book.get("IsActive") or book.get("IsStandard")):  # The message is assumed.
                 return field_error("PricebookEntryId", "pricebook is inactive")
         elif parent["Pricebook2Id"] != entry.get("Pricebook2Id"):
             return self.wrong_book
@@ -121,7 +121,7 @@ class LineItems:
         return None
 
     def keep_book(self, save: Save) -> None:
-        """The parent's hook. Documented: its book and currency are fixed once it has lines."""
+        """A hook for the parent. Documented: its price book and currency cannot change once it has lines."""
         for change in save.passing if len(save.store.table(self.name)) else ():
             for name in ("Pricebook2Id", "CurrencyIsoCode"):
                 if change.old.get(name, change.new.get(name)) == change.new.get(name):
@@ -134,7 +134,7 @@ class LineItems:
                     change.fail(field_error(name, problem))
 
     def give_parents_books(self, db: Database) -> None:
-        """After a load whose file of parents had no column for the book."""
+        """Give parents the price book of their lines, after a load whose file lacked that column."""
         store = db.store
         for line in store.table(self.name).scan():
             parent = self.parent_of(store, line)
@@ -166,7 +166,7 @@ class LineItems:
 
 
 def _was_queried_empty(change: Change, name: str) -> bool:
-    """A record that was queried before its first line was added does not ask to clear the book."""
+    """Whether the field is empty only because the record was queried before its first line was added."""
     return change.record.queried and name not in getattr(change.record, "nulled", ())
 
 

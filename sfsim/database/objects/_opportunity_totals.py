@@ -1,8 +1,9 @@
-"""An opportunity's Amount and quantity, which add up its line items once it has any.
+"""An opportunity's Amount and quantity, which are the sums of its line items once it has any.
 
-They move by what each save changes, so that a save costs no more for an opportunity with many lines, and an
-exported Amount still holds the lines that were not loaded. The changes wait in a state table until the
-opportunity is saved: a line's after trigger may save more lines first, and that inner save takes them all.
+Each save adjusts them by the difference that it makes. So a save costs no more for an opportunity with many
+lines, and an exported Amount still counts lines that were not loaded. The differences wait in a state table
+until the opportunity is saved, because a line's after trigger may save more lines first. That inner save then
+applies them all.
 """
 
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ _PENDING = StateTable[_Pending]("pending line item totals")  # It is empty betwe
 
 
 def note_lines(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
-    """Lines that were deleted or restored with their opportunity change nothing."""
+    """Record the lines' differences. Lines that were deleted or restored with their opportunity make none."""
     store = txn.db.store
     pending = store.state(_PENDING)
     for old, new in row_changes:
@@ -60,7 +61,7 @@ def new_totals(txn: Transaction, row_changes: Sequence[RowChange]) -> dict[str, 
 
 
 def plus(opportunity: Row, sums: Row) -> Row:
-    """The first line takes the place of an amount that was typed in."""
+    """Add sums to an opportunity's totals. The first line replaces an amount that was entered by hand."""
     base = opportunity if opportunity.get(_HAS_LINES) else {}
     return {name: with_scale(base.get(name, 0) + amount, 2) for name, amount in sums.items()}
 
@@ -80,7 +81,7 @@ def add_generated(db: Database, line: Row) -> None:
 
 
 def count_loaded(db: Database) -> None:
-    """An export's own totals stand. Only those that it left out are worked out."""
+    """Work out the totals that an export left out. Those that it has are kept."""
     store = db.store
     for key in sorted(store.table(OPPORTUNITY_LINES.name).index("OpportunityId").values):
         opportunity = store.table("Opportunity").get(key)
@@ -91,7 +92,7 @@ def count_loaded(db: Database) -> None:
 
 
 def _store(db: Database, opportunity: Row, totals: Row) -> None:
-    """Past triggers and audit fields."""
+    """Write the totals, without firing triggers or changing audit fields."""
     row = db.writer("Opportunity", db.admin_id).preview(
         opportunity | totals | {_HAS_LINES: True}, opportunity
     )

@@ -1,6 +1,6 @@
-"""An opportunity and its synced quote have the same lines. A quote's line names its twin.
+"""Quote syncing: an opportunity and its synced quote have the same lines, linked by OpportunityLineItemId.
 
-Assumed: a line that is written as the mirror of another fires no triggers. Its parent's do fire.
+Assumed: a line that is written as the mirror of another fires no triggers, although its parent's do fire.
 """
 
 from sfsim.database.code import TriggerEvent
@@ -29,7 +29,7 @@ def _switching(save: Save) -> list[Change]:
 
 
 def check_synced_quote(save: Save) -> None:
-    """An opportunity's hook, after its before triggers."""
+    """Check a change of SyncedQuoteId. It runs after the opportunity's before triggers."""
     for change in _switching(save):
         quote_id = change.new.get("SyncedQuoteId")
         if save.txn.trigger_stack or dict.get(change.record, "SyncedQuoteId") != quote_id:
@@ -39,7 +39,7 @@ def check_synced_quote(save: Save) -> None:
 
 
 def switch_quote(save: Save) -> None:
-    """An opportunity's hook. Documented: the quote's lines take the place of the opportunity's."""
+    """Start or stop syncing. Documented: the quote's lines replace the opportunity's."""
     if save.operation is not Operation.UPDATE or not (changes := _switching(save)):
         return
     mirror, quotes = _Mirror(save, OPPORTUNITY_LINES), save.store.table("Quote")
@@ -58,7 +58,7 @@ def switch_quote(save: Save) -> None:
 
 
 def mirror_writes(save: Save) -> None:
-    """The hook of both kinds of line."""
+    """Copy inserts and updates of opportunity or quote lines to the other side."""
     if save.operation not in (Operation.INSERT, Operation.UPDATE) or not len(save.store.table("Quote")):
         return
     mirror = _Mirror.of_lines(save)
@@ -73,7 +73,7 @@ def mirror_writes(save: Save) -> None:
 
 
 def mirror_deletes(save: Save) -> None:
-    """The hook of both kinds of line."""
+    """Copy deletes of opportunity or quote lines to the other side."""
     if len(save.store.table("Quote")):
         mirror = _Mirror.of_lines(save)
         for change in save.passing:

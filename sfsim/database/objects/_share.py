@@ -19,7 +19,8 @@ from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-_CHILD_LEVELS = ("OpportunityAccessLevel", "CaseAccessLevel", "ContactAccessLevel")  # of an account's share
+# Only AccountShare has these.
+_CHILD_LEVELS = ("OpportunityAccessLevel", "CaseAccessLevel", "ContactAccessLevel")
 _NOT_MANUAL = RowError("DELETE_FAILED", "cannot delete owner or rule share rows")  # assumed
 
 
@@ -51,7 +52,8 @@ def _bad_level(txn: Transaction, share: SObjectType, row: Row) -> RowError | Non
         return RowError("INVALID_ACCESS_LEVEL", "invalid access level", (name,))
     if level > default:
         return None
-    if not shared.custom and shared.sharing is SharingModel.READ_WRITE:  # as it is unless a project says more
+    # The default, which the project may simply not have overridden.
+    if not shared.custom and shared.sharing is SharingModel.READ_WRITE:
         fix = "put the object's sharingModel in its .object-meta.xml"
         txn.reach(
             assumed("org-wide default of", shared.name, "it is not public, as code shares records", fix)
@@ -71,7 +73,7 @@ def _bad_cause(row: Row) -> RowError | None:
         return None
     cause = row["RowCause"]
     message = f"field integrity exception: RowCause (cannot insert sharing row with this cause: {cause})"
-    return RowError("FIELD_INTEGRITY_EXCEPTION", message, ("RowCause",))  # assumed: the text
+    return RowError("FIELD_INTEGRITY_EXCEPTION", message, ("RowCause",))  # the message is assumed
 
 
 def _keep_platforms_rows(save: Save) -> None:

@@ -11,7 +11,7 @@ from sfsim.schema.parts import Choice
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-# Takes a value and its definition, if the project has one. Gives the fields that are special to the table.
+# Takes a picklist value and its definition, if the project has one. Returns the table's own extra fields.
 Meaning = Callable[[str, Choice | None], Row]
 
 
@@ -22,7 +22,7 @@ def status_table(sobject: str, picklist: str, meaning: Meaning) -> Behaviour:
 
 
 def category_table(sobject: str) -> Behaviour:
-    """For a Status whose values each stand for one of the platform's own, such as Activated."""
+    """Make a status table whose values each belong to a fixed category, such as Activated."""
 
     def meaning(value: str, choice: Choice | None) -> Row:
         category = choice.category if choice else ""
@@ -34,7 +34,7 @@ def category_table(sobject: str) -> Behaviour:
 def _rows(
     sobject: str, picklist: str, meaning: Meaning, store: Store, table: SObjectType, organization: Row
 ) -> Sequence[Row]:
-    if len(store.table(table.name)):  # they were loaded from the real org, and so are better than ours
+    if len(store.table(table.name)):  # rows loaded from the real org are better than derived ones
         return []
     field, rows = store.schema[sobject].by_name[picklist], []
     common = {

@@ -16,7 +16,7 @@ _STANDARD["In Approval Process"] = "InApproval"
 
 
 def category_of(store: Store, sobject: str, status: str | None, otherwise: str) -> str:
-    """`otherwise` is assumed for a status that neither the project nor a new org defines."""
+    """Return a status's category. `otherwise` is assumed for a status that nothing defines."""
     field = store.schema[sobject].by_name["Status"]
     if status is None:
         return otherwise
@@ -32,7 +32,7 @@ def category_of(store: Store, sobject: str, status: str | None, otherwise: str) 
 
 
 def activation(sobject: str) -> tuple[tuple[str, ...], Derivation]:
-    """StatusCode, and who activated the record when."""
+    """Derive StatusCode, ActivatedDate and ActivatedById from Status."""
 
     def derive(row: Row, old: Row, store: Store) -> Row:
         code = category_of(store, sobject, row.get("Status"), old.get("StatusCode", "Draft"))
@@ -48,7 +48,7 @@ def activation(sobject: str) -> tuple[tuple[str, ...], Derivation]:
 
 
 def is_activated(row: Row) -> bool:
-    """Of a stored row."""
+    """Whether a stored row is activated. For a row that is being saved, use `will_be_activated`."""
     return row.get("StatusCode") == "Activated"
 
 

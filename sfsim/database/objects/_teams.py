@@ -29,7 +29,8 @@ class Team:
     parent: str
     parent_field: str
     user_field: str = "UserId"
-    levels: Callable[[Store, Row], Row] = own_levels  # of a member's share. Without any, there is no share
+    # The access levels of a member's share; with none, there is no share.
+    levels: Callable[[Store, Row], Row] = own_levels
     insert_updates: bool = True  # whether adding a member again changes the row that is there
 
     @property
@@ -55,7 +56,7 @@ class Team:
         self._fill_in(store, row)
 
     def _fill_in(self, store: Store, row: Row) -> None:
-        """Real code adds members without levels, which then are the org-wide defaults."""
+        """Fill in the member's name and access levels. Missing levels take the org-wide defaults."""
         fields, user = store.schema[self.member_object].by_name, store.find(row[self.user_field])
         row.update({name: user[name] for name in ("Name", "Title") if name in fields and name in user})
         for name in (name for name in fields if name.endswith("AccessLevel")):
@@ -67,13 +68,14 @@ class Team:
         store = txn.db.store
         for old, new in row_changes:
             for row in filter(None, (old, new)):
-                if row[self.parent_field] in store.table(self.parent):  # else its shares went with it
+                # Otherwise its shares were deleted with it.
+                if row[self.parent_field] in store.table(self.parent):
                     self._share(txn.db, row, self._member(store, row))
                     if not new:
                         store.bin(self.member_object).remove(old["Id"])
 
     def _share(self, db: Database, row: Row, member: Row | None) -> None:
-        """Gives the user that `row` names the share that `member` calls for, if any."""
+        """Create, update or remove the Team share of the user that `row` names, to match `member`."""
         name, record_field, _ = share_names(db.schema[self.parent])
         key = {
             record_field: row[self.parent_field],

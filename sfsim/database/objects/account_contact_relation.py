@@ -34,7 +34,7 @@ def _is_enabled(store: Store) -> bool:
 
 
 def _direct_relation(contact: Row) -> Row:
-    """It is empty for a private contact, and for that of a person account."""
+    """Return the contact's direct relation. A private contact or a person account's has none."""
     if "AccountId" not in contact or contact.get("IsPersonAccount"):
         return {}
     return {"ContactId": contact["Id"], "AccountId": contact["AccountId"], "IsDirect": True}
@@ -73,7 +73,7 @@ def save_direct_relations(save: Save) -> None:
 
 
 def add_direct_relations(db: Database) -> None:
-    """For contacts that came past the save path, or that were there before the feature was switched on."""
+    """Add the missing direct relations, after a load or when the feature is switched on."""
     if _is_enabled(db.store):
         writer = db.writer(RELATION, db.admin_id)
         for _, contact in sorted(db.store.table("Contact").items()):
@@ -104,7 +104,7 @@ def _in_merge(store: Store, row: Row, old: Row) -> Row | RowError | None:
 
 
 def _is_generated_twice(store: Store, row: Row) -> bool:
-    """Each contact gets its direct relation once all rows are there."""
+    """Whether a generated relation would be a duplicate, also of the direct one that is added afterwards."""
     return bool(_twin(store, row)) or store.find(row["ContactId"]).get("AccountId") == row["AccountId"]
 
 

@@ -25,7 +25,7 @@ def _has_holder(db: Database, row: Row, old: Row) -> RowError | None:
 
 
 def _check_size(txn: Transaction, change: Change) -> None:
-    """Documented: the number. Assumed: the text."""
+    """Limit the size of a hierarchy. The number is documented, and the message is assumed."""
     if is_set(change.new, change.old, "ParentId"):
         root_id = txn.db.store.find(change.new["ParentId"]).get("RootAssetId")
         size = len(txn.db.store.table("Asset").finder("RootAssetId")(root_id))

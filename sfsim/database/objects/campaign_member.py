@@ -31,7 +31,7 @@ def _bad_member(store: Store, row: Row) -> RowError | None:
     if "ContactId" in row:
         row.pop("LeadId", None)
     elif "LeadId" not in row:
-        return RowError("REQUIRED_FIELD_MISSING", "Specify a lead or a contact")  # assumed: the text
+        return RowError("REQUIRED_FIELD_MISSING", "Specify a lead or a contact")  # the message is assumed
     person = "ContactId" if "ContactId" in row else "LeadId"
     memberships = store.table("CampaignMember").where(person, row[person])
     is_twice = any(each.get("CampaignId") == row["CampaignId"] for each in memberships)
@@ -39,11 +39,11 @@ def _bad_member(store: Store, row: Row) -> RowError | None:
 
 
 def _status_for(store: Store, member: Row) -> Row:
-    """One that the campaign does not have gives way to its default."""
+    """Return the member's status. One that the campaign does not have is replaced by its default."""
     statuses, label = statuses_of(store, member), member.get("Status", "")
     if found := labelled(statuses or list(FIRST_STATUSES), label):
         return found
-    if not statuses:  # of a campaign that was loaded or generated
+    if not statuses:  # the campaign was loaded or generated without them
         raise Unsupported("the member statuses of this campaign are not in the org", fix=f"load {STATUS}")
     return next(
         (each for each in statuses if each["IsDefault"]), {"Label": label or None, "HasResponded": False}

@@ -45,7 +45,7 @@ def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
     for old, case in row_changes:
         if old.get("IsDeleted") and txn.db.store.find(case.get("ContactId")):
             show_contact(txn.db.store, case)
-        if "Comments" in case:  # no stored value, but a way to add a comment
+        if "Comments" in case:  # this field is not stored; setting it adds a comment
             txn.db.writer("CaseComment", txn.user_id).add(ParentId=case["Id"], CommentBody=case["Comments"])
             txn.db.store.table("Case").change(case["Id"], Comments=None)
 

@@ -8,7 +8,7 @@ from sfsim.store.table import Row
 
 
 def _give_addresses(db: Database, row: Row) -> None:
-    """Code takes these addresses apart, so they have the platform's shape."""
+    """Make up the public URLs. Code parses them, so they have the same shape as Salesforce's."""
     if "DistributionPublicUrl" in row:
         return
     own_id, org_id = give_id(db, "ContentDistribution", row)[:15], db.organization["Id"][:15]

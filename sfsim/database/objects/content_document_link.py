@@ -51,7 +51,7 @@ def _is_linked(store: Store, row: Row) -> bool:
 
 
 def _keep_owners_link(save: Save) -> None:
-    """Assumed."""
+    """Refuse to delete the owner's link. This rule is assumed."""
     for change in save.passing:
         document = save.store.table(DOCUMENT).get(change.old["ContentDocumentId"], {})
         if change.old["LinkedEntityId"] == document.get("OwnerId"):

@@ -18,7 +18,7 @@ _PREVIEW_LENGTH = 255
 
 
 def show_as_note(db: Database, document: Row) -> None:
-    """The document and its latest version hold the truth. The row of ContentNote is a copy of them."""
+    """Copy a document and its latest version, which hold the real data, into its ContentNote row."""
     version = db.store.table(VERSION).get(document.get("LatestPublishedVersionId"))
     if version and document.get("FileType") == NOTE_TYPE:
         content = version.get("VersionData", b"")

@@ -99,7 +99,7 @@ def _check_change(row: Row, old: Row) -> RowError | None:
 
 
 def _copy_bodies(save: Save) -> None:
-    """A version may name another's body in place of bringing its own."""
+    """Copy the body of another version, for a new version that gives only its ContentBodyId."""
     for row in (change.new for change in save.passing if not change.old and "ContentBodyId" in change.new):
         for other in save.store.table(VERSION).where("ContentBodyId", row["ContentBodyId"])[:1]:
             row.setdefault("VersionData", other.get("VersionData", b""))
@@ -123,7 +123,7 @@ def _publish(txn: Transaction, change: Change) -> None:
 
 
 def _number(db: Database, row: Row, user_id: str) -> None:
-    """Gives a new version its place among those of its document."""
+    """Number a new version, and make it the latest of its document."""
     earlier = db.store.table(VERSION).where("ContentDocumentId", row.get("ContentDocumentId"))
     for version in earlier:
         row["OwnerId"] = version["OwnerId"]
@@ -171,7 +171,7 @@ def _first_links(version: Row) -> Iterator[Row]:
 
 
 def _link(save: Save) -> None:
-    """Assumed, as it spends more of the limits: the triggers run once for each link."""
+    """Insert a new file's links. Assumed, as it uses more of the limits: the triggers run once for each."""
     for change in save.passing if save.operation is Operation.INSERT else ():
         for link in _first_links(change.new) if change.new["VersionNumber"] == "1" else ():
             fail_with(change, insert_related(save.txn, LINK, [link]))

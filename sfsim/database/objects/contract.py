@@ -36,7 +36,7 @@ def _check_status(save: Save) -> None:
 
 def _keep_activated(save: Save) -> None:
     for change in save.passing:
-        if is_activated(change.old):  # Assumed: the text.
+        if is_activated(change.old):  # The message is assumed.
             change.fail(RowError("DELETE_FAILED", "An activated contract cannot be deleted."))
 
 

@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(r"[;,\s]+")
 
 
 def email_task(txn: Transaction, subject: str | None, body: str | None, what_id: str | None) -> Row:
-    """The completed task that stands for an email among a record's activities."""
+    """Return the completed task that represents an email among a record's activities."""
     what = txn.db.schema.of_id(what_id or "")
     return {
         "Subject": f"Email: {subject or ''}".strip()[:255],
@@ -66,12 +66,12 @@ def _check_change(db: Database, row: Row, old: Row) -> RowError | None:
 
 
 def _listed(change: Change, id_list: str) -> list[str]:
-    """The Ids in a field such as ToIds, which only the caller's record holds."""
+    """Return the Ids in a field such as ToIds. Only the caller's record has them; they are not stored."""
     return [key for given in dict.get(change.record, id_list) or () if (key := to_id(given or ""))]
 
 
 def _relations(change: Change) -> Iterator[Row]:
-    """Reported: where a list such as ToIds names people, the addresses beside it give no rows."""
+    """Yield the email's relations. Reported: if a list such as ToIds is given, its addresses are ignored."""
     for kind in _ADDRESS_FIELDS:
         relation = {"EmailMessageId": change.new["Id"], "RelationType": kind}
         people = dict.fromkeys(_listed(change, kind.replace("Address", "Ids")))

@@ -56,7 +56,7 @@ def _untimed_event(db: Database, row: Row, old: Row) -> RowError | None:
 
 
 def _event_length(db: Database, row: Row, old: Row) -> RowError | None:
-    """Assumed: the texts."""
+    """Check the duration. The messages are assumed."""
     minutes = row["DurationInMinutes"] if is_set(row, old, "DurationInMinutes") else None
     name = "EndDateTime" if minutes is None else "DurationInMinutes"
     start = row.get("StartDateTime" if is_set(row, old, "StartDateTime") else "ActivityDateTime")
@@ -73,7 +73,7 @@ def _event_length(db: Database, row: Row, old: Row) -> RowError | None:
 
 
 def _event_owner(db: Database, row: Row, old: Row) -> RowError | None:
-    """Documented, but for the code and the text."""
+    """Refuse the Automated Process user. The rule is documented; its code and message are assumed."""
     if is_set(row, old, "OwnerId") and row["OwnerId"] == db.automated_process_id:
         message = "The Automated Process user can't own an event"
         return RowError("INVALID_CROSS_REFERENCE_KEY", message, ("OwnerId",))

@@ -38,7 +38,7 @@ def _add_to_count(store: Store, post_id: str, more: int) -> None:
 
 
 def _count(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
-    """A comment leaves the Recycle Bin only with its post, whose count has stayed as it was."""
+    """Keep CommentCount current. An undeleted comment comes back with its post, which still counts it."""
     counts = Counter(new["FeedItemId"] for old, new in row_changes if not old)
     counts.subtract(old["FeedItemId"] for old, new in row_changes if not new)
     for post_id, more in counts.items():

@@ -57,7 +57,7 @@ def _restrict(query: ObjectQuery) -> None:
     if query.with_sharing and not query.user.views_all_data and not query.filters_on("Id"):
         fix = "query the record's own feed, such as CaseFeed"
         raise query.refusal("FeedItem requires a filter by Id", fix)
-    if query.plan.kind is ResultKind.AGGREGATE:  # documented, but for the text
+    if query.plan.kind is ResultKind.AGGREGATE:  # the rule is documented, and the message assumed
         raise query.refusal("FeedItem does not support aggregate functions")
 
 

@@ -43,7 +43,7 @@ def flow_definitions(demand: RowRequest) -> Iterator[Row]:
 
 
 def _pulled(schema: Schema, flow: StoredFlow) -> Row:
-    """A deployment stores the row of its flow, and a pull does not."""
+    """Build the row for a pulled flow. A deployed flow has a stored row instead."""
     metadata, sobject = Part(json.loads(flow["metadata"])), schema.get(flow["sobject"])
     return {
         "Id": made_id("3dd", flow["name"]),
@@ -59,7 +59,7 @@ def _pulled(schema: Schema, flow: StoredFlow) -> Row:
 
 
 def _row(sobject: SObjectType, flow: Unknown) -> Row:
-    """An object does not keep whether its flow runs before or after the save."""
+    """Build the row for a flow that is known only by name. It is shown as after-save, which is a guess."""
     is_event, is_process = "publish" in flow.operations, flow.kind == "process"
     on_record = "RecordBeforeDelete" if "delete" in flow.operations else "RecordAfterSave"
     return {

@@ -83,7 +83,7 @@ def _fiscal_period(row: Row, old: Row, store: Store) -> Row:
 
 
 def _probability(db: Database, row: Row, old: Row) -> RowError | None:
-    """Assumed."""
+    """Refuse a probability outside 0 to 100. This rule is assumed."""
     if is_set(row, old, "Probability") and not 0 <= row["Probability"] <= 100:
         return integrity_error("Probability must be between 0 and 100", "Probability")
     return None

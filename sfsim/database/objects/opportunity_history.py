@@ -24,7 +24,10 @@ def _snapshot(opportunity: Row, names: tuple[str, ...]) -> Row:
 
 
 def _first_row(store: Store, history: SObjectType, opportunity: Row) -> Sequence[Row]:
-    """It is stored only once a second row follows, so that an insert costs nothing."""
+    """Derive an opportunity's first history row.
+
+    It is stored only when a second follows, to keep inserts fast.
+    """
     if store.table(HISTORY).finder("OpportunityId")(opportunity["Id"]):
         return []
     row = _snapshot(opportunity, _COPIED_FIRST)

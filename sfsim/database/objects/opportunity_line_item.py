@@ -32,7 +32,7 @@ _NO_PRICE = field_error("UnitPrice", "one of unit price or total price must be s
 
 
 def _prices(row: Row, old: Row, store: Store) -> Row:
-    """Whichever of the two prices the row lacks."""
+    """Derive whichever of UnitPrice and TotalPrice the row lacks."""
     if "Quantity" not in row or not ("UnitPrice" in row or "TotalPrice" in row):
         return {}
     units_paid = row["Quantity"] * share_paid(row)
@@ -54,7 +54,7 @@ def _before_checks(save: Save) -> None:
 
 
 def _choose_price(change: Change) -> RowError | None:
-    """Removes the price that has to be worked out from the other."""
+    """Remove the price that must be recalculated from the other."""
     row, old = change.new, change.old
     given = [name for name in ("UnitPrice", "TotalPrice") if is_set(row, old, name)]
     if len(given) == 2:
@@ -71,9 +71,9 @@ def _choose_price(change: Change) -> RowError | None:
 
 
 def _held_price(change: Change, moved: list[str]) -> list[str]:
-    """Documented: a new quantity keeps the total, unless the record names its unit price too.
+    """Return the price that stays fixed. Documented: a new quantity keeps the total, unless UnitPrice is set.
 
-    Reported: it is enough that the unit price was queried. A trigger's records have all their fields.
+    Reported: it is enough that UnitPrice was queried. A trigger's records have all their fields.
     """
     record = change.record
     is_by_caller = "Quantity" in moved and dict.get(record, "Quantity") not in (

@@ -22,7 +22,10 @@ def _before_checks(save: Save) -> None:
 
 
 def _refusal(store: Store, row: Row, old: Row, contract: Row) -> RowError | None:
-    """Reported: the text for a new order. Documented: the fixed lookups. The rest is assumed."""
+    """Check an order.
+
+    A new order's message is reported, the fixed lookups are documented, the rest is assumed.
+    """
     if "AccountId" not in row and (not old or "AccountId" in old):
         return RowError("REQUIRED_FIELD_MISSING", "Select an account.", ("AccountId",))
     if not will_be_activated(store, "Order", row, old):

@@ -15,7 +15,7 @@ from sfsim.store.table import Row
 
 def _before_delete(save: Save) -> None:
     for change in save.passing:
-        if change.old.get("IsStandard"):  # Assumed: the text.
+        if change.old.get("IsStandard"):  # The message is assumed.
             change.fail(RowError("DELETE_FAILED", "The standard price book cannot be deleted."))
     archive_if_used(save, lambda book: save.store.table("PricebookEntry").where("Pricebook2Id", book["Id"]))
 
@@ -29,7 +29,7 @@ def _follow(txn: Transaction, row_changes: Sequence[RowChange]) -> None:
 
 
 def _identity(row: Row) -> str | None:
-    """An export may lack the column IsStandard."""
+    """Recognize the standard book by its flag or its name, since an export may lack IsStandard."""
     return STANDARD_NAME if row.get("IsStandard") or row.get("Name") == STANDARD_NAME else None
 
 

@@ -40,7 +40,7 @@ def _before_store(txn: Transaction, change: Change) -> None:
 
 
 def _custom_entries(store: Store, entry: Row) -> list[Row]:
-    """Those that depend on this one, if it is a standard price."""
+    """List the custom prices that depend on this entry, if it is a standard price."""
     if entry.get("Pricebook2Id") != standard_book_id(store):
         return []
     siblings = store.table("PricebookEntry").where("Product2Id", entry.get("Product2Id"))
@@ -68,7 +68,10 @@ def _before_delete(save: Save) -> None:
 
 
 def _complete_generated(db: Database, rows: Iterable[Row]) -> Iterator[Row]:
-    """A recipe picks products at random, so an entry that would repeat another takes a free product."""
+    """Complete generated entries.
+
+    Products are picked at random, so a duplicate is given an unused product.
+    """
     store, standard_id = db.store, standard_book_id(db.store)
     untried: dict[str, Iterator[str]] = {}  # by book
     for row in rows:

@@ -9,7 +9,7 @@ from sfsim.database.transaction import Transaction
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-# By object and by its field, the product's field that it shows.
+# For each object: its fields, and the product's field that each one shows.
 _SHOWN = {
     "PricebookEntry": {"Name": "Name", "ProductCode": "ProductCode"},
     "OpportunityLineItem": {"ProductCode": "ProductCode"},

@@ -41,7 +41,10 @@ def _time_zone(db: Database, row: Row, old: Row) -> RowError | None:
 
 
 def _in_a_hierarchy(db: Database, row: Row, old: Row) -> RowError | None:
-    """Documented, but for the code."""
+    """Refuse to deactivate a user whom a hierarchy field names.
+
+    The rule is documented; the code is assumed.
+    """
     if old.get("IsActive") and not row["IsActive"]:
         for field in db.schema["User"].own_lookups:
             if field.custom and (users := db.store.table("User").where(field.name, row["Id"])):

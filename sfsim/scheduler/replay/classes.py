@@ -1,4 +1,7 @@
-"""What stands for a hidden class. It takes time, limits and locks, and starts jobs, but has no logic."""
+"""The stand-in for a class without code.
+
+It takes time, limits and locks, and starts jobs, but has no logic.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ from sfsim.scheduler.replay.runs import JobType, LoggedChunk, Run, StandIn
 from sfsim.scheduler.schedules import Schedules
 from sfsim.schema.unknowns import REPLAYED_JOB, always_left_out, caveat
 
-STORED_PREFIX = "replay of "  # A stored replay stays one, even when the org gets a class of its name.
+STORED_PREFIX = "replay of "  # This keeps a stored replay apart from a real class of the same name.
 INTERFACES = {
     JobType.BATCH: Interface.BATCHABLE,
     JobType.QUEUEABLE: Interface.QUEUEABLE,
@@ -29,12 +32,12 @@ _SAME_RECORDS = caveat(
 
 @dataclass
 class Replay:
-    """An instance of a replayed class. A standing schedule has no `run`: each firing picks its own."""
+    """An instance of a replayed class. A recurring schedule has no `run`, since each firing picks its own."""
 
     class_name: str
     run: str = ""
     schedule: str = ""
-    is_unscheduled: bool = False  # Nothing is known to have started it, or the first job of its chain.
+    is_unscheduled: bool = False  # True if no known schedule started it, or the first job of its chain.
 
 
 class History(Protocol):
@@ -81,7 +84,7 @@ class ReplayedClass(DeployedClass):
         return Replay(self.unit.full_name)
 
     def arguments_of(self, instance: Any) -> None:
-        """The real schedule may have been given some, and no export shows them."""
+        """Return None. The real schedule may have had arguments, but no export shows them."""
 
     def state_of(self, instance: Replay) -> Mapping[str, object]:
         return {"run": instance.run, "schedule": instance.schedule, "is_unscheduled": instance.is_unscheduled}
@@ -113,7 +116,7 @@ class ReplayedClass(DeployedClass):
         return _fail_if(run.get("fails", False), run)
 
     def _fire(self, txn: Transaction, replay: Replay) -> None:
-        if replay.run:  # It is a one-shot, which would otherwise leave its name behind.
+        if replay.run:  # A one-time schedule is removed, or it would keep its name reserved.
             self._history.schedules.abort(txn.origin.cron_trigger_id or "", txn)
         key = replay.run or self._history.firing(txn, replay)
         run = self._history.run(key, self.unit.full_name)
@@ -128,7 +131,10 @@ class ReplayedClass(DeployedClass):
         _fail_if(bool(_share_of(number, chunks, run.get("errors", 0))), run)
 
     def _work(self, txn: Transaction, time_ms: float, number: int) -> None:
-        """The time between two chunks includes the platform's own pauses, in which no rows are locked."""
+        """Spend a chunk's time.
+
+        Part of it is the platform's pause between chunks, in which nothing is locked.
+        """
         logged = self._history.logged(self.unit.full_name)
         busy_ms = max(min(logged["busy_ms"], time_ms), 0) if logged else 0
         _pass_time(txn, time_ms - busy_ms)
@@ -138,7 +144,7 @@ class ReplayedClass(DeployedClass):
             _pass_time(txn, busy_ms)
 
     def _lock(self, txn: Transaction, logged: LoggedChunk, number: int) -> None:
-        """A lock that is refused shows as a finding, but fails nothing: the records are only assumed."""
+        """Lock the chunk's assumed records. A timeout shows as a finding, but does not fail the job."""
         for sobject, rows in logged["writes"].items():
             txn.reach(_SAME_RECORDS)
             txn.lock(self._history.records(sobject, (number - 1) * rows, rows), txn.now_ms)
@@ -152,7 +158,7 @@ def cannot_be_tried(class_name: str) -> Unsupported:
 
 
 def _share_of(number: int, chunks: int, things: int) -> range:
-    """Which of some things fall to this chunk, when they are spread evenly over all."""
+    """Return this chunk's share of `things` items, when they are spread evenly over all chunks."""
     return range((number - 1) * things // chunks, number * things // chunks)
 
 
@@ -166,7 +172,7 @@ def _use_limits(txn: Transaction, logged: LoggedChunk) -> None:
         meter.namespace = namespace
         for name, amount in used.items():
             limit = Limit[name]
-            # The logged chunk stayed within its limits, which this org's may fall short of.
+            # The real chunk stayed within its limits, so it must not fail on this org's, which may be lower.
             amount = min(amount, meter.maxima[limit] - meter.used(limit))
             if limit is Limit.CPU_MS:
                 meter.spend_cpu(amount * 1000)

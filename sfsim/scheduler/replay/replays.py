@@ -1,4 +1,4 @@
-"""An org's replayed classes, as its last code source, and the starting of their jobs."""
+"""The CodeSource for replayed classes, and the starting of their jobs. It is asked after all real code."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ from sfsim.trace import NoteKind
 
 _NEXT, _UNDER_WAY = "unscheduled replay", "replay under way"
 _DELAY_MAX_MINUTES = 10
-_LOCKED_MAX = 20  # of a chunk's records. Locking more would show no further collision, and take longer.
+_LOCKED_MAX = 20  # the most records that a chunk locks; more would be slower and show no new collision
 
 
 def variables_assumed(schedule: str) -> Unknown:
@@ -61,7 +61,7 @@ class Replays:
     # As a source of code
 
     def classes(self) -> Iterator[DeployedClass]:
-        """Without those for which the org has the real class."""
+        """Yield the replayed classes for which the org has no real class."""
         for key in sorted(self._stand_ins):
             if not self.real_class(self._stand_ins[key]["name"]):
                 yield self._class(key)
@@ -92,20 +92,25 @@ class Replays:
     # What a replay looks up
 
     def run(self, key: str, class_name: str) -> Run:
-        """A run that does nothing stands in where there is none, as for a schedule that was never seen."""
+        """Return a stored run, or one that does nothing if there is none, as for a schedule never seen
+        firing.
+        """
         return self._db.store.state(RUNS).get(key) or {"type": JobType.SCHEDULED, "name": class_name}
 
     def logged(self, class_name: str) -> LoggedChunk | None:
-        """Pasted pages and some logs leave out the namespace."""
+        """Return what logs show of the class.
+
+        It is also tried without its namespace, which some logs omit.
+        """
         table, key = self._db.store.state(LOGGED), class_name.lower()
         return table.get(key) or table.get(key.rpartition(".")[2])
 
     def firing(self, txn: Transaction, replay: Replay) -> str:
-        """The real firing nearest to this time of the week, so that a moved schedule keeps its days."""
+        """Pick the real firing nearest to this time of the week, so that a moved schedule keeps its days."""
         table = self._db.store.state(FIRINGS)
         same_class = (each for each in table.scan() if each["name"] == replay.class_name and each["runs"])
         seen = table.get((replay.schedule or txn.origin.schedule).lower()) or next(same_class, None)
-        if seen and "chain" in seen and txn.origin.cron_trigger_id:  # The chain's next run needs its name.
+        if seen and "chain" in seen and txn.origin.cron_trigger_id:  # Free its name for the chain's next run.
             self.schedules.abort(txn.origin.cron_trigger_id, txn)
             return ""
         if seen and "note" in seen:
@@ -123,7 +128,9 @@ class Replays:
         return seen["runs"][apart.index(min(apart))]
 
     def records(self, sobject: str, first: int, rows: int) -> list[str]:
-        """The Ids to lock: the org's own, so that real jobs can meet them, and made-up ones after those."""
+        """Return the Ids to lock: first the org's own, so that real jobs can collide, and then
+        made-up ones.
+        """
         found = self._db.schema.get(sobject)
         if sobject not in self._record_ids:
             self._record_ids[sobject] = list(self._db.store.table(found.name)) if found else []
@@ -134,7 +141,7 @@ class Replays:
     # Schedules
 
     def of_schedule(self, name: str, class_name: str) -> Replay | None:
-        """What replays this schedule, if history knows it under this class."""
+        """Return the replay for this schedule, if the history has it with this class."""
         seen = self._db.store.state(FIRINGS).get(name.strip().lower())
         return Replay(class_name, schedule=name.strip()) if seen and seen["name"] == class_name else None
 
@@ -143,7 +150,9 @@ class Replays:
         return stored_job(txn, self._class(class_name.lower()), Replay(class_name, schedule=name))
 
     def real_job(self, class_name: str, user_id: str) -> PendingSchedule | str:
-        """A schedule of the real class, made by its plain constructor, or why there can be none."""
+        """Return a schedule of the real class, made by its no-argument constructor, or else the reason why
+        not.
+        """
         db, deployed = self._db, self.real_class(class_name)
         if deployed is None or Interface.SCHEDULABLE not in deployed.interfaces:
             return f"sfsim does not have the code of {class_name}"
@@ -157,10 +166,12 @@ class Replays:
             except (InputError, PlatformError, Unsupported) as error:
                 return f"the constructor of {class_name} failed here: {error}"
             finally:
-                db.store.rollback(mark)  # What the constructor saves, it has saved in the real org already.
+                db.store.rollback(mark)  # Whatever the constructor saves already exists in the real org.
 
     def assume_variables(self, trigger_id: str, name: str, class_name: str) -> None:
-        """Whoever made the real schedule may have set its variables after the constructor."""
+        """Note an assumption: whoever made the real schedule may have set its variables after constructing
+        it.
+        """
         if self._db.code[class_name].has_variables:
             held = replace(variables_assumed(name), record_id=trigger_id)
             schema = self._db.schema
@@ -193,7 +204,11 @@ class Replays:
     # Starting jobs
 
     def start_all(self, txn: Transaction, starter: Replay, keys: Iterable[str]) -> None:
-        """What no schedule leads to stays replayed, as real code would change records for no known reason."""
+        """Start these runs, with real classes where possible.
+
+        A job that no schedule leads to stays replayed, because real code would change records for no known
+        reason.
+        """
         for key in keys:
             run = self._db.store.state(RUNS).get(key)
             if run and not starter.is_unscheduled:
@@ -203,7 +218,7 @@ class Replays:
                 self._start(txn, run, Replay(run["name"], key, is_unscheduled=True))
 
     def _real_instance(self, txn: Transaction, run: Run) -> object | None:
-        """Where the org has the job's class, and can make the job without guessing what it was given."""
+        """Construct the real job, if the org has its class and no arguments would have to be guessed."""
         real = self.real_class(run["name"])
         if (
             real is None
@@ -253,7 +268,10 @@ class Replays:
             self._plan(periods * len(times) + bisect_left(times, times[0] + into_ms))
 
     def _plan(self, number: int) -> None:
-        """The runs are numbered on through all periods, from the first one in the real org."""
+        """Plan the run of this number.
+
+        Numbers count on across periods, from the first run in the real org.
+        """
         timetable = self._db.store.state(UNSCHEDULED)[UNSCHEDULED.name]
         periods, position = divmod(number, len(timetable["runs"]))
         due_ms = timetable["times_ms"][position] + periods * timetable["period_ms"]

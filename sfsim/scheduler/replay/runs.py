@@ -28,7 +28,7 @@ class Run(TypedDict):
     fails: NotRequired[bool]  # whether the job as a whole did
     cause: NotRequired[str]  # the limit or status code that its first error named
     starts: NotRequired[list[str]]  # the keys of the runs that it started at its end
-    enqueues: NotRequired[list[str]]  # the same for the queueables that its chunks left
+    enqueues: NotRequired[list[str]]  # the keys of the queueables that its chunks enqueued
 
 
 class Timetable(TypedDict):
@@ -41,8 +41,9 @@ class Timetable(TypedDict):
 
 class Firings(Timetable):
     name: str  # the schedule's class
-    note: NotRequired[str]  # what a result has to say about this schedule
-    chain: NotRequired[str]  # its name, if it is the latest of a chain of one-shots. That is replayed apart.
+    note: NotRequired[str]  # a caveat for results that involve this schedule
+    # Its name, if it is the latest of a chain of one-time schedules, which is replayed separately.
+    chain: NotRequired[str]
 
 
 class Unscheduled(Timetable):
