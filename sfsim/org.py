@@ -271,7 +271,7 @@ class Org:
     # Data
 
     def load(self, path: str | PathLike[str], object: str | None = None, **options: Any) -> "LoadSummary":
-        """Restore a file, folder or zip of exported records. See docs/reference/loading-data.md."""
+        """Restore a file, folder or zip of exported records. See docs/reference/data.md."""
         from sfsim.data.load import load
 
         with self._running_code():

@@ -1,4 +1,4 @@
-"""A model of Interest Manager's batch jobs. docs/reference/interest-manager.md says which parts are assumed.
+"""A model of Interest Manager's batch jobs. docs/reference/vendor-models.md says which parts are assumed.
 
 Names that the vendor's guide states keep their Apex spelling.
 """

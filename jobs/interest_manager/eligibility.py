@@ -17,7 +17,7 @@ class FPMResearchRuleValidationService(PackageClass):
             txn.caveat(
                 "The org has no active Research_Validation_Rule__c. Those rules cause this job's limit "
                 "errors, so this says little about your org. No export holds them: "
-                "docs/reference/interest-manager.md shows how to type them in."
+                "docs/reference/vendor-models.md shows how to type them in."
             )
         self.contacts = self._visible("Contact", [rule["Contact__c"] for rule in rules], "AccountId")
         self.accounts = self._visible("Account", [contact["AccountId"] for contact in self.contacts.values()])

@@ -1,4 +1,4 @@
-"""A model of LeanData's routing jobs. docs/reference/leandata.md says which parts are assumed."""
+"""A model of LeanData's routing jobs. docs/reference/vendor-models.md says which parts are assumed."""
 
 from sfsim.jobs.leandata.coda import BEACON_MOCK, LeanDataBeaconSync, LeanDataCODA
 from sfsim.jobs.leandata.continuous_batch import LeanDataContinuousBatch

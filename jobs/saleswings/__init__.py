@@ -1,4 +1,4 @@
-"""A model of SalesWings Toolbox's rule engine. docs/reference/saleswings.md says which parts are assumed.
+"""A model of SalesWings Toolbox's rule engine. docs/reference/vendor-models.md says which parts are assumed.
 
 A cycle is a chain of batch jobs: preparer, processor, applier, sweeper, cleaner.
 """

@@ -1,4 +1,4 @@
-"""`schedule suggest`. The rules are sfsim's own; docs/reference/timetable.md states them."""
+"""`schedule suggest`. The rules are sfsim's own; docs/reference/scheduling.md states them."""
 
 import os
 import random

@@ -26,7 +26,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SFSIM = get_command(_app())
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+
+def page_id(page):
+    return page.relative_to(ROOT).with_suffix("").as_posix()
+
+
+each_page = pytest.mark.parametrize("page", PAGES, ids=page_id)
 
 
 def read(page):
@@ -93,14 +98,7 @@ def test_the_commands_and_options_exist(page):
         assert {word for word in words if re.fullmatch("--?[a-z-]+", word)} <= known, line
 
 
-def test_every_command_is_listed():
-    rows = re.findall(r"`(\w+)([^`]*)`", prose(ROOT / "docs/reference/commands.md"))
-    listed = {(name, word) for name, rest in rows for word in ("", *re.findall(r"\w+", rest))}
-    for name, command in SFSIM.commands.items():
-        assert {(name, word) for word in getattr(command, "commands", [""])} <= listed
-
-
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=page_id)
 def test_the_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose(page)):
         target = page.parent / file if file else page
@@ -110,10 +108,28 @@ def test_the_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], file
 
 
-def test_the_readme_leads_to_every_page():
-    assert [
-        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in read(PAGES[0])
-    ] == []
+def test_every_page_is_in_its_index():
+    for page in PAGES[1:]:
+        in_readme = page.parent.name == "guide" or page.name == "README.md"
+        index = ROOT / "README.md" if in_readme else page.with_name("README.md")
+        assert f"({page.relative_to(index.parent).as_posix()})" in read(index), page
+
+
+def test_the_guide_is_short():
+    guide = [read(page) for page in PAGES if page.parent.name == "guide"]
+    assert 0 < len(guide) <= 8
+    assert len(" ".join(guide).split()) <= 8_000
+
+
+def test_no_page_installs_sfsim_by_name():
+    """sfsim is on no registry, so its name there could be anybody's."""
+    by_name = re.compile(r"""pip install ["']?sfsim(?!\S* @ )""")
+    assert [page.name for page in PAGES if by_name.search(read(page))] == []
+
+
+def test_the_paths_that_contributing_names_exist():
+    paths = re.findall(r"`([\w.]+/[\w./]*)`", prose(ROOT / "docs/internals/contributing.md"))
+    assert paths and [path for path in paths if not (ROOT / path).exists()] == []
 
 
 def test_the_pages_that_source_and_messages_name_exist():

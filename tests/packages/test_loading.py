@@ -8,7 +8,7 @@ from support import org_with
 from sfsim import InputError, Org
 from sfsim.packages import Batchable, Package, Schedulable, Trigger
 
-MANUAL = Path(__file__).parents[2] / "docs/reference/packages.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/python.md"
 [PACKAGE_FILE] = re.findall(r"```python reviews.py\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""Runs the shipped probes in sfsim alone. docs/internals/probes.md has their format."""
+"""Runs the shipped probes in sfsim alone. docs/reference/parity.md has their format."""
 
 import re
 from datetime import date, datetime, time

@@ -1,4 +1,4 @@
-"""Bringing in the real org's schedules and jobs. docs/reference/history.md describes it for users.
+"""Bringing in the real org's schedules and jobs. docs/reference/pull.md describes it for users.
 
 1. `pages`, `columns` and `exports` read the files, and `logged` the logs. `evidence` keeps what they show.
 2. `plan` turns all the evidence into runs, with `timing` for their lengths and `starters` for their chains.

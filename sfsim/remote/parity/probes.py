@@ -2,7 +2,7 @@
 
 A probe asks the platform one question, and says what answer we expect and how we know it. The shipped probes
 are both sfsim's own platform tests and what `sfsim parity` puts to a real org.
-docs/internals/probes.md has the format.
+docs/reference/parity.md has the format.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-"""Replayed jobs, which stand in for classes whose code the org lacks. See docs/reference/history.md.
+"""Replayed jobs, which stand in for classes whose code the org lacks. See docs/reference/pull.md.
 
 A replayed job is submitted, queued and run like any other. Instead of logic it has a *run*: the chunks and
 the time that one job took in the real org, and the jobs that it started there.
