@@ -86,14 +86,13 @@ def discount_deleted_activities(db: Database, user_id: str, undeleted: Mapping[s
     follow_activities(db, user_id, [(row, {}) for row in stayed.values()])
 
 
-def count_loaded_activities(db: Database) -> None:
+def count_loaded_activities(db: Database, activities: Iterable[Row]) -> None:
     """Count activities that were loaded without a save.
 
     Values only rise, and audit fields stay as they are.
     """
     today = db.today(db.admin_id)
-    tables = filter(len, map(db.store.table, ACTIVITIES))
-    row_changes: list[RowChange] = [({}, row) for table in tables for row in table.scan()]
+    row_changes: list[RowChange] = [({}, row) for row in activities]
     for sobject, record, own_changes in _by_record(db, row_changes):
         for field in _fields(sobject):
             measure, present = _MEASURES[field.name], record.get(field.name)

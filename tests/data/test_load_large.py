@@ -187,3 +187,40 @@ def test_a_late_error_undoes_rows_that_have_gone_to_disk(tmp_path, monkeypatch):
     said, rows, _ = as_large(monkeypatch, [first, write(tmp_path, files)], AS_LARGE)
     assert "needs a valid" in said[1]
     assert [row["Name"] for row in rows[Area.LIVE, "Account"][1].values()] == ["Acme"]
+
+
+def test_a_load_leaves_unrelated_large_tables_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr("sfsim.database.recalculation.LARGE_TABLE", 0)
+    org, tasks = new_org(), f"Subject,WhatId,Status,ActivityDate\nCall,{ACME},Completed,2020-05-01\n"
+    org.load(write(tmp_path, {"Task.csv": tasks}))
+    with monkeypatch.context() as patch:
+        patch.setattr("sfsim.database.recalculation.count_loaded_activities", lambda *_: pytest.fail("read"))
+        org.load(write(tmp_path, {"UserRole.csv": "Name\nBoss\n"}))
+    org.load(write(tmp_path, {"Account.csv": f"Id,Name\n{ACME},Acme\n"}))
+    assert str(org.query("SELECT LastActivityDate FROM Account")[0]["LastActivityDate"]) == "2020-05-01"
+
+
+def test_a_recipe_gives_the_same_rows_in_slices_and_on_disk(tmp_path, monkeypatch):
+    (recipe := tmp_path / "r.yaml").write_text(
+        """objects:
+        - {object: Account, name: a, count: 30, fields: {Rating: {in_turn: [Hot, Cold], nulls: 20%}}}
+        - {object: Contact, fields: {AccountId: {lookup: a, where: {Rating: Hot}, per_parent: [0, 4]}}}
+        - object: Thing__c
+          count: 30
+          fields: {Key__c: "k{n}", Account__c: {lookup: Account, skew: 30%, nulls: 30%}}
+        """
+    )
+
+    def generated():
+        with new_org() as org:
+            org.generate(recipe)
+            tables = org.database.store.objects_with_rows()
+            return {key: dict(row) for _, table in tables for key, row in table.items()}
+
+    in_memory = generated()
+    for name in ("ROWS_AT_ONCE", "columns.ROWS_AT_ONCE", "columns._VALUES_KEPT", "parents.IDS_IN_MEMORY"):
+        monkeypatch.setattr(f"sfsim.data.generate.{name}", 7)
+    for name in ("spilling.WRITES_BETWEEN_CHECKS", "spilling.MEMORY_BYTES", "scratch.LIST_MAX"):
+        monkeypatch.setattr(f"sfsim.store.{name}", 10)
+    monkeypatch.setattr("sfsim.store.base.SMALL_CELLS", 0)
+    assert generated() == in_memory

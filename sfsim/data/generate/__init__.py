@@ -1,17 +1,19 @@
 """Filling an org from a recipe."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from math import isfinite
 from os import PathLike, fspath
 
 from sfsim.data.generate.block import Block, check_size
+from sfsim.data.generate.columns import ROWS_AT_ONCE
+from sfsim.data.generate.parents import id_list
 from sfsim.data.generate.recipe import Recipe, read_recipe, shipped_recipes, with_includes
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.database import Database
-from sfsim.database.recalculation import refresh_summaries
+from sfsim.database.recalculation import Written, refresh_summaries
 from sfsim.errors import InputError
 from sfsim.schema.objects import SObjectType
 from sfsim.store.states import PACKAGES
@@ -32,17 +34,20 @@ def generate(db: Database, recipe: str | PathLike[str], scale: float = 1) -> Gen
     document = read_recipe(fspath(recipe))
     planned = plan(db, document, scale)
     random = db.random(f"recipe {document.value.seed}")
-    made: dict[str, list[str]] = {}
+    made: dict[str, Sequence[str]] = {}
+    written = Written(db.store)
     totals: Counter[str] = Counter()
     with db.store.atomic():
         for block, count in planned:
             first = len(db.store.table(block.sobject.name)) + 1
             ids = _store(db, block, _completed(db, block, block.rows(count, random, made, first)))
-            totals[block.sobject.name] += len(ids)
-            check_size(totals.total())
             if block.spec.name:
-                made[block.spec.name] = ids
-        refresh_summaries(db)
+                made[block.spec.name] = id_list(db, ids)
+            totals[block.sobject.name] += (
+                len(made[block.spec.name]) if block.spec.name else sum(1 for _ in ids)
+            )
+            check_size(totals.total())
+        refresh_summaries(db, written=written)
     return GenerateSummary(document.file.stem, dict(totals))
 
 
@@ -89,15 +94,18 @@ def _completed(db: Database, block: Block, rows: Iterable[Row]) -> Iterator[Row]
         yield from complete(db, rows) if complete else rows
 
 
-def _store(db: Database, block: Block, rows: Iterable[Row]) -> list[str]:
+def _store(db: Database, block: Block, rows: Iterable[Row]) -> Iterator[str]:
+    """Gives each row's Id, once the row is stored."""
     writer, table = db.writer(block.sobject, db.admin_id), db.store.table(block.sobject.name)
     unchanged_since = [name for name in ("LastModifiedDate", "SystemModstamp") if name in writer.modified]
-    unique = [
-        (field, table.index(field.name, folded=field.ignores_case)) for field in block.sobject.unique_fields
-    ]
     flags = {name: False for name, default in writer.defaults.items() if isinstance(default, bool)}
-    ids = []
-    for given in rows:
+    for number, given in enumerate(rows):
+        if number % ROWS_AT_ONCE == 0:
+            db.store.condense_undo_log()
+            unique = [
+                (each, table.index(each.name, folded=each.ignores_case))
+                for each in block.sobject.unique_fields
+            ]
         row = writer.defaults | given
         if None in given.values():
             row = flags | {name: value for name, value in row.items() if value is not None}
@@ -111,5 +119,4 @@ def _store(db: Database, block: Block, rows: Iterable[Row]) -> list[str]:
                     raise InputError(cause, fix="put {n} in the value")
         writer.complete_new(row)
         table.put(row["Id"], row)
-        ids.append(row["Id"])
-    return ids
+        yield row["Id"]

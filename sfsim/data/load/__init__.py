@@ -1,4 +1,7 @@
-"""Restoring exported records: files become sheets of text, sheets get an object and fields, then rows."""
+"""Restoring exported records: files become sheets of text, sheets get an object and fields, then rows.
+
+A large sheet takes the same steps, but its columns stay in DuckDB: see `staged.py` and `plain.py`.
+"""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -19,7 +22,7 @@ from sfsim.data.load.sheet import Sheet
 from sfsim.data.load.summary import LoadedFile, LoadSummary
 from sfsim.data.load.tree import link_references
 from sfsim.database.database import Database
-from sfsim.database.recalculation import refresh_summaries
+from sfsim.database.recalculation import Written, refresh_summaries
 from sfsim.project.problems import Problems
 from sfsim.release.objects import switch_on
 from sfsim.scheduler.scheduler import Scheduler
@@ -78,11 +81,12 @@ def load(
     db, history = scheduler.db, HistoryLoad(scheduler, options, notes)
     # Triggers are users' code, which may well leave cycles behind.
     with nullcontext() if triggers else collector_paused(), db.store.atomic():
+        written = Written(db.store)
         batches = _batches(db, path, object, options, notes, history)
         with replacing_namesakes(db.store, notes):
             files = Restoration(db, batches, notes, progress).run(triggers=triggers)
         del batches  # or the collector would walk every cell as it resumes
-        refresh_summaries(db)
+        refresh_summaries(db, written=written)
         return LoadSummary(files, notes, history.finish(is_alone=not files))
 
 

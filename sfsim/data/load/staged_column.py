@@ -1,7 +1,8 @@
 """A column of a large sheet. Its cells stay in DuckDB, and Python sees only the texts that it has to."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from copy import copy
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -20,38 +21,30 @@ class _Texts(Sequence[str]):
     Many questions are settled by the first text, so the others are not looked for until they are needed.
     """
 
-    def __init__(self, cells: Staged, plain: Plain) -> None:
+    def __init__(self, cells: Staged, plain: Plain, first: Callable[[], list[str]]) -> None:
         self._cells = cells
         self._plain = plain
-
-    @cached_property
-    def _first(self) -> list[str]:
-        cells = self._cells
-        sql = f"SELECT {cells.sql} FROM {cells.table.name} WHERE ({cells.sql}) IS NOT NULL LIMIT 1"
-        return [text for (text,) in cells.table.fetch(sql)]
+        self._first = first
 
     @cached_property
     def found(self) -> Staged | dict[str, bool]:
         """If they are few, each with whether it is plain."""
-        table, test, kind = (
-            self._cells.table,
-            *(sql.replace(TEXT, "text") for sql in (self._plain.test, self._plain.kind)),
-        )
+        table = self._cells.table
+        test, kind = (sql.replace(TEXT, "text") for sql in (self._plain.test, self._plain.kind))
         cells = f"SELECT {self._cells.sql} AS text, rowid AS place FROM {table.name}"
         select = (
             "SELECT coalesce(odd, arg_min(text, place)) AS text, odd IS NULL AS is_plain FROM ("
-            f" SELECT *, CASE WHEN NOT is_plain THEN text END AS odd,"
+            " SELECT *, CASE WHEN NOT is_plain THEN text END AS odd,"
             f" CASE WHEN is_plain THEN hash({kind}) END AS kind"
             f" FROM (SELECT *, coalesce({test}, false) AS is_plain FROM ({cells}) WHERE text IS NOT NULL)"
             ") GROUP BY odd, kind ORDER BY min(place)"
         )
-        found = table.another(select)
-        if found.size > min(FEW_TEXTS, table.rows_at_once):
-            return found.column("text", CELL)
-        return dict(found.fetch(f"FROM {found.name}"))
+        few = min(FEW_TEXTS, table.rows_at_once)
+        found = table.fetch(f"{select} LIMIT {few + 1}")
+        return dict(found) if len(found) <= few else table.another(select).column("text", CELL)
 
     def __bool__(self) -> bool:
-        return bool(self._first)
+        return bool(self._first())
 
     def __len__(self) -> int:
         return len(self.found)
@@ -59,12 +52,18 @@ class _Texts(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         if "found" in self.__dict__:
             yield from self.found
-        elif self._first:
-            yield from self._first
+        elif first := self._first():
+            yield from first
             yield from islice(self.found, 1, None)
 
     def __getitem__(self, at: Any) -> Any:
         return (list(self.found) if isinstance(self.found, dict) else self.found)[at]
+
+
+def _first_text(cells: Staged) -> list[str]:
+    """In a list, which is empty if the column is."""
+    sql = f"SELECT {cells.sql} FROM {cells.table.name} WHERE ({cells.sql}) IS NOT NULL LIMIT 1"
+    return [text for (text,) in cells.table.fetch(sql)]
 
 
 class StagedColumn(Column):
@@ -76,14 +75,15 @@ class StagedColumn(Column):
         self._take(cells)
 
     def _take(self, cells: Staged) -> None:
-        self.cells, self.texts = cells, _Texts(cells, NONE)
+        self._first = cache(partial(_first_text, cells))
+        self.cells, self.texts = cells, _Texts(cells, NONE, self._first)
         self._samples = {NONE: self.texts}
         self._plain, self._field = NONE, CELL
 
     def sample(self, plain: Plain, field: Field | None = None) -> Column:
-        view = StagedColumn(self.header, self.cells, self.is_text)
-        view.texts = self._samples.setdefault(plain, _Texts(self.cells, plain))
-        view._samples, view._plain, view._field = self._samples, plain, field or CELL
+        view = copy(self)
+        view.texts = self._samples.setdefault(plain, _Texts(self.cells, plain, self._first))
+        view._plain, view._field = plain, field or CELL
         return view
 
     def replace(self, replacements: dict[str, str]) -> None:
