@@ -1,8 +1,9 @@
 """Feeds a parser generated input. Each must end in a result or a clear error, within a cap. Needs Linux.
 
-    python benchmarks/fuzz.py queries|cron|formulas|apex|library|logs [CPU_SECONDS [FIRST_SEED]]
+    python benchmarks/fuzz.py FUZZER [CPU_SECONDS [FIRST_SEED]]
 
-The fuzzers are in tests/fuzz. FUZZ_CORPUS may name a folder of projects, whose Apex and formulas they damage.
+The fuzzers are in tests/fuzz: apex, cron, flows, formulas, library, logs, projects, queries and searches.
+FUZZ_CORPUS may name a folder of projects, whose Apex and metadata they damage.
 """
 
 import faulthandler
@@ -39,8 +40,8 @@ def work(name: str, seconds: float, first_seed: int, tally: Tally) -> None:
     fuzzer, places = getattr(import_module(f"fuzz.{name}"), name.title())(), set()
     end = process_time() + seconds
     while process_time() < end:
-        given = fuzzer.make(Random(first_seed + tally.tried))
-        tally.tried, tally.latest = tally.tried + 1, ascii(given).encode()[:SHOWN_MAX]
+        given = fuzzer.make(Random(seed := first_seed + tally.tried))
+        tally.tried, tally.latest = tally.tried + 1, f"of seed {seed}: {given!a}".encode()[:SHOWN_MAX]
         signal.setitimer(signal.ITIMER_PROF, SECONDS_AN_INPUT)
         try:
             tally.results += fuzzer.attempt(given)

@@ -12,10 +12,16 @@ AWKWARD += ["\\u", "/*", "*/", "//", "{#", "0x", "1e999", "9" * 19, "9" * 5000, 
 _TOKEN = re.compile(r"(?:'(?:[^'\\\n]|\\.)*'|\w+|\S)\s*")
 
 
-def corpus(files, pattern):
-    """What the pattern finds in the projects under the folder FUZZ_CORPUS, if that is set."""
+def corpus_files(files):
+    """Those of this name in the projects under the folder FUZZ_CORPUS, if that is set."""
     paths = sorted(Path(folder).rglob(files)) if (folder := os.environ.get("FUZZ_CORPUS")) else []
-    return [found for path in paths for found in re.findall(pattern, path.read_text("utf-8", "replace"))]
+    return [path for path in paths if path.is_file()]
+
+
+def corpus(files, pattern):
+    """What the pattern finds in them."""
+    texts = (path.read_text("utf-8", "replace") for path in corpus_files(files))
+    return [found for text in texts for found in re.findall(pattern, text)]
 
 
 def tokens(text):

@@ -58,12 +58,12 @@ _PARTS += " WEEK_IN_YEAR HOUR_IN_DAY DAY_ONLY"
 
 class Queries:
     def __init__(self):
-        self._orgs = [_org(fast_path) for fast_path in (True, False)]
+        self._orgs = [org_of_things(fast_path) for fast_path in (True, False)]
         texts = [probe.entry.query.strip() for probe in QUERIES]
         self._cases = [text.replace("Query_Probe", "Thing") for text in texts]
 
     def make(self, chance):
-        grammar = _Grammar(chance)
+        grammar = Grammar(chance)
         text = chance.choice([grammar.records, grammar.totals, grammar.family])()
         if chance.random() < 0.6:
             return text
@@ -75,7 +75,7 @@ class Queries:
         return not isinstance(fast, str)
 
 
-def _org(fast_path):
+def org_of_things(fast_path):
     org, pick = org_with(objects=[THING], fast_path=fast_path, timezone="Pacific/Apia"), Random(1).choice
     accounts = org.insert("Account", [{"Name": text, "NumberOfEmployees": len(text)} for text in TEXTS[:8]])
     pools = ROWS | {"Account__c": accounts}
@@ -93,7 +93,7 @@ def _outcome(org, text):
         return str(error)
 
 
-class _Grammar:
+class Grammar:
     def __init__(self, chance):
         self._chance = chance
 
@@ -101,6 +101,10 @@ class _Grammar:
         selected = self._chance.choice([", ".join(self._fields()), "COUNT()", "FIELDS(STANDARD)", "Id"])
         rest = self._rest(self._fields()) + self._word("", "", "", "", " ALL ROWS", " FOR UPDATE")
         return f"SELECT {selected} FROM Thing__c{self._where()}{rest}"
+
+    def returning(self):
+        """For a search."""
+        return f"Thing__c({', '.join(self._fields())}{self._where()}{self._rest(self._fields())})"
 
     def totals(self):
         groups = [self._group() for _ in range(self._chance.randrange(3))]
