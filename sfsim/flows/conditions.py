@@ -10,7 +10,7 @@ from sfsim.errors import InputError, Unsupported
 from sfsim.flows.interview import Getter, Interview, Test
 from sfsim.flows.paths import Value
 from sfsim.flows.references import Names
-from sfsim.flows.values import BOOLEAN, DATE, TEXT, DataType, Type, as_list, converter
+from sfsim.flows.values import BOOLEAN, DATE, TEXT, DataType, Type, as_list, as_text, converter
 from sfsim.schema.flow_definitions import Part
 from sfsim.schema.ids import to_id
 from sfsim.schema.values import fold
@@ -60,7 +60,7 @@ def by_logic(logic: str, terms: Sequence[T], join: Callable[[str, list[T]], T]) 
             inner = chain("OR", depth)
             if take(")"):
                 return inner
-        elif words and words[-1].isdecimal() and 0 < int(words[-1][:9]) <= len(terms):
+        elif words and re.fullmatch(r"\d{1,9}", words[-1]) and 0 < int(words[-1]) <= len(terms):
             return terms[int(words.pop()) - 1]
         raise error
 
@@ -132,9 +132,9 @@ def comparison(names: Names, reference: str, name: str, given: Part) -> Test:
         first, second, is_wanted = comparable(left, of), comparable(right, of), name == "EqualTo"
         return lambda interview: (first(interview) == second(interview)) is is_wanted
     if name in _ORDERINGS:
-        return _unless_null(_ORDERINGS[name], comparable(left, of), comparable(right, of))
+        return _unless_null(_ORDERINGS[name], orderable(left, of), orderable(right, of))
     if name in _OF_TEXT:
-        return _unless_null(_OF_TEXT[name], comparable(left, TEXT), comparable(right, TEXT))
+        return _unless_null(_OF_TEXT[name], orderable(left, TEXT), orderable(right, TEXT))
     raise Unsupported(f"sfsim lacks the operator {name}")
 
 
@@ -174,7 +174,7 @@ def _common_type(left: Type, right: Type) -> Type:
 def comparison_key(of: Type) -> Callable[[Any, Any], Any]:
     """Text compares in any letter case, and an Id in either length. A field never holds empty text."""
     if of.is_id:
-        return lambda value, zone: (to_id(value) or value or None) if isinstance(value, str) else value
+        return lambda value, zone: to_id(text := as_text(value, zone)) or text or None
     if of.data in (DataType.RECORD, DataType.APEX, DataType.ANY):
         return lambda value, zone: value
     convert = converter(Type(of.data))
@@ -191,6 +191,13 @@ def comparable(value: Value, of: Type) -> Getter:
             None if (items := get(each)) is None else [key(i, each.session.zone) for i in items]
         )
     return lambda interview: key(get(interview), interview.session.zone)
+
+
+def orderable(value: Value, of: Type) -> Getter:
+    """For sorting, and for the operators that take one plain value on each side."""
+    if value.type.is_collection or of.data in (DataType.RECORD, DataType.APEX):
+        raise InputError("only a single text, number, date or checkbox can be compared in this way")
+    return comparable(value, of)
 
 
 def _membership(collection: Value, item: Value, of: Type, *, is_wanted: bool) -> Test:

@@ -27,6 +27,7 @@ from sfsim.flows.values import (
     DataType,
     Fault,
     Type,
+    as_list,
     as_text,
     converter,
 )
@@ -162,6 +163,9 @@ class Names:
             value = self._step(value, step, must_exist, is_last=position == len(steps))
         return value
 
+    def collection(self, name: str) -> Value:
+        return as_collection(self.reference(name), name)
+
     def _head(self, name: str) -> tuple[Value, list[str]]:
         """The outputs of an action or a subflow have names of two parts."""
         steps = name.split(".")
@@ -209,6 +213,15 @@ class Names:
             step = f"{step[:-1]}r"
         parent = paths.parent_of(self.shapes, holder, step, "" if is_last else must_exist)
         return parent or paths.field_of(self.shapes, holder, step.partition(":")[0])
+
+
+def as_collection(value: Value, name: str) -> Value:
+    """For what walks or counts items. Null has none, and a field that the org lacks stops its element."""
+    if value.type.is_collection or value.missing:
+        return value
+    if value.type.data is not DataType.ANY:
+        raise InputError(f"{name} is no collection")
+    return replace(value, get=lambda interview: as_list(value.get(interview)))
 
 
 def checked_text(interview: Interview, text: str) -> str:

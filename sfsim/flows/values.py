@@ -6,10 +6,12 @@ A collection is a list of these.
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, tzinfo
 from decimal import Decimal
 from enum import StrEnum
+from functools import partial
 from typing import Any
 
 from sfsim.formulas.terms import ARITHMETIC
@@ -174,10 +176,11 @@ def as_text(value: Any, zone: tzinfo) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, Decimal):
-        return f"{value.normalize(ARITHMETIC):f}"
+        return f"{value.normalize(ARITHMETIC):f}" if value.adjusted() < ARITHMETIC.Emax else str(value)
     if isinstance(value, datetime):
-        local = value.astimezone(zone)
-        return f"{local.month}/{local.day}/{local.year}, {as_text(local.time(), zone)}"
+        with suppress(OverflowError):  # The calendar's first and last hours have no local time.
+            value = value.astimezone(zone)
+        return f"{value.month}/{value.day}/{value.year}, {as_text(value.time(), zone)}"
     if isinstance(value, date):
         return f"{MONTHS[value.month - 1]} {value.day}, {value.year}"
     if isinstance(value, time):
@@ -196,7 +199,7 @@ def _to_id(value: Any, zone: tzinfo) -> str:
 
 
 def _to_number(value: Any, zone: tzinfo) -> Decimal:
-    number = value if type(value) is Decimal else Decimal(str(value).replace(",", ""))
+    number = value if type(value) is Decimal else ARITHMETIC.plus(Decimal(str(value).replace(",", "")))
     if not number.is_finite():
         raise ValueError(value)
     return number
@@ -224,6 +227,13 @@ def _to_time(value: Any, zone: tzinfo) -> time:
     return value if isinstance(value, time) else time.fromisoformat(value).replace(tzinfo=None)
 
 
+def _copy_of(kind: type, value: Any, zone: tzinfo) -> Any:
+    """No other value can become a record or an Apex-defined value."""
+    if type(value) is not kind:
+        raise TypeError(value)
+    return copied(value)
+
+
 _CONVERSIONS: dict[DataType, Convert] = {
     DataType.TEXT: as_text,
     DataType.NUMBER: _to_number,
@@ -231,4 +241,6 @@ _CONVERSIONS: dict[DataType, Convert] = {
     DataType.DATE: _to_date,
     DataType.DATETIME: _to_datetime,
     DataType.TIME: _to_time,
+    DataType.RECORD: partial(_copy_of, FlowRecord),
+    DataType.APEX: partial(_copy_of, ApexObject),
 }

@@ -10,7 +10,7 @@ from sfsim.flows.conditions import comparison_key
 from sfsim.flows.formulas import wrong_guess
 from sfsim.flows.interview import Alone, Interview
 from sfsim.flows.paths import Value
-from sfsim.flows.references import Names, checked_text
+from sfsim.flows.references import Names, as_collection, checked_text
 from sfsim.flows.values import NUMBER, TEXT, DataType, Fault, as_list
 from sfsim.formulas.terms import ARITHMETIC
 from sfsim.schema.flow_definitions import Part
@@ -37,7 +37,8 @@ def _item(names: Names, part: Part) -> Run:
         value.is_like(target.type)
         return lambda interview: put(interview, get(interview))
     if operator == "AssignCount":
-        return lambda interview: put(interview, Decimal(len(get(interview) or ())))
+        items = as_collection(value, "what it counts").get
+        return lambda interview: put(interview, Decimal(len(items(interview) or ())))
     if target.type.is_collection:
         return _on_collection(names, operator, target, value)
     if target.missing:

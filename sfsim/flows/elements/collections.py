@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sfsim.errors import Unsupported
+from sfsim.errors import InputError, Unsupported
 from sfsim.flows import paths
-from sfsim.flows.conditions import comparable, conditions
+from sfsim.flows.conditions import conditions, orderable
 from sfsim.flows.interview import Alone, Getter, Interview
 from sfsim.flows.paths import Value
 from sfsim.flows.references import Names
@@ -14,14 +14,14 @@ from sfsim.schema.flow_definitions import Part
 
 def declare_result(names: Names, part: Part) -> None:
     names.declare_variable(
-        part.text("name"), lambda: names.reference(part.required("collectionReference")).type
+        part.text("name"), lambda: names.collection(part.required("collectionReference")).type
     )
 
 
 def processor(names: Names, part: Part) -> Alone:
     kind, source = (
         part.required("collectionProcessorType"),
-        names.reference(part.required("collectionReference")),
+        names.collection(part.required("collectionReference")),
     )
     if kind == "FilterCollectionProcessor":
         return _filter(names, part, source)
@@ -40,6 +40,10 @@ def items_of(interview: Interview, source: Value) -> list[Any]:
 
 def _filter(names: Names, part: Part, source: Value) -> Alone:
     key, current = part.text("name").lower(), part.required("assignNextValueToReference").lower()
+    if names.is_declared(current) and not source.missing:
+        declared = names.reference(current).type
+        if declared.is_collection or declared.data is not source.type.data:
+            raise InputError(f"{part.text('assignNextValueToReference')} cannot hold one of its items")
     by_formula = part.text("formula") and (
         part.text("conditionLogic").lower().startswith("formula") or not part.parts("conditions")
     )
@@ -64,7 +68,7 @@ def _sort(names: Names, part: Part, source: Value) -> Alone:
     for each in part.parts("sortOptions"):
         value = names.reference(".".join(filter(None, (current, each.text("sortField")))))
         order = each.text("sortOrder") == "Desc", each.flag("doesPutEmptyStringAndNullFirst")
-        options.append((comparable(value, value.type), *order))
+        options.append((orderable(value, value.type), *order))
 
     def run(interview: Interview) -> None:
         items = items_of(interview, source)

@@ -37,7 +37,7 @@ def decision(names: Names, part: Part) -> Alone:
 
 
 def _item_type(names: Names, part: Part) -> Type:
-    return names.reference(part.required("collectionReference")).type.item
+    return names.collection(part.required("collectionReference")).type.item
 
 
 def declare_item(names: Names, part: Part) -> None:
@@ -46,7 +46,7 @@ def declare_item(names: Names, part: Part) -> None:
 
 def loop(names: Names, part: Part) -> Alone:
     """The loop's own variable is the item itself, so an assignment to its fields changes the collection."""
-    key, collection = part.text("name").lower(), names.reference(part.required("collectionReference")).get
+    key, collection = part.text("name").lower(), names.collection(part.required("collectionReference")).get
     remaining = f"{key} remaining"  # the items still to come, the next one last
     each, after = (connector(names, part, tag) for tag in ("nextValueConnector", "noMoreValuesConnector"))
     target, is_descending = part.text("assignNextValueToReference"), part.text("iterationOrder") == "Desc"

@@ -11,11 +11,11 @@ from decimal import Decimal
 from typing import Any
 
 from sfsim.errors import InputError, Unsupported
-from sfsim.flows.conditions import comparable
+from sfsim.flows.conditions import orderable
 from sfsim.flows.elements.collections import items_of
 from sfsim.flows.interview import Alone, Getter, Interview
 from sfsim.flows.paths import Value, constant
-from sfsim.flows.references import Names
+from sfsim.flows.references import Names, as_collection
 from sfsim.flows.values import ANY, NUMBER, Type
 from sfsim.schema.flow_definitions import Part
 
@@ -69,7 +69,7 @@ def _result(names: Names, mappings: list[_Mapping], of: Type, prefix: str) -> Ge
         only = _one(names, mappings, of.item, prefix)
         return lambda interview: [only(interview)]
     name, item = sources.pop(), f"{prefix}__item"
-    walk = _items(names, names.reference(name), item)
+    walk = _items(names, names.collection(name), item)
     return _for_each(walk, _one(names, _replaced(mappings, name + _EACH, item), of.item, prefix))
 
 
@@ -117,11 +117,11 @@ def _value(names: Names, action: Part, item: str) -> Value:
     if kind == "Map":
         return names.value(action.part("value"))
     given = {each.text("name"): each.part("value") for each in action.parts("inputParameters")}
-    source = names.value(given.get("aggregationValues", action.part("value")))
+    if kind not in ("Count", "Sum"):
+        raise Unsupported(f"sfsim lacks the transform {kind}")
+    source = as_collection(names.value(given.get("aggregationValues", action.part("value"))), "what it totals")
     if kind == "Count":
         return Value(NUMBER, lambda interview: Decimal(len(source.get(interview) or ())))
-    if kind != "Sum":
-        raise Unsupported(f"sfsim lacks the transform {kind}")
     walk, field = _items(names, source, item), given.get("aggregationField", Part(None)).text("stringValue")
     amounts = _for_each(walk, names.converted(names.reference(".".join(filter(None, (item, field)))), NUMBER))
     return Value(NUMBER, lambda interview: sum(filter(None, amounts(interview)), Decimal(0)))
@@ -135,9 +135,9 @@ def _join(names: Names, action: Part, prefix: str) -> _Walk:
 
     def side(name: str) -> tuple[_Walk, Getter]:
         item = f"{prefix}__{name}"
-        walk = _items(names, names.reference(definition.required(f"{name}ElementReference")), item)
+        walk = _items(names, names.collection(definition.required(f"{name}ElementReference")), item)
         fields = [names.reference(f"{item}.{each}") for each in definition.texts(f"{name}JoinKeys")]
-        keys = [comparable(each, each.type) for each in fields]
+        keys = [orderable(each, each.type) for each in fields]
         return walk, lambda interview: tuple(key(interview) for key in keys)
 
     (lefts, left_key), (rights, right_key), right = side("left"), side("right"), f"{prefix}__right"
