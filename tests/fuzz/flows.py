@@ -41,12 +41,24 @@ FIRST = [
     kit.get("All", "Account", first=False, outputReference="rows", then="E0"),
 ]
 COLLECTIONS = "texts counts rows boxes box.rows"
-TARGETS = f"""{COLLECTIONS} text count flag day moment row thing box box.text box.count box.day row.Name row.Id
-    row.ParentId row.NumberOfEmployees row.BillingAddress thing.Tags__c thing.Time__c thing.At__c thing.Done__c"""
+TARGETS = f"""{COLLECTIONS} text count flag day moment row thing box box.text box.count box.day
+    row.Name row.Id row.ParentId row.NumberOfEmployees row.BillingAddress
+    thing.Tags__c thing.Time__c thing.At__c thing.Done__c"""
 NAMES = f"""{TARGETS} sum note E0 E1 E1.Name $Record $Record.Name $Record__Prior.Id row.Parent.Name row.Owner
     $User.Id $Flow.FaultMessage $GlobalConstant.EmptyString $Label.None thing.Absent__c"""
 LITERALS = ["", "b", "{!row} {!counts} {!moment}", "a@b.example", "001000000000001", "1e999999", "9999-12-31"]
-LITERALS += [0, 1, -1, 0.5, 10**18, 1e300, True, None, {"dateValue": "9999-12-31"}, {"timeValue": "01:00:00Z"}]
+LITERALS += [
+    0,
+    1,
+    -1,
+    0.5,
+    10**18,
+    1e300,
+    True,
+    None,
+    {"dateValue": "9999-12-31"},
+    {"timeValue": "01:00:00Z"},
+]
 LITERALS += [{"dateValue": "0001-01-01"}, {"dateTimeValue": "9999-12-31T23:59:59Z"}]
 FIELDS = {
     "Account": "Id Name ParentId NumberOfEmployees CreatedDate BillingAddress Industry",
@@ -114,7 +126,9 @@ def _steps(org, data):
             name = found[1].decode() if (found := _STARTING_OBJECT.search(data)) else "Account"
             yield lambda: save_and_delete(org, name)
         else:
-            yield lambda: org.execute("Flow.Interview.createInterview('Try', new Map<String, Object>()).start();")
+            yield lambda: org.execute(
+                "Flow.Interview.createInterview('Try', new Map<String, Object>()).start();"
+            )
     yield lambda: org.advance("1d")
 
 
@@ -137,7 +151,9 @@ def _entered_anywhere(chance, data):
     data = re.sub(rb"(?s)<screens>.*?(<name>\w+</name>).*?</screens>", rb"<decisions>\1</decisions>", data)
     data = re.sub(rb"<status>\w+", b"<status>Active", data)
     targets = _TARGET.findall(data) or [b"None"]
-    return re.sub(rb"(?s)<start>.*?</start>", lambda start: _TARGET.sub(chance.choice(targets), start[0]), data)
+    return re.sub(
+        rb"(?s)<start>.*?</start>", lambda start: _TARGET.sub(chance.choice(targets), start[0]), data
+    )
 
 
 class _Grammar:
@@ -166,7 +182,8 @@ class _Grammar:
 
     def _tests(self, names, operators):
         return [
-            (self._word(names), self._word(operators), self._value()) for _ in range(self._chance.randint(1, 2))
+            (self._word(names), self._word(operators), self._value())
+            for _ in range(self._chance.randint(1, 2))
         ]
 
     def _formula(self):
@@ -181,7 +198,11 @@ class _Grammar:
         later |= {"timeSource": self._word("RecordField RecordTriggerEvent"), "recordField": "CreatedDate"}
         criteria = {"filters": kit.filters(*self._tests(FIELDS["Account"], f"{FILTERS} IsChanged"))}
         criteria = self._chance.choice([{}, {}, criteria, {"filterFormula": self._formula()}])
-        schedule = {"frequency": self._word("Once Daily"), "startDate": "2027-01-04", "startTime": "23:00:00Z"}
+        schedule = {
+            "frequency": self._word("Once Daily"),
+            "startDate": "2027-01-04",
+            "startTime": "23:00:00Z",
+        }
         return self._chance.choice(
             [
                 None,

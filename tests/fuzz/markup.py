@@ -78,4 +78,6 @@ def damaged_text(chance, data):
     """The bytes of any text file, with a few words changed, cut short, or in another encoding."""
     text = data.decode(errors="replace")
     changed = mutated(chance, text, [text, *AWKWARD]).encode(errors="surrogatepass")
-    return chance.choice([*[changed] * 6, data[: chance.randrange(len(data) + 1)], text.encode("utf-16"), b""])
+    return chance.choice(
+        [*[changed] * 6, data[: chance.randrange(len(data) + 1)], text.encode("utf-16"), b""]
+    )

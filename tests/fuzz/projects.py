@@ -1,4 +1,4 @@
-"""Small projects whose files are damaged, dropped and renamed. They are deployed as `sfsim init` does, and used."""
+"""Small projects whose files are damaged, dropped and renamed. Each is deployed, and used."""
 
 import json
 from contextlib import suppress
@@ -80,7 +80,9 @@ def _real_files():
         parts = path.parts[-4:] if "objects" in path.parts[-4:] else path.parts[-2:]
         start = parts.index("objects") if "objects" in parts else 0
         if path.stat().st_size < _FILE_BYTES_MAX:
-            kinds.setdefault(path.name.removesuffix("-meta.xml").rpartition(".")[2], []).append((parts[start:], path))
+            kinds.setdefault(path.name.removesuffix("-meta.xml").rpartition(".")[2], []).append(
+                (parts[start:], path)
+            )
     read = {PurePosixPath(path.removesuffix("-meta.xml")).suffix[1:] for path in FILES} - {"cls", "trigger"}
     spread = (each[:: len(each) // _FILES_A_KIND + 1] for kind, each in kinds.items() if kind in read)
     return [[("/".join(parts), path.read_bytes()) for parts, path in each] for each in spread]
@@ -99,7 +101,9 @@ def _renamed(chance, path, others):
 
 def _project_files(chance):
     if chance.random() < 0.75:
-        return {"sfdx-project.json": json.dumps(PROJECT_FILE | {"namespace": chance.choice(["", "", "acme"])})}
+        return {
+            "sfdx-project.json": json.dumps(PROJECT_FILE | {"namespace": chance.choice(["", "", "acme"])})
+        }
     scratch = {"features": ["MultiCurrency", "PersonAccounts"], "settings": {"currencySettings": {"a": True}}}
     name, values = chance.choice(
         [*[("sfdx-project.json", PROJECT_FILE)] * 3, ("config/project-scratch-def.json", scratch)]
@@ -111,7 +115,11 @@ def _project_files(chance):
             *[{"sfdx-project.json": json.dumps(PROJECT_FILE), name: data}] * 4,
             {name: damaged_text(chance, data)},
             {".forceignore": damaged_text(chance, b"**/fields/[a-z]*\n!*.xml\n\\#a\n")},
-            {"cumulusci.yml": damaged_text(chance, b"project:\n  package:\n    namespace: acme\n  dependencies: [a]")},
+            {
+                "cumulusci.yml": damaged_text(
+                    chance, b"project:\n  package:\n    namespace: acme\n  dependencies: [a]"
+                )
+            },
         ]
     )
 

@@ -6,13 +6,35 @@ from probes.kit import QUERIES
 
 from sfsim.soql.search_terms import matches, parse_terms, words_of
 
-WORDS = [*TEXTS, "ab", "a*", "a?", "*", "?b", "ss", "fi", "Red", "1\\+1", "555 0100", "a\\@b.c", "\\", "½", "㍿"]
+WORDS = [
+    *TEXTS,
+    "ab",
+    "a*",
+    "a?",
+    "*",
+    "?b",
+    "ss",
+    "fi",
+    "Red",
+    "1\\+1",
+    "555 0100",
+    "a\\@b.c",
+    "\\",
+    "½",
+    "㍿",
+]
 WORDS += ['"a b"', '""', '"a*', "AND", "OR", "AND NOT", "NOT", "(", ")", "a" + "*a" * 30 + "b", "\u0301"]
 NAMES = ["ab " + "a" * 70, "ab fi", "Red Straße", "1+1 a@b.c", "(555) 0100", "½ ㍿ ab"]
 GROUPS = ["", "", *(f" IN {name} FIELDS" for name in ("ALL", "NAME", "EMAIL", "PHONE", "SIDEBAR"))]
 OBJECTS = ["Account", "Contact(LastName, Account.Name)", "Task(Subject, What.Name)", "User", "CronTrigger"]
 OBJECTS += ["Account(toLabel(Industry), FORMAT(CreatedDate) d)", "Account(COUNT(Id))", "Thing__Share"]
-OPTIONS = ["SNIPPET", "SNIPPET(target_length=9)", "HIGHLIGHT", "METADATA='LABELS'", "SPELL_CORRECTION = false"]
+OPTIONS = [
+    "SNIPPET",
+    "SNIPPET(target_length=9)",
+    "HIGHLIGHT",
+    "METADATA='LABELS'",
+    "SPELL_CORRECTION = false",
+]
 OPTIONS += ["USER_MODE", "SYSTEM_MODE", "DIVISION = 'a'", "SECURITY_ENFORCED"]
 LIMITS = ["", "", "", " LIMIT 0", " LIMIT 1", " LIMIT 3", " LIMIT :n", " LIMIT :none", " UPDATE TRACKING"]
 

@@ -5,12 +5,16 @@ from random import Random
 import pytest
 from fuzz.apex import Apex
 from fuzz.cron import Cron
+from fuzz.flows import Flows
 from fuzz.formulas import Formulas
 from fuzz.library import Library
 from fuzz.logs import Logs
+from fuzz.projects import Projects
 from fuzz.queries import Queries
+from fuzz.searches import Searches
 
 INPUTS = {Queries: 400, Cron: 150, Formulas: 30, Apex: 100, Library: 150, Logs: 100}
+INPUTS |= {Flows: 50, Searches: 150, Projects: 12}
 
 
 @pytest.mark.parametrize("kind", INPUTS)

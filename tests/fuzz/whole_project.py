@@ -1,4 +1,4 @@
-"""A project with one component of most kinds, each of which names others. The project fuzzer takes it apart."""
+"""A project with most kinds of component, which name one another. The project fuzzer takes it apart."""
 
 from flows import kit as flows
 from metadata.kit import field, rule, sobject, trigger, xml
@@ -12,7 +12,12 @@ PROJECT_FILE = {
     "sourceApiVersion": "62.0",
     "replacements": [
         {"glob": "**/*.cls", "regexToReplace": "SOME(THING)", "replaceWithFile": "sfdx-project.json"},
-        {"filename": "a.cls", "stringToReplace": "a", "replaceWithEnv": "UNSET", "allowUnsetEnvVariable": True},
+        {
+            "filename": "a.cls",
+            "stringToReplace": "a",
+            "replaceWithEnv": "UNSET",
+            "allowUnsetEnvVariable": True,
+        },
     ],
 }
 _USE = """public class Use { public static void all() {
@@ -142,7 +147,10 @@ _SETUP = [
             customPermissions={"name": "Skip", "enabled": True},
             recordTypeVisibilities={"recordType": "Order__c.Big", "visible": True, "default": True},
         )
-        for name, suffix, root in [("Sell", "permissionset", "PermissionSet"), ("Admin", "profile", "Profile")]
+        for name, suffix, root in [
+            ("Sell", "permissionset", "PermissionSet"),
+            ("Admin", "profile", "Profile"),
+        ]
     ),
     rules.queue("Desk", "Case", queueMembers={"publicGroups": {"publicGroup": "Team"}}),
     rules.template("Hello", "{!Account.Name}", "{!Case.Subject} {!User.Email}"),

@@ -119,7 +119,9 @@ def _value(names: Names, action: Part, item: str) -> Value:
     given = {each.text("name"): each.part("value") for each in action.parts("inputParameters")}
     if kind not in ("Count", "Sum"):
         raise Unsupported(f"sfsim lacks the transform {kind}")
-    source = as_collection(names.value(given.get("aggregationValues", action.part("value"))), "what it totals")
+    source = as_collection(
+        names.value(given.get("aggregationValues", action.part("value"))), "what it totals"
+    )
     if kind == "Count":
         return Value(NUMBER, lambda interview: Decimal(len(source.get(interview) or ())))
     walk, field = _items(names, source, item), given.get("aggregationField", Part(None)).text("stringValue")
