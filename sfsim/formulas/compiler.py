@@ -40,7 +40,7 @@ from sfsim.schema.values import YEARS
 
 # What a formula belongs to. These are also the kinds of the unknowns that stand for those with errors.
 FORMULA, DEFAULT, RULE = "formula of", "default of", "validation rule"
-TERMS_MAX = 20_000  # with those of the formula fields that it uses
+TERMS_MAX = 20_000  # including those of the formula fields that it uses
 _CACHED = 4_096
 _ABOUT_THE_SAVE = ("ISNEW", "ISCLONE", "ISCHANGED", "PRIORVALUE")
 _LITERAL_KINDS = {
@@ -57,10 +57,10 @@ _ZERO = Decimal(0)
 class Formula:
     title: str
     run: Run
-    functions: int = 0  # how many it holds, for its CPU cost
-    routes: frozenset[Route] = frozenset()  # to the fields that it reads
+    functions: int = 0  # how many functions it has, which decides its CPU cost
+    routes: frozenset[Route] = frozenset()  # the paths to the fields that it reads
     constants: tuple["Formula", ...] = ()  # its terms that are the same for every record, such as TODAY()
-    reads_time: bool = False  # of day
+    reads_time: bool = False  # whether it depends on the time of day
     missing: tuple[Missing, ...] = ()
     assumptions: tuple[Unknown, ...] = ()  # about the fields that it reads
 
@@ -75,17 +75,17 @@ class Formula:
         except (ArithmeticError, ValueError):
             raise EvaluationError("a value is out of range, or in the wrong form") from None
         except Unsupported as gap:
-            if gap.file is not None:  # it tells of an error in the project
+            if gap.file is not None:  # it already describes an error in the project
                 raise
             raise Unsupported(f"{self.title} uses {gap.cause}, which sfsim lacks", fix=gap.fix) from None
 
 
 @lru_cache(maxsize=_CACHED)
 def formula_of(schema: Schema, sobject: str, field: str, allow_missing: bool = False) -> Formula:
-    """It gives the value as the field holds it.
+    """Compile a formula field. The result gives values as the field would store them.
 
-    Like the next two, raises InputError for a bad formula, unless its object holds that error as an Unknown.
-    With `allow_missing`, a custom name that the org lacks is no error.
+    Like the next two functions, it raises InputError for a bad formula, unless the object already holds that
+    error as an Unknown. With `allow_missing`, a custom name that the org lacks is not an error.
     """
     own = schema[sobject].by_name[field]
     source = _Origin(schema[sobject], own.formula, own.blanks_as_zero, path=((sobject, field),))
@@ -108,13 +108,13 @@ def rule_of(schema: Schema, sobject: str, rule: ValidationRule, allow_missing: b
 def automation_formula(
     schema: Schema, sobject: str, kind: str, result: Field, allow_missing: bool = False
 ) -> Formula:
-    """That of a `kind` of rule or action. `result` has its name, its text and the type that it gives."""
+    """Compile the formula of a rule or an action. `result` has its name, its text and its result type."""
     source = _Origin(schema[sobject], result.formula, in_save=True)
     return _compiled(schema, kind, source, result, allow_missing)
 
 
 def expression_of(schema: Schema, text: str, term_of: Callable[[str], Term]) -> Formula:
-    """A formula that belongs to no object, as in a flow. `term_of` says what each name stands for."""
+    """Compile a formula that belongs to no object, as in a flow. `term_of` resolves its names."""
     compiler = _Compiler(schema, term_of)
     term = compiler.term(parse(text), _Origin(schema["User"], text, in_save=True), 0)
     return Formula("a formula", term.run, max(len(compiler.functions), 1))
@@ -127,17 +127,17 @@ class _Origin:
     blanks_as_zero: bool = False
     in_save: bool = False
     path: tuple[tuple[str, str], ...] = ()  # the formula fields that lead here
-    lookups: Route | None = ()  # that lead to its record. None behind a global
+    lookups: Route | None = ()  # the lookups that lead to its record; None if that is a global such as $User
 
 
 def _compiled(schema: Schema, kind: str, source: _Origin, field: Field, allow_missing: bool) -> Formula:
     name = f"{source.sobject.name}.{field.name}"
     title = f"the {kind} {name}"
-    # What Salesforce refuses in the formulas of automation is not known.
+    # It is not known what Salesforce refuses in the formulas of automation.
     compiler = _Compiler(schema, is_restricted=kind in (FORMULA, DEFAULT, RULE))
     for each in source.sobject.unknowns:
         if (each.kind, each.name) == (kind, name) and each.detail:
-            # A save gets to such a rule or default only if the user has left it out.
+            # A save reaches a broken rule or default only if the user has left it out.
             return Formula(title, (lambda scope: None) if kind in (DEFAULT, RULE) else stopped_by(each).run)
     try:
         run = timing.with_sign_checked(compiler.whole(source, field, 0)).run
@@ -277,7 +277,7 @@ class _Compiler:
         return Term(kind, run, field.type, reference.lookups, is_monotonic=bool(inner and inner.is_monotonic))
 
     def _inner_formula(self, reference: Reference, outer: _Origin, lookups: Route | None, depth: int) -> Term:
-        """Its result goes on unrounded."""
+        """Inline a formula field that another formula uses. Its result is not rounded."""
         sobject, field = reference.sobject, reference.field
         if (step := (sobject.name, field.name)) in outer.path:
             raise InputError(f"{sobject.name}.{field.name} depends on itself")
@@ -287,7 +287,7 @@ class _Compiler:
         try:
             return self.whole(source, field, depth + 1)
         except InputError as error:
-            error.line = None  # that of the name, instead
+            error.line = None  # so that the line of the field's name is used instead
             if not error.cause.startswith("through "):
                 error.cause = f"through {field.name}: {error.cause}"
             raise
@@ -340,7 +340,7 @@ class _Compiler:
 
 
 def _stored(field: Field) -> Run:
-    """As formulas see it: an Id has 15 characters, and 50% is 0.5."""
+    """Read a field as formulas see it: an Id has 15 characters, and 50% is 0.5."""
     name = field.name
     if field.type in ID_TYPES:
         return lambda scope: (value := scope.row.get(name)) and value[:15]
@@ -377,7 +377,8 @@ def _about_the_save(name: str, arguments: list[Term]) -> Term:
 def _chain(symbols: list[str], operands: list[Term]) -> Term:
     if connective := {"&&": "AND", "||": "OR"}.get(symbols[0]):
         return FORMS[connective](connective, operands)
-    if "^" in symbols and len(set(symbols)) > 1:  # the vendor's guide and its engine disagree on the order
+    # Salesforce's guide and its open formula engine disagree on the order.
+    if "^" in symbols and len(set(symbols)) > 1:
         return unsupported_term("^ beside * or / without parentheses", "put the power in parentheses")
     kind, first, steps = operands[0].kind, operands[0].run, []
     for symbol, operand in zip(symbols, operands[1:], strict=True):

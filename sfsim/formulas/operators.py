@@ -50,7 +50,7 @@ def _time_between(later: time, earlier: time) -> Decimal:
 
 
 def _power(base: Decimal, exponent: Decimal) -> Decimal:
-    if exponent % 1:  # as in the vendor's open formula engine
+    if exponent % 1:  # as in Salesforce's open formula engine
         raise ValueError("the exponent must be whole")
     return base**exponent if exponent else Decimal(1)
 
@@ -88,7 +88,7 @@ _ARITHMETIC: dict[tuple[ValueKind, str, ValueKind], tuple[ValueKind, Apply]] = {
 
 
 def binary(left: ValueKind, symbol: str, right: ValueKind) -> tuple[ValueKind, Apply]:
-    """The kind of the result, and how to work it out."""
+    """Return the kind of the operator's result, and the function that calculates it."""
     kinds = {left, right} - {ValueKind.ANY}
     if symbol in ("&", "+") and kinds == {ValueKind.TEXT}:
         return ValueKind.TEXT, _joined

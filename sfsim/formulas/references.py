@@ -37,7 +37,7 @@ class Reference:
     sobject: SObjectType
     field: Field
     holder: Holder | None  # None for the formula's own record
-    lookups: Route | None  # from that record to the holder. None if the holder is a global
+    lookups: Route | None  # from that record to the holder; None if the holder is a global
 
 
 def resolve(schema: Schema, sobject: SObjectType, name: str) -> Reference | Term:
@@ -121,7 +121,8 @@ def _follow(
     field = sobject.field("Name" if (sobject.name, parts[-1]) == ("Group", "QueueName") else parts[-1])
     if sobject.name in ACTIVITIES and parts[-1].lower() == "istask":
         return Term(ValueKind.BOOLEAN, lambda scope: sobject.name == "Task")
-    if field is None and sobject.name in ACTIVITIES:  # a formula on Activity reads the other kind's as blank
+    # A formula on Activity reads the other object's field as blank.
+    if field is None and sobject.name in ACTIVITIES:
         field = next(filter(None, (schema[each].field(parts[-1]) for each in ACTIVITIES)), None)
     if field is None:
         return _absent(sobject, parts[-1])
@@ -148,7 +149,10 @@ def _parent(child: Holder | None, lookup: Field, parent: SObjectType) -> Holder:
 
 
 def _absent(sobject: SObjectType, name: str) -> Term:
-    """A standard object has more names in formulas than in the API, so only a likely typo is an error."""
+    """Handle a name that the object lacks.
+
+    Formulas know more standard names than the API, so only a likely typo is an error.
+    """
     term, meant = unsupported_term(f"{sobject.name}.{name}"), mistyped_field(sobject, name)
     if not sobject.modelled or (
         unmodelled.has_member(sobject, name) and "__" not in name and name.lower() not in _RECORD_TYPE_NAMES

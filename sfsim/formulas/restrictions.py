@@ -1,4 +1,4 @@
-"""What the platform refuses although it could be worked out, after its open formula engine."""
+"""Formulas that could be evaluated but that Salesforce refuses, following its open formula engine."""
 
 from collections.abc import Iterator, Sequence
 

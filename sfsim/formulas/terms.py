@@ -1,4 +1,4 @@
-"""The kinds of value in a formula, and what one is evaluated against. A blank of any kind is None."""
+"""The kinds of value in a formula, and what a formula is evaluated against. Every blank is None."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class ValueKind(StrEnum):
     DATETIME = "DateTime"
     TIME = "Time"
     LOCATION = "Location"
-    ANY = "anything"  # of NULL and of what sfsim lacks, neither of which ever gives a value
+    ANY = "anything"  # for NULL and for unsupported terms, neither of which has a value
 
 
 KINDS = {
@@ -49,7 +49,7 @@ class FormulaContext(Protocol):
     organization: Values
 
     def find(self, record_id: str | None) -> Values:
-        """The row, or an empty one."""
+        """Return the row with this Id, or an empty one."""
 
     def named(self, sobject: SObjectType, name: str) -> Values:
         """The oldest row with this Name, or an empty one."""
@@ -84,19 +84,19 @@ Run = Callable[[Scope], Any]
 class Missing:
     """A custom name in a formula that the org lacks, and that the real org probably has."""
 
-    sobject: str  # that it belongs to. The org may lack that too, if it is a custom setting
-    name: str  # of a field or a relationship. Empty if no value could be assumed for it
-    error: InputError | None  # as a real deployment would give it. None for a managed package's name
+    sobject: str  # the object that it belongs to; a custom setting may be missing too
+    name: str  # of a field or a relationship; empty if it cannot be assumed
+    error: InputError | None  # what a real deployment would say; None for a managed package's name
 
 
 @dataclass(frozen=True)
 class Term:
     kind: ValueKind
     run: Run
-    field_type: FieldType | None = None  # if it is nothing but a field
-    lookups: Route | None = None  # that lead to that field, unless it is a global's
+    field_type: FieldType | None = None  # set if the term is just a field
+    lookups: Route | None = None  # the lookups that lead to that field; None for a global's
     missing: Missing | None = None
-    is_monotonic: bool = False  # with the time of day, and in one direction. timing.py explains it
+    is_monotonic: bool = False  # whether it changes with the time of day in one direction; see timing.py
 
     @property
     def is_picklist(self) -> bool:
@@ -115,7 +115,7 @@ def unsupported_term(what: str, fix: str | None = None) -> Term:
 
 
 def stopped_by(unknown: Unknown) -> Term:
-    """For a field or a formula with an error. Leaving it out would give no value, so that does not help."""
+    """Return a term that stops the run, for a broken field or formula. Leaving it out would give no value."""
 
     def refuse(scope: Scope) -> NoReturn:
         cause = f"the {unknown.title} cannot be worked out: {unknown.detail}"
@@ -125,7 +125,7 @@ def stopped_by(unknown: Unknown) -> Term:
 
 
 def common_kind(user: str, *terms: Term, wanted: ValueKind = ValueKind.ANY) -> ValueKind:
-    """The kind that all of them have."""
+    """Return the kind that all the terms share, or raise InputError."""
     for term in terms:
         if wanted is ValueKind.ANY:
             wanted = term.kind

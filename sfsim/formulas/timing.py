@@ -13,7 +13,7 @@ from typing import Any
 
 from sfsim.formulas.terms import Scope, Term, ValueKind
 
-# Each of these follows its first argument in one direction.
+# The result of each of these is monotonic if its first argument is.
 _FOLLOW_FIRST = (
     *("-", "CEILING", "FLOOR", "MCEILING", "MFLOOR", "ROUND", "TRUNC"),
     *("DATEVALUE", "DATETIMEVALUE", "UNIXTIMESTAMP"),
@@ -22,7 +22,7 @@ _ONE_WAY_OPERATORS = frozenset(("+", "-", "*", "/", "<", ">", "<=", ">="))
 
 
 def timed_arguments(function: str, arguments: Sequence[Term]) -> tuple[list[Term], bool]:
-    """The arguments with their checkpoints, and whether the call moves."""
+    """Return the arguments with checkpoints added, and whether the call is monotonic."""
     count = len(arguments)
     followed: Sequence[int] = ()
     if function in _FOLLOW_FIRST:
@@ -40,7 +40,7 @@ def timed_arguments(function: str, arguments: Sequence[Term]) -> tuple[list[Term
 
 
 def timed_operands(symbols: Sequence[str], operands: Sequence[Term]) -> tuple[list[Term], bool]:
-    """The same for a chain of operators."""
+    """Like `timed_arguments`, for a chain of operators."""
     moving = [at for at, each in enumerate(operands) if each.is_monotonic]
     if len(moving) == 1 and _ONE_WAY_OPERATORS.issuperset(symbols):
         is_divisor = moving[0] > 0 and symbols[moving[0] - 1] == "/"
@@ -51,7 +51,7 @@ def timed_operands(symbols: Sequence[str], operands: Sequence[Term]) -> tuple[li
 
 
 def never_steady(term: Term) -> Term:
-    """For TIMENOW(), which starts again at midnight. The moment itself is its checkpoint."""
+    """Make the current time a checkpoint. This is for TIMENOW(), which starts again at midnight."""
 
     def run(scope: Scope) -> Any:
         scope.world.checkpoint(scope.world.now)
@@ -61,7 +61,7 @@ def never_steady(term: Term) -> Term:
 
 
 def with_sign_checked(term: Term) -> Term:
-    """A number that is too large for its field reads as a blank, so it can be blank before and after zero."""
+    """Make the sign a checkpoint. An overflow reads as blank, which can happen on both sides of zero."""
 
     def run(scope: Scope) -> Any:
         value = term.run(scope)

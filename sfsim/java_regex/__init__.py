@@ -1,4 +1,7 @@
-"""Java's regular expressions. The platform limits how often they read their text, which no library counts."""
+"""Java's regular expressions.
+
+Salesforce limits the characters that a match reads, which no library counts.
+"""
 
 from functools import lru_cache
 

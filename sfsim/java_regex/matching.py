@@ -7,13 +7,13 @@ from typing import Any
 from sfsim.errors import LimitException, Unsupported
 
 READS_MAX = 1_000_000  # documented: Apex Developer Guide, "Using Patterns and Matchers"
-_IDLE_RETRIES_MAX = 100_000  # beyond a few for each character and each read
+_IDLE_RETRIES_MAX = 100_000  # allowed in addition to a few for each character and each read
 
 Spans = tuple[tuple[int, int], ...]  # by group; (-1, -1) for one that took no part
-Opened = Any  # what the open groups and repeats remember, innermost first: (its note, the others')
-# A step does its part at a place in the text. It gives the state to go on with, or None to backtrack.
+Opened = Any  # a linked list of what the open groups and repeats remember, innermost first
+# A step matches its part at a position in the text. It returns the next state, or None to backtrack.
 Step = Callable[["Search", int, Spans, Opened], "State | None"]
-State = tuple[Step | None, int, Spans, Opened]  # without a step, it is a match
+State = tuple[Step | None, int, Spans, Opened]  # a state with no step is a complete match
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,23 +23,23 @@ class Regex:
     groups: int
     names: Mapping[str, int]
     shortest: int
-    skip: Callable[["Search", int], int]  # to the next place at which a match may start
+    skip: Callable[["Search", int], int]  # finds the next position at which a match may start
     reads_to_move: int  # one, where Java looks for a surrogate pair before it tries the next place
 
 
 class Search:
-    """One text. `reads` adds up over all that is tried on it."""
+    """Matching against one text. `reads` adds up over all the attempts on it."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.reads = 0
         self.last_end = 0  # where \G matches
-        self.choices: list[State] = []  # to backtrack to
-        self.failed: set[tuple[Step, int]] = set()  # repeats, and places from which they led nowhere
+        self.choices: list[State] = []  # the states to backtrack to
+        self.failed: set[tuple[Step, int]] = set()  # the repeats and positions that are known not to match
         self._retries = 0
 
     def match(self, regex: Regex, *, whole: bool) -> Spans | None:
-        """At the start of the text."""
+        """Match at the start of the text."""
         self.failed.clear()
         found = self._attempt(regex, regex.first_of_whole if whole else regex.first, 0)
         self._check()
@@ -64,7 +64,7 @@ class Search:
     def run(
         self, step: Step | None, at: int, spans: Spans, opened: Opened = None
     ) -> tuple[int, Spans] | None:
-        """The first way to get through the steps. The others are forgotten."""
+        """Return the first way to get through the steps, and discard the remaining choices."""
         choices, floor = self.choices, len(self.choices)
         while step:
             if (state := step(self, at, spans, opened)) is None:

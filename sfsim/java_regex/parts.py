@@ -1,4 +1,7 @@
-"""The parts of a regular expression. Each makes the step that matches it, `before` the step that follows."""
+"""The parts of a regular expression.
+
+`before(then)` makes the step that matches a part and goes on to `then`.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,7 +15,7 @@ from sfsim.java_regex.matching import Opened, Search, Spans, State, Step
 if TYPE_CHECKING:
     import regex
 
-# Java takes stack for each round of a group that can vary, and by default overflows at about this many.
+# Java uses stack for each repetition of a variable group, and by default overflows at about this many.
 ROUNDS_MAX = 2_000
 
 
@@ -33,7 +36,7 @@ class Part(ABC):
     def before(self, then: Step | None) -> Step | None: ...
 
     def skip(self, search: Search, at: int) -> int:
-        """Past the places where it fails at once, reading what Java would there."""
+        """Skip the positions where the part fails at once, counting the reads that Java would make."""
         return at
 
 
@@ -208,7 +211,8 @@ class Look(Part):
 
 
 class Repeat(_Wrapper):
-    remembers = False  # where it failed, as Java's outermost repeats do if there is no back reference
+    # Whether it remembers where it failed, as Java's outermost repeats do without back references.
+    remembers = False
 
     def __init__(self, body: Part, least: int, most: float, *, lazy: bool) -> None:
         super().__init__(body)

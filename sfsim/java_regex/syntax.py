@@ -1,4 +1,4 @@
-"""Reading Java's syntax into parts. Classes and boundaries are respelled for the `regex` library."""
+"""Parsing Java's syntax into parts. Classes and boundaries are translated for the `regex` library."""
 
 import re
 from math import inf
@@ -72,8 +72,8 @@ class Parser:
         self._flags = ""
         self._groups = 0
         self._names: dict[str, int] = {}
-        self._outermost: list[parts.Repeat] = []  # the greedy, endless repeats that stand in no other
-        self._unbounded = 0  # references, and repeats of groups that vary: none may stand in a look-behind
+        self._outermost: list[parts.Repeat] = []  # the greedy, unbounded repeats that are not inside another
+        self._unbounded = 0  # counts references and variable repeats, which a look-behind may not contain
         self._refers = self._is_wide = False
 
     def regex(self) -> Regex:
@@ -125,7 +125,7 @@ class Parser:
         return found[0] if len(found) == 1 else parts.Sequence(found)
 
     def _parts(self, token: re.Match[str]) -> list[Part]:
-        """Quoted text has several, and a change of flags none."""
+        """Parse one token. Quoted text gives several parts, and a change of flags none."""
         match token[0]:
             case "(":
                 return self._group()
@@ -161,7 +161,7 @@ class Parser:
         self._at += 1
         least, most = _REPEATS.get(symbol) or self._count()
         del self._outermost[outside:]
-        if part is _LINE_BREAK:  # only alone does it give up the second half of a CRLF
+        if part is _LINE_BREAK:  # when it is repeated, it cannot give back the second half of a CRLF
             part = parts.Atomic(part)
         if self._peek() == "+" and self._skip("+"):
             return parts.Atomic(parts.Repeat(_possessed(part), least, most, lazy=False))
@@ -232,7 +232,7 @@ class Parser:
         return r"(?=\n?\Z)" if self._has("d") else rf"(?:(?=(?:\r\n|[{ends}])?\Z){whole})"
 
     def _set(self) -> str:
-        """From after the opening bracket."""
+        """Parse a character class, starting after its opening bracket."""
         opening = "[^" if self._skip("^") else "["
         members: list[str] = []
         starts_range = False

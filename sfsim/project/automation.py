@@ -18,7 +18,7 @@ def read_automation(draft: Draft, components: Components) -> None:
 
 
 def _left_out(component: Component) -> tuple[Unknown, bool] | None:
-    """With whether it is active."""
+    """Return the component's Unknown and whether it is active, or None if it needs none."""
     node = component.node
     if node.text("enforcementType") == "Restrict":
         return always_left_out("restriction rule", component.name), node.flag("active")

@@ -85,7 +85,7 @@ def _names(node: Node, tag: str) -> list[str]:
 
 
 def _time(node: Node, tag: str) -> time | None:
-    """It ends in Z, but is local to the hours' time zone."""
+    """Read a time. It ends in Z, but is local to the hours' time zone."""
     return _parsed(node, tag, lambda text: time.fromisoformat(text.removesuffix("Z")), "09:00:00.000Z")
 
 

@@ -1,6 +1,6 @@
-"""Several projects as one tree of files, each file with its namespace.
+"""Combining several projects into one tree of files, each file with its namespace.
 
-They are then read and checked together, so it does not matter in which order they need one another.
+They are then read and checked together, so the order in which they depend on each other does not matter.
 """
 
 import re
@@ -30,18 +30,18 @@ class _Project:
 
     @property
     def is_unpackaged(self) -> bool:
-        """As CumulusCI's unpackaged/ folders are: they go beside the package, and not into it."""
+        """Whether it is deployed beside its package and not into it, like CumulusCI's unpackaged/ folders."""
         return self.tree.is_unpackaged and self.folder.namespace is None
 
 
 def combined_tree(folders: Sequence[ProjectFolder], org_namespace: str | None) -> SourceTree:
-    """`org_namespace` is None if the org is new, so that the projects decide which namespace is its own."""
+    """Combine the projects. `org_namespace` is None for a new org, whose namespace they then decide."""
     projects = [_Project(folder, source_tree(folder.path)) for folder in _distinct(folders)]
     for project in projects:
         project.namespace = _namespace(project, projects)
     own = _own_namespace(projects) if org_namespace is None else org_namespace
     first = next((each for each in projects if not each.folder.is_dependency), projects[0])
-    # Of two definitions the later counts, so packages come before what builds on them.
+    # The later of two definitions wins, so packages come before what builds on them.
     projects.sort(key=lambda each: (each.is_unpackaged, not each.folder.is_dependency))
     tree = SourceTree(first.tree.name, [], own, prerequisites=_prerequisites(projects))
     for project in projects:
@@ -67,7 +67,8 @@ def _namespace(project: _Project, projects: Sequence[_Project]) -> str:
                 return other.folder.namespace
     if project.tree.namespace:
         return project.tree.namespace
-    # Such a repository is often deployed without its namespace, so only the use of its prefix settles it.
+    # A CumulusCI repository is often deployed without its namespace, so that counts only if its prefix is
+    # used.
     declared = cumulusci.declared_namespace(project.root)
     return declared if declared and any(_uses_prefix(each.tree, declared) for each in projects) else ""
 
@@ -82,7 +83,7 @@ def _uses_prefix(tree: SourceTree, namespace: str) -> bool:
 
 
 def _own_namespace(projects: Sequence[_Project]) -> str:
-    """The one that the org's own projects agree on. NAMESPACE=DIR is an installed package."""
+    """Return the namespace that the org's own projects share. NAMESPACE=DIR is an installed package."""
     own = [each for each in projects if not (each.folder.is_dependency or each.folder.namespace)]
     namespaces = [each.namespace for each in own if not each.is_unpackaged]
     if len(own) == len(projects):
@@ -102,7 +103,7 @@ def _prerequisites(projects: Sequence[_Project]) -> dict[str, bool]:
 
 
 def _label(project: _Project, projects: Sequence[_Project]) -> str:
-    """What stands before the paths of its files: its folder's name or, if that is not enough, its path."""
+    """Return the prefix for a project's paths: its folder's name or, if that is ambiguous, its path."""
     is_unique = sum(each.tree.name == project.tree.name for each in projects) == 1
     return project.tree.name if is_unique else project.folder.path.as_posix()
 

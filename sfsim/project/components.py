@@ -1,4 +1,4 @@
-"""Sorting source files into components. Both layouts give the same ones."""
+"""Sorting source files into components. The source layout and the metadata layout give the same ones."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -22,15 +22,15 @@ class ComponentKind:
 
     suffix: str  # of its files
     root: str  # their root element
-    folder: str = ""  # in the metadata layout, if its files lack the ending -meta.xml there
-    noun: str = ""  # by which a deployment's summary counts it, if it does
-    shares_suffix: bool = False  # with other kinds, whose files have another root and are passed over
-    in_subfolders: bool = False  # of its folder, as a report is
-    any_root: bool = False  # released packages show that the platform goes by the suffix alone
+    folder: str = ""  # its folder in the metadata layout, if its files lack the ending -meta.xml there
+    noun: str = ""  # what a deployment's summary calls it; empty if it is not counted
+    shares_suffix: bool = False  # other kinds have the same suffix but another root, and are ignored
+    in_subfolders: bool = False  # its files may be in subfolders, as reports are
+    any_root: bool = False  # any root is accepted; released packages show that Salesforce goes by the suffix
 
 
 FEATURE_PARAMETERS = ("featureParameterBoolean", "featureParameterDate", "featureParameterInteger")
-# Those that do not simply become rows. The others are declared in the package `rows`.
+# The kinds that do not simply become rows. The others are declared in the package `rows`.
 KINDS = (
     ComponentKind("object", "CustomObject", "objects", "object"),
     ComponentKind("field", "CustomField", noun="field"),
@@ -73,7 +73,7 @@ KINDS = (
     ComponentKind("cls", "ApexClass"),
     ComponentKind("trigger", "ApexTrigger"),
 )
-# The parts that have a file of their own, or stand in their owner's in these elements.
+# The parts that either have a file of their own, or are these elements in their owner's file.
 _OBJECT_PARTS = (
     "field",
     "recordType",
@@ -104,7 +104,7 @@ class Component:
     kind: str  # its suffix
     name: str
     node: Node
-    owner: str  # of a part, the object that it belongs to
+    owner: str  # for a part, the object that it belongs to
     file: SourceFile
 
     @property
@@ -114,7 +114,7 @@ class Component:
 
 @dataclass(frozen=True)
 class UnreadableComponent:
-    """A component with an error, of which nothing is known for sure but where its file lies."""
+    """A component with an error. Only the location of its file is known for sure."""
 
     kind: str
     name: str
@@ -152,7 +152,7 @@ class Components:
 
     @property
     def counts(self) -> dict[str, int]:
-        """By the noun of each kind that has one."""
+        """Count the components, by the noun of each kind that has one."""
         counts = Counter[str]()
         for kind in self._kinds.values():
             counts[kind.noun] += len(self[kind.suffix])
@@ -165,7 +165,7 @@ class Components:
 
     @contextmanager
     def reading(self, component: Component) -> Iterator[None]:
-        """An error makes this one component unreadable, and the reading goes on with the next."""
+        """Mark the component unreadable if the block raises InputError, and go on with the next."""
         try:
             yield
         except InputError as error:
@@ -204,7 +204,7 @@ class Components:
             self._others.add((other, f"{path.parent}/{name or suffix}"))
 
     def _add_content(self, file: SourceFile) -> None:
-        """It may be a resource's one file, or belong to any folder above it."""
+        """Index a content file. It may be a resource's only file, or belong to any folder above it."""
         for path in (file.path.with_suffix(""), *file.path.parents):
             self.contents.setdefault(path, []).append(file)
 
@@ -239,7 +239,7 @@ class Components:
 
 
 def _without_own_suffix(name: str, suffix: str, folders: list[str]) -> tuple[str, str]:
-    """In the metadata layout, only its place shows that a file is about a folder or a document."""
+    """Recognize a folder's or a document's file in the metadata layout, where only its location tells."""
     if not name and folders[-1] in _FOLDER_SUFFIXES:
         return suffix, _FOLDER_SUFFIXES[folders[-1]]
     if "documents" in folders[-2:-1]:

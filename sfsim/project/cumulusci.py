@@ -12,12 +12,12 @@ from sfsim.project.tree import FILE_MB_MAX
 from sfsim.schema.namespaces import NAMESPACE
 
 CONFIG_FILE = "cumulusci.yml"
-PREREQUISITES = "unpackaged/pre"  # which every org gets before the package
+PREREQUISITES = "unpackaged/pre"  # folders that are deployed before the package
 _TOKEN = re.compile(r"(%%%|___)(NAMESPACE(?:_DOT|_OR_C|D_ORG|D_ORG_OR_C)?)\1")
 
 
 def declared_namespace(root: Path) -> str:
-    """Nothing if the file is missing or unreadable, since it is only a hint."""
+    """Return the namespace, or "" if the file is missing or unreadable, since it is only a hint."""
     path = root / CONFIG_FILE
     try:
         if path.is_symlink() or not path.is_file() or path.stat().st_size > FILE_MB_MAX * 2**20:
@@ -29,7 +29,7 @@ def declared_namespace(root: Path) -> str:
 
 
 def with_tokens_replaced(file: SourceFile, namespace: str, *, is_the_orgs_own: bool) -> SourceFile:
-    """In its path and its content, as CumulusCI does when it deploys beside the package of this namespace."""
+    """Replace the namespace tokens in a file's path and content, as CumulusCI does when it deploys."""
     org_namespace = namespace if is_the_orgs_own else ""
     meanings = {
         "NAMESPACE": namespace and f"{namespace}__",

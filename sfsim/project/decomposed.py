@@ -16,12 +16,12 @@ _WHOLES = {
     "permissionsets": ("permissionset", "PermissionSet"),
     "sharingRules": ("sharingRules", "SharingRules"),
 }
-# These have no parts, so a folder of them is only someone's way to sort files.
+# These have no parts, so a folder of them is only a way to organize files.
 _OTHER_WHOLES = ("mutingpermissionset", "permissionsetgroup")
 
 
 def recomposed(tree: SourceTree) -> SourceTree:
-    """With one file for each such component, as a deployment would send it."""
+    """Join each split component into one file, as a deployment would send it."""
     files: list[SourceFile] = []
     parts: dict[PurePosixPath, list[SourceFile]] = {}
     for file in tree.files:
@@ -46,7 +46,7 @@ def _component_folder(path: PurePosixPath) -> PurePosixPath | None:
 
 
 def _joined(root: str, files: Sequence[SourceFile]) -> bytes:
-    """A part either has the root of the whole, or is one of its elements."""
+    """Join the parts. Each either has the same root as the whole, or is one of its elements."""
     whole = etree.Element(root)
     for file in files:
         node = Node.parse(file, None, "")

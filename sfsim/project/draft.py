@@ -1,4 +1,4 @@
-"""The org's objects as they will be, while a project's files are laid over them."""
+"""The org's objects as they will be after a deployment, built up while the project's files are read."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -25,7 +25,7 @@ ASSUMABLE_SUFFIXES = ("__c", "__mdt", "__e")
 
 
 def with_part(parts: Iterable[_Named], name: str, part: _Named | None) -> tuple[_Named, ...]:
-    """The part takes the place of its namesake. None removes that."""
+    """Replace the part of this name or, with None, remove it."""
     kept = [each for each in parts if each.name.lower() != name.lower()]
     if part:
         kept.append(part)
@@ -33,7 +33,7 @@ def with_part(parts: Iterable[_Named], name: str, part: _Named | None) -> tuple[
 
 
 class Draft:
-    """It fills in a project's `objects`. A deployment only adds and replaces: what the files lack stays."""
+    """Builds a project's `objects`. A deployment only adds and replaces, so what the files lack stays."""
 
     def __init__(self, schema: Schema, project: Project) -> None:
         self.schema = schema
@@ -84,12 +84,12 @@ class Draft:
         return self.project.objects[name.lower()]
 
     def note_missing(self, name: str, error: InputError) -> None:
-        """Even a strict deployment goes without what a managed package brings."""
+        """Note a missing name for a strict deployment to refuse, unless it belongs to a managed package."""
         if not unmodelled.is_packaged(name, self.project.namespace):
             self.project.problems.missing.append(error)
 
     def note_missing_field(self, sobject: SObjectType, name: str, error: InputError) -> None:
-        """Raises the error if the field is not one to assume."""
+        """Note a missing field, or raise the error if the field cannot be assumed."""
         if meant := mistyped_field(sobject, name):
             raise InputError(error.cause, file=error.file, line=error.line, fix=f"did you mean {meant}?")
         if not name.lower().endswith("__c"):

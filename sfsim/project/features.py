@@ -1,4 +1,4 @@
-"""The org features that a project shows, in its settings or by what could not deploy without them."""
+"""The org features that a project needs, going by its settings and by the fields that it uses."""
 
 import json
 import re
@@ -32,8 +32,8 @@ _COMMENT_OR_TEXT = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*\"""", re.DOTALL
 )
 _RECORD_TYPE = r"(?:Account|Contact|Lead|Opportunity|User|RecordType|\w+__c)"
-# Code for all kinds of org names these only in strings, but may have a variable of the same name. So a name
-# counts only in a query, in a record's constructor, or as a member of what is declared as a record.
+# Code that runs in orgs with and without a feature names its fields only in strings, but may have a variable
+# of the same name. So a name counts only in a query, a record's constructor, or a record variable's member.
 _QUERY_OR_CONSTRUCTOR = re.compile(rf"\[\s*SELECT\b[^\[\]]*|\bnew\s+{_RECORD_TYPE}\s*\([^;]*", re.IGNORECASE)
 _IN_QUERY = re.compile(rf":\s*[\w.]+|\b({_OWN_NAME})\b", re.IGNORECASE)
 _ASSIGNED = re.compile(rf"[(,]\s*({_OWN_NAME})\s*=(?!=)", re.IGNORECASE)
@@ -81,7 +81,7 @@ def _names_in(part: Component) -> list[str]:
 
 
 def _from_scratch_org(file: SourceFile) -> _Evidence:
-    """sfsim needs nothing else from this file, so one that cannot be read shows nothing."""
+    """Read the scratch org definition. sfsim needs nothing else from it, so errors are ignored."""
     with suppress(InputError, ValueError, RecursionError):
         definition = json.loads(file.read())
         if isinstance(definition, dict):

@@ -53,7 +53,7 @@ _CONSTANT = re.compile(r"""(?P<flag>(?i:true|false))|(?P<number>-?\d+(\.\d+)?)|(
 
 
 def read_fields(name: str, node: Node) -> list[Field]:
-    """The field and, of a compound one, its components."""
+    """Return the field and, if it is a compound one, its components."""
     type_name = one_of(node, "type", list(_TYPES))
     kind = _TYPES[type_name]
     field = Field(
@@ -83,7 +83,7 @@ def read_fields(name: str, node: Node) -> list[Field]:
         "external_id": node.flag("externalId"),
         "is_rich_text": type_name == "Html",
     }
-    if options["required"] and kind is FieldType.LONG_TEXT:  # reported, like the next text
+    if options["required"] and kind is FieldType.LONG_TEXT:  # this message and the next are reported
         raise node.at("required").error(f"Can not specify 'required' for a CustomField of type {type_name}")
     if options["required"] and type_name == "Lookup" and node.text("deleteConstraint") == OnDelete.SET_NULL:
         cause = "must specify either cascade delete or restrict delete for required lookup foreign key"
@@ -201,14 +201,15 @@ def read_record_type_values(record_type: str, node: Node) -> RecordTypeValues:
 
 
 def with_choices(field: Field, value_set: Node, tag: str) -> Field:
-    """The field with the values that stand in these elements, and with their default."""
+    """Return the field with the picklist values in these elements, and their default."""
     nodes = value_set.all(tag)
     choices = list(map(_choice, nodes))
     default = next((c.value for c, node in zip(choices, nodes, strict=True) if node.flag("default")), None)
     if value_set.flag("sorted"):
         choices.sort(key=lambda choice: choice.label.lower())
     picklist = tuple(choice.value for choice in choices if choice.active)
-    if field.value_set and field.default and _offers(picklist, field.default):  # it goes before the set's
+    # The field's default overrides the set's.
+    if field.value_set and field.default and _offers(picklist, field.default):
         default = field.default
     return replace(field, picklist=picklist, choices=tuple(choices), default=default)
 

@@ -11,7 +11,7 @@ from sfsim.schema.flow_definitions import TRIGGERED_KINDS, StoredFlow, StoredFlo
 from sfsim.schema.namespaces import full_name
 
 _STATUSES = ("Active", "Draft", "Obsolete", "InvalidDraft", "UnderReview")
-_ANY_VERSION = "unknown"  # of a flow whose definition cannot be read, so that it may be active
+_ANY_VERSION = "unknown"  # for a flow whose definition is unreadable, and which may therefore be active
 _NAMED_TAGS = """actionCalls apexPluginCalls assignments choices collectionProcessors constants customErrors
 decisions dynamicChoiceSets formulas loops orchestratedStages recordCreates recordDeletes recordLookups
 recordRollbacks recordUpdates screens stages steps subflows textTemplates transforms variables waits"""
@@ -34,7 +34,7 @@ def flow_versions(components: Components) -> dict[str, str]:
 
 
 def flow_state(flow: Component, versions: dict[str, str]) -> tuple[str, bool]:
-    """A flow definition goes before a flow's own status. Older files have the version in their name."""
+    """Return a flow's name and whether it is active. A flow definition overrides the flow's own status."""
     name, _, version = flow.name.partition("-")
     if versions.get(name) == _ANY_VERSION:
         return name, True

@@ -12,13 +12,13 @@ from sfsim.schema.namespaces import NAMESPACE
 class ProjectFolder:
     path: Path
     namespace: str | None = None  # None leaves it to the project's own files
-    is_dependency: bool = False  # it is there for another project's sake, so its tests do not run
+    is_dependency: bool = False  # it is only there for another project, so its tests do not run
 
 
 def project_folder(
     given: str | PathLike[str], base: Path = Path(), *, is_dependency: bool = False
 ) -> ProjectFolder:
-    """A relative path starts at `base`. A folder whose own name has a = is taken as it is."""
+    """Parse the argument. A relative path starts at `base`, and an existing folder may have = in its name."""
     namespace, equals, path = str(given).partition("=")
     if not equals or (base / given).is_dir():
         folder = ProjectFolder(base / given, None, is_dependency)

@@ -8,7 +8,7 @@ _TARGETS = ("Account", "Contact", "Opportunity")
 
 
 def read_lead_mappings(components: Components, project: Project) -> None:
-    """The file takes the place of all earlier mappings. Its field names are looked up at a conversion."""
+    """Read the mappings, which replace all earlier ones. Field names are checked when a lead is converted."""
     for component in components["LeadConvertSetting"]:
         with components.reading(component):
             mappings: dict[str, dict[str, str]] = {target: {} for target in _TARGETS}

@@ -7,7 +7,7 @@ from sfsim.schema.parts import Criterion, LookupFilter
 
 
 def read_lookup_filter(node: Node, lookup: Field) -> LookupFilter | None:
-    """None for one that sfsim cannot run. Its fields are looked for when a save needs them."""
+    """Read a filter, or return None if sfsim cannot run it. Its fields are resolved during a save."""
     criteria = tuple(
         Criterion(each.names("field"), each.text("operation"), each.text("value"), each.names("valueField"))
         for each in node.all("filterItems")

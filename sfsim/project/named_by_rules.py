@@ -13,7 +13,7 @@ from sfsim.project.rows.assumed import (
 from sfsim.schema.rules import Definition, Metadata
 
 _TEMPLATES = ("template", "assignedToTemplate", "notifyToTemplate")
-# Each tag that holds a name, with the tag that says what it is the name of.
+# Each tag that holds a name, with the tag that says what kind of thing it names.
 _TYPED = {"lookupValue": "lookupValueType", "assignedTo": "assignedToType", "recipient": "type"}
 
 
@@ -33,7 +33,7 @@ def rows_named_by(definition: Definition, place: Place) -> Iterator[SetupRow]:
 
 
 def _names_in(metadata: Metadata) -> Iterator[tuple[str, str]]:
-    """Each with its kind, in lower case."""
+    """Yield the kind, in lower case, and the name of each thing that the metadata refers to."""
     for tag, value in metadata.items():
         if tag in _TEMPLATES:
             yield "template", value

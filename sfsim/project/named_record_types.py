@@ -17,7 +17,7 @@ _FORMULA_TAGS = {"field": "formula", "validationRule": "errorConditionFormula", 
 
 
 def named_record_types(components: Components) -> Iterator[SetupRow]:
-    """Those with a developer name come first, as that is what tells record types apart."""
+    """Yield them, starting with those that have a developer name, since that is what identifies one."""
     for holder in (*components["profile"], *components["permissionset"]):
         for each in holder.node.all("recordTypeVisibilities"):
             sobject, _, name = each.names("recordType").partition(".")

@@ -1,4 +1,4 @@
-"""Metadata XML, as elements that know their place."""
+"""Metadata XML, as elements that know their file and line."""
 
 import re
 from collections.abc import Collection
@@ -36,7 +36,7 @@ class Node:
         try:
             root = etree.fromstring(file.read(), parser)
         except etree.XMLSyntaxError as error:
-            unicode_text(file.path, file.read())  # its refusal names the cause better
+            unicode_text(file.path, file.read())  # if the encoding is at fault, this raises a clearer error
             cause = f"this is not well-formed XML: {error.msg.partition(', line ')[0]}"
             raise InputError(cause, file=file.path, line=error.lineno or 1) from None
         node = cls(root, file, org_namespace)
@@ -58,7 +58,7 @@ class Node:
 
     @property
     def value_type(self) -> str:
-        """Such as "boolean", from the attribute xsi:type="xsd:boolean"."""
+        """The type in the attribute xsi:type, such as "boolean" for xsd:boolean."""
         return (self._element.get(f"{_XSI}type") or "").rpartition(":")[2]
 
     @property
@@ -66,7 +66,7 @@ class Node:
         return _value(self._element)
 
     def as_data(self, lists: Collection[str], without: Collection[str] = ()) -> dict[str, Any]:
-        """As the Tooling API gives metadata in JSON, but that every value is text, with its white space.
+        """Convert to the Tooling API's JSON shape, except that every value is unstripped text.
 
         `lists` are the tags that may repeat, and `without` those to drop.
         """
@@ -82,11 +82,11 @@ class Node:
         return next(iter(self.all(tag)), None)
 
     def at(self, tag: str) -> Place:
-        """A child's place or, without one, this element's."""
+        """Return the location of the child with this tag or, if there is none, of this element."""
         return (self.child(tag) or self).place
 
     def text(self, *tags: str) -> str:
-        """Of the element at the end of this path, or empty."""
+        """Return the text of the element at this path, or ""."""
         elements = self._children.get(tags[0])
         if not elements:
             return ""
@@ -98,11 +98,14 @@ class Node:
         return text
 
     def names(self, tag: str) -> str:
-        """Text that names objects or fields, each by its full name."""
+        """Return a child's text with the namespace added to the objects and fields that it names."""
         return with_full_names(self.text(tag), self.namespace)
 
     def component(self, name: str) -> str:
-        """What sfsim calls a label or a value set that this file names: only a package's has a prefix."""
+        """Return sfsim's name for a label or a value set that this file names.
+
+        Only a package's has a prefix.
+        """
         prefix, local = split_component(component_name(name, self.namespace))
         return local if prefix.lower() == self._org_namespace.lower() else f"{prefix}__{local}"
 

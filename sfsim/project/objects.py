@@ -1,4 +1,4 @@
-"""Objects and their parts: what a project's files define, laid over what the org has."""
+"""Reading objects and their parts, and merging them with what the org already has."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -95,7 +95,7 @@ class ObjectReader:
             raise node.at("sharingModel").error(cause, "make it ControlledByParent")  # reported
 
     def _add_fields(self, parts: list[Component]) -> None:
-        """Of one object, and all at once: each change copies it."""
+        """Add one object's fields all at once, because every change copies the object."""
         owners: list[SObjectType] = []
         with self._components.reading(parts[0]):
             owners = self._draft.owners(parts[0].owner, parts[0].node.place)
@@ -112,7 +112,7 @@ class ObjectReader:
             self._draft.put(_without_owner_if_detail(sobject.with_fields(fields)))
 
     def _fields(self, sobject: SObjectType, part: Component) -> list[Field]:
-        """A field, and then its components. A standard one stays as it is, but for its history."""
+        """Read a field and its components. Only the history tracking of a standard field can change."""
         name, node = part.name, part.node
         if not name.lower().endswith("__c"):
             if standard := sobject.field(name):
@@ -123,9 +123,11 @@ class ObjectReader:
         field, *components = read_fields(name, node)
         field = replace(field, track_history=node.flag("trackHistory"))
         title = f"{sobject.name}.{name}"
-        check_field(title, replace(field, default=None) if field.value_set else field)  # that comes later
+        # A value set's default is checked later.
+        check_field(title, replace(field, default=None) if field.value_set else field)
         first, other = self._defined.get((sobject.name, name.lower()), (field, part))
-        if first != field and other.file.package == part.file.package:  # a later package folder replaces it
+        # In a later package folder, it would replace the first.
+        if first != field and other.file.package == part.file.package:
             raise InputError(f"{title} is also in {other.path}, with another definition")
         self._defined[sobject.name, name.lower()] = field, part
         self._project.places[title] = node.place
@@ -134,7 +136,7 @@ class ObjectReader:
 
     def _linked(self, field: Field, node: Node) -> Field:
         target = field.reference_to[0].replace("EntityParticle", "FieldDefinition")
-        if target in DEFINITIONS:  # these hold a name
+        if target in DEFINITIONS:  # these relationships hold a name instead of an Id
             return replace(field, type=FieldType.TEXT, reference_to=(target,), unique=False)
         if parents := self._draft.owners(target, node.at("referenceTo")):
             return replace(field, reference_to=(parents[0].name,))
@@ -244,7 +246,7 @@ def _redefined(earlier: SObjectType | None, new: SObjectType) -> SObjectType:
     if earlier is None:
         return new
     kept = [field for field in earlier.fields if field.name != "OwnerId" and not new.field(field.name)]
-    if is_assumed(earlier):  # it may have been taken for another kind of object, with other system fields
+    if is_assumed(earlier):  # it may have been assumed to be another kind of object, with other system fields
         kept = [field for field in kept if "__" in field.name or field == RECORD_TYPE_ID]
     return replace(
         _without_owner_if_detail(new.with_fields(kept)),

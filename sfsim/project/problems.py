@@ -1,4 +1,4 @@
-"""What is wrong with a definition, and where."""
+"""Errors in a project's definitions, and their locations."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,12 +16,12 @@ class Place:
         return InputError(cause, file=self.file, line=self.line, fix=fix)
 
     def of(self, error: InputError) -> InputError:
-        """The error at this place, unless it names one already."""
+        """Return the error with this location, unless it already has one."""
         return error if error.file else self.error(error.cause, error.fix)
 
 
 class Problems:
-    """Collects what is wrong, so that it can all be told at once."""
+    """Collects errors, so that they can all be reported at once."""
 
     def __init__(self) -> None:
         self.found: list[InputError] = []
@@ -29,7 +29,7 @@ class Problems:
 
     @contextmanager
     def noted(self, place: Place | None = None) -> Iterator[None]:
-        """`place` is for an error that names none."""
+        """Collect the block's InputErrors. `place` is the location for those that have none."""
         try:
             yield
         except SeveralErrors as errors:

@@ -24,7 +24,10 @@ class CodeFile:
 
 @dataclass(frozen=True)
 class SetupRow:
-    """It takes the place of the row that has the same `key` values. Any value may be a RowRef."""
+    """A setup row to deploy.
+
+    It replaces the row with the same `key` values, and any value may be a RowRef.
+    """
 
     sobject: str
     key: Values
@@ -32,7 +35,7 @@ class SetupRow:
     place: Place
     replaces: tuple[
         tuple[str, str], ...
-    ] = ()  # the objects and lookups of the children that it starts afresh
+    ] = ()  # the objects and lookups of the child rows that are deleted and made again
     # For a row that the source names but does not define. It is added only if the org has no such row.
     assumption: Unknown | None = None
     namespace: str = ""  # of the file that defines it
@@ -44,7 +47,7 @@ class SetupRow:
 
 @dataclass(frozen=True)
 class RowRef:
-    """The Id of the row with these values. If there is none, a row that has it in its key is left out."""
+    """Stands for the Id of the row with these values. If there is none, rows keyed by it are skipped."""
 
     sobject: str
     key: Values
@@ -70,14 +73,16 @@ class Grants:
 class Project:
     name: str
     namespace: str  # the org's own
-    objects: dict[str, SObjectType] = field(default_factory=dict)  # each whole, as the org will have it
-    places: dict[str, Place] = field(default_factory=dict)  # of objects, and as Object.Name of their parts
+    # Complete definitions, as the org will have them.
+    objects: dict[str, SObjectType] = field(default_factory=dict)
+    # By object name, and by Object.Name for an object's parts.
+    places: dict[str, Place] = field(default_factory=dict)
     code: list[CodeFile] = field(default_factory=list)
     rows: list[SetupRow] = field(default_factory=list)
     flows: dict[str, StoredFlow] = field(default_factory=dict)  # by name, in lower case
     flow_tests: list[StoredFlowTest] = field(default_factory=list)
     labels: dict[str, str] = field(default_factory=dict)
-    feature_parameters: dict[str, str] = field(default_factory=dict)  # the value that each starts with
+    feature_parameters: dict[str, str] = field(default_factory=dict)  # their initial values
     # By object and by its field: the field of a converted lead that fills it.
     lead_mappings: dict[str, dict[str, str]] = field(default_factory=dict)
     business_hours: list[Values] = field(default_factory=list)
@@ -86,8 +91,9 @@ class Project:
     countries: dict[str, Country] = field(default_factory=dict)  # of its Address settings, by their codes
     grants: list[Grants] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)  # those that its files say are installed
-    counts: dict[str, int] = field(default_factory=dict)  # by what was read, in the singular
+    counts: dict[str, int] = field(default_factory=dict)  # by kind of component, in the singular
     passed_over: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    unknowns: list[Unknown] = field(default_factory=list)  # of its Apex, once that has been checked
+    # What its Apex refers to and lacks, once that has been checked.
+    unknowns: list[Unknown] = field(default_factory=list)
     problems: Problems = field(default_factory=Problems)

@@ -34,7 +34,7 @@ from sfsim.words import some_of
 
 
 def read_project(tree: SourceTree, schema: Schema) -> Project:
-    """Take in all that can be read; the rest is in the project's `problems`.
+    """Read all that can be read, and put the errors in the project's `problems`.
 
     `schema` is the org's, which the project adds to.
     """
@@ -136,7 +136,10 @@ def _code_file(file: SourceFile, meta: Node | None, version: int | None, problem
 
 
 def _text(file: SourceFile, problems: Problems) -> str:
-    """As much as can be made of it. What then does not compile stops the runs that reach it."""
+    """Decode as much of the file as possible.
+
+    If it then does not compile, it stops the runs that reach it.
+    """
     with problems.noted():
         return file.text()
     with suppress(InputError):

@@ -20,14 +20,14 @@ _TIMEOUT_S = 5
 
 @dataclass(frozen=True)
 class Replacement:
-    applies_to: Callable[[str], bool]  # a file's whole path
+    applies_to: Callable[[str], bool]  # takes a file's whole path
     old: str  # as the project writes it
     pattern: regex.Pattern[bytes]
     new: bytes | None  # None if it depends on the environment
 
 
 def read_replacement(entry: Any, read_file: Callable[[str], bytes]) -> Replacement:
-    """Raises ValueError if the entry is not one."""
+    """Parse an entry. Raises ValueError if it is malformed."""
     try:
         old = entry.get("stringToReplace") or entry["regexToReplace"]
         pattern = regex.compile((regex.escape(old) if "stringToReplace" in entry else old).encode())

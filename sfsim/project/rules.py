@@ -49,7 +49,8 @@ def read_rules(draft: Draft, components: Components) -> None:
     for name, read in by_object.items():
         _put(draft, name, read)
     titles = {definition.title.lower() for read in by_object.values() for definition, _ in read}
-    for sobject in draft.own():  # An older org file or a pull may hold a stop in place of the real thing.
+    # An older org file or a pull may hold an Unknown for a rule that is now deployed.
+    for sobject in draft.own():
         unknowns = tuple(each for each in sobject.unknowns if each.title.lower() not in titles)
         if unknowns != sobject.unknowns:
             draft.put(replace(sobject, unknowns=unknowns))
@@ -77,7 +78,7 @@ def _definition(kind: RuleKind, name: str, node: Node) -> Definition:
 
 
 def _put(draft: Draft, name: str, read: list[_Read]) -> None:
-    """An object has one active rule of some kinds, so that a newly active one switches the other off."""
+    """Add rules to an object. For some kinds only one can be active, so a new one deactivates the old."""
     (sobject,) = draft.known(name)
     held = {each.title.lower(): each for each in sobject.rules}
     for definition, is_kept in read:

@@ -12,7 +12,7 @@ from sfsim.schema.fields import DECIMAL_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.parts import Summary
 
-_DEPTH_MAX = 3  # of roll-ups of roll-ups
+_DEPTH_MAX = 3  # levels of roll-ups that summarize roll-ups
 
 
 def read_summaries(draft: Draft, components: Components) -> None:
@@ -22,7 +22,7 @@ def read_summaries(draft: Draft, components: Components) -> None:
     ]:
         title = f"{parent.name}.{field.name}"
         if component := files.get(title.lower()):
-            # Without its summary it cannot mislead, should it turn out to have an error.
+            # If the summary has an error, the field stays a plain one, so that it cannot give wrong totals.
             plain = replace(field, summary=None, default=None, inferred=True)
             settled = plain
             with components.reading(component):
@@ -48,7 +48,7 @@ def _settled(draft: Draft, parent: SObjectType, field: Field, place: Place) -> F
 
 
 def _needed(parent: SObjectType, summary: Summary) -> list[Field]:
-    """The detail's custom fields that it names, each as the plainest field that would do."""
+    """List the detail's custom fields that a summary names, each with the simplest type that fits."""
     fields = [
         Field(summary.foreign_key, FieldType.LOOKUP, reference_to=(parent.name,), master_detail=True),
         Field(summary.field, FieldType.NUMBER, scale=2),

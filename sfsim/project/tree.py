@@ -34,7 +34,7 @@ def api_version(text: object) -> int | None:
 
 
 def source_tree(folder: Path) -> SourceTree:
-    """A folder below a project's root has that project's namespace, API version and .forceignore."""
+    """Find a folder's files. A subfolder of a project has its namespace, API version and .forceignore."""
     folder = folder.resolve()
     root = next((each for each in (folder, *folder.parents) if (each / PROJECT_FILE).is_file()), folder)
     packages = [folder / "src"] if (folder / "src/package.xml").is_file() else []
@@ -77,7 +77,7 @@ class _Walk:
         self._root = root
         self._folder = folder
         self._ignored = _ignored(root, folder)
-        self._seen: set[str] = set()  # a link can lead back, or into another package folder
+        self._seen: set[str] = set()  # a symbolic link can lead back, or into another package folder
 
     def add(self, top: Path, package: int, *, has_dependencies: bool) -> None:
         for parent, folders, names in os.walk(top, onerror=self._note_unread, followlinks=True):
@@ -142,7 +142,10 @@ class _ProjectFile:
         return [str(entry["package"]) for entry in self._values["packageDirectories"] if "package" in entry]
 
     def other_packages(self) -> Iterator[list[str]]:
-        """Those that each of `packages` needs. A dependency is named as Package@version."""
+        """Yield the outside packages that each package folder needs.
+
+        Dependencies are written Package@version.
+        """
         own = self.package_names()
         for needs in (entry.get("dependencies") for entry in self._values["packageDirectories"]):
             names = [e.get("package") for e in needs if isinstance(e, dict)] if type(needs) is list else []
@@ -174,7 +177,7 @@ class _ProjectFile:
 
 
 def _ignored(root: Path, folder: Path) -> GitIgnoreSpec | None:
-    """In lower case, as the sf CLI ignores letter case here."""
+    """Read .forceignore, in lower case, because the sf CLI matches it case-insensitively."""
     if not (root / ".forceignore").is_file():
         return None
     file = _source_file(root / ".forceignore", folder)
@@ -204,7 +207,7 @@ def _source_file(path: Path, folder: Path) -> SourceFile:
 
 
 def _read(path: Path, shown: PurePosixPath, bounds: Sequence[Path]) -> bytes:
-    """`bounds` has the folders into which a link may lead."""
+    """Read a file. A symbolic link may lead only into the folders in `bounds`."""
     try:
         if path.is_symlink() and not _is_within(os.path.realpath(path), bounds):
             raise _link_refusal(shown)

@@ -147,7 +147,7 @@ class _GlobalValueSets:
 
 
 def _values_in_use(sobject: SObjectType, field: Field) -> tuple[str, ...]:
-    """Those that the field's default, its dependencies and its object's record types show."""
+    """List the values that appear in the field's default, its dependencies and its record types."""
     offered = [each for each in sobject.record_type_values if each.field.lower() == field.name.lower()]
     values = [field.default, *(value for _, value in field.dependencies)]
     values += (value for each in offered for value in each.values)

@@ -17,11 +17,11 @@ from sfsim.schema.unknowns import assumed
 from sfsim.store.table import Row
 
 _NAMES = ("DeveloperName", "Name")
-_MASTER = "master"  # the record type that every object has, and that is no row
+_MASTER = "master"  # the record type that every object has, which has no row
 
 
 def assume_rows(db: Database, rows: Iterable[SetupRow]) -> None:
-    """Those of these rows that are only assumed."""
+    """Add those of these rows that are assumptions, unless the org has them."""
     for row in rows:
         if row.assumption is None or (row.sobject == "RecordType" and not _can_have(db, row)):
             continue
@@ -33,7 +33,7 @@ def assume_rows(db: Database, rows: Iterable[SetupRow]) -> None:
 
 def _can_have(db: Database, record_type: SetupRow) -> bool:
     if record_type.values.get("IsPersonType") and not db.schema["RecordType"].field("IsPersonType"):
-        return False  # code that also runs in orgs without person accounts asks for it only in the others
+        return False  # code for all kinds of org asks for it only if person accounts are on
     owner = db.schema.get(record_type.key["SobjectType"])
     return bool(owner and owner.kind is ObjectKind.DATA and record_type.values["Name"].lower() != _MASTER)
 
@@ -54,7 +54,7 @@ def _is_known_otherwise(db: Database, row: SetupRow) -> bool:
 
 
 def _of_its_kind(db: Database, row: SetupRow) -> list[Row]:
-    """The rows that have the values of its key, besides its names."""
+    """List the rows that match the row's key, apart from its names."""
     wanted = {field: str(value).lower() for field, value in row.key.items() if field not in _NAMES}
     rows = db.store.table(row.sobject).scan()
     return [each for each in rows if all(str(each.get(f)).lower() == value for f, value in wanted.items())]
@@ -83,7 +83,7 @@ def _add(db: Database, row: SetupRow) -> None:
 
 
 def assume_no_rights(db: Database, profile_set: Row) -> None:
-    """A profile that is retrieved without its objects lists no rights to them, whatever rights it has."""
+    """Note an assumption if a profile lists no object rights. It may have been retrieved without objects."""
     profile = db.store.table("Profile")[profile_set["ProfileId"]]
     has_rights = db.store.table("ObjectPermissions").where("ParentId", profile_set["Id"])
     if not (has_rights or profile_set.get("PermissionsModifyAllData")):
@@ -98,7 +98,7 @@ def _assumed_ids(db: Database, sobject: str) -> set[str]:
 
 
 def rename_assumed(db: Database, real: SetupRow) -> None:
-    """A row that was assumed by its label takes the real one's key, so that records still point at it."""
+    """Give a row that was assumed by its label the real row's key, so that records still point at it."""
     assumed_ids = _assumed_ids(db, real.sobject)
     if assumed_ids and not find_row(db, real.sobject, real.key):
         untyped = replace(real, key={field: value for field, value in real.key.items() if field != "Type"})

@@ -9,7 +9,7 @@ _HOLIDAY_KEY = (
     "ActivityDate",
     "RecurrenceStartDate",
     "StartTimeInMinutes",
-)  # besides a name, which may repeat
+)  # needed besides the name, which may repeat
 
 
 def put_business_hours(db: Database, project: Project) -> None:
@@ -21,7 +21,7 @@ def put_business_hours(db: Database, project: Project) -> None:
 
 
 def _put_hours(db: Database, values: Row) -> None:
-    """New default hours take over the row of the old ones, at which the org's cases point."""
+    """Store business hours. New default hours reuse the old ones' row, which the org's cases point at."""
     table = db.store.table("BusinessHours")
     defaults = table.where("IsDefault", True) if values["IsDefault"] else []
     for row in defaults:

@@ -44,7 +44,7 @@ class _Calculation:
     kind: str
     sobject: str
     part: Field | ValidationRule
-    rule: Definition | None = None  # the workflow rule, field update or such whose formula it is
+    rule: Definition | None = None  # the workflow rule or field update that the formula belongs to, if any
 
     @property
     def name(self) -> str:
@@ -89,13 +89,13 @@ class _Calculation:
 
 
 def check_calculations(store: Store, project: Project) -> list[InputError]:
-    """Gives the errors in the org's formulas and rules. A rule's formulas need its other fields first."""
+    """Return the errors in the org's formulas and rules. Rules are prepared first, to assume their fields."""
     prepare_rules(store, project)
     return _check_formulas(store, project) + check_rules(store)
 
 
 def _check_formulas(store: Store, project: Project) -> list[InputError]:
-    """Gives the errors of all the org's formulas that do not compile."""
+    """Return the errors of all the org's formulas that do not compile."""
     earlier = {
         each.title: each for sobject in store.schema.own for each in sobject.unknowns if _is_stop(each)
     }
@@ -141,7 +141,7 @@ def _without_stops(schema: Schema) -> Schema:
 
 
 def _may_come_from_assumption(schema: Schema, calculation: _Calculation, error: InputError) -> bool:
-    """Whether it is an error of types in a formula that names a field whose type Apex had to guess."""
+    """Whether this is a type error in a formula that names a field whose type was guessed from Apex."""
     assumed = {
         each.field.lower() for sobject in schema.own for each in sobject.unknowns if each.kind == FIELD
     }
@@ -169,14 +169,14 @@ def _calculations(schema: Schema, sobject: SObjectType) -> Iterator[_Calculation
 
 
 def _placed(error: InputError, place: Place | None) -> InputError:
-    """The error's own line is that within the formula."""
+    """Give the error its location in the file. Its own line counts from the start of the formula."""
     if place is None:
         return InputError(error.cause, fix=error.fix)
     return InputError(error.cause, file=place.file, line=place.line + (error.line or 1) - 1, fix=error.fix)
 
 
 def _stop(calculation: _Calculation, error: InputError, earlier: Unknown | None) -> Unknown:
-    """`earlier` knows the file of a formula that is not part of this deployment."""
+    """Make the Unknown for a broken formula. `earlier` has its file, if it is not in this deployment."""
     kind = calculation.kind
     return Unknown(
         kind,
@@ -191,7 +191,7 @@ def _stop(calculation: _Calculation, error: InputError, earlier: Unknown | None)
 
 
 def _with_missing_assumed(schema: Schema, calculations: list[_Calculation]) -> Schema:
-    """In rounds, since a lookup that is assumed can lead to more that is missing."""
+    """Assume the missing fields, in rounds, since an assumed lookup can lead to more missing names."""
     tried: set[tuple[str, str]] = set()
     while True:
         users: dict[tuple[str, str], list[_Calculation]] = {}
@@ -214,7 +214,7 @@ def _with_missing_assumed(schema: Schema, calculations: list[_Calculation]) -> S
 
 
 def _retyped(schema: Schema, calculation: _Calculation) -> Iterator[Schema]:
-    """Each gives another type to a field that the formula names, and that was only assumed to be text."""
+    """Yield schemas that each try another type for a field that was only assumed to be text."""
     words = set(re.findall(r"\w+", calculation.text.lower()))
     for sobject in schema.own:
         for field in filter(None, map(sobject.field, sorted(words))):
@@ -224,7 +224,7 @@ def _retyped(schema: Schema, calculation: _Calculation) -> Iterator[Schema]:
 
 
 def _may_become(sobject: SObjectType, field: Field) -> bool:
-    """Apex may have shown only that a field holds Ids, while a formula shows that it is a lookup."""
+    """Whether the field may be assumed. One that Apex showed only to hold Ids may become a lookup."""
     existing = sobject.field(field.name)
     if existing is None:
         return True
@@ -233,7 +233,10 @@ def _may_become(sobject: SObjectType, field: Field) -> bool:
 
 
 def possible_fields(schema: Schema, name: str) -> list[Field]:
-    """A relationship is assumed only if its name ends in an object's, as Billing_Account__r does."""
+    """List the fields that a name could be.
+
+    A relationship must end in an object's name: Billing_Account__r.
+    """
     if name.lower().startswith("recordtype") and "__" not in name:
         return [RECORD_TYPE_ID]
     if not name.lower().endswith("__r"):

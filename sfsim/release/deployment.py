@@ -28,7 +28,7 @@ PROJECT_OF_FILE = StateTable[_ProjectFile]("project of file")  # by the keys of 
 class Contents:
     """What a project holds."""
 
-    counts: Mapping[str, int]  # by what goes in, in the singular
+    counts: Mapping[str, int]  # by kind of component, in the singular
     passed_over: Mapping[str, int]  # by kind of file
     notes: Sequence[str]
     unknowns: Sequence[Unknown] = ()  # what its Apex names and the org lacks, known once it is deployed
@@ -41,7 +41,7 @@ class Deployment:
     apply: Callable[[], None]  # all or nothing
     contents: Contents | None = None
     unchanged: frozenset[str] = frozenset()  # those of its classes whose code the org has already
-    dependencies: frozenset[str] = frozenset()  # those of its classes that are there for the others' sake
+    dependencies: frozenset[str] = frozenset()  # those of its classes that belong to dependencies
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Deployed:
 
 
 def in_sequence(db: Database, name: str, steps: Sequence[Deployment]) -> Deployment:
-    """One deployment that takes all these steps, or none."""
+    """Combine steps into one deployment, which applies them all or none."""
 
     def apply() -> None:
         with db.store.atomic():
@@ -68,7 +68,7 @@ def in_sequence(db: Database, name: str, steps: Sequence[Deployment]) -> Deploym
 
 
 def deploy(scheduler: Scheduler, deployment: Deployment) -> Deployed:
-    """No job locks a class that was only replayed: the real org has it already, and sfsim now gets it."""
+    """Deploy, unless jobs lock a class. A replayed class is never locked, as the real org already has it."""
     replayed = {each.unit.full_name.lower() for each in scheduler.replays.classes()}
     replaced = sorted(name for name in deployment.classes if name.lower() in replayed)
     changed = deployment.classes.difference(replaced)
@@ -87,7 +87,10 @@ def deploy(scheduler: Scheduler, deployment: Deployment) -> Deployed:
 
 
 def _refuse_under_a_running_batch(scheduler: Scheduler, classes: frozenset[str]) -> None:
-    """Salesforce's help says that such a job keeps its old code, and a published test that it does not."""
+    """Refuse to change a running batch's code.
+
+    Salesforce's help and a published test disagree on the result.
+    """
     for job in blockers(scheduler, classes):
         row = scheduler.jobs.table.get(job.job_id)
         if row and row["JobType"] == "BatchApex" and row["Status"] in (Status.PREPARING, Status.PROCESSING):

@@ -13,8 +13,8 @@ from sfsim.store.store import Store
 class Refuse(Enum):
     """What makes a deployment fail whole."""
 
-    NOTHING = auto()  # for an org's first project, which is a picture of an org that works
-    NEW_ERRORS = auto()  # those that the org's copy does not have already
+    NOTHING = auto()  # for an org's first project, which describes an org that already works
+    NEW_ERRORS = auto()  # only the errors that the org does not already have
     ALL = auto()  # every error, and all that would have to be assumed, as in a real deployment
 
 
@@ -23,7 +23,7 @@ class _Error(TypedDict):
     file: str | None
     line: int | None
     fix: str | None
-    # The project whose next deployment finds it again or has mended it. None if every deployment does.
+    # The project whose next deployment checks it again. None if every deployment does.
     project: str | None
 
 
@@ -31,7 +31,7 @@ PROJECT_ERRORS = StateTable[_Error]("project errors")
 
 
 def project_errors(store: Store) -> list[InputError]:
-    """In the order of their files and lines."""
+    """List the org's errors, by file and line."""
     rows = sorted(store.state(PROJECT_ERRORS).scan(), key=lambda row: (row["file"] or "", row["line"] or 0))
     return [InputError(row["cause"], file=row["file"], line=row["line"], fix=row["fix"]) for row in rows]
 
@@ -42,7 +42,7 @@ def raise_all(errors: Sequence[InputError]) -> None:
 
 
 def new_errors(store: Store, errors: Iterable[InputError]) -> list[InputError]:
-    """An error that has only moved to another line is not new."""
+    """Return the errors that the org does not already have. Moving to another line does not make one new."""
     known = {_identity(row["file"], row["cause"]) for row in store.state(PROJECT_ERRORS).scan()}
     return [each for each in errors if _identity(each.file, each.cause) not in known]
 
@@ -82,5 +82,5 @@ def _identity(file: str | None, cause: str) -> tuple[str, str]:
 
 
 def _file_name(file: str | None) -> str:
-    """Its path depends on which of the project's folders was deployed."""
+    """Return only the name, because the path depends on which of the project's folders was deployed."""
     return PurePosixPath(file or "").name

@@ -1,4 +1,4 @@
-"""An org's schedules as things to make again: their arguments, and which of them come and go."""
+"""Which schedules are exported to files and scripts, and with which arguments."""
 
 from datetime import datetime
 from typing import Any
@@ -9,11 +9,11 @@ from sfsim.database.transaction import Transaction
 from sfsim.scheduler.cron_triggers import CronState, Schedule, why_one_shot
 from sfsim.scheduler.serialization import restore
 
-UNKNOWN = "unknown"  # in place of arguments
+UNKNOWN = "unknown"  # written in place of arguments that are not known
 
 
 def arguments(db: Database, schedule: Schedule) -> list[Any] | None:
-    """Its constructor's, or None where they are not known."""
+    """Return the schedule's constructor arguments, or None if they are not known."""
     stored = schedule.stored_arguments
     return None if stored is None else list(restore(Transaction(db, db.admin_id), stored))
 
@@ -23,7 +23,7 @@ def shown_end(end: datetime | None, timezone: str) -> str:
 
 
 def why_not_exported(schedule: Schedule) -> str | None:
-    """What makes this a job that comes and goes by itself. None for a standing schedule."""
+    """Return why a schedule is temporary or managed elsewhere, or None if it should be exported."""
     if not schedule.class_name:
         return "a fault put it there"
     if schedule.is_flow:

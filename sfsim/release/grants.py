@@ -12,9 +12,9 @@ from sfsim.store.table import Row
 
 
 def put_grants(db: Database, grants: Grants, problems: Problems) -> Row:
-    """Documented: a permission set is replaced whole, while a profile keeps what its file leaves out.
+    """Store the grants, and return the permission set that holds them.
 
-    Gives the permission set that holds the rights.
+    Documented: a permission set is replaced whole, while a profile keeps what its file leaves out.
     """
     holder = _profile_set(db, grants) if grants.kind == "profile" else _emptied_set(db, grants)
     parent = {"ParentId": holder["Id"]}
@@ -60,7 +60,10 @@ def _profile_set(db: Database, grants: Grants) -> Row:
 
 
 def put_profile(db: Database, name: str, licence: str, values: Row) -> Row:
-    """Gives the permission set that stands for it. Without a licence, it keeps the one that it has."""
+    """Store a profile, and return its permission set.
+
+    If no licence is given, it keeps the one that it has.
+    """
     own_values = values
     if licence or not find_row(db, "Profile", {"Name": name}):
         licence = licence or licence_of(name)

@@ -16,7 +16,10 @@ _SAVES = ("insert", "update", "delete", "undelete")
 
 
 def note_hidden_packages(apex: ApexCode, named: Iterable[str], supplied: Collection[str]) -> None:
-    """`named` are those that the deployed files name. `supplied` are the packages that its projects build."""
+    """Record the hidden packages.
+
+    The deployed files mention those in `named`, and build those in `supplied`.
+    """
     store = apex.scheduler.db.store
     holder = store.schema[EVERY_OBJECT]
     earlier = [each.name for each in holder.unknowns if each.kind == PACKAGE_TRIGGERS]
@@ -34,9 +37,9 @@ def note_hidden_packages(apex: ApexCode, named: Iterable[str], supplied: Collect
 
 
 def called_packages(missing: Iterable[Unknown]) -> list[str]:
-    """The names that Apex uses and the org lacks, if they are written as a namespace is.
+    """Pick the missing names that look like namespaces.
 
-    A class's name has both capitals and small letters, as Logger does. SBQQ and npsp do not.
+    A class's name mixes upper and lower case, as Logger does. SBQQ and npsp do not.
     """
     names = (each.name for each in missing)
     return [name for name in names if NAMESPACE.fullmatch(name) and (name.islower() or name.isupper())]

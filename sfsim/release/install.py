@@ -23,11 +23,11 @@ from sfsim.store.states import PACKAGES, InstalledPackage
 from sfsim.store.table import Row
 
 T = TypeVar("T")
-HIDDEN_BODY = "(hidden)"  # of a managed package's class or trigger
+HIDDEN_BODY = "(hidden)"  # the Body of a managed package's class or trigger
 
 
 def install(db: Database, code: PackageCode, package: Package, *, redefine: bool = True) -> None:
-    """Without `redefine`, only what the org lacks is added: opening an org changes no definition.
+    """Install a Python package. Without `redefine`, as when an org is opened, no definition is changed.
 
     An org-wide default or a mock is set only if the package has changed it, so the org's own choice stays.
     """
@@ -63,7 +63,7 @@ def install(db: Database, code: PackageCode, package: Package, *, redefine: bool
 
 
 def reinstall(db: Database, code: PackageCode, given: Iterable[Package]) -> None:
-    """When an org is opened: these, and those of its own that are installed on this machine."""
+    """When an org is opened, load the given packages, and those of its own that Python has installed."""
     by_name = {package.name: package for package in given}
     for name in sorted(by_name.keys() | db.store.state(PACKAGES).keys()):
         if package := by_name.get(name) or installed_package(name):
@@ -88,7 +88,8 @@ def _define_objects(db: Database, package: Package, declared_sharing: Row, redef
         kept = merged(earlier, sobject.fields)
         if not redefine:
             return kept
-        unknowns = (each for each in earlier.unknowns if each.kind != OBJECT)  # it is assumed no longer
+        # The object is no longer assumed.
+        unknowns = (each for each in earlier.unknowns if each.kind != OBJECT)
         as_before = declared_sharing.get(sobject.name, sobject.sharing) == sobject.sharing
         sharing = earlier.sharing if as_before else sobject.sharing
         return replace(
@@ -108,7 +109,7 @@ def _define_objects(db: Database, package: Package, declared_sharing: Row, redef
 
 
 def _joined(own: Iterable[T], packaged: Iterable[T], *key: str) -> tuple[T, ...]:
-    """What the org has added to a package's object stays, unless the package has its namesake."""
+    """Keep what the org has added to a package's object, unless the package has one of the same name."""
     return tuple({attrgetter(*key)(each): each for each in (*own, *packaged)}.values())
 
 

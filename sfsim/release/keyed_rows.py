@@ -5,7 +5,7 @@ from sfsim.store.table import Row
 
 
 def find_row(db: Database, sobject: str, key: Row, namespace: str | None = None) -> Row | None:
-    """With a `namespace`, the row of another package will not do."""
+    """Find a row by its key. With a `namespace`, rows of other packages do not match."""
     table, first = db.store.table(sobject), next(iter(key), "")
     rows = table.where(first, key[first], folded=True) if key else list(table.scan())
     if namespace is not None and "NamespacePrefix" in db.schema[sobject].by_name:
@@ -20,7 +20,7 @@ def find_row(db: Database, sobject: str, key: Row, namespace: str | None = None)
 
 
 def upsert_row(db: Database, sobject: str, key: Row, values: Row, namespace: str | None = None) -> Row:
-    """Values that the object has no field for are left out."""
+    """Insert or update a row. Values that the object has no field for are ignored."""
     if namespace:
         values = values | {"NamespacePrefix": namespace}
     values = {name: value for name, value in (key | values).items() if name in db.schema[sobject].by_name}

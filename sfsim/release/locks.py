@@ -11,7 +11,7 @@ from sfsim.scheduler.cron_triggers import Schedule
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.store.states import StateTable
 
-# By ApexClass Id. Noted at deployment, so that the locks are those of the code that is being replaced.
+# References are recorded at deployment, so that the locks are those of the code that is being replaced.
 
 
 class _References(TypedDict):
@@ -32,11 +32,12 @@ class Blocker:
     job_id: str  # a schedule's CronTrigger, or another job's AsyncApexJob
     class_name: str
     schedule: Schedule | None
-    chains: Sequence[Sequence[str]]  # for each locked class, the shortest way to it from the job's class
+    # For each locked class, the shortest chain of references from the job's class.
+    chains: Sequence[Sequence[str]]
 
 
 class DeploymentLocked(PlatformError):
-    """Its text is that of the first locked class."""
+    """Jobs lock classes that a deployment would change. The message is that of the first such class."""
 
     def __init__(self, blockers: Sequence[Blocker]) -> None:
         locked = sorted({chain[-1] for blocker in blockers for chain in blocker.chains})
@@ -48,7 +49,7 @@ class DeploymentLocked(PlatformError):
 
 
 def _lock_message(name: str, blockers: Sequence[Blocker]) -> str:
-    """Documented; the list of Ids is reported."""
+    """Return Salesforce's message. It is documented, and its list of Ids is reported."""
     ids = [b.job_id[:15] for b in blockers if b.schedule and any(c[-1] == name for c in b.chains)]
     listed = ",".join(ids[:_IDS_SHOWN]) + (",..." if ids[_IDS_SHOWN:] else "")
     message = (
@@ -60,7 +61,7 @@ def _lock_message(name: str, blockers: Sequence[Blocker]) -> str:
 
 
 def blockers(scheduler: Scheduler, classes: Collection[str]) -> list[Blocker]:
-    """The jobs that lock any of these classes: schedules first, paused ones too."""
+    """List the jobs that lock any of these classes, schedules first. Paused schedules count too."""
     db, schedules = scheduler.db, scheduler.schedules
     changed = set(map(db.class_id, classes))
     jobs: list[tuple[str, str, Schedule | None]] = [

@@ -1,7 +1,7 @@
-"""Setup rows whose existence the source proves.
+"""Setup rows that the source code proves to exist.
 
-An org's code works there. So if it asks for a record type, a queue or a profile by a fixed name, and would
-throw an exception without it, the real org has that row. Code that allows for the row's absence proves
+An org's code works in that org. So if it asks for a record type, a queue or a profile by a fixed name, and
+would throw an exception without it, the real org has that row. Code that allows for the row's absence proves
 nothing, and neither does code that makes the row itself.
 """
 
@@ -70,8 +70,8 @@ def rows_named_in(project: Project) -> list[SetupRow]:
     for file in hinting:
         finder = _Finder(without_comments(file.text), Place(file.path, 1), constants)
         rows += [*finder.described(), *finder.queried()]
-        # A helper may allow for absence. It surely does in a package, which is made for many orgs. And a
-        # project that has some of an object's record types most likely has them all.
+        # A helper may allow for a missing record type, and surely does in a package, which is made for many
+        # orgs. And a project that has some of an object's record types most likely has them all.
         if not (project.namespace or file.source.namespace):
             rows += (
                 row for row in finder.looked_up() if row.key["SobjectType"].lower() not in with_record_types
@@ -134,7 +134,7 @@ def _class_name(path: str) -> str:
 
 
 def _is_made_by_code(row: SetupRow, code: Sequence[CodeFile]) -> bool:
-    """Whether a file makes rows of its object, and has its name other than in a query."""
+    """Whether some file constructs rows of this object, and mentions this row's name outside a query."""
     if row.sobject in ("RecordType", "Profile"):  # code cannot insert these
         return False
     names = [f"'{row.key[field]}'".lower() for field in ("DeveloperName", "Name") if field in row.key]
@@ -177,7 +177,7 @@ class _Finder:
                 yield assume(key, self._place)
 
     def _key(self, where: str, fields: Sequence[str]) -> Values:
-        """Empty unless the filter only sets these fields equal to fixed texts."""
+        """Return the row's key, or nothing unless the filter only compares these fields with fixed texts."""
         spellings = {field.lower(): field for field in fields}
         key: Values = {}
         for condition in re.split(r"\sAND\s(?=(?:[^']*'[^']*')*[^']*$)", where, flags=re.I):

@@ -53,7 +53,7 @@ def apply_objects(
 
 
 def switch_on(db: Database, features: Iterable[Feature]) -> list[Feature]:
-    """Give the org these features for good. Gives those that were off."""
+    """Switch these features on permanently, and return those that were off."""
     store, problems = db.store, Problems()
     if not (new := sorted(set(features) - store.schema.features)):
         return []
@@ -111,7 +111,7 @@ def _is_only_wider(old: Field, new: Field) -> bool:
 
 
 def _carried(title: str, old: Field, new: Field | None, values: dict[str, Any]) -> dict[str, Any]:
-    """By row, the values as the new field holds them."""
+    """Convert the values, by row, to the new field. Raises InputError if data would be lost."""
 
     def loss(change: str) -> InputError:
         return InputError(f"{title} would {change}, which would lose data in this org")
@@ -146,7 +146,7 @@ def _carried(title: str, old: Field, new: Field | None, values: dict[str, Any]) 
 
 
 def _converted(field: Field, value: Any) -> Any:
-    """A value whose type a data load had guessed, or None if the field cannot hold it."""
+    """Convert a value whose type a data load guessed. Return None if the field cannot hold it."""
     if isinstance(value, bool):
         value = str(value).lower() if field.type in TEXT_TYPES else int(value)
     elif isinstance(value, Decimal):

@@ -29,7 +29,7 @@ _PACKAGED_OBJECTS = ("RecordType", "CustomPermission", "StaticResource", "Platfo
 
 
 def add_prefixes(db: Database) -> None:
-    """An org that took in several namespaces keeps its names, since nothing tells whose each one is."""
+    """Add the org's namespace to its names. With several namespaces, nothing shows which is whose."""
     store = db.store
     if len(store.state(APEX_NAMESPACES)) != 1:
         return
@@ -41,13 +41,13 @@ def add_prefixes(db: Database) -> None:
         for old_key, row in list(table.items()) if name not in (LABELS.name, PACKAGES.name) else ():
             table.remove(old_key)
             table.put(renaming.of(old_key), renaming.of(row))
-    counters = store.sequences.counters  # those of auto numbers are kept by their fields' names
+    counters = store.sequences.counters  # auto-number counters are keyed by their fields' names
     counters.update({renaming.of(name): counters.pop(name) for name in list(counters)})
     _mark_components(store, namespace)
 
 
 class _Renaming:
-    """Of the names that a project defined or added to. Formulas and queries can keep the short ones."""
+    """Renames what a project defined or added to. Formulas and queries can keep the short names."""
 
     def __init__(self, schema: Schema, namespace: str) -> None:
         self.namespace = namespace
@@ -58,7 +58,7 @@ class _Renaming:
             self._names |= {name: full_name(name, namespace) for name in names}
 
     def of(self, value: Any) -> Any:
-        """A copy in which each whole name, alone or as a part of a path or of stored JSON, is the new one."""
+        """Return a copy with every whole name renamed, also inside paths and stored JSON."""
         if isinstance(value, str):
             return _WHOLE_NAMES.sub(lambda name: self._names.get(name[0], name[0]), value)
         if isinstance(value, list | tuple):

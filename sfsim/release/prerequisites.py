@@ -1,4 +1,4 @@
-"""CumulusCI's unpackaged/pre folders. Its package needs one, so results name one that the org lacks."""
+"""CumulusCI's unpackaged/pre folders, which its package needs. Results list any that were not deployed."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -27,7 +27,7 @@ from sfsim.schema.rules import Definition, Metadata, RuleKind
 from sfsim.store.store import Store
 
 _RESULT_TYPES = (FieldType.TEXT, FieldType.NUMBER, FieldType.CHECKBOX, FieldType.DATE, FieldType.DATETIME)
-_MOMENT = re.compile(r"^\s*NOW\s*\(", re.IGNORECASE)  # A date would take it too.
+_MOMENT = re.compile(r"^\s*NOW\s*\(", re.IGNORECASE)  # NOW() would compile as a date too.
 _LOOKUPS = {"userLookup": "User", "contactLookup": "Contact", "User": "User"}
 _TYPES_BY_VALUE = (
     (re.compile(r"true|false", re.IGNORECASE), FieldType.CHECKBOX),
@@ -37,7 +37,7 @@ _TYPES_BY_VALUE = (
 
 
 def prepare_rules(store: Store, project: Project) -> None:
-    """Assume their missing fields, and drop their stops, which come back if they still cannot run."""
+    """Assume the rules' missing fields, and drop their stops. Those return if a rule still cannot run."""
     schema = _without_stops(store.schema)
     for definition in (each for sobject in store.schema.own for each in sobject.rules):
         with suppress(InputError, Unsupported):  # `check_rules` reports it.
@@ -65,21 +65,21 @@ def _without_stops(schema: Schema) -> Schema:
 
 
 def _missing_fields(schema: Schema, definition: Definition) -> Iterator[tuple[FieldPath, Field]]:
-    """Each with the plainest field that fits its use."""
+    """Yield each missing field, with the simplest definition that fits its use."""
     for path, kind, target in _uses(schema, definition):
         if path.found is None and path.name == RECORD_TYPE_ID.name:
             yield path, RECORD_TYPE_ID
         elif path.found and (
             kind in (FieldType.TEXT, FieldType.EMAIL) or definition.kind is not RuleKind.FIELD_UPDATE
         ):
-            continue  # Only a field update shows a type surely enough to overrule another guess.
+            continue  # Only a field update shows a type clearly enough to overrule an earlier guess.
         elif re.fullmatch(r"[A-Za-z]\w*__c", path.name, re.ASCII):
             scale = 2 if kind is FieldType.NUMBER else 0
             yield path, Field(path.name, kind, scale=scale, reference_to=(target,) if target else ())
 
 
 def _uses(schema: Schema, definition: Definition) -> Iterator[tuple[FieldPath, FieldType, str]]:
-    """The fields that it names outside formulas, each with its likely type and, of a lookup, its object."""
+    """Yield the fields that a rule names outside formulas, each with its likely type and lookup target."""
     sobject, metadata = schema[definition.sobject], definition.metadata
     for item in (each for part in conditions_in(definition) for each in part.get("criteriaItems", ())):
         yield field_path(schema, sobject, item.get("field", "")), _type_of(item.get("value", "")), ""
@@ -100,7 +100,7 @@ def _uses(schema: Schema, definition: Definition) -> Iterator[tuple[FieldPath, F
 
 
 def _is_open(sobject: SObjectType, name: str) -> bool:
-    """Whether the field is missing, or was assumed to be text for want of any hint."""
+    """Whether the field is missing, or was assumed to be text for lack of any hint."""
     field = sobject.field(name) or sobject.parent(name)
     return field is None or (field.type is FieldType.TEXT and is_assumed(sobject, field))
 
@@ -110,7 +110,7 @@ def _type_of(value: str) -> FieldType:
 
 
 def _type_written(schema: Schema, update: Definition, metadata: Metadata) -> FieldType:
-    """Only checkboxes and picklists take a literal."""
+    """Guess the type of the field that an update sets. Only checkboxes and picklists take a literal."""
     if metadata.get("literalValue") in ("0", "1"):
         return FieldType.CHECKBOX
     sobject = schema[update.sobject]
@@ -129,7 +129,7 @@ def _type_written(schema: Schema, update: Definition, metadata: Metadata) -> Fie
 
 
 def check_rules(store: Store) -> list[InputError]:
-    """Gives the errors in the org's rules. What only sfsim lacks stops the runs that reach it, too."""
+    """Return the errors in the org's rules. A rule that sfsim cannot run stops the runs that reach it."""
     schema, errors = store.schema, []
     for sobject in store.schema.own:
         stopped, stops = {each.title for each in sobject.unknowns}, []
@@ -160,7 +160,7 @@ def _compile(store: Store, definition: Definition) -> None:
 
 
 def _names_assumed_field(schema: Schema, definition: Definition) -> bool:
-    """Its error may then come from the type that sfsim guessed."""
+    """Whether the rule names an assumed field, whose guessed type may have caused its error."""
     sobject = schema[definition.sobject]
     fields = filter(None, map(sobject.field, re.findall(r"\w+__c\b", str(definition.metadata))))
     return any(is_assumed(sobject, field) for field in fields)

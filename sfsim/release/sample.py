@@ -9,7 +9,7 @@ from sfsim.store.store import Store
 
 
 def with_required_parents(store: Store, objects: Collection[SObjectType]) -> list[SObjectType]:
-    """A template takes in the objects that its own cannot be saved without."""
+    """Add the objects that these need as required parents, as a sandbox template does."""
     found = list(objects)
     for sobject in found:
         for field in sobject.lookups:
@@ -23,10 +23,11 @@ def with_required_parents(store: Store, objects: Collection[SObjectType]) -> lis
 
 
 def sample(store: Store, objects: list[SObjectType], most: int, random: Random) -> dict[str, set[str]]:
-    """Up to `most` Ids of each object. A record comes with all its parents among them, or not at all."""
+    """Pick up to `most` Ids of each object. A record is taken with all its parents, or not at all."""
     chosen: dict[str, set[str]] = {sobject.name: set() for sobject in objects}
     parents = {name for each in objects for f in each.lookups for name in f.reference_to if name != each.name}
-    for is_parent in (False, True):  # children first, or random parents would leave no room for theirs
+    # Children first, or randomly chosen parents would leave no room for theirs.
+    for is_parent in (False, True):
         names = sorted(name for name in chosen if (name in parents) == is_parent)
         shuffled = [random.sample(sorted(store.table(name)), len(store.table(name))) for name in names]
         for turn in zip_longest(*shuffled):

@@ -67,8 +67,8 @@ class SandboxKind:
     name: str
     label: str
     interval_days: int
-    storage_mb: int | None  # None: as much as its source
-    records_per_object: int | None  # None: all
+    storage_mb: int | None  # None means as much as the source org
+    records_per_object: int | None  # None means all of them
 
 
 DEVELOPER = SandboxKind("developer", "Developer", 1, 200, 0)
@@ -125,7 +125,7 @@ def sandbox_of(db: Database) -> Sandbox | None:
 
 
 def production_username(db: Database, user_id: str) -> str:
-    """Without the sandbox's name, so that one file serves production and its sandboxes."""
+    """Return a username without the sandbox's suffix, so that one file serves production and sandboxes."""
     username, sandbox = str(db.user(user_id).row["Username"]), sandbox_of(db)
     return username.removesuffix(f".{sandbox.name.lower()}") if sandbox else username
 
@@ -133,7 +133,7 @@ def production_username(db: Database, user_id: str) -> str:
 def copy(
     source: Scheduler, user_id: str, name: str, kind_name: str, template: Sequence[str], post_copy: str | None
 ) -> Store:
-    """The new sandbox's store. `finish` completes the refresh."""
+    """Copy the org, and return the new sandbox's store. `finish` completes the refresh."""
     db, kind = source.db, check_request(source.db, name, kind_name, template)
     objects = _template(db, kind, template)
     if post_copy is not None:
@@ -175,10 +175,10 @@ def copy(
 
 
 def finish(source: Database, db: Database) -> None:
-    """Run the post-copy class, and start the refresh interval. Its failure does not undo the copy."""
+    """Run the post-copy class, and start the refresh interval. If the class fails, the copy still stands."""
     about = sandbox_of(db)
     assert about
-    if KINDS[about.kind].records_per_object:  # some children stayed behind
+    if KINDS[about.kind].records_per_object:  # some children were not copied
         with db.store.atomic():
             refresh_summaries(db)
     for org in (source, db):
@@ -228,7 +228,7 @@ def check_name(name: str) -> None:
 
 
 def check_request(db: Database, name: str, kind_name: str, template: Sequence[str]) -> SandboxKind:
-    """All that a refresh asks for, but for its interval."""
+    """Check everything about a refresh request except the refresh interval."""
     kind = _kind(kind_name)
     _template(db, kind, template)
     check_name(name)
@@ -238,21 +238,21 @@ def check_request(db: Database, name: str, kind_name: str, template: Sequence[st
 
 
 def next_refresh(db: Database, name: str) -> datetime | None:
-    """None if the sandbox can be refreshed now."""
+    """Return when the sandbox can next be refreshed, or None if it can be now."""
     last = db.store.state(_REFRESHES).get(name.lower())
     free_ms = last["ms"] + KINDS[last["kind"]].interval_days * DAY_MS if last else 0
     return from_ms(free_ms).astimezone(db.zone) if db.clock.now_ms < free_ms else None
 
 
 def forget_refresh(db: Database, name: str) -> None:
-    """For a plan, which rehearses a refresh that may not be allowed yet."""
+    """Clear the refresh interval, so that a plan can rehearse a refresh that is not allowed yet."""
     db.store.state(_REFRESHES).write(name.lower(), None)
 
 
 def _check_interval(db: Database, name: str) -> None:
     if free := next_refresh(db, name):
         kind = KINDS[db.store.state(_REFRESHES)[name.lower()]["kind"]]
-        raise PlatformError(  # assumed: the text
+        raise PlatformError(  # the message is assumed
             f"The {kind.label} sandbox {name} cannot be refreshed before {moment(free)}.",
             code="REFRESH_INTERVAL",
             fix=f"advance the source org's clock ({kind.interval_days}d is enough), or use another name",
@@ -260,7 +260,7 @@ def _check_interval(db: Database, name: str) -> None:
 
 
 def _is_setup(store: Store, sobject: SObjectType) -> bool:
-    """Whether every sandbox gets its rows. Jobs stay behind, and so does the history of records."""
+    """Whether every sandbox gets this object's rows. Jobs and record history are not copied."""
     if sobject.kind is not ObjectKind.SYSTEM:
         return sobject.kind in _KEPT_KINDS
     owners = (field for field in sobject.lookups if field.on_delete is OnDelete.CASCADE)
@@ -288,7 +288,7 @@ def _copy_rows(
 
 
 def _cut_loose(source: Store, store: Store, sobject: SObjectType) -> None:
-    """Blank the lookups to records that stayed behind. A share row stays behind with its record."""
+    """Clear the lookups to records that were not copied, and drop the shares of such records."""
     table = store.table(sobject.name)
     thinned = [each for each, rows in source.objects_with_rows() if len(store.table(each.name)) < len(rows)]
     for field in sobject.lookups:

@@ -20,12 +20,12 @@ from sfsim.store.table import Row
 
 
 def put_rows(db: Database, project: Project) -> None:
-    """A row that the org has keeps its Id. Errors go to the project's problems."""
+    """Store the rows. One that the org has keeps its Id, and errors go to the project's problems."""
     for name, value in project.labels.items():
         db.store.state(LABELS).put(label_name(db.store, name).lower(), {"value": value})
     parameters = db.store.state(FEATURE_PARAMETERS)
     for name, text in project.feature_parameters.items():
-        if name.lower() not in parameters:  # what code has set outlasts a deployment
+        if name.lower() not in parameters:  # a value that code has set survives a deployment
             parameters.put(name.lower(), {"text": text} if text else {})
     for target, fields in project.lead_mappings.items():
         db.store.state(LEAD_MAPPINGS).put(target, {"fields": fields})
@@ -54,7 +54,7 @@ def _refs(values: Row) -> list[str]:
 
 
 def _put_unlinked(db: Database, row: SetupRow) -> str:
-    """Without the values that point at other rows, as those may not be there yet."""
+    """Store a row without its references to other rows, since those may not exist yet."""
     rename_assumed(db, row)
     is_metadata = db.schema[row.sobject].kind is ObjectKind.METADATA
     values = {} if is_metadata else row.values | dict.fromkeys(_refs(row.values))
@@ -73,7 +73,7 @@ def _put_linked(db: Database, row: SetupRow) -> None:
 
 
 def _with_ids(db: Database, values: Row) -> Row:
-    """None stands for a row that the org lacks."""
+    """Replace each RowRef with its row's Id, or None if the org lacks that row."""
     resolved = dict(values)
     for name, value in values.items():
         if isinstance(value, RowRef):
@@ -113,7 +113,7 @@ def _target(db: Database, field: Field, name: str, entities: Sequence[str], name
 
 
 def _stand_in(db: Database, kind: str, key: str, **values: object) -> str:
-    """A row for an object or a field that the org lacks. A relationship to it holds its DurableId."""
+    """Add a placeholder row for a missing object or field, and return the DurableId that refers to it."""
     name = key.rpartition(".")[2]
     upsert_row(db, kind, {"DurableId": key}, name_values(name, label_of(name)) | values)
     return key

@@ -12,7 +12,7 @@ _ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def string(text: str) -> str:
-    """Plain ASCII on one line, so that it survives any editor and is safe in a // comment."""
+    """Return a string literal in one line of ASCII, which survives any editor and is safe in a // comment."""
     return f"'{''.join(map(_escaped, text))}'"
 
 
@@ -24,7 +24,7 @@ def _escaped(character: str) -> str:
 
 
 def literal(value: object) -> str | None:
-    """None where Apex has no such value."""
+    """Return an Apex literal for the value, or None if Apex has no such value."""
     match value:
         case None:
             return "null"

@@ -1,4 +1,4 @@
-"""What a deployment would take."""
+"""Planning a deployment: the jobs in its way, and the scripts that abort and reschedule them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -22,7 +22,7 @@ class Plan:
     name: str
     classes: list[str]
     blockers: list[Blocker]
-    blocked: bool  # not with the Deployment Settings switch on
+    blocked: bool  # False if the Deployment Settings switch allows pending jobs
     start: datetime
     end: datetime
     missed: dict[str, list[datetime]]  # by schedule name: what falls due while it is aborted
@@ -30,7 +30,7 @@ class Plan:
 
 
 def plan(apex: ApexCode, deployment: Deployment, start_ms: int, window_ms: int) -> Plan:
-    """On a copy of the org. It deploys, so that nobody aborts jobs for code that cannot go in."""
+    """Plan on a copy of the org. It really deploys, so that nobody aborts jobs for code that would fail."""
     scheduler = apex.scheduler
     db, end_ms = scheduler.db, start_ms + window_ms
     if start_ms < db.clock.now_ms // 1000 * 1000:
@@ -42,7 +42,7 @@ def plan(apex: ApexCode, deployment: Deployment, start_ms: int, window_ms: int) 
     schedules = [blocker.schedule for blocker in found if blocker.schedule]
     missed = {each.name: times for each in schedules if (times := firings(each, start_ms, end_ms))}
     scripts = []
-    if found:  # aborting is for the old code, and rescheduling for the new
+    if found:  # the abort script is written against the old code, and the reschedule against the new
         watched = [*(each.class_name for each in found), *could_lock(db, deployment.classes)]
         scripts.append(abort_script(db, schedules, watched))
     deployment.apply()
@@ -60,7 +60,7 @@ def plan(apex: ApexCode, deployment: Deployment, start_ms: int, window_ms: int) 
 
 
 def firings(schedule: Schedule, start_ms: int, end_ms: int) -> list[datetime]:
-    """Both ends count: a job that is aborted or scheduled at its very second may not fire."""
+    """List the firings in the window, including both ends: a job touched at its very second may not fire."""
     if schedule.state == CronState.PAUSED or schedule.next_fire is None:
         return []
     zone, next_ms = zone_named(schedule.timezone), to_ms(schedule.next_fire)

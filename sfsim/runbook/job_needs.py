@@ -31,7 +31,7 @@ _SIGNS[_READS_LOCAL_TIME] = r"\b(TODAY|YESTERDAY|TOMORROW|(LAST|NEXT|THIS)_(N_DA
 
 
 def user_needs(apex: ApexCode, class_name: str, *, in_other_zone: bool) -> list[str]:
-    """Why the job may work differently under Automated Process. Each reason names the nearest class."""
+    """List why the job may work differently as Automated Process. Each reason names the nearest class."""
     unwanted = (_CALLS_OUT,) if in_other_zone else (_CALLS_OUT, _READS_LOCAL_TIME)
     nearest: dict[str, str] = {}
     for name, sign in _signs_in_reach(apex, class_name):

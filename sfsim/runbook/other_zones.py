@@ -14,9 +14,9 @@ _DAY_MINUTES = 24 * 60
 
 
 def day_fields(expression: str) -> list[str | None]:
-    """The fields after the hours: for the day before, the same day and the day after.
+    """Return the fields after the hours, for the day before, the same day and the day after.
 
-    One is None where cron cannot say it, as with the day after the first Monday of a month.
+    An entry is None if cron cannot express it, as with the day after the first Monday of a month.
     """
     same = " ".join(expression.split()[3:])
     return [_moved(expression, -1), same, _moved(expression, 1)]

@@ -52,7 +52,7 @@ def is_generated(apex: ApexCode, class_name: str) -> bool:
 
 
 def free_class_name(apex: ApexCode) -> str:
-    """One whose deployment replaces no class of the org, unless an earlier plan wrote that class."""
+    """Pick a class name that replaces none of the org's classes, except one that an earlier plan wrote."""
     db = apex.scheduler.db
     names = (f"{_NAME}{number if number > 1 else ''}" for number in count(1))
     return next(
@@ -63,7 +63,7 @@ def free_class_name(apex: ApexCode) -> str:
 
 
 def constructor_call(apex: ApexCode, schedule: Schedule) -> str | ByHand:
-    """A call that does not compile would keep the whole class out of production, so none is a guess."""
+    """Return the constructor call. It is never guessed, since a compile error would block the whole class."""
     call, name = new_instance(apex, schedule), schedule.class_name
     found = apex.machine.program.find(name)
     if isinstance(call, ByHand) or not (found and isinstance(found.info, PackagedClass)):
@@ -77,7 +77,7 @@ def constructor_call(apex: ApexCode, schedule: Schedule) -> str | ByHand:
 
 
 def project_files(name: str, jobs: Sequence[tuple[Schedule, str]], own_class: str | None) -> dict[str, str]:
-    """By path. Each job comes with its constructor call."""
+    """Return the project's files by path. Each job comes with its constructor call."""
     values = {
         "mark": _MARK,
         "name": name,
@@ -119,7 +119,7 @@ def restore_script(name: str) -> Script:
 
 
 def take_over_scripts(apex: ApexCode, name: str, schedules: Sequence[Schedule]) -> Mapping[str, Script]:
-    """By the name of the job. The jobs of one user and time zone share a script."""
+    """Return the scripts that give jobs back to their users, by job name. One covers a user and time zone."""
     db = apex.scheduler.db
     groups: dict[tuple[str, str], list[Schedule]] = {}
     for schedule in schedules:

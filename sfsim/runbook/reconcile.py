@@ -21,7 +21,7 @@ class Match(StrEnum):
     MISSING = "missing"  # from the org
     EXTRA = "extra"
     CHANGED = "changed"
-    IGNORED = "ignored"  # in the org, and not the file's business
+    IGNORED = "ignored"  # in the org, but of a kind that schedule files do not manage
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Comparison:
 
 
 def compare(scheduler: Scheduler, file: ScheduleFile) -> list[Comparison]:
-    """The file's jobs in its order, then the org's others."""
+    """Compare the file's jobs, in its order, and then the org's other schedules."""
     db = scheduler.db
     present = {key(schedule.name): schedule for schedule in scheduler.schedules.all()}
     found = [_compared(db, file, wanted, present.pop(name, None)) for name, wanted in file.jobs.items()]
@@ -45,12 +45,12 @@ def compare(scheduler: Scheduler, file: ScheduleFile) -> list[Comparison]:
 
 
 def apply(scheduler: Scheduler, file: ScheduleFile) -> list[Comparison]:
-    """All or nothing. A changed job is made anew, even to unpause it: resuming would run it at once."""
+    """Apply the file, all or nothing. A changed job is rescheduled, since resuming would run it at once."""
     db, schedules = scheduler.db, scheduler.schedules
     found = compare(scheduler, file)
     to_do = [each for each in found if each.differs and not each.left]
     with db.store.atomic(), db.trace.undoing_notes():
-        for each in to_do:  # all first, to free their slots
+        for each in to_do:  # abort them all first, to free their slots
             if trigger_id := schedules.id_named(each.name):
                 schedules.abort(trigger_id)
         for each in to_do:
@@ -94,7 +94,7 @@ def _changes(db: Database, schedule: Schedule, wanted: Wanted) -> Iterator[tuple
     args = arguments(db, schedule)
     if schedule.state != CronState.DELETED and not same_arguments(
         args, wanted.args
-    ):  # a spent one keeps none
+    ):  # a finished one has no arguments
         yield "args", shown_arguments(args), shown_arguments(wanted.args)
     if schedule.user_id != wanted.user.id:
         yield "user", db.user(schedule.user_id).row["Username"], wanted.user.row["Username"]

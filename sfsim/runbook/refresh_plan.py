@@ -51,7 +51,7 @@ class PlannedJob:
     username: str
     by_hand: str | None = None  # why the post-copy class leaves it out, and what to do
     needs_user: Sequence[str] = ()  # why it should not stay with Automated Process
-    take_over: Script | None = None  # gives it back to its user
+    take_over: Script | None = None  # the script that gives it back to its user
     calls_out: bool = False
 
 
@@ -62,7 +62,7 @@ class Rehearsal:
     coverage: int = 0  # percent
     on_time: Sequence[str] = ()  # the jobs that it scheduled for their old local time
     problems: Sequence[str] = ()
-    zone: str = ""  # of Automated Process
+    zone: str = ""  # the time zone of Automated Process
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class RefreshPlan:
     name: str
     kind: refresh.SandboxKind
     template: Sequence[str]
-    not_before: datetime | None  # where the last refresh is too recent
+    not_before: datetime | None  # set if the last refresh is too recent
     class_name: str
     own_class: str | None  # the org's post-copy class, which the generated one runs first
     other_classes: Sequence[str]  # the org's post-copy classes that it does not run
@@ -83,7 +83,7 @@ class RefreshPlan:
 def plan_refresh(
     org: RehearsalOrg, name: str, kind_name: str, template: Sequence[str], own_class: str | None
 ) -> RefreshPlan:
-    """`org` is a copy, and is used up."""
+    """Plan a refresh. `org` must be a copy, because the plan changes it."""
     apex, db = org.apex, org.database
     kind = refresh.check_request(db, name, kind_name, template)
     if own_class is not None:
@@ -186,7 +186,7 @@ def _rehearse(
     files: dict[str, str],
     schedules: Sequence[Schedule],
 ) -> tuple[Rehearsal, dict[str, str]]:
-    """Deploys the class, runs its test, and refreshes. It also gives, by job, why one did not come back."""
+    """Deploy the class, run its test, and refresh. Also return why any job was not restored."""
     try:
         _deploy(org.apex, files)
         coverage, problems = _run_test(org, class_name)
@@ -230,7 +230,7 @@ def _run_test(org: RehearsalOrg, class_name: str) -> tuple[int, list[str]]:
 
 
 def _why_not_on_time(db: Database, old: Schedule, new: Schedule | None) -> str | None:
-    """The two are compared until a clock change, from which on the class's clock job corrects the new one."""
+    """Compare the next firings, unless a clock change comes first: the class's clock job handles that."""
     if new is None:
         return "it was not scheduled"
     zones = zone_named(old.timezone), zone_named(new.timezone)
@@ -238,7 +238,7 @@ def _why_not_on_time(db: Database, old: Schedule, new: Schedule | None) -> str |
         from_ms(next(fire_times(each.expression, zone, db.clock.now_ms), 0))
         for each, zone in zip((old, new), zones, strict=True)
     )
-    # Read in the offsets of today, which the conversion used.
+    # The conversion used today's UTC offsets, so see if they still hold at the firing.
     drift = [
         wanted.astimezone(zone).utcoffset() != db.clock.now.astimezone(zone).utcoffset() for zone in zones
     ]

@@ -38,7 +38,7 @@ _TYPES: dict[str, type] = {
 
 
 class _Job(Section):
-    class_name: str | None = Field(None, alias="class")  # left out, it is the job's name
+    class_name: str | None = Field(None, alias="class")  # defaults to the job's name
     expression: str
     args: list[str | dict[str, str] | None] | Literal["unknown"] = Field(default_factory=list)
     user: str | None = None
@@ -83,7 +83,7 @@ class ScheduleFile:
 
     @contextmanager
     def blaming(self, *path: str) -> Iterator[None]:
-        """Give the block's error the line of this job, or of one of its keys."""
+        """Give an error in the block the line of this job, or of one of its keys."""
         place: KeyPath = ("jobs", *path)
         try:
             yield
@@ -95,7 +95,7 @@ class ScheduleFile:
     def _wanted(self, name: str, job: _Job) -> Wanted:
         class_name, args = job.class_name or name, None
         with self.blaming(name, "class"):
-            is_hidden = job.args == UNKNOWN and not self._db.code.find(class_name)  # as a pull leaves some
+            is_hidden = job.args == UNKNOWN and not self._db.code.find(class_name)  # a pull leaves such jobs
             deployed = None if is_hidden else self._db.code.implementing(class_name, Interface.SCHEDULABLE)
         with self.blaming(name, "expression"):
             parse_cron(job.expression)
@@ -124,7 +124,7 @@ def key(name: str) -> str:
 
 
 def _end(text: str, zone: ZoneInfo) -> datetime:
-    """A date stands for its last second. Without an offset, the time is the user's."""
+    """Parse an end time. A date means its last second, and a time without an offset is in the user's zone."""
     try:
         given = datetime.fromisoformat(f"{text} 23:59:59" if len(text) == len("2027-03-31") else text)
         return given.replace(tzinfo=given.tzinfo or zone, microsecond=0).astimezone(UTC)
@@ -134,7 +134,7 @@ def _end(text: str, zone: ZoneInfo) -> datetime:
 
 
 def _constructed(db: Database, deployed: DeployedClass, given: Sequence[Any]) -> list[Any]:
-    """What the constructor makes of a file's arguments. Whatever else it does is undone."""
+    """Return a file's arguments as the constructor converts them. Its side effects are rolled back."""
     values = [_typed(value) if isinstance(value, dict) else value for value in given]
     with db.store.atomic():
         mark = db.store.mark()
@@ -153,7 +153,7 @@ def _typed(given: dict[str, str]) -> object:
 
 
 def export(db: Database, schedules: Sequence[Schedule]) -> str:
-    """Jobs that come and go are named in comments."""
+    """Return the text of a schedule file. Schedules that are not exported are listed in comments."""
     reasons = [(schedule, why_not_exported(schedule)) for schedule in schedules]
     jobs = {_text(schedule.name): _entry(db, schedule) for schedule, why in reasons if not why}
     yaml, stream = YAML(), StringIO()
@@ -179,7 +179,7 @@ def _entry(db: Database, schedule: Schedule) -> dict[str, object]:
 
 
 def _written_arguments(db: Database, deployed: DeployedClass, values: list[Any]) -> object:
-    """Plain values if the constructor reads them back as they are, or else each with its type."""
+    """Write the arguments as plain values if they read back the same, or else each with its type."""
     for typed in (False, True):
         with suppress(InputError, PlatformError):
             read = [_argument(value, str(value), typed) for value in values]
@@ -206,7 +206,7 @@ def _text(text: str) -> str:
 
 
 def _quoted(text: str) -> str:
-    """In double quotes, the escapes that a console puts in place of a character are YAML's own."""
+    """Quote the text. Unprintable text gets double quotes, where a console's escapes are valid YAML."""
     style = SingleQuotedScalarString if text.isascii() and text.isprintable() else DoubleQuotedScalarString
     quoted: str = style(text)
     return quoted

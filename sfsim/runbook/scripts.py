@@ -108,7 +108,7 @@ class ByHand:
 
 
 def reschedule_scripts(apex: ApexCode, schedules: Sequence[Schedule]) -> list[Script]:
-    """One for each user, against the code that the org has now."""
+    """Write one script for each user, checked against the code that the org has now."""
     db = apex.scheduler.db
     by_user: dict[tuple[str, str], list[Schedule]] = {}
     for schedule in schedules:
@@ -125,7 +125,7 @@ def reschedule_scripts(apex: ApexCode, schedules: Sequence[Schedule]) -> list[Sc
 
 
 def _zone(db: Database, schedule: Schedule) -> str:
-    """That of System.scheduleBatch says nothing of its user."""
+    """Return a schedule's time zone. System.scheduleBatch always records GMT, so use its user's."""
     is_simple = schedule.expression == SIMPLE_TRIGGER
     return platform_zone_name(db.user(schedule.user_id).zone.key if is_simple else schedule.timezone)
 
@@ -150,7 +150,7 @@ def abort_and_reschedule_scripts(apex: ApexCode, schedules: Sequence[Schedule]) 
 
 
 def abort_script(db: Database, schedules: Sequence[Schedule], classes: Sequence[str]) -> Script:
-    """It also looks for other jobs of these classes."""
+    """Write the script that aborts these schedules, and lists other pending jobs of these classes."""
     rows = [db.store.find(class_id) for name in classes if (class_id := db.class_id(name))]
     switch = _OTHER_JOBS_SWITCH if classes else "."
     text = _ABORT.format(schedules_named=_schedules_named(schedules), other_jobs=switch)
@@ -180,7 +180,7 @@ def who_runs(db: Database, schedule: Schedule) -> str:
 
 
 def _is_made_up(username: str) -> bool:
-    """Whether sfsim named this user, so that no real org has it."""
+    """Whether sfsim made up this username, so that no real org has it."""
     return username.endswith(f"@{USER_DOMAIN}")
 
 
@@ -225,7 +225,7 @@ def new_instance(apex: ApexCode, schedule: Schedule) -> str | ByHand:
         return ByHand(f"an argument is an Id that only this org has; {instead}")
     instance = f"new {name}({', '.join(literals)})"
     try:
-        if apex.find(name):  # a package's model does not say what Apex may call
+        if apex.find(name):  # a Python package's model does not say what Apex may call
             apex.machine.checked_script(f"Schedulable job = {instance};", "reschedule.apex")
     except InputError as error:
         return ByHand(f"{error.cause}; {instead}")

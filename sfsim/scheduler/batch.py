@@ -70,9 +70,7 @@ def check_may_submit(txn: Transaction, call: str, size: int) -> None:
 
 
 def _api_version(txn: Transaction) -> int:
-    """Return the API version of the running job's class, which counts even if another class
-    makes the call.
-    """
+    """Return the API version of the job's own class, which counts even if another class calls."""
     row = txn.db.store.find(txn.db.class_id(txn.origin.class_name))
     return int(row.get("ApiVersion", txn.db.settings.release))
 

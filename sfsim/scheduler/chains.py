@@ -97,9 +97,7 @@ class Chains:
             self._broken.put(link, {"class_name": name, "at_ms": self._db.clock.now_ms, "why": why})
 
     def followers(self, job_id: str) -> list[Row]:
-        """List the later jobs whose type and class this job's class has been seen to start,
-        directly or not.
-        """
+        """List the later jobs of each type and class that this one is known to start, directly or not."""
         job = self._jobs[job_id]
         links, submitted = self._after(_link(job)), (job["CreatedDate"], job_id)
         moments = self._jobs.index("CreatedDate").values_from(job["CreatedDate"], inf) or ()

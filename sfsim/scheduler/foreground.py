@@ -57,9 +57,7 @@ def run_batch(
 
 
 def _run_what_is_soon_due(scheduler: Scheduler) -> None:
-    """Run automation that is due shortly, such as the last chunks' asynchronous paths, so that
-    failures show.
-    """
+    """Run automation that is due shortly, such as asynchronous paths, so that its failures show."""
     until_ms = scheduler.db.clock.now_ms + _DELIVERY_MAX_MS
     while (due_ms := scheduler.waiting.last_event_by(until_ms)) is not None:
         for _ in scheduler.loop.steps(due_ms):

@@ -1,6 +1,4 @@
-"""Scheduler, which holds all the asynchronous work of one org: its loop, and one part for each
-kind of job.
-"""
+"""Scheduler, which holds an org's event loop and one part for each kind of asynchronous work."""
 
 from collections.abc import Iterator
 

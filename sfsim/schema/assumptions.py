@@ -18,7 +18,7 @@ FIELD = "field"
 FIELD_USES = ("insert", "update", "publish", "query")
 _OBJECT_USES = (*FIELD_USES, "delete", "undelete")
 _SUFFIX_KINDS = {"mdt": ObjectKind.METADATA, "e": ObjectKind.EVENT}
-_SHORTEST_MISTYPED = 5  # shorter names are often one letter apart on purpose, as Fee and Fen are
+_SHORTEST_MISTYPED = 5  # shorter names often differ by one letter on purpose, as Fee and Fen do
 
 
 def way_to_supply(what: str) -> str:
@@ -26,7 +26,7 @@ def way_to_supply(what: str) -> str:
 
 
 def assumed_object(name: str, kind: ObjectKind | None = None) -> SObjectType:
-    """With only the system fields. Without `kind`, the name's suffix decides what it is."""
+    """Make an object with only system fields. Without `kind`, the name's suffix decides what it is."""
     kind = kind or _SUFFIX_KINDS.get(name.rpartition("__")[2].lower(), ObjectKind.DATA)
     if kind is ObjectKind.METADATA:
         sobject = metadata_type(name, ())
@@ -42,31 +42,31 @@ def assumed_object(name: str, kind: ObjectKind | None = None) -> SObjectType:
 
 
 def with_assumed_fields(sobject: SObjectType, fields: Iterable[Field]) -> SObjectType:
-    """A copy with these fields. They take the place of any that were assumed under the same names."""
+    """Return a copy with these assumed fields, replacing any of the same names."""
     fields = [replace(field, inferred=True) for field in fields]
     unknowns = [assumption_about(sobject, field, FIELD, _shape(field), "fields") for field in fields]
     return with_unknowns(sobject.with_fields(fields), unknowns)
 
 
 def assumption_about(sobject: SObjectType, field: Field, kind: str, detail: str, missing: str) -> Unknown:
-    """One that a run reaches when it sets or queries this field. `missing` is what the project lacks."""
+    """Return an assumption that is reached by setting or querying the field. `missing` names the metadata."""
     name = f"{sobject.name}.{field.name}"
     return Unknown(kind, name, FIELD_USES, field.name, Treatment.ASSUMED, detail, way_to_supply(missing))
 
 
 def with_unknowns(sobject: SObjectType, unknowns: Iterable[Unknown]) -> SObjectType:
-    """Each takes the place of any that has the same kind, name and field."""
+    """Return a copy with these unknowns, replacing any of the same kind, name and field."""
     merged = {(each.title.lower(), each.field): each for each in (*sobject.unknowns, *unknowns)}
     return replace(sobject, unknowns=tuple(merged.values()))
 
 
 def is_assumed(sobject: SObjectType, field: Field | None = None) -> bool:
-    """A field that a data load or a pull inferred is known to exist, so it is not an assumed one."""
+    """Whether the object or field is assumed. A field that a load or a pull inferred is known to exist."""
     return (field is None or field.inferred) and assumption_of(sobject, field) is not None
 
 
 def assumption_of(sobject: SObjectType, field: Field | None = None) -> Unknown | None:
-    """What the object holds for this assumed field or, without one, for being assumed itself."""
+    """Return the assumption about this field or, without one, about the object itself."""
     wanted = (FIELD, field.name) if field else (OBJECT, "")
     return next((each for each in sobject.unknowns if (each.kind, each.field) == wanted), None)
 
@@ -76,7 +76,7 @@ def _shape(field: Field) -> str:
 
 
 def likely_typo(name: str, known: Iterable[str], shortest: int = _SHORTEST_MISTYPED) -> str | None:
-    """The known name that is one slip of the keyboard away, if there is one.
+    """Return the known name that is one typing mistake away, if there is one.
 
     Names that differ in a digit, as Phone2__c and Phone3__c do, are usually two real things.
     """
@@ -95,7 +95,7 @@ def mistyped_field(sobject: SObjectType, name: str) -> str | None:
 
 
 def _is_one_slip_apart(first: str, second: str) -> bool:
-    """A letter was added, dropped or changed, or two neighbours changed places."""
+    """Whether one letter was added, dropped or changed, or two neighbours were swapped."""
     if abs(len(first) - len(second)) > 1 or first == second:
         return False
     while first and second and first[0] == second[0]:
@@ -108,7 +108,7 @@ def _is_one_slip_apart(first: str, second: str) -> bool:
 
 
 def assumed_label(name: str) -> Unknown:
-    """Its text is its name."""
+    """Return the assumption for a missing label, whose name serves as its text."""
     return assumed("label", name, fix=way_to_supply("labels"))
 
 

@@ -18,14 +18,14 @@ def formatted(pattern: str, number: int, moment: datetime) -> str:
 
 
 def highest_number(pattern: str, values: Iterable[str | None]) -> int:
-    """In a value from before the format was changed, the number is taken to be the last digits."""
+    """Return the highest counter among the values. In a value of an older format, it is the last digits."""
     own = _reader(pattern)
     found = (own.fullmatch(value) or _ANY_FORMAT.fullmatch(value) for value in filter(None, values))
     return max(map(_number, filter(None, found)), default=0)
 
 
 def inferred_format(values: Iterable[str | None]) -> str | None:
-    """That of the highest value."""
+    """Guess the format from the value with the highest number."""
     last = max(filter(None, map(_ANY_FORMAT.fullmatch, filter(None, values))), key=_number, default=None)
     return last and f"{last['before']}{{{'0' * len(last['number'])}}}{last['after']}"
 
@@ -35,7 +35,7 @@ def _number(value: re.Match[str]) -> int:
 
 
 def _reader(pattern: str) -> re.Pattern[str]:
-    parts = _PART.split(pattern)  # text and tokens take turns
+    parts = _PART.split(pattern)  # text and tokens alternate
     counters = [n for n in range(1, len(parts), 2) if parts[n] not in _DATE_PARTS]
     if len(counters) != 1:
         return _ANY_FORMAT

@@ -33,7 +33,7 @@ FlexQueueItem Organization StaticResource UserLicense
 
 @dataclass(frozen=True, slots=True)
 class Child:
-    """A lookup, seen from the object that it points at. Its names are known without reading that child."""
+    """A child relationship. It holds only names, so the child object need not be loaded."""
 
     object_name: str
     field_name: str
@@ -50,7 +50,7 @@ class Child:
 
 
 class Catalogue:
-    """The standard objects behind a schema. This one has none; sfsim.schema.standard has the real one."""
+    """The standard objects behind a schema. This base class is empty; see sfsim.schema.standard."""
 
     def __init__(self) -> None:
         self.features: Features = frozenset()
@@ -61,7 +61,7 @@ class Catalogue:
         self.names_by_prefix: dict[str, str] = {}
 
     def companions_of(self, key: str) -> list[Companion]:
-        """Those of the object with this name, in lower case."""
+        """List the companions of the object with this lower-case name."""
         return []
 
     def companion(self, key: str) -> Companion | None:
@@ -71,7 +71,7 @@ class Catalogue:
 
     @cached_property
     def companions(self) -> dict[str, Companion]:
-        """By the name in lower case. There are thousands, and few commands need them all."""
+        """All companions, by lower-case name. There are thousands, and few commands need them all."""
         return {each.name.lower(): each for key in self.names for each in self.companions_of(key)}
 
     @cached_property
@@ -95,7 +95,7 @@ class Catalogue:
         return self
 
     def lookups_to(self, parent: SObjectType) -> list[tuple[str, str, str]]:
-        """Each is an object, its field and the child relationship."""
+        """List the lookups to this object, each as an object, a field and a child relationship."""
         return []
 
 
@@ -113,8 +113,8 @@ class Schema:
     def own(self) -> Collection[SObjectType]:
         """The custom objects, and the standard ones that the org has changed.
 
-        Only these can have custom fields, rules or automation. Walk these, or the store's
-        `objects_with_rows`, in place of the whole schema.
+        Only these can have custom fields, rules or automation. Loop over these, or the store's
+        `objects_with_rows`, instead of the whole schema.
         """
         return self._own.values()
 
@@ -124,7 +124,7 @@ class Schema:
 
     @cached_property
     def namespace(self) -> str:
-        """The org's own, if it has one. Each of the org's own objects holds it."""
+        """The org's own namespace, or "". It is stored on each of the org's own objects."""
         return next((each.namespace for each in self.own if each.namespace), "")
 
     @cached_property
@@ -143,7 +143,7 @@ class Schema:
 
     @cached_property
     def everyday(self) -> Collection[SObjectType]:
-        """The org's own objects and the best known standard ones, for where sfsim must choose unasked."""
+        """The org's own objects and the best-known standard ones, for when the user names none."""
         standard = filter(None, map(self.get, _EVERYDAY_OBJECTS.split()))
         return ({each.name.lower(): each for each in standard} | self._own).values()
 
@@ -153,17 +153,18 @@ class Schema:
         return [self[name] for name, label in labels if is_wanted(name) or is_wanted(label)]
 
     def __iter__(self) -> Iterator[SObjectType]:
-        """This reads the whole catalogue, which takes seconds."""
+        """Iterate over every object. This reads the whole catalogue, which takes seconds."""
         return map(self.__getitem__, self.names)
 
     def __getitem__(self, name: str) -> SObjectType:
         """The object of this name, in any letter case, or an InputError that suggests one."""
-        if sobject := self._found.get(name.lower()) or self.get(name):  # The first is a hot path's short cut.
+        # The first lookup is a shortcut for the hot path.
+        if sobject := self._found.get(name.lower()) or self.get(name):
             return sobject
         raise InputError(f"this org has no object named {name!r}", fix=did_you_mean(name, self.names))
 
     def get(self, name: str, package: str = "") -> SObjectType | None:
-        """`package` is the namespace of the installed package whose code names it, if one does."""
+        """Find an object. `package` is the namespace of the installed package whose code names it, if any."""
         if not package and (sobject := self._found.get(name.lower())):
             return sobject
         for key in spellings(name, package, self.namespace):
@@ -179,7 +180,7 @@ class Schema:
         return self._found.get(key)
 
     def companion(self, name: str) -> Companion | None:
-        """What an object such as AccountHistory is derived from, if it is derived."""
+        """Say what an object such as AccountHistory is derived from. None if it is not derived."""
         return self._catalogue.companion(name.lower()) or self._custom_companions.get(name.lower())
 
     def of_id(self, record_id: str) -> SObjectType | None:
@@ -187,7 +188,8 @@ class Schema:
         if sobject := self._found_by_prefix.get(prefix):
             return sobject
         name = self._own_names_by_prefix.get(prefix) or self._catalogue.name_of(prefix)
-        if name and prefix in (sobject := self[name]).key_prefixes:  # a pulled object may have another
+        # A pulled object may have a different prefix.
+        if name and prefix in (sobject := self[name]).key_prefixes:
             self._found_by_prefix[prefix] = sobject
             return sobject
         return None
@@ -240,7 +242,7 @@ class Schema:
     def summaries(self, child: SObjectType) -> list[tuple[SObjectType, list[Field]]]:
         """The roll-up summaries of an object's rows, by the parent that has them."""
         if child.name not in self._summaries:
-            # The catalogue's summaries, such as an order's total, are all of details.
+            # In the catalogue, only masters have summaries, such as an order's total.
             masters = (self.get(name) for each in child.masters for name in child.by_name[each].reference_to)
             parents = {each.name: each for each in (*self.own, *masters) if each}.values()
             found = (
@@ -326,7 +328,7 @@ class Schema:
 
 
 def _named_once(children: list[Child]) -> list[Child]:
-    """Of an object's lookups that share a relationship name, as an activity's can, the first keeps it."""
+    """Drop the lookups that repeat an earlier one's relationship name, as an activity's can."""
     first: dict[tuple[str, str], Child] = {}
     return [
         child
@@ -340,7 +342,7 @@ def _companion_names(parent: SObjectType) -> list[str]:
 
 
 def _free_prefix(kind: ObjectKind, taken: set[str]) -> str:
-    # Real orgs count up from a00, so counting down from az0 keeps clear of the Ids in users' exports.
+    # Real orgs count up from a00, so counting down from az0 avoids the Ids in users' exports.
     letter = _PREFIX_LETTERS.get(kind, "a")
     prefixes = (letter + second + third for second in reversed(BASE62) for third in BASE62)
     return next(prefix for prefix in prefixes if prefix not in taken)

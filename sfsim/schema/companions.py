@@ -1,4 +1,4 @@
-"""The objects that the platform derives from another: its history, shares, feed and change events."""
+"""Companions: the objects that Salesforce derives from another, for history, shares, feed and changes."""
 
 import re
 from collections.abc import Callable
@@ -51,7 +51,7 @@ class Companion:
 
     @property
     def child_relationship(self) -> str:
-        """It is empty for a change event, which has no lookup to its record."""
+        """The relationship's name. It is empty for a change event, which has no lookup to its record."""
         return _CHILD_RELATIONSHIPS.get(self.kind, "")
 
     @property
@@ -62,7 +62,10 @@ class Companion:
         return "ParentId" if is_generic else f"{self.parent}Id"
 
     def derive(self, find: Callable[[str], SObjectType]) -> SObjectType:
-        """Schemas that share the parent share the result. A global describe asks for thousands."""
+        """Build the companion's definition.
+
+        It is cached on the parent, as a global describe needs thousands.
+        """
         parent = find(self.parent)
         feed_item = find("FeedItem") if self.kind is CompanionKind.FEED else None
         known = _derived_from(parent)
@@ -93,7 +96,7 @@ class Companion:
         )
 
     def _history(self, parent: SObjectType) -> SObjectType:
-        """Code may insert a row, as tests do, but cannot give it values."""
+        """Define a history object. Code may insert a row, as tests do, but cannot set its values."""
         read_only = (
             Field("DataType", FieldType.PICKLIST, "Datatype", createable=False),
             Field("OldValue", FieldType.TEXT, "Old Value", createable=False, any_type=True),
@@ -112,7 +115,7 @@ class Companion:
         )
 
     def _feed(self, parent: SObjectType, feed_item: SObjectType) -> SObjectType:
-        """It stores no rows: a query sees the feed items of this object's records."""
+        """Define a feed object. It stores no rows: a query sees the feed items of the parent's records."""
         return SObjectType(
             self.name,
             _feed_fields(feed_item),
@@ -144,7 +147,7 @@ class Companion:
 
 @once_per_object
 def _derived_from(parent: SObjectType) -> dict[Companion, tuple[SObjectType | None, SObjectType]]:
-    """Its companions so far. A feed comes with the FeedItem whose fields it took."""
+    """Return the parent's cache of companions. A feed is kept with the FeedItem that it was built from."""
     return {}
 
 
@@ -154,7 +157,9 @@ def _feed_fields(feed_item: SObjectType) -> tuple[Field, ...]:
 
 
 def parent_key(key: str) -> str:
-    """The standard object that a companion of this name would belong to, if any. Both are in lower case."""
+    """Return the name of the standard object that this companion name belongs to, or "". Both
+    are lower case.
+    """
     match = _COMPANION_KEY.fullmatch(key)
     return match[1] or match[2] if match else ""
 

@@ -32,7 +32,7 @@ _TESTS: dict[str, Test] = {
 _NEGATIONS = {"notEqual": "equals", "notContain": "contains", "excludes": "includes"}
 OPERATIONS = (*_TESTS, *_NEGATIONS)
 SOURCE = "$Source."
-_INNERMOST = (  # in the order in which they bind
+_INNERMOST = (  # in order of precedence
     (re.compile(r"\(([TF])\)"), lambda match: match[1] == "T"),
     (re.compile(r"!([TF])"), lambda match: match[1] == "F"),
     (re.compile(r"[TF](?:&[TF])+"), lambda match: "F" not in match[0]),
@@ -41,7 +41,9 @@ _INNERMOST = (  # in the order in which they bind
 
 
 def combined(logic: str, verdicts: list[bool]) -> bool:
-    """By filter logic, such as "1 AND (2 OR NOT 3)". Raises ValueError if that is none."""
+    """Combine the verdicts by filter logic, such as "1 AND (2 OR NOT 3)". Raises ValueError if
+    it is invalid.
+    """
     if not logic:
         return all(verdicts)
     words = {"AND": "&", "OR": "|", "NOT": "!", "(": "(", ")": ")"}
@@ -57,7 +59,7 @@ def combined(logic: str, verdicts: list[bool]) -> bool:
 
 
 def holds(criterion: Criterion, value: Any, wanted: list[Any], *, ignore_case: bool = True) -> bool:
-    """Any of several values will do."""
+    """Whether the value meets the criterion for any one of the wanted values."""
     test = _TESTS[_NEGATIONS.get(criterion.operation, criterion.operation)]
     if ignore_case:
         value, wanted = _folded(value), list(map(_folded, wanted))
@@ -69,7 +71,7 @@ def _folded(value: Any) -> Any:
 
 
 def wanted_values(criterion: Criterion, field: Field) -> list[Any]:
-    """Commas part them. A record type is given by its name."""
+    """Split the criterion's value at commas, and convert each part. A record type stays a name."""
     texts = next(csv.reader([criterion.value.replace("\n", " ")], skipinitialspace=True)) or [""]
     return [_typed(field, text.strip()) if text.strip() else None for text in texts]
 

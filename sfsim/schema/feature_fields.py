@@ -39,7 +39,7 @@ def with_twins(account: SObjectType, contact: SObjectType) -> SObjectType:
 
 def _twin(field: Field) -> Field:
     name = twin_name(field.name)
-    if field.calculated or field.auto_number:  # the contact works these out
+    if field.calculated or field.auto_number:  # these are calculated on the contact
         formula = f"PersonContact.{field.name}"
         return Field(name, field.type, field.label, scale=field.scale, formula=formula)
     # A business account leaves these empty, so the contact's defaults and rules are applied to people alone.

@@ -28,7 +28,7 @@ class Country(TypedDict):
 
 Features = frozenset[Feature]
 CURRENCY = "CurrencyIsoCode"
-PERSON_ACCOUNT = "PersonAccount"  # no object, but how metadata names Account for what only people have
+PERSON_ACCOUNT = "PersonAccount"  # not an object: metadata uses this name for Account's person-only parts
 _LABELS = {
     Feature.PERSON_ACCOUNTS: "person accounts",
     Feature.MULTI_CURRENCY: "multiple currencies",
@@ -49,6 +49,6 @@ _PATTERNS = {feature: re.compile(names, re.IGNORECASE) for feature, names in OWN
 
 
 def features_shown_by(api_names: Iterable[str]) -> Features:
-    """Those that an org must have, if it has these fields or objects."""
+    """Return the features that an org must have, if it has these fields or objects."""
     names = list(api_names)
     return frozenset(feature for feature, pattern in _PATTERNS.items() if any(map(pattern.fullmatch, names)))

@@ -80,7 +80,7 @@ class OnDelete(StrEnum):
 
 @dataclass(frozen=True)
 class Field:
-    """What is left out follows the platform: the label, the length, a lookup's relationship name."""
+    """A field. The label, length and relationship name default to what Salesforce would give."""
 
     name: str
     type: FieldType
@@ -96,8 +96,8 @@ class Field:
     picklist: tuple[str, ...] = ()
     restricted: bool = False
     reference_to: tuple[str, ...] = ()
-    to_custom_objects: bool = False  # besides those, as an activity's WhatId
-    to_any_object: bool = False  # besides those, every standard and custom object that holds data
+    to_custom_objects: bool = False  # it can also point at any custom object, as an activity's WhatId can
+    to_any_object: bool = False  # it can also point at any object that holds data
     relationship: str = ""  # the parent, as in Contact.Account
     child_relationship: str = ""  # the parent's list of these rows, as in Account.Contacts
     on_delete: OnDelete = OnDelete.SET_NULL
@@ -109,19 +109,20 @@ class Field:
     updateable: bool = True
     help_text: str = ""
     is_rich_text: bool = False
-    choices: tuple[Choice, ...] = ()  # more about the picklist's values, where known; inactive ones too
-    default_formula: str = ""  # a default that is no constant
+    choices: tuple[Choice, ...] = ()  # details of the picklist's values, where known, including inactive ones
+    default_formula: str = ""  # a default that is not a constant
     formula: str = ""  # of a formula field, which is worked out when read and never stored
-    blanks_as_zero: bool = False  # in that formula
+    blanks_as_zero: bool = False  # whether that formula treats blanks as zero
     summary: Summary | None = None
-    value_set: str = ""  # the global one that its choices come from
-    controller: str = ""  # of a dependent picklist
+    value_set: str = ""  # the global value set that its choices come from
+    controller: str = ""  # the controlling field of a dependent picklist
     dependencies: tuple[tuple[str, str], ...] = ()  # each a controlling value, and a value that it allows
     track_history: bool = False
-    id_list: bool = False  # as EmailMessage.ToIds: it takes a list, from which the save makes other rows
-    any_type: bool = False  # of a history's values: stored as text, and read as the changed field's type
+    id_list: bool = False  # like EmailMessage.ToIds, it takes a list, from which the save makes other rows
+    # A history's OldValue or NewValue: stored as text, read as the changed field's type.
+    any_type: bool = False
     is_flag: bool = False  # one of hundreds of checkboxes, which share a column of the org file
-    inferred: bool = False  # from a loaded file's values, and so ready to give way to a real definition
+    inferred: bool = False  # guessed from data or code, so a real definition of any type may replace it
 
     def __post_init__(self) -> None:
         kind = FieldType(self.type)

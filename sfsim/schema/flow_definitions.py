@@ -1,4 +1,4 @@
-"""A flow as an org keeps it: its metadata in the Tooling API's shape, be it from a file or a pull."""
+"""A flow as an org stores it: its metadata in the Tooling API's shape, whether from a file or a pull."""
 
 import json
 from collections.abc import Mapping
@@ -35,7 +35,7 @@ TRIGGERED_KINDS = ("record-triggered flow", "event-triggered flow", "scheduled f
 
 
 class StoredFlow(TypedDict):
-    name: str  # only that of a package's flow has the namespace
+    name: str  # it has a namespace only for a package's flow
     active: bool
     trigger: str
     sobject: str  # whose records or events start it, if any do
@@ -43,7 +43,7 @@ class StoredFlow(TypedDict):
     metadata: str  # JSON
     package: NotRequired[str]
     file: NotRequired[str]
-    lines: NotRequired[dict[str, int]]  # in that file, by the names of elements and resources
+    lines: NotRequired[dict[str, int]]  # line numbers in that file, by the names of elements and resources
 
 
 class StoredFlowTest(TypedDict):
@@ -54,7 +54,7 @@ class StoredFlowTest(TypedDict):
 
 
 def kind_of(flow: StoredFlow) -> str:
-    """What results call it."""
+    """Return what results call this kind of flow, such as "scheduled flow"."""
     return _KINDS.get(Trigger(flow["trigger"]), "record-triggered flow")
 
 
@@ -73,7 +73,7 @@ class Part:
         return self.data.get(tag) is not None
 
     def part(self, tag: str) -> "Part":
-        """The first of this name, or an empty one."""
+        """Return the first child with this tag, or an empty part."""
         return next(iter(self.parts(tag)), Part(None))
 
     def parts(self, tag: str) -> list["Part"]:
@@ -90,7 +90,7 @@ class Part:
         return self.verbatim(tag).strip()
 
     def verbatim(self, tag: str) -> str:
-        """With the white space around it."""
+        """Return the text without stripping its white space."""
         return str(self.data[tag]) if self.has(tag) else ""
 
     def required(self, tag: str) -> str:
@@ -111,7 +111,7 @@ class Part:
             raise InputError(f"<{tag}> must be a number, not {self.text(tag)!r}") from None
 
     def setting(self, name: str) -> str:
-        """One of the values in which Process Builder says what starts a process."""
+        """Return one of the processMetadataValues, in which Process Builder says what starts a process."""
         for each in self.parts("processMetadataValues"):
             if each.text("name") == name:
                 return each.part("value").text("stringValue") or each.part("value").text("elementReference")
@@ -119,7 +119,7 @@ class Part:
 
 
 def stored_flow(name: str, metadata: Mapping[str, Any], *, active: bool) -> StoredFlow:
-    """Raises InputError if it cannot be told what starts the flow."""
+    """Turn metadata into a StoredFlow. Raises InputError if it does not say what starts the flow."""
     trigger, sobject, operations = _start(Part(metadata))
     return StoredFlow(
         name=name,

@@ -9,7 +9,7 @@ USER_DOMAIN = "sfsim.example"  # of the org's own address, and of the usernames 
 _SUFFIX_LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ012345"
 _CASE_BITS = bytes(ord("1") if chr(code).isupper() else ord("0") for code in range(256))
 _SUFFIX_OF_BITS = {f"{n:05b}"[::-1].encode(): letter for n, letter in enumerate(_SUFFIX_LETTERS)}
-_INSTANCE = "Sim"  # where a real Id names its server
+_INSTANCE = "Sim"  # in the place where a real Id names its instance
 OWN_MARK = f"{_INSTANCE}0"  # follows the key prefix in the Ids of an org's own sequences
 _DIGITS = 9
 
@@ -24,7 +24,7 @@ def _suffix_of_cases(bits: bytes) -> str:
 
 
 def to_id(text: str) -> str | None:
-    """The 18-character form, or None if this is no Id. An 18-character Id whose case was altered is none."""
+    """Return the 18-character form, or None if the text is not an Id or its case was altered."""
     length = len(text)
     if not ((length == 18 or length == 15) and text.isascii() and text.isalnum()):
         return None
@@ -34,10 +34,10 @@ def to_id(text: str) -> str | None:
 
 
 def code_id(text: str) -> str | None:
-    """An Id as code may hold it. Reported: Apex takes any 18 letters and digits, as tests make them up.
+    """Return an Id as Apex accepts it. Reported: any 18 letters and digits pass, since tests make them up.
 
-    A real Id whose case was altered is still none: it would silently match nothing. One that ends in AAA is
-    taken as made up, since that is the ending that people give theirs.
+    A real Id whose case was altered is still refused, because it would silently match nothing. One that ends
+    in AAA counts as made up, since people give their fake Ids that ending.
     """
     if found := to_id(text):
         return found
@@ -47,7 +47,7 @@ def code_id(text: str) -> str | None:
 
 
 def restore_case(text: str) -> str | None:
-    """An 18-character Id that was put in upper or lower case, as it was: its suffix records the case."""
+    """Repair an 18-character Id that was upper-cased or lower-cased. Its suffix records the original case."""
     if len(text) != 18 or not text.isascii() or not (text.isupper() or text.islower()):
         return None
     suffix = text[15:].upper()
@@ -66,7 +66,7 @@ def _block_of_ids(prefix: str, block: int) -> list[str]:
 
 
 class Sequences:
-    """An org's counters, for Ids and auto-numbers. As on the platform, a rollback does not wind them back."""
+    """An org's counters, for Ids and auto-numbers. As in Salesforce, a rollback does not reset them."""
 
     def __init__(self, counters: dict[str, int] | None = None) -> None:
         self.counters = dict(counters or {})
@@ -84,7 +84,7 @@ class Sequences:
         return cached[1][last]
 
     def skip_past(self, ids: Iterable[str]) -> None:
-        """Keep clear of Ids that were loaded from another sfsim org."""
+        """Move the counters past Ids that were loaded from another sfsim org."""
         highest: dict[str, str] = {}
         for record_id in ids:
             if record_id.startswith(OWN_MARK, 3) and record_id > highest.get(record_id[:3], ""):
@@ -95,11 +95,14 @@ class Sequences:
 
 
 def is_made_up(text: str) -> bool:
-    """An Id that sfsim gave, and so that no real org has."""
+    """Whether sfsim generated this Id, so that no real org has it."""
     return text[3:6] == _INSTANCE and to_id(text) is not None
 
 
 def derived_id(prefix: str, source_id: str) -> str:
-    """An Id for a row that is worked out from another. No counter reaches the z in its seventh place."""
+    """Make an Id for a row that is derived from another.
+
+    The z in its seventh place avoids all counted Ids.
+    """
     short = f"{prefix}{source_id[3:6]}z{source_id[7:15]}"
     return short + _suffix(short)

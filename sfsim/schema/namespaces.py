@@ -37,7 +37,7 @@ def is_custom(name: str) -> bool:
 
 
 def namespace_of(name: str) -> str:
-    """The prefix of an object, a field or a relationship, or nothing."""
+    """Return the namespace prefix of an object, a field or a relationship, or ""."""
     parts = name.split("__")
     own_parts = 3 if parts[-1].lower() == "s" else 2  # a component has three, as Place__Latitude__s does
     return parts[0] if len(parts) > own_parts and is_custom(name) else ""
@@ -48,12 +48,12 @@ def local_name(name: str) -> str:
 
 
 def full_name(name: str, namespace: str) -> str:
-    """A standard name, or one that has a prefix, stays as it is."""
+    """Add the namespace to a custom name. A standard name, or one that has a prefix, stays as it is."""
     return f"{namespace}__{name}" if namespace and is_custom(name) and not namespace_of(name) else name
 
 
 def without_prefix(name: str, namespace: str) -> str:
-    """Another namespace's prefix stays."""
+    """Remove this namespace's prefix. Another namespace's prefix stays."""
     return local_name(name) if namespace and namespace_of(name).lower() == namespace.lower() else name
 
 
@@ -71,7 +71,7 @@ def spellings(name: str, package: str, own: str) -> tuple[str, ...]:
 
 
 def split_component(name: str) -> tuple[str, str]:
-    """The namespace and the rest of a name that has no suffix, as a label's or a field set's has none."""
+    """Split a name without a suffix, such as a label's, into its namespace and the rest."""
     namespace, _, rest = name.rpartition("__")
     return namespace, rest
 
@@ -82,7 +82,7 @@ def component_name(name: str, namespace: str) -> str:
 
 
 def with_full_names(text: str, namespace: str) -> str:
-    """A formula or a path such as Gift__r.Amount__c, as the namespace means it. Quoted text stays."""
+    """Add the namespace to the names in a formula or a path such as Gift__r.Amount__c. Quoted text stays."""
 
     def qualified(match: re.Match[str]) -> str:
         variable, name = match.groups()

@@ -34,7 +34,7 @@ _KEYED_BY_NAME = (
 class ObjectKind(StrEnum):
     DATA = "data"
     SETUP = "setup"  # cannot be written in one transaction with data
-    SYSTEM = "system"  # takes no storage, and belongs to neither side of the mixed-DML rule
+    SYSTEM = "system"  # takes no storage, and is exempt from the mixed-DML rule
     SHARE = "share"
     LIST_SETTING = "list setting"
     HIERARCHY_SETTING = "hierarchy setting"
@@ -53,7 +53,8 @@ class ObjectAccess(StrEnum):
     """Who may use a data object, besides those whom an ObjectPermissions row allows."""
 
     GRANTED = "granted"  # nobody else
-    STANDARD_PROFILES = "standard profiles"  # as they may use accounts, where they have no row for it
+    # The standard profiles, as for accounts, unless they have a row for it.
+    STANDARD_PROFILES = "standard profiles"
     PARENT = "parent"  # whoever may use the object that `sharing_parent` looks up
     EVERYONE = "everyone"  # sharing alone decides
 
@@ -74,18 +75,18 @@ class SObjectType:
     deletable: bool = True
     apex_dml: bool = True  # if not, only the API can save its records
     access: ObjectAccess = ObjectAccess.GRANTED
-    behaviour_known: bool = False  # of a standard object without a module: it has none that sfsim lacks
+    behaviour_known: bool = False  # for a standard object without a module: True if it needs none
     row_kb: int = 2
-    publish_immediately: bool = False  # of a platform event: not only once its transaction commits
+    publish_immediately: bool = False  # whether a platform event is published without waiting for the commit
     field_sets: tuple[FieldSet, ...] = ()
     validation_rules: tuple[ValidationRule, ...] = ()
     lookup_filters: tuple[LookupFilter, ...] = ()
     rules: tuple[Definition, ...] = ()  # workflow, duplicate, sharing and other rules, and their actions
     unknowns: tuple[Unknown, ...] = ()
-    modelled: bool = True  # if not, code may hold its records in memory, but not query or save them
-    namespace: str = ""  # the org's own, which the names of its fields may leave off
+    modelled: bool = True  # if False, code may hold its records in memory, but not query or save them
+    namespace: str = ""  # the org's own namespace, which field names may leave off
     record_type_values: tuple[RecordTypeValues, ...] = ()
-    shared_behaviour: str = ""  # the module that it has in common with others, such as _feed
+    shared_behaviour: str = ""  # a behaviour module that it shares with other objects, such as _feed
     has_activities: bool = True  # whether a task or an event may be about its records
     has_feed: bool = False  # whether feed tracking is on
 
@@ -161,12 +162,12 @@ class SObjectType:
 
     @cached_property
     def own_lookups(self) -> tuple[Field, ...]:
-        """Those that code can point at another row of this object."""
+        """The lookups that code can point at another row of this same object."""
         return tuple(field for field in self.lookups if field.updateable and self.name in field.reference_to)
 
     @cached_property
     def plain_types(self) -> dict[str, type]:
-        """By writable field, the Python type whose values it takes as they are."""
+        """For each writable field, the Python type whose values need no conversion."""
         writable = (field for field in self.fields if field.createable or field.updateable)
         return {field.name: PLAIN_TYPES[field.type] for field in writable if field.type in PLAIN_TYPES}
 
@@ -193,7 +194,7 @@ class SObjectType:
 
     @cached_property
     def values_by_record_type(self) -> dict[str, list[RecordTypeValues]]:
-        """By developer name, in lower case."""
+        """The picklist values that each record type offers, by its lower-case developer name."""
         grouped: dict[str, list[RecordTypeValues]] = {}
         for each in self.record_type_values:
             grouped.setdefault(each.record_type.lower(), []).append(each)
@@ -201,7 +202,7 @@ class SObjectType:
 
     @cached_property
     def defaults(self) -> Mapping[str, Any]:
-        """By field, in their stored form."""
+        """The constant default values, by field, in their stored form."""
         return {f.name: stored(f, coerce(f, f.default)) for f in self.fields if f.default is not None}
 
     @cached_property
@@ -219,17 +220,17 @@ class SObjectType:
         return self.rules_by_kind.get(kind, ())
 
     def definition(self, kind: RuleKind, name: str) -> Definition | None:
-        """By its own name, which may have a namespace's prefix or not."""
+        """Find a rule or an action by its own name, with or without a namespace prefix."""
         names = name.lower(), name.rpartition("__")[2].lower()
         return next((each for each in self.definitions(kind) if each.own_name.lower() in names), None)
 
     def active_rule(self, kind: RuleKind) -> Definition | None:
-        """For the kinds of which only one can be active, such as assignment rules."""
+        """Return the active rule of a kind that allows only one, such as assignment rules."""
         return next((each for each in self.definitions(kind) if each.metadata.get("active")), None)
 
     @cached_property
     def _facts(self) -> dict[object, Any]:
-        """What `once_per_object` keeps, by the function that worked it out."""
+        """The cache of `once_per_object`, by function."""
         return {}
 
     @cached_property
@@ -253,7 +254,7 @@ class SObjectType:
         return None
 
     def field(self, name: str, package: str = "") -> Field | None:
-        """`package` is the namespace of the installed package whose code names it, if one does."""
+        """Find a field. `package` is the namespace of the installed package whose code names it, if any."""
         exact = None if package else self.by_name.get(name)
         return exact or self._find(self._by_lower_name, name, package)
 
@@ -273,13 +274,13 @@ class SObjectType:
         return field.external_id or field.name in ("Id", *standard_keys)
 
     def with_fields(self, fields: Iterable[Field]) -> "SObjectType":
-        """A copy with these fields added, or put in place of their namesakes."""
+        """Return a copy with these fields added, replacing any of the same names."""
         merged = {without_prefix(f.name, self.namespace).lower(): f for f in (*self.fields, *fields)}
         return replace(self, fields=tuple(merged.values()))
 
 
 def once_per_object(work_out: Callable[[SObjectType], _Fact]) -> Callable[[SObjectType], _Fact]:
-    """Keeps the result with the object. `functools.cache` would hash all of its fields at every call."""
+    """Cache a function's result on the object. `functools.cache` would hash all its fields at every call."""
 
     @wraps(work_out)
     def kept(sobject: SObjectType) -> _Fact:

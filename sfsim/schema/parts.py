@@ -10,7 +10,7 @@ FORECAST_CATEGORIES = {"Best Case": "BestCase", "Most Likely": "MostLikely", "Co
 
 
 def parts(kind: type[_Part], given: Iterable[Any]) -> tuple[_Part, ...]:
-    """An org file gives each as a dict."""
+    """Build the parts. Those that come from an org file are still dicts."""
     return tuple(kind(**part) if isinstance(part, dict) else part for part in given)
 
 
@@ -68,9 +68,12 @@ class Summary:
 
 @dataclass(frozen=True)
 class LookupFilter:
-    """A required one. Its fields are written Account.Type or, for the record's own, $Source.Type__c."""
+    """A required lookup filter.
 
-    name: str  # the lookup's
+    Its fields are written Account.Type or, for the record's own, $Source.Type__c.
+    """
+
+    name: str  # that of the lookup field
     criteria: tuple[Criterion, ...]
     logic: str = ""  # such as "1 AND (2 OR 3)"; without it, all must hold
     message: str = ""

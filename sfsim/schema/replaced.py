@@ -1,4 +1,4 @@
-"""An assumption, or a stop for what a pull could not get, lasts until the real thing is deployed."""
+"""Removing an assumption, or the stop for something that a pull could not get, once it is deployed."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,7 +12,7 @@ TRIGGER = "trigger"  # named with its namespace; the others as Object.Name
 VALIDATION_RULE = "validation rule"
 ROLL_UP = "roll-up summary"
 FORMULA = "formula"
-CALCULATION = "calculation of"  # either of the last two
+CALCULATION = "calculation of"  # a formula or a roll-up, when the pull cannot tell which
 DEFAULT = "default of"
 PUBLISHING = "publish behaviour of"  # an event
 KINDS = (TRIGGER, VALIDATION_RULE, ROLL_UP, FORMULA, CALCULATION, DEFAULT)
@@ -25,7 +25,7 @@ def has_error(unknown: Unknown) -> bool:
 
 
 def without_replaced(schema: Schema, triggers: Iterable[str] = ()) -> Schema:
-    """Without the unknowns that stand for these triggers, or for what the org's objects now define."""
+    """Drop the unknowns that stand for these triggers, or for anything that the org's objects now define."""
     deployed = {name.lower() for name in triggers}
 
     def is_replaced(each: Unknown) -> bool:

@@ -9,7 +9,8 @@ from sfsim.schema.fields import TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import ACTIVITIES, SObjectType
 from sfsim.schema.rules import Definition, Metadata, RuleKind
 
-_NO_CUT = 1_000_000  # A result that is too long for its field fails the save, so the formula keeps it whole.
+# A result that is too long for its field must fail the save, so the formula does not cut it.
+_NO_CUT = 1_000_000
 _DIGITS = 38
 
 
@@ -38,7 +39,7 @@ class FieldPath:
 
 
 def field_path(schema: Schema, sobject: SObjectType, text: str) -> FieldPath:
-    """A rule writes a field after the name of its object, as in Account.Rating, or alone."""
+    """Resolve a field as a rule writes it: after its object's name, as in Account.Rating, or alone."""
     owner_name, _, name = text.rpartition(".")
     if not owner_name or (owner_name == "Activity" and sobject.name in ACTIVITIES):
         return FieldPath(sobject, name)
@@ -55,7 +56,10 @@ def field_path(schema: Schema, sobject: SObjectType, text: str) -> FieldPath:
 
 
 def updated_field(schema: Schema, update: Definition) -> FieldPath:
-    """A cross-object field update names the lookup to its parent in `targetObject`."""
+    """Return the field that an update sets.
+
+    A cross-object one names its parent's lookup in `targetObject`.
+    """
     sobject, metadata = schema[update.sobject], update.metadata
     name = metadata.get("field", "").rpartition(".")[2]
     if not (target := metadata.get("targetObject")):
@@ -87,7 +91,7 @@ def _with_table(item: Metadata) -> str:
 
 
 def condition_formula(rule: Definition, condition: Metadata) -> Field:
-    """The formula compiler takes a formula as a field that has the type of its result."""
+    """Wrap a rule's formula in a checkbox Field, which is the form that the formula compiler takes."""
     return Field(rule.own_name, FieldType.CHECKBOX, formula=condition["formula"])
 
 

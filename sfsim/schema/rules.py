@@ -1,6 +1,6 @@
 """An object's declarative rules and their actions, in the shape of the Tooling API's Metadata JSON.
 
-A deployment and a pull both come here through `normalised`, so the layers above see one model.
+Deployments and pulls both pass their rules through `normalised`, so the layers above see one model.
 """
 
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ Metadata = dict[str, Any]
 
 
 class RuleKind(StrEnum):
-    """The values are also the kinds of the unknowns that stand for those that cannot run."""
+    """The kinds of rule and action. The values are also used as `Unknown.kind` for those that cannot run."""
 
     WORKFLOW_RULE = "workflow rule"
     FIELD_UPDATE = "field update"
@@ -46,7 +46,7 @@ class Definition:
     """A rule, or an action that rules and flows call by name."""
 
     kind: RuleKind
-    name: str  # with its object's, as in Account.Set_Rating
+    name: str  # includes its object, as in Account.Set_Rating
     metadata: Metadata
     file: str = ""
     line: int = 0
@@ -71,7 +71,7 @@ class Definition:
 
     @property
     def operations(self) -> tuple[str, ...]:
-        """The saves that it stops if it cannot run. The other kinds stop a run only when it needs them."""
+        """The operations that it blocks if it cannot run. Other kinds stop a run only when they are used."""
         if self.kind is RuleKind.WORKFLOW_RULE and self.metadata.get("triggerType") == "onCreateOnly":
             return ("insert",)
         is_on_every_save = self.kind in (
@@ -82,7 +82,7 @@ class Definition:
         return ("insert", "update") if is_on_every_save else ()
 
     def as_unknown(self, detail: str = "", fix: str | None = None) -> Unknown:
-        """What stands for it where it is left out or, with `detail`, cannot run."""
+        """Return the Unknown that stands for it when it is left out or, with `detail`, cannot run."""
         place: dict[str, Any] = {"file": self.file, "line": self.line}
         return Unknown(self.kind.value, self.name, self.operations, detail=detail, fix=fix or "", **place)
 
@@ -167,7 +167,7 @@ def choice(metadata: Metadata, tag: str, allowed: tuple[str, ...], default: str 
 
 
 def whole_number(metadata: Metadata, tag: str) -> int:
-    """Zero if it is absent. Six digits keep every date that is worked out from it within the calendar."""
+    """Read a number, or 0 if absent. The six-digit cap keeps dates derived from it within the calendar."""
     text = metadata.get(tag) or "0"
     if not (text.isascii() and text.removeprefix("-").isdigit() and len(text.removeprefix("-")) <= 6):
         raise InputError(f"<{tag}> must be a whole number of at most six digits, not {text!r}")

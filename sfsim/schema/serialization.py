@@ -1,4 +1,4 @@
-"""A schema as JSON-ready data. Only what differs from the standard schema is kept, so that can grow."""
+"""A schema as JSON-ready data. Only what differs from the standard catalogue is stored, so that can grow."""
 
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
@@ -9,7 +9,8 @@ from sfsim.schema.fields import Field
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.standard import standard_schema
 
-# No org can change these of a standard object, so today's catalogue outranks what an earlier release saved.
+# No org can change these attributes of a standard object, so today's catalogue overrides what an earlier
+# release saved.
 _FIXED_BY_THE_PLATFORM = (
     "kind",
     "createable",

@@ -25,13 +25,13 @@ class Treatment(StrEnum):
 class Unknown:
     kind: str  # in Salesforce's words, such as "record-triggered flow" or "field"
     name: str
-    # If an object holds it, what reaches it: insert, update, delete, undelete, publish, query, read or edit.
-    # The last two are about record access. The Organization object holds those that every run reaches.
+    # The operations on its object that reach it: insert, update, delete, undelete, publish, query, read or
+    # edit. The last two are about record access. The Organization object holds those that every run reaches.
     operations: tuple[str, ...] = ()
-    field: str = ""  # if only a save that sets this field, or a query that names it, reaches it
+    field: str = ""  # if set, only a save that sets this field, or a query that names it, reaches it
     treatment: Treatment = Treatment.STOPS
-    detail: str = ""  # what was assumed, such as "text", or the error for which it cannot run
-    fix: str = ""  # how to supply the real one. Those of a kind should share a text, as reports group by it
+    detail: str = ""  # what was assumed, such as "text", or the error that keeps it from running
+    fix: str = ""  # how to supply the real one; reports group by this text, so keep it the same for a kind
     file: str = ""
     line: int = 0
     record_id: str = ""  # if it is about one row of its object, which a run reaches by reading that row
@@ -47,7 +47,7 @@ class Unknown:
         return f"{self.kind} {self.name}"
 
 
-EVERY_OBJECT = "Organization"  # it holds the unknowns that belong to no one object
+EVERY_OBJECT = "Organization"  # the object that holds the unknowns which apply to all objects
 REPLAYED_JOB = "replayed job"  # the kind of a class whose logic is left out, and whose history runs instead
 CAVEAT = "caveat"  # the kind of an assumption whose name is a whole sentence
 
@@ -61,5 +61,5 @@ def caveat(sentence: str) -> Unknown:
 
 
 def always_left_out(kind: str, name: str) -> Unknown:
-    """For what no operation sets off, such as a scheduled flow. All results name it."""
+    """Return an Unknown that every result lists, for automation that no operation would reach."""
     return Unknown(kind, name, treatment=Treatment.LEFT_OUT)

@@ -56,7 +56,7 @@ def coerce(field: Field, value: object) -> Any:
 
 
 def stored(field: Field, value: Any) -> Any:
-    """A coerced value as the database keeps it. Raises BadValue with the platform's code and text."""
+    """Return a coerced value as the database stores it. Raises BadValue with Salesforce's code and text."""
     if value is None or field.id_list:
         return False if field.type is FieldType.CHECKBOX else None
     settle = _TO_STORED_FORM.get(field.type)
@@ -64,7 +64,7 @@ def stored(field: Field, value: Any) -> Any:
 
 
 def with_scale(number: Decimal, scale: int) -> Decimal:
-    """At least `scale` decimals, and more only where they are not zero."""
+    """Return the number with at least `scale` decimals, and more only if they are not zero."""
     shown = number.quantize(_UNITS[scale], None, _WIDE)
     if shown == number:
         return shown
@@ -173,7 +173,7 @@ def _stored_decimal(field: Field, number: Decimal) -> Decimal:
     if number and number.adjusted() >= field.precision - field.scale:
         raise _out_of_range(field, number)
     if field.name.endswith(_COORDINATES) and abs(number) > (90 if "Latitude" in field.name[-11:] else 180):
-        raise _out_of_range(field, number)  # documented: the range; assumed: the error
+        raise _out_of_range(field, number)  # the range is documented, and the error assumed
     return with_scale(number, field.scale)
 
 

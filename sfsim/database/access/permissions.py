@@ -192,9 +192,7 @@ class RunningUser:
 
     @property
     def _may_view_setup_unseen(self) -> bool:
-        """Whether the user may have View Setup: they are internal, and their system permissions
-        are unknown.
-        """
+        """Whether the user may have View Setup: they are internal, and their permissions are unknown."""
         profile = self._holders[-1]
         is_held = any(value is True for name, value in profile.items() if name.startswith("Permissions"))
         is_employee = profile.get("UserType", "Standard") == "Standard"
@@ -209,9 +207,7 @@ class RunningUser:
         return self._store.schema[sobject.by_name[sobject.sharing_parent].reference_to[0]]
 
     def _standard_grants(self, sobject: SObjectType) -> tuple[Permission, ...]:
-        """Return the standard profile's rights, unless the profile has an ObjectPermissions row for the
-        object.
-        """
+        """Return the standard profile's rights, unless it has an ObjectPermissions row for the object."""
         if sobject.access is not ObjectAccess.STANDARD_PROFILES or sobject.name in self._profile_rows:
             return ()
         return standard_grants(self._profile_name, sobject.name)
@@ -251,9 +247,7 @@ class RunningUser:
 
     @cached_property
     def withheld_fields(self) -> set[tuple[str, Permission]]:
-        """The field rights that the profile denies and no permission set grants, whoever it is
-        assigned to.
-        """
+        """The field rights that the profile denies and no permission set in the org grants."""
         table, sets = self._store.table("FieldPermissions"), self._store.table("PermissionSet")
         rows = (row for each in self._profile_sets for row in table.where("ParentId", each["Id"]))
         rights = (Permission.READ, Permission.EDIT)
@@ -307,9 +301,7 @@ class RunningUser:
 
     @cached_property
     def acts_for(self) -> frozenset[str]:
-        """The Ids whose records and shares this user can access: their own, their groups' and
-        subordinates'.
-        """
+        """The Ids whose records and shares the user can access: their own, groups' and subordinates'."""
         store = self._store
         role = self.row.get("UserRoleId")
         lower_roles = roles_below(self._store, role) if role else []

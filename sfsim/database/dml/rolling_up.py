@@ -1,6 +1,4 @@
-"""The consequences of writing rows: side effects on other rows, and saves of parents whose
-summaries change.
-"""
+"""What follows a write: side effects on other rows, and saves of parents whose summaries change."""
 
 from collections.abc import Callable, Mapping
 

@@ -101,9 +101,7 @@ def lock_rows(save: Save) -> None:
 
 
 def lock_new_parents(save: Save) -> None:
-    """Lock again after the write, because before triggers and derived fields can change a
-    record's parents.
-    """
+    """Lock again after the write, since before triggers and derived fields can change the parents."""
     if _rules_of(save.sobject):
         lock_rows(save)
 

@@ -49,7 +49,7 @@ def _group(group: Component, group_type: str) -> SetupRow:
 
 
 def _members(group: RowRef, node: Node) -> Iterator[SetupRow]:
-    """Users are data, so a member whom the org lacks is left out."""
+    """Yield a group's members. Users are data, so any that the org lacks are skipped."""
     members = [RowRef("User", {"Username": name}) for name in _listed(node, "users", "user")]
     for name in _listed(node, "publicGroups", "publicGroup"):
         yield (named := assumed_group({"DeveloperName": name, "Type": "Regular"}, node.place))
@@ -86,7 +86,7 @@ def role(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
 
 
 def _role_group(role: SetupRow, group_type: str) -> SetupRow:
-    """The platform keeps these for each role, so that records can be shared with it."""
+    """Return one of the groups that Salesforce keeps for each role, so that it can be shared with."""
     values = {"DeveloperName": role.key["DeveloperName"]}
     return SetupRow("Group", {"RelatedId": role.ref, "Type": group_type}, values, role.place)
 

@@ -1,4 +1,4 @@
-"""Setup rows that a project names, but may not define. Each goes in only if the org has no such row."""
+"""Setup rows that a project names, but may not define. Each is added only if the org has no such row."""
 
 import re
 
@@ -20,7 +20,7 @@ def assumed_record_type(key: Values, place: Place) -> SetupRow:
 
 
 def assumed_group(key: Values, place: Place) -> SetupRow:
-    """If its type is not known, it is a queue, which can do all that a public group can, and own records."""
+    """Assume a group. If its type is unknown it is a queue, which can do all that a public group can."""
     names = _both_names(key) | {"Type": key.get("Type", "Queue")}
     kind = "queue" if names["Type"].lower() == "queue" else "group"
     return _row("Group", key, names, place, kind, names["DeveloperName"], "no members")
@@ -62,7 +62,7 @@ def assumed_email_template(key: Values, place: Place) -> SetupRow:
 
 
 def assumed_sender(key: Values, place: Place) -> SetupRow:
-    """Org-wide addresses are data, which no project can hold."""
+    """Assume an org-wide address. These are data, so no project can define one."""
     name = key.get("Address") or key["DisplayName"]
     values = {
         "Address": f"sender@{USER_DOMAIN}",
@@ -75,7 +75,7 @@ def assumed_sender(key: Values, place: Place) -> SetupRow:
 
 
 def _both_names(key: Values) -> Values:
-    """Setup makes a developer name from a label by putting underscores in, so each suggests the other."""
+    """Derive a missing label or developer name from the other, the way Setup would with underscores."""
     label = key.get("Name") or key["DeveloperName"].replace("_", " ")
     return {"Name": label, "DeveloperName": key.get("DeveloperName") or re.sub(r"\W+", "_", label).strip("_")}
 

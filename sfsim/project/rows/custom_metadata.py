@@ -25,7 +25,7 @@ _VALUE_TYPES = {
 
 @rows_from(ComponentKind("md", "CustomMetadata", "customMetadata", "custom metadata record"))
 def metadata_record(record: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """A relationship still holds the name of what it points at."""
+    """Read a custom metadata record. Its relationships still hold names, which are resolved later."""
     type_name, _, name = record.name.partition(".")
     if not name:
         raise InputError("a custom metadata record's file is named Type.Record.md-meta.xml")
@@ -46,7 +46,7 @@ def metadata_record(record: Component, source: ProjectContext) -> Iterator[Setup
 
 
 def _field(draft: Draft, type_name: str, entry: Node) -> Field:
-    """If the project lacks the field, its values show what type it has."""
+    """Find an entry's field. If the project lacks it, assume one of the type that its value shows."""
     (sobject,), name = draft.known(type_name), entry.names("field")
     field = sobject.field(name)
     if field is None:

@@ -31,7 +31,7 @@ def folder(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
 def in_folder(
     component: Component, source: ProjectContext, kind: str, row: SetupRow, lookup: str = "FolderId"
 ) -> Iterator[SetupRow]:
-    """The row, and its folder if that has no file of its own. The org stands for the unfiled folder."""
+    """Yield the row, and its folder if that has no file. The unfiled folder's Id is the org's."""
     name = component.path.parent.name
     defined, label = _defined(source, kind, name), name.replace("_", " ")
     if name == _UNFILED:

@@ -1,4 +1,4 @@
-"""List views, reports, dashboards, pages and flows. Code can only find these."""
+"""List views, reports, dashboards, pages and flows, as rows that code can query."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -47,7 +47,7 @@ def dashboard(component: Component, source: ProjectContext) -> Iterator[SetupRow
 
 @rows_from(ComponentKind("page", "ApexPage"), ComponentKind("component", "ApexComponent"))
 def page(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """Its markup is in the file beside it."""
+    """Read a Visualforce page or component, whose markup is in the file beside it."""
     node = component.node
     file = source.components.files.get(component.path.with_name(component.path.name[: -len(META)]))
     version = api_version(node.text("apiVersion"))

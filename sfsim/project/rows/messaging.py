@@ -13,7 +13,7 @@ from sfsim.project.rows.folders import in_folder
 
 @rows_from(ComponentKind("email", "EmailTemplate", noun="email template"))
 def email_template(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """Its body is in the file beside it."""
+    """Read an email template, whose body is in the file beside it."""
     node = component.node
     file = source.components.files.get(component.path.with_name(component.path.name[: -len(META)]))
     content = file.read().decode(errors="replace") if file else ""
@@ -38,7 +38,7 @@ def email_template(component: Component, source: ProjectContext) -> Iterator[Set
 
 @rows_from(ComponentKind("document", "Document", noun="document"))
 def document(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """Its content is the file beside it that has its name and any extension."""
+    """Read a document, whose content is the file beside it with the same name and any extension."""
     node = component.node
     beside = source.components.contents.get(component.path.with_name(component.name), [])
     file = next((each for each in beside if each.path.parent == component.path.parent), None)
@@ -82,7 +82,7 @@ def notification_type(component: Component, source: ProjectContext) -> Iterator[
 
 @rows_from(ComponentKind("namedCredential", "NamedCredential", "namedCredentials", "named credential"))
 def named_credential(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """Only its address and options are taken, never a password or a token."""
+    """Read a named credential's address and options, but never a password or a token."""
     node = component.node
     parameters = node.all("namedCredentialParameters")
     urls = (each.text("parameterValue") for each in parameters if each.text("parameterType") == "Url")

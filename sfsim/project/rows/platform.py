@@ -36,7 +36,7 @@ def cache_partition(partition: Component, source: ProjectContext) -> Iterator[Se
 
 @rows_from(ComponentKind("resource", "StaticResource", noun="static resource"))
 def static_resource(resource: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """Its content is a file of its name, or a folder that stands for a zip."""
+    """Read a static resource, whose content is a file of the same name, or a folder to zip."""
     node, base = resource.node, resource.path.with_name(resource.name)
     files = source.components.contents.get(base, [])
     single = next((file for file in files if file.path.parent == base.parent), None)

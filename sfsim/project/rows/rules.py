@@ -10,7 +10,7 @@ from sfsim.schema.rules import RuleKind
 
 @rows_from(ComponentKind("assignmentRules", "AssignmentRules", "assignmentRules", "assignment rule file"))
 def assignment_rules(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
-    """All of the object's, since one that becomes active switches another off."""
+    """Yield all the object's assignment rules, since activating one deactivates another."""
     for sobject in source.draft.known(component.name):
         for rule in sobject.definitions(RuleKind.ASSIGNMENT_RULE):
             key = {"Name": rule.own_name, "SobjectType": sobject.name}

@@ -92,9 +92,7 @@ class Replays:
     # What a replay looks up
 
     def run(self, key: str, class_name: str) -> Run:
-        """Return a stored run, or one that does nothing if there is none, as for a schedule never seen
-        firing.
-        """
+        """Return a stored run, or an empty one for a schedule that was never seen firing."""
         return self._db.store.state(RUNS).get(key) or {"type": JobType.SCHEDULED, "name": class_name}
 
     def logged(self, class_name: str) -> LoggedChunk | None:
@@ -128,9 +126,7 @@ class Replays:
         return seen["runs"][apart.index(min(apart))]
 
     def records(self, sobject: str, first: int, rows: int) -> list[str]:
-        """Return the Ids to lock: first the org's own, so that real jobs can collide, and then
-        made-up ones.
-        """
+        """Return the Ids to lock: the org's own, so that real jobs can collide, and then made-up ones."""
         found = self._db.schema.get(sobject)
         if sobject not in self._record_ids:
             self._record_ids[sobject] = list(self._db.store.table(found.name)) if found else []
@@ -150,9 +146,7 @@ class Replays:
         return stored_job(txn, self._class(class_name.lower()), Replay(class_name, schedule=name))
 
     def real_job(self, class_name: str, user_id: str) -> PendingSchedule | str:
-        """Return a schedule of the real class, made by its no-argument constructor, or else the reason why
-        not.
-        """
+        """Return a schedule of the real class, made with no arguments, or else the reason why not."""
         db, deployed = self._db, self.real_class(class_name)
         if deployed is None or Interface.SCHEDULABLE not in deployed.interfaces:
             return f"sfsim does not have the code of {class_name}"
@@ -169,9 +163,7 @@ class Replays:
                 db.store.rollback(mark)  # Whatever the constructor saves already exists in the real org.
 
     def assume_variables(self, trigger_id: str, name: str, class_name: str) -> None:
-        """Note an assumption: whoever made the real schedule may have set its variables after constructing
-        it.
-        """
+        """Note the assumption that nothing set the real schedule's variables after its constructor."""
         if self._db.code[class_name].has_variables:
             held = replace(variables_assumed(name), record_id=trigger_id)
             schema = self._db.schema

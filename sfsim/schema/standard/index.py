@@ -14,7 +14,7 @@ from sfsim.schema.objects import ObjectKind
 from sfsim.schema.standard.definitions import FOLDER, read_definition, words_of
 
 INDEX_FILE = files("sfsim.schema.standard") / "index.json"
-# These stand among a lookup's targets for what no list can name.
+# These stand in a lookup's targets for open-ended sets of objects.
 CUSTOM_OBJECTS = "<custom>"
 ANY_OBJECT = "<any>"
 
@@ -58,7 +58,7 @@ def lookups_by_target() -> dict[str, list[Lookup]]:
 
 
 def index_text() -> str:
-    """It has one line for each object, so that changes to different objects merge."""
+    """Return the index, with one line for each object so that changes to different objects merge cleanly."""
     names = sorted(path.name.removesuffix(".toml") for path in FOLDER.iterdir())
     lines = (f'"{name}": {json.dumps(_facts(name))}' for name in names)
     return "{\n" + ",\n".join(lines) + "\n}\n"

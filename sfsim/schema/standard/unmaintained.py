@@ -1,4 +1,4 @@
-"""Standard fields that change by themselves in a real org, through what sfsim has no model of."""
+"""Standard fields that Salesforce updates by itself, and that sfsim does not maintain."""
 
 from collections.abc import Iterable
 
@@ -28,6 +28,6 @@ _REASONS = {
 
 
 def caveats_of(fields: Iterable[Field]) -> tuple[str, ...]:
-    """What a run that queries these fields has to own up to."""
+    """Return the caveats for a run that queries these fields."""
     names = sorted(_REASONS.keys() & {field.name for field in fields})
     return tuple(f"A query reads {name}, which may differ in a real org: {_REASONS[name]}." for name in names)

@@ -1,6 +1,6 @@
 """The names of objects and fields that some real orgs have, and that a schema lacks.
 
-Code that names one is valid, so it ends as Unsupported, and not in an error that a job could catch.
+Code that names one is valid, so it must end as Unsupported, and not in an error that a job could catch.
 """
 
 import tomllib
@@ -38,7 +38,7 @@ def has_object(schema: Schema, name: str) -> bool:
 
 
 def has_member(sobject: SObjectType, name: str) -> bool:
-    """A field, or the name of a relationship to a parent or to children."""
+    """Whether a real org may have a field or a relationship of this name on the object."""
     if sobject.custom and not sobject.modelled:  # the org knows its name, but not its fields
         return True
     if sobject.name.endswith("ChangeEvent") and name.lower() == "changeeventheader":
