@@ -1,5 +1,7 @@
 """Fills in the manual's generated tables from the code that defines them. `make docs` runs it.
 
+It also writes the scenarios' JSON Schema, which lists every step, expectation and kind of finding.
+
 A page marks the place of a table with `<!-- generated: NAME -->` and `<!-- end -->`. NAME is a function here.
 """
 
@@ -26,6 +28,8 @@ from sfsim.limits.costs import Costs
 from sfsim.limits.table import Limit
 from sfsim.remote.parity.probes import EVIDENCE, shipped_probes
 from sfsim.scenarios.expectations import EXPECTATIONS
+from sfsim.scenarios.library import SCHEMA
+from sfsim.scenarios.scenario import json_schema
 from sfsim.scenarios.steps import STEPS
 from sfsim.scenarios.values import own_key
 from sfsim.schema.standard import index
@@ -148,7 +152,8 @@ def costs() -> Lines:
 
 @generated
 def findings() -> Lines:
-    return _table(("Kind", "Raised when"), ((f"`{kind}`", text) for kind, text in FINDING_KINDS.items()))
+    rows = ((f"`{kind}`", check.severity, check.description) for kind, check in FINDING_KINDS.items())
+    return _table(("Kind", "Severity", "Raised when"), rows)
 
 
 def _scenario_rows(kinds: Iterable[Any]) -> Iterator[tuple[str, str, str]]:
@@ -248,6 +253,7 @@ def _call(name: str, method: Method) -> str:
 
 
 if __name__ == "__main__":
+    SCHEMA.write_text(json_schema(), encoding="utf-8", newline="\n")
     for path in Path(__file__).parent.rglob("*.md"):
         written = path.read_text(encoding="utf-8")
         if (current := brought_up_to_date(written)) != written:

@@ -1,1 +1,4 @@
-"""Models of vendors' packages, written on the public job API alone."""
+"""Models of vendors' managed packages, written with the public job API (`sfsim.packages`) alone.
+
+Each folder is one package, and its `__init__.py` lists its parts. `leandata` is the shortest example.
+"""

@@ -28,7 +28,7 @@ def _shipped(name: str, lack: str) -> Path:
 
 
 def copy_out(name: str, folder: Path) -> list[Path]:
-    """With the schema, and the folder of its name, which holds what it needs. Gives the new files."""
+    """Copies a shipped scenario, its folder of files and the JSON Schema. Returns the new paths."""
     scenario = _shipped(name, "there is no shipped scenario")
     needed = sorted(path for path in scenario.with_suffix("").rglob("*") if path.is_file())
     copies = {folder / path.relative_to(FOLDER): path.read_bytes() for path in (scenario, *needed)}

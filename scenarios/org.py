@@ -8,7 +8,7 @@ from pydantic import create_model
 from sfsim.org import Org
 from sfsim.packages.package import find_package
 from sfsim.scenarios import DEFAULT_NOW
-from sfsim.scenarios.stage import Place
+from sfsim.scenarios.state import FilePlace
 from sfsim.scenarios.values import Name, Names, Time, Zone
 from sfsim.settings import Settings
 from sfsim.setup.new_org import STANDARD_USER
@@ -22,7 +22,7 @@ else:
     SettingsSection = create_model("Settings", __base__=Section, **_SETTINGS)
 
 
-def given_settings(section: Section, at: Place) -> dict[str, Any]:
+def given_settings(section: Section, at: FilePlace) -> dict[str, Any]:
     settings = section.model_dump(exclude_unset=True)
     if isinstance(profile := settings.get("costs"), str):
         settings["costs"] = at.below("costs").file(profile)
@@ -53,34 +53,34 @@ class OrgSection(Section):
     users: tuple[User, ...] = ()
     sharing: Mapping[Name, Name] = {}
 
-    def build(self, at: Place) -> Org:
+    def build(self, at: FilePlace) -> Org:
         org = self._new(at)
         if self.project:
-            with at.blamed("project"):
+            with at.located("project"):
                 org.deploy(at.below("project").projects(self.project), accept_errors=True)
         for role, parent in self.roles.items():
-            with at.blamed("roles", role):
+            with at.located("roles", role):
                 org.create_role(role, parent)
         for position, user in enumerate(self.users):
-            with at.blamed("users", position):
+            with at.located("users", position):
                 user_id = org.create_user(user.name, user.profile, user.role, user.timezone)
             for sobject, rights in user.grants.items():
-                with at.blamed("users", position, "grants", sobject):
+                with at.located("users", position, "grants", sobject):
                     org.grant(user_id, sobject, *rights)
         for sobject, default in self.sharing.items():
-            with at.blamed("sharing", sobject):
+            with at.located("sharing", sobject):
                 org.set_sharing(sobject, default)
         return org
 
-    def _new(self, at: Place) -> Org:
+    def _new(self, at: FilePlace) -> Org:
         packages = []
         for position, name in enumerate(self.packages):
-            with at.blamed("packages", position):
+            with at.located("packages", position):
                 packages.append(find_package(at.below("packages", position).source(name)))
         settings = given_settings(self.settings, at.below("settings"))
-        with at.blamed("settings"):
+        with at.located("settings"):
             Settings.of(settings)
-        with at.blamed():
+        with at.located():
             if self.file is None:
                 return Org(self.now or DEFAULT_NOW, self.timezone or "UTC", packages, **settings)
             for key in sorted(self.model_fields_set & {"now", "timezone"}):

@@ -14,10 +14,10 @@ from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.report.findings import findings_data, findings_parts, tally
 from sfsim.report.html import content
-from sfsim.report.html.marks import Kind, Mark, missed_runs
+from sfsim.report.html.marks import Mark, MarkKind, missed_runs
 from sfsim.report.junit import Case
-from sfsim.scenarios.runner import Outcome, Reviewed, Stop, error_text
-from sfsim.scenarios.stage import Checked, Done
+from sfsim.scenarios.runner import FinishedOrg, ScenarioOutcome, Stop, error_text
+from sfsim.scenarios.state import ExpectationResult, StepResult
 from sfsim.trace import NoteKind
 from sfsim.words import counted, some_of
 
@@ -38,7 +38,7 @@ class Summary:
     rehearsal: content.Rehearsal | None  # only for a web page, as it holds the orgs
 
 
-def summary(outcome: Outcome, *, in_full: bool, for_page: bool) -> Summary:
+def summary(outcome: ScenarioOutcome, *, in_full: bool, for_page: bool) -> Summary:
     return Summary(
         outcome.name,
         outcome.ok,
@@ -61,7 +61,7 @@ def scenarios_report(summaries: Sequence[Summary]) -> Report:
     )
 
 
-def _status(outcome: Outcome) -> Status | None:
+def _status(outcome: ScenarioOutcome) -> Status | None:
     error = outcome.stop and outcome.stop.error
     if isinstance(error, InputError | Unsupported) and not outcome.failed:
         return Status.BAD_INPUT if isinstance(error, InputError) else Status.UNSUPPORTED
@@ -75,32 +75,32 @@ def _without_iterators(data: Any) -> Any:
     return [_without_iterators(each) for each in data] if isinstance(data, list | Iterator) else data
 
 
-def _data(outcome: Outcome) -> dict[str, object]:
+def _data(outcome: ScenarioOutcome) -> dict[str, object]:
     stop = outcome.stop
     return {
         "name": outcome.name,
         "title": outcome.scenario.title,
         "ok": outcome.ok,
         "verdict": verdict(outcome).text,
-        "steps": [asdict(event) for event in outcome.events if isinstance(event, Done)],
+        "steps": [asdict(event) for event in outcome.events if isinstance(event, StepResult)],
         "expectations": [asdict(each) for each in outcome.checked],
         "stopped": stop and {"line": stop.line, "kind": _kind(stop), "message": _message(stop)},
         "orgs": [
             {
-                "name": org.stage.name,
-                "now": org.stage.now,
+                "name": org.state.name,
+                "now": org.state.now,
                 "findings": findings_data(org.findings),
                 "unexpected_errors": [finding.summary for finding in org.unexpected],
                 "pending": _pending(org),
-                "selected_nothing": map(asdict, idle_jobs(org.stage.org)),
-                **Disclosure.of_runs(org.stage.org.database.store).as_data(),
+                "selected_nothing": map(asdict, idle_jobs(org.state.org)),
+                **Disclosure.of_runs(org.state.org.database.store).as_data(),
             }
             for org in outcome.orgs
         ],
     }
 
 
-def verdict(outcome: Outcome) -> Line:
+def verdict(outcome: ScenarioOutcome) -> Line:
     problems = [
         outcome.stop and f"stopped at line {outcome.stop.line}",
         outcome.failed
@@ -114,11 +114,11 @@ def verdict(outcome: Outcome) -> Line:
         for org in outcome.orgs
         for finding in org.findings
         if not any(
-            (finding.kind, finding.subject) == (e.kind, e.subject) for e in org.stage.expected_findings
+            (finding.kind, finding.subject) == (e.kind, e.subject) for e in org.state.expected_findings
         )
     ]
     also = f", with {tally(others)} that nothing expects" if others else ""
-    if idle := sorted({name for org in outcome.orgs for name in org.stage.unexpectedly_idle()}):
+    if idle := sorted({name for org in outcome.orgs for name in org.state.unexpectedly_idle()}):
         also += f", but {some_of(idle)} selected no records"
     if not outcome.checked:
         return Line(f"Ran{also}. It has no expectations, so it proves little.", Tone.WARNING)
@@ -126,20 +126,20 @@ def verdict(outcome: Outcome) -> Line:
     return Line(held, Tone.WARNING if also else Tone.GOOD)
 
 
-def _in_full(outcome: Outcome) -> Iterator[Part]:
+def _in_full(outcome: ScenarioOutcome) -> Iterator[Part]:
     yield Line(outcome.scenario.title or outcome.name, Tone.HEADING)
     if outcome.scenario.description:
         yield " ".join(outcome.scenario.description.split())
     yield ""
     for event in outcome.events:
-        yield from _step(outcome, event) if isinstance(event, Done) else _expectation(outcome, event)
+        yield from _step(outcome, event) if isinstance(event, StepResult) else _expectation(outcome, event)
     yield from _stopped(outcome)
     for org in outcome.orgs:
         if org.findings:
-            yield from ("", Line(f"Findings in {org.stage.name}: {tally(org.findings)}", Tone.HEADING))
+            yield from ("", Line(f"Findings in {org.state.name}: {tally(org.findings)}", Tone.HEADING))
             yield from findings_parts(org.findings)
         if pending := _pending(org):
-            yield from ("", Line(f"Not ended in {org.stage.name}: {', '.join(pending)}.", Tone.WARNING))
+            yield from ("", Line(f"Not ended in {org.state.name}: {', '.join(pending)}.", Tone.WARNING))
     yield ""
     yield from _idle(outcome)
     yield from _how_to_expect(outcome)
@@ -156,7 +156,7 @@ def _briefly(summaries: Sequence[Summary], passed: int) -> Iterator[Part]:
     yield from ("", Line(f"{passed:,} passed, {failed:,} failed.", Tone.BAD if failed else Tone.GOOD))
 
 
-def _details(outcome: Outcome) -> Iterator[Part]:
+def _details(outcome: ScenarioOutcome) -> Iterator[Part]:
     yield from _idle(outcome)
     yield from _caveats(outcome)
     if not outcome.ok:
@@ -166,33 +166,33 @@ def _details(outcome: Outcome) -> Iterator[Part]:
         yield from (*_how_to_expect(outcome), "")
 
 
-def _idle(outcome: Outcome) -> Iterator[Line]:
+def _idle(outcome: ScenarioOutcome) -> Iterator[Line]:
     for org in outcome.orgs:
-        unexpected = org.stage.unexpectedly_idle()
-        for job in idle_jobs(org.stage.org):
-            text = f"{job.class_name} selected no records in {org.stage.name}"
+        unexpected = org.state.unexpectedly_idle()
+        for job in idle_jobs(org.state.org):
+            text = f"{job.class_name} selected no records in {org.state.name}"
             tone = Tone.WARNING if job.class_name in unexpected else Tone.PLAIN
             yield Line(f"{text}: {job.query}" if job.query else f"{text}.", tone, wrap=False)
 
 
-def _caveats(outcome: Outcome) -> list[Line]:
+def _caveats(outcome: ScenarioOutcome) -> list[Line]:
     disclosure = Disclosure()
     for each in outcome.orgs:
-        disclosure = disclosure.plus(Disclosure.of_runs(each.stage.org.database.store).unknowns)
+        disclosure = disclosure.plus(Disclosure.of_runs(each.state.org.database.store).unknowns)
     return disclosure_lines(disclosure)
 
 
-def _in_org(outcome: Outcome, event: Done | Checked) -> str:
+def _in_org(outcome: ScenarioOutcome, event: StepResult | ExpectationResult) -> str:
     return f"[{event.org}] " if outcome.orgs[1:] else ""
 
 
-def _step(outcome: Outcome, step: Done) -> Iterator[Line]:
+def _step(outcome: ScenarioOutcome, step: StepResult) -> Iterator[Line]:
     first, *notes = step.text.split("\n")
     yield Line(f"{step.at:%Y-%m-%d %H:%M}  {_in_org(outcome, step)}{first}", wrap=False)
     yield from (Line(note, indent=4) for note in notes)
 
 
-def _expectation(outcome: Outcome, each: Checked) -> Iterator[Line]:
+def _expectation(outcome: ScenarioOutcome, each: ExpectationResult) -> Iterator[Line]:
     about = f"{_in_org(outcome, each)}{each.about}"
     if each.ok:
         yield Line(f"ok  {about}: {each.actual}", indent=2)
@@ -201,14 +201,14 @@ def _expectation(outcome: Outcome, each: Checked) -> Iterator[Line]:
     yield Line(f"expected: {each.expected}\nactual:   {each.actual}", indent=4, wrap=False)
 
 
-def _stopped(outcome: Outcome) -> Iterator[Line]:
+def _stopped(outcome: ScenarioOutcome) -> Iterator[Line]:
     if stop := outcome.stop:
         label = "UNSUPPORTED" if isinstance(stop.error, Unsupported) else "STOPPED"
         yield Line(f"{label}  {outcome.name}:{stop.line}", Tone.BAD, indent=2, wrap=False)
         yield Line(_message(stop), indent=4, wrap=False)
 
 
-def _how_to_expect(outcome: Outcome) -> Iterator[str]:
+def _how_to_expect(outcome: ScenarioOutcome) -> Iterator[str]:
     if outcome.unexpected and not outcome.stop:
         kinds = dict.fromkeys(f"'- finding: {each.kind}'" for each in outcome.unexpected)
         yield f"If these errors are meant to happen, add under the last expect: {', '.join(kinds)}"
@@ -230,13 +230,13 @@ def _message(stop: Stop) -> str:
     )
 
 
-def _pending(org: Reviewed) -> list[str]:
-    scheduler = org.stage.org.scheduler
+def _pending(org: FinishedOrg) -> list[str]:
+    scheduler = org.state.org.scheduler
     waiting = {each.name for each in scheduler.waiting.backlogs()}
     return sorted({name for _, name in scheduler.pending_jobs() if name} | waiting)
 
 
-def _junit_cases(outcome: Outcome) -> Iterator[Case]:
+def _junit_cases(outcome: ScenarioOutcome) -> Iterator[Case]:
     for each in outcome.checked:
         name = f"line {each.line}: {_in_org(outcome, each)}{each.about}"
         message = f"expected: {each.expected}; actual: {each.actual}"
@@ -250,15 +250,17 @@ def _junit_cases(outcome: Outcome) -> Iterator[Case]:
         yield Case(outcome.name, name, problem, "finding", tally(outcome.unexpected), "\n".join(errors))
 
 
-def _rehearsal(outcome: Outcome) -> content.Rehearsal:
+def _rehearsal(outcome: ScenarioOutcome) -> content.Rehearsal:
     checks = [
-        content.Checked(_in_org(outcome, c) + c.about, c.ok, f"{outcome.name}:{c.line}", c.expected, c.actual)
+        content.ExpectationRow(
+            _in_org(outcome, c) + c.about, c.ok, f"{outcome.name}:{c.line}", c.expected, c.actual
+        )
         for c in outcome.checked
     ]
     return content.Rehearsal(
         outcome.scenario.title or outcome.name,
         verdict(outcome),
-        [content.OrgRun(org.stage.name, org.stage.org, org.findings) for org in outcome.orgs],
+        [content.OrgRun(org.state.name, org.state.org, org.findings) for org in outcome.orgs],
         checks,
         " ".join(outcome.scenario.description.split()),
         [*_stopped(outcome), _steps_table(outcome), *_idle(outcome)],
@@ -266,24 +268,24 @@ def _rehearsal(outcome: Outcome) -> content.Rehearsal:
     )
 
 
-def _steps_table(outcome: Outcome) -> Table:
+def _steps_table(outcome: ScenarioOutcome) -> Table:
     """What happened by itself, such as a missed firing, follows the step during which it did."""
-    steps = [each for each in outcome.events if isinstance(each, Done)]
-    for stage in (org.stage for org in outcome.orgs):
-        for mark in _unplanned(stage.org, steps):
-            at = mark.start(stage.org.zone)
-            earlier = [place for place, step in enumerate(steps) if step.org == stage.name and step.at <= at]
-            steps.insert(earlier[-1] + 1 if earlier else 0, Done(stage.name, 0, at, mark.text))
+    steps = [each for each in outcome.events if isinstance(each, StepResult)]
+    for state in (org.state for org in outcome.orgs):
+        for mark in _unplanned(state.org, steps):
+            at = mark.start(state.org.zone)
+            earlier = [place for place, step in enumerate(steps) if step.org == state.name and step.at <= at]
+            steps.insert(earlier[-1] + 1 if earlier else 0, StepResult(state.name, 0, at, mark.text))
     rows = [(str(s.line or ""), s.org, f"{s.at:%Y-%m-%d %H:%M}", s.text.split("\n")[0]) for s in steps]
     notes = [[Line(note) for note in step.text.split("\n")[1:]] for step in steps]
     return Table(("Line", "Org", "Time", "Step"), rows, (0,), notes)
 
 
-def _unplanned(org: Org, steps: Sequence[Done]) -> list[Mark]:
+def _unplanned(org: Org, steps: Sequence[StepResult]) -> list[Mark]:
     """Missed firings, and the aborts that no step made at its start, which are those by faults and jobs."""
     begun_ms = {to_ms(step.at) for step in steps}
     aborts = [
-        Mark(Kind.ABORTED, note.at_ms, note.at_ms, note.text)
+        Mark(MarkKind.ABORTED, note.at_ms, note.at_ms, note.text)
         for note in org.trace.notes
         if note.kind in (NoteKind.ABORTED, NoteKind.BATCH_CUT_SHORT) and note.at_ms not in begun_ms
     ]

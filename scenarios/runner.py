@@ -5,8 +5,15 @@ from dataclasses import dataclass
 from sfsim.analysis import Finding, Severity, findings
 from sfsim.errors import LocatedError, PlatformError
 from sfsim.scenarios.expectations.jobs import Job
-from sfsim.scenarios.scenario import Prepared, Scenario
-from sfsim.scenarios.stage import Checked, Done, Place, Play, Progress, Stage
+from sfsim.scenarios.scenario import PreparedScenario, Scenario
+from sfsim.scenarios.state import (
+    ExpectationResult,
+    FilePlace,
+    OrgState,
+    Progress,
+    ScenarioSession,
+    StepResult,
+)
 from sfsim.scenarios.steps.expect import Expect
 from sfsim.scenarios.steps.step import Refusable, Step
 from sfsim.scenarios.values import holds_text, own_key
@@ -21,16 +28,16 @@ class Stop:
 
 
 @dataclass(frozen=True)
-class Reviewed:
-    """An org at the end."""
+class FinishedOrg:
+    """An org at the end of the scenario, with its findings."""
 
-    stage: Stage
+    state: OrgState
     findings: list[Finding]
 
     @property
     def unexpected(self) -> list[Finding]:
-        """Errors that no expectation saw as they now stand: one that has happened again is new."""
-        seen = {_standing(finding) for finding in self.stage.expected_findings}
+        """Errors that no expectation covered. One that happened again after its expectation is unexpected."""
+        seen = {_standing(finding) for finding in self.state.expected_findings}
         return [
             each for each in self.findings if each.severity is Severity.ERROR and _standing(each) not in seen
         ]
@@ -41,19 +48,19 @@ def _standing(finding: Finding) -> tuple[object, ...]:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ScenarioOutcome:
     name: str
     scenario: Scenario
-    events: list[Done | Checked]
-    orgs: list[Reviewed]
+    events: list[StepResult | ExpectationResult]
+    orgs: list[FinishedOrg]
     stop: Stop | None
 
     @property
-    def checked(self) -> list[Checked]:
-        return [event for event in self.events if isinstance(event, Checked)]
+    def checked(self) -> list[ExpectationResult]:
+        return [event for event in self.events if isinstance(event, ExpectationResult)]
 
     @property
-    def failed(self) -> list[Checked]:
+    def failed(self) -> list[ExpectationResult]:
         return [each for each in self.checked if not each.ok]
 
     @property
@@ -65,42 +72,50 @@ class Outcome:
         return not (self.stop or self.failed or self.unexpected)
 
 
-def run(prepared: Prepared, progress: Progress | None = None) -> Outcome:
-    play, scenario, root = prepared.new_play(), prepared.document.value, Place(prepared.document, ())
-    play.progress = progress or play.progress
+def run(prepared: PreparedScenario, progress: Progress | None = None) -> ScenarioOutcome:
+    session, scenario, root = (
+        prepared.new_session(),
+        prepared.document.value,
+        FilePlace(prepared.document, ()),
+    )
+    session.progress = progress or session.progress
     in_steps = (each for step in scenario.steps if isinstance(step, Expect) for each in step.expect)
-    play.meant_idle = [e.job for e in (*in_steps, *scenario.expect) if isinstance(e, Job) and e.expects_idle]
+    session.expected_idle = [
+        e.job for e in (*in_steps, *scenario.expect) if isinstance(e, Job) and e.expects_idle
+    ]
     at, stop = root, None
     try:
         for position, step in enumerate(scenario.steps):
-            _run_step(step, play, at := root.below("steps", position))
-        for stage in play.stages:
-            stage.reviewed = 0
+            _run_step(step, session, at := root.below("steps", position))
+        for state in session.states:
+            state.reviewed = 0
         for position, expectation in enumerate(scenario.expect):
-            expectation.test_in(play, None, at := root.below("expect", position))
-        play.events += filter(None, (unmet() for unmet in play.closing))
+            expectation.test_in(session, None, at := root.below("expect", position))
+        session.events += filter(None, (unmet() for unmet in session.final_checks))
     except (PlatformError, LocatedError) as error:
         stop = Stop(at.line, error)
-    orgs = [Reviewed(stage, findings(stage.org)) for stage in play.stages]
-    return Outcome(prepared.name, scenario, play.events, orgs, stop)
+    orgs = [FinishedOrg(state, findings(state.org)) for state in session.states]
+    return ScenarioOutcome(prepared.name, scenario, session.events, orgs, stop)
 
 
-def _run_step(step: Step, play: Play, at: Place) -> None:
-    stage, key = play.stage(step.org), own_key(type(step))
-    began, expected = stage.now, step.fails if isinstance(step, Refusable) else None
+def _run_step(step: Step, session: ScenarioSession, at: FilePlace) -> None:
+    state, key = session.state(step.org), own_key(type(step))
+    began, expected = state.now, step.fails if isinstance(step, Refusable) else None
     about = f"{key} {getattr(step, key)}".split("\n")[0] if expected else ""
     try:
-        text = step.run(stage, at)
+        text = step.run(state, at)
     except PlatformError as error:
         if not (expected and holds_text(error_text(error), expected)):
             raise
-        play.events.append(Done(stage.name, at.line, began, f"{about}: refused"))
-        play.events.append(Checked(stage.name, at.line, about, f"fails: {expected}", error_text(error), True))
+        session.events.append(StepResult(state.name, at.line, began, f"{about}: refused"))
+        session.events.append(
+            ExpectationResult(state.name, at.line, about, f"fails: {expected}", error_text(error), True)
+        )
         return
     if text:
-        play.events.append(Done(stage.name, at.line, began, text))
+        session.events.append(StepResult(state.name, at.line, began, text))
     if expected:
-        play.events.append(stage.unmet(at, about, f"fails: {expected}", "it succeeded"))
+        session.events.append(state.unmet(at, about, f"fails: {expected}", "it succeeded"))
 
 
 def error_text(error: PlatformError) -> str:

@@ -12,7 +12,7 @@ from sfsim.errors import InputError, SeveralErrors
 from sfsim.org import Org
 from sfsim.scenarios.expectations import AnyExpectation
 from sfsim.scenarios.org import OrgSection
-from sfsim.scenarios.stage import Place, Play, Stage, collected
+from sfsim.scenarios.state import FilePlace, OrgState, ScenarioSession, collected
 from sfsim.scenarios.steps import AnyStep
 from sfsim.scenarios.steps.step import Step, UserStep
 from sfsim.scenarios.values import own_key
@@ -34,18 +34,18 @@ class Scenario(Section):
 
 
 @dataclass(frozen=True)
-class Prepared:
-    """A file that has passed its check, and its org before the first step."""
+class PreparedScenario:
+    """A scenario that has passed its check, and its org before the first step."""
 
     name: str
     document: Document[Scenario]
     org: Org
-    steps_name_files: bool = False  # beside the scenario's own, which they read as they run
+    steps_name_files: bool = False  # Whether its steps read other files when they run.
 
-    def new_play(self) -> Play:
-        play = Play()
-        play.stages.append(Stage(self.document.value.org.name, self.org.fork(), play))
-        return play
+    def new_session(self) -> ScenarioSession:
+        session = ScenarioSession()
+        session.states.append(OrgState(self.document.value.org.name, self.org.fork(), session))
+        return session
 
 
 def json_schema() -> str:
@@ -54,7 +54,7 @@ def json_schema() -> str:
 
 @dataclass(frozen=True)
 class _Unreadable:
-    """Stands for a step or an expectation of the wrong form."""
+    """Takes the place of a malformed step or expectation."""
 
     keys: list[str]  # those of the kinds of step that it may have been meant as
 
@@ -74,14 +74,14 @@ def _or_unreadable(given: Any, read: ValidatorFunctionWrapHandler) -> Any:
 
 
 class _FaultyScenario(Scenario):
-    """As much as can be read of a file with errors of form, so that the rest of it can be checked too."""
+    """What can be read of a file with malformed entries, so that the rest of it can be checked too."""
 
     steps: tuple[Annotated[AnyStep, WrapValidator(_or_unreadable)], ...] = ()
     expect: tuple[Annotated[AnyExpectation, WrapValidator(_or_unreadable)], ...] = ()
 
 
-def prepare(name: str, path: Path) -> Prepared:
-    """Raises all the errors that it can find at once."""
+def prepare(name: str, path: Path) -> PreparedScenario:
+    """Reads and checks a scenario file. Raises all the errors that it finds, together."""
     problems: list[InputError] = []
     with collected(problems):
         return _checked(name, _read(path, problems), problems)
@@ -94,38 +94,38 @@ def _read(path: Path, problems: list[InputError]) -> Document[Any]:
     return read_yaml(path, _FaultyScenario)
 
 
-def _checked(name: str, document: Document[Scenario], problems: list[InputError]) -> Prepared:
-    scenario, root = document.value, Place(document, ())
+def _checked(name: str, document: Document[Scenario], problems: list[InputError]) -> PreparedScenario:
+    scenario, root = document.value, FilePlace(document, ())
     if not (scenario.steps or scenario.expect):
         raise root.error("this scenario has no steps", "start from a shipped one: see `sfsim run --list`")
-    prepared = Prepared(name, document, scenario.org.build(Place(document, ("org",))))
-    play = prepared.new_play()
+    prepared = PreparedScenario(name, document, scenario.org.build(FilePlace(document, ("org",))))
+    session = prepared.new_session()
     for position, step in enumerate(scenario.steps):
         known = len(problems)
         if not isinstance(step, _Unreadable):
             with collected(problems):
-                _check_step(step, play, root.below("steps", position))
+                _check_step(step, session, root.below("steps", position))
         if isinstance(step, _Unreadable) or problems[known:]:
             keys = set(step.keys if isinstance(step, _Unreadable) else [own_key(type(step))])
             if keys & set(_GIVE_CODE_OR_ORGS):  # errors in the later steps might only follow from this one
                 raise SeveralErrors(problems)
-            for stage in play.stages:
-                stage.may_have_more_users |= bool(keys & set(_GIVE_DATA))
-                stage.may_have_more_fields |= "load" in keys
+            for state in session.states:
+                state.may_have_more_users |= bool(keys & set(_GIVE_DATA))
+                state.may_have_more_fields |= "load" in keys
     for position, expectation in enumerate(scenario.expect):
         if not isinstance(expectation, _Unreadable):
             with collected(problems):
-                expectation.check_in(play, None, root.below("expect", position))
+                expectation.check_in(session, None, root.below("expect", position))
     if problems:
         raise SeveralErrors(problems)
     return replace(prepared, steps_name_files=bool(root.files))
 
 
-def _check_step(step: Step, play: Play, at: Place) -> None:
-    with at.blamed("org"):
-        stage = play.stage(step.org)
+def _check_step(step: Step, session: ScenarioSession, at: FilePlace) -> None:
+    with at.located("org"):
+        state = session.state(step.org)
     if isinstance(step, UserStep):
-        with at.blamed("as"):
-            stage.check_user(step.user)
-    with at.blamed():
-        step.check(stage, at)
+        with at.located("as"):
+            state.check_user(step.user)
+    with at.located():
+        step.check(state, at)

@@ -24,7 +24,7 @@ from sfsim.errors import InputError, did_you_mean
 from sfsim.yamlfile import Section, listed, unknown_key
 
 T = TypeVar("T")
-Kind = TypeVar("Kind", bound=Section)
+SectionType = TypeVar("SectionType", bound=Section)
 
 _SCALAR = {"type": ["string", "number", "boolean", "null"]}
 _NUMBER = r"(-?(?:\d{1,3}(?:,\d{3}){1,5}|\d{1,18})(?:\.\d{1,18})?) ?(%?)"
@@ -113,7 +113,7 @@ def one_named(what: str, options: Mapping[str, T]) -> Callable[[Any], T]:
     return validator(find)
 
 
-def kinds_in(modules: Sequence[ModuleType], base: type[Kind]) -> tuple[type[Kind], ...]:
+def kinds_in(modules: Sequence[ModuleType], base: type[SectionType]) -> tuple[type[SectionType], ...]:
     """The subclasses that these modules define, in their order."""
     return tuple(
         each

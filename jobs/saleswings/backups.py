@@ -34,9 +34,9 @@ def note(txn: Transaction, target: Target, records: list[Record], values: Mappin
 
 
 def write_out(txn: Transaction, backups: list[Record], column: str) -> list[Record]:
-    """Copy one column of the backups to their records. Gives the backups that are done with.
+    """Copies one column of the backups to their records, and returns the backups that are finished.
 
-    A record that refuses to save holds up no other, and is tried again in the next cycle.
+    A record that fails to save does not block the others, and is tried again in the next cycle.
     """
     by_target = defaultdict(list)
     for backup in backups:

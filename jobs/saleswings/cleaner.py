@@ -18,7 +18,8 @@ class SwtJobCleaner(Phase):
         txn.delete(scope)
 
     def finish(self, txn: Transaction) -> None:
-        from sfsim.jobs.saleswings.preparer import SwtJobPreparer  # here, as the chain is a circle
+        # Imported here, because the jobs form a ring.
+        from sfsim.jobs.saleswings.preparer import SwtJobPreparer
 
         log = txn.new(ENGINE_LOG.name, Id=self.execution_id)
         txn.update(logs.close(log, self.first_error(txn)))

@@ -1,4 +1,4 @@
-"""A query for a misspelt picklist value finds nothing, so `count: 0` would always hold."""
+"""Refuses misspelt picklist values. A query for one finds nothing, so `count: 0` would always hold."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ def _equalities(query: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_misspelt(text: str, path: Path) -> bool:
-    """Records can hold values that the picklist has lost. The platform's own rows cannot."""
+    """Data can hold old values that the picklist lacks, so only a near miss counts, except in system rows."""
     choices = [choice.lower() for choice in path.field.picklist]
     if not (text and choices) or text in choices:
         return False

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from pydantic import model_validator
 
-from sfsim.scenarios.stage import Checked, Place, Play, Stage
+from sfsim.scenarios.state import ExpectationResult, FilePlace, OrgState, ScenarioSession
 from sfsim.scenarios.values import Name
 from sfsim.yamlfile import Section
 
@@ -25,7 +25,7 @@ class Expectation(Section, ABC):
     @model_validator(mode="before")
     @classmethod
     def _no_empty_keys(cls, given: Any) -> Any:
-        """Elsewhere an empty key counts as left out. Here that would check less than it seems to."""
+        """Refuses a key with no value. Treating it as absent would check less than the file seems to."""
         if empty := [key for key, value in given.items() if value is None]:
             advice = "; for an empty field, use rows" if empty[0] == "value" else ""
             if " " in str(empty[0]):
@@ -34,18 +34,18 @@ class Expectation(Section, ABC):
         return given
 
     @abstractmethod
-    def check(self, stage: Stage, at: Place) -> None:
-        """Raise all that can be known to be wrong before anything runs."""
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        """Raises every error that can be found before anything runs."""
 
     @abstractmethod
-    def test(self, stage: Stage) -> Result:
-        """Where there is nothing to look at, it does not hold."""
+    def test(self, state: OrgState) -> Result:
+        """Tests the expectation. It must fail if there is nothing to test, such as when no job ran."""
 
-    def check_in(self, play: Play, org: str | None, at: Place) -> None:
-        with at.blamed():
-            self.check(play.stage(self.org or org), at)
+    def check_in(self, session: ScenarioSession, org: str | None, at: FilePlace) -> None:
+        with at.located():
+            self.check(session.state(self.org or org), at)
 
-    def test_in(self, play: Play, org: str | None, at: Place) -> None:
-        stage = play.stage(self.org or org)
-        with at.blamed():
-            play.events.append(Checked(stage.name, at.line, *self.test(stage)))
+    def test_in(self, session: ScenarioSession, org: str | None, at: FilePlace) -> None:
+        state = session.state(self.org or org)
+        with at.located():
+            session.events.append(ExpectationResult(state.name, at.line, *self.test(state)))

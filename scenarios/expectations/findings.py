@@ -8,19 +8,18 @@ from pydantic import PlainValidator, WithJsonSchema
 from sfsim.analysis import FINDING_KINDS, Finding, findings
 from sfsim.scenarios.expectations.expectation import Expectation, Result
 from sfsim.scenarios.expectations.jobs import why_unproven
-from sfsim.scenarios.stage import Place, Stage
+from sfsim.scenarios.state import FilePlace, OrgState
 from sfsim.scenarios.values import Count, Name, holds_text, one_named
 from sfsim.words import some_of
 
 _ANY = "any"
 # A job that selects nothing cannot raise these, so their absence says nothing about it.
-_NEED_RECORDS = (
-    *(_ANY, "failed-chunks", "failed-job", "lost-writes", "swallowed-errors", "near-limit", "growing-state"),
-    *("overlap", "lock-wait"),
-)
+_NEED_RECORDS = (_ANY, *(kind for kind, check in FINDING_KINDS.items() if check.needs_records))
 _KINDS = {kind: kind for kind in FINDING_KINDS}
-Kind = Annotated[str, PlainValidator(one_named("finding", _KINDS)), WithJsonSchema({"enum": list(_KINDS)})]
-KindOrAny = Annotated[
+FindingKind = Annotated[
+    str, PlainValidator(one_named("finding", _KINDS)), WithJsonSchema({"enum": list(_KINDS)})
+]
+FindingKindOrAny = Annotated[
     str,
     PlainValidator(one_named("finding", {_ANY: _ANY} | _KINDS)),
     WithJsonSchema({"enum": [_ANY, *_KINDS]}),
@@ -34,22 +33,22 @@ def _listed(found: Sequence[Finding]) -> str:
 class HasFinding(Expectation):
     """There is a finding of this kind, `about` this class, schedule or user, with this `count`."""
 
-    finding: Kind
+    finding: FindingKind
     about: Name | None = None
     count: Count | None = None
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         if self.count and self.count.high < 1:
             raise at.below("count").error(
                 "a finding counts at least 1", f"write 'no_finding: {self.finding}'"
             )
 
-    def test(self, stage: Stage) -> Result:
-        found = findings(stage.org)
+    def test(self, state: OrgState) -> Result:
+        found = findings(state.org)
         own = [
             each for each in found if each.kind == self.finding and holds_text(each.subject, self.about or "")
         ]
-        stage.expected_findings += own
+        state.expected_findings += own
         about = f"finding {self.finding}" + (f" about {self.about}" if self.about else "")
         expected, count = (
             f"count {self.count}" if self.count else "it is raised",
@@ -63,20 +62,20 @@ class HasFinding(Expectation):
 class NoFinding(Expectation):
     """There is no finding of this kind, or of `any`."""
 
-    no_finding: KindOrAny
+    no_finding: FindingKindOrAny
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         """Its kind was checked as it was read."""
 
-    def test(self, stage: Stage) -> Result:
+    def test(self, state: OrgState) -> Result:
         about = f"findings of {'any kind' if self.no_finding == _ANY else f'the kind {self.no_finding}'}"
-        ran = {trace.origin.class_name for trace in stage.org.trace.transactions} - {""}
+        ran = {trace.origin.class_name for trace in state.org.trace.transactions} - {""}
         if not ran:
             return Result(about, "none", "no job has run, so there was nothing to look at", False)
-        found = [each for each in findings(stage.org) if self.no_finding in (_ANY, each.kind)]
-        untried = sorted({name for _, name in stage.org.scheduler.pending_jobs() if name} - ran)
+        found = [each for each in findings(state.org) if self.no_finding in (_ANY, each.kind)]
+        untried = sorted({name for _, name in state.org.scheduler.pending_jobs() if name} - ran)
         if untried and self.no_finding == _ANY and not found:
             return Result(about, "none", f"{some_of(untried)} has not run yet: advance first", False)
-        if not found and self.no_finding in _NEED_RECORDS and (idle := stage.unexpectedly_idle()):
+        if not found and self.no_finding in _NEED_RECORDS and (idle := state.unexpectedly_idle()):
             return Result(about, "none", f"none, {why_unproven(idle)}", False)
         return Result(about, "none", _listed(found), not found)

@@ -12,7 +12,7 @@ from sfsim.clock import from_ms, moment_ms
 from sfsim.database.code import Interface
 from sfsim.limits.table import Context, Limit
 from sfsim.scenarios.expectations.expectation import Expectation, Result
-from sfsim.scenarios.stage import Place, Stage
+from sfsim.scenarios.state import FilePlace, OrgState
 from sfsim.scenarios.values import Amount, Count, CountOrPercent, Name, Time, holds_text, one_named
 from sfsim.scheduler.cron_triggers import CronState
 from sfsim.scheduler.jobs import Status
@@ -32,10 +32,10 @@ StatusName = Annotated[
 _COUNTS = ("firings", "batches", "chunks", "others", "failed", "lost_writes")
 
 
-def _check_class(stage: Stage, at: Place, key: str, name: str | None) -> None:
+def _check_class(state: OrgState, at: FilePlace, key: str, name: str | None) -> None:
     if name:
-        with at.blamed(key):
-            stage.transactions(name)
+        with at.located(key):
+            state.transactions(name)
 
 
 def why_unproven(idle: Sequence[str]) -> str:
@@ -63,16 +63,16 @@ class Job(Expectation):
     def expects_idle(self) -> bool:
         return bool(self.selected_nothing or (self.chunks and self.chunks.high < 1))
 
-    def check(self, stage: Stage, at: Place) -> None:
-        _check_class(stage, at, "job", self.job)
-        deployed = stage.org.database.code.find(self.job)
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        _check_class(state, at, "job", self.job)
+        deployed = state.org.database.code.find(self.job)
         for key in ("batches", "chunks"):
             if getattr(self, key) and deployed and Interface.BATCHABLE not in deployed.interfaces:
                 fix = "name the batch class that it starts"
                 raise at.below(key).error(f"{self.job} is no batch class, so it has no {key}", fix)
 
-    def test(self, stage: Stage) -> Result:
-        traces, runs = stage.transactions(self.job), ClassRuns(self.job)
+    def test(self, state: OrgState) -> Result:
+        traces, runs = state.transactions(self.job), ClassRuns(self.job)
         for trace in traces:
             runs.count(trace)
         wanted: dict[str, Amount] = {name: amount for name in _COUNTS if (amount := getattr(self, name))}
@@ -80,40 +80,40 @@ class Job(Expectation):
         actual = [f"{name} {getattr(runs, name):,}" for name in wanted]
         ok = all(amount.admits(getattr(runs, name)) for name, amount in wanted.items())
         if self.status:
-            statuses = self._statuses(stage)
+            statuses = self._statuses(state)
             expected.insert(0, self.status)
             actual.insert(0, " and ".join(statuses) or "no job in Apex Jobs")
             ok = ok and statuses == [self.status]
         if self.selected_nothing is not None:
-            is_idle = self._full_name(stage) in {job.class_name for job in idle_jobs(stage.org)}
+            is_idle = self._full_name(state) in {job.class_name for job in idle_jobs(state.org)}
             expected.append("no records selected" if self.selected_nothing else "records selected")
             actual.append("no records selected" if is_idle else "records selected")
             ok = ok and is_idle == self.selected_nothing
         is_about_work = self.status or self.chunks or self.failed or self.lost_writes
-        if ok and is_about_work and (name := self._full_name(stage)) in stage.unexpectedly_idle():
+        if ok and is_about_work and (name := self._full_name(state)) in state.unexpectedly_idle():
             actual.append(why_unproven([name]))
             ok = False
         if not traces:
-            ok = ok and self._expects_no_run(stage)
+            ok = ok and self._expects_no_run(state)
         said = (", ".join(actual) or "it ran") if traces else "it did not run"
         return Result(f"job {self.job}", ", ".join(expected) or "it runs", said, ok)
 
-    def _full_name(self, stage: Stage) -> str:
-        return stage.org.scheduler.job_name(self.job)
+    def _full_name(self, state: OrgState) -> str:
+        return state.org.scheduler.job_name(self.job)
 
-    def _expects_no_run(self, stage: Stage) -> bool:
-        """`chunks: 0` speaks of a batch that ran, and so does `others: 0` of a class that is one."""
-        if deployed := stage.org.database.code.find(self.job):
+    def _expects_no_run(self, state: OrgState) -> bool:
+        """Whether the counts say that the job must not run. `chunks: 0` does not: it describes a run."""
+        if deployed := state.org.database.code.find(self.job):
             is_other = {Interface.BATCHABLE, Interface.SCHEDULABLE}.isdisjoint(deployed.interfaces)
         else:
-            is_other = not stage.org.scheduler.scheduled_flow(self.job)
+            is_other = not state.org.scheduler.scheduled_flow(self.job)
         starts = (self.firings, self.batches, self.others if is_other else None)
         return any(amount and not amount.admits(1) for amount in starts)
 
-    def _statuses(self, stage: Stage) -> list[str]:
-        """Not of its schedules, whose rows stay Queued. Apex Jobs forgets a job after a week."""
-        origins = [trace.origin for trace in stage.transactions(self.job)]
-        listed = stage.org.scheduler.jobs.table
+    def _statuses(self, state: OrgState) -> list[str]:
+        """The statuses of its jobs, except schedules, which stay Queued. Apex Jobs keeps a job for a week."""
+        origins = [trace.origin for trace in state.transactions(self.job)]
+        listed = state.org.scheduler.jobs.table
         ids = {each.job_id for each in origins if each.context is not Context.SCHEDULED}
         return sorted({listed[job_id]["Status"] for job_id in ids if job_id and job_id in listed})
 
@@ -125,23 +125,23 @@ class Scheduled(Expectation):
     next: Time | None = None
     fired: Count | None = None
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         """Jobs make schedules too, so only the run can tell whether there is one."""
 
-    def test(self, stage: Stage) -> Result:
-        about, zone = f'scheduled "{self.scheduled}"', stage.org.zone
+    def test(self, state: OrgState) -> Result:
+        about, zone = f'scheduled "{self.scheduled}"', state.org.zone
         due = from_ms(moment_ms(self.next, zone)).astimezone(zone) if self.next else None
         wanted = [f"next {moment(due)}" if due else "", f"fired {self.fired}" if self.fired else ""]
         expected = ", ".join(filter(None, wanted)) or "it will fire"
         live = [
-            each for each in stage.org.schedules() if each.state not in (CronState.DELETED, CronState.PAUSED)
+            each for each in state.org.schedules() if each.state not in (CronState.DELETED, CronState.PAUSED)
         ]
         for each in live:
             if each.name.lower() == self.scheduled.lower() and each.next_fire:
                 actual = f"next {moment(each.next_fire.astimezone(zone))}, fired {each.times_triggered:,}"
                 on_time = not due or due.timestamp() == each.next_fire.timestamp()
                 ok = on_time and (not self.fired or self.fired.admits(each.times_triggered))
-                if not stage.org.database.user(each.user_id).is_active:
+                if not state.org.database.user(each.user_id).is_active:
                     actual, ok = f"{actual}, but it will not run: its user is inactive", False
                 return Result(about, expected, actual, ok)
         others = some_of([f'"{each.name}"' for each in live], 5) or "none"
@@ -155,13 +155,13 @@ class LimitPeak(Expectation):
     peak: CountOrPercent
     class_name: Name | None = Field(None, alias="in")
 
-    def check(self, stage: Stage, at: Place) -> None:
-        _check_class(stage, at, "in", self.class_name)
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        _check_class(state, at, "in", self.class_name)
 
-    def test(self, stage: Stage) -> Result:
+    def test(self, state: OrgState) -> Result:
         about = self.limit.label + (", estimated," if self.limit.estimated else "")
         about += f" in {self.class_name or 'any job'}"
-        traces = stage.transactions(self.class_name)
+        traces = state.transactions(self.class_name)
         usages = [trace.usage for trace in traces]
         if not usages:
             return Result(about, f"peak {self.peak}", "no such job ran", False)
@@ -174,14 +174,14 @@ class LimitPeak(Expectation):
             actual, ok = f"{actual}, where it was stopped", ok and not is_ceiling
         elif _had_no_records(traces):
             actual, ok = f"{actual}, but no batch job selected any records", ok and not is_ceiling
-        elif ok and is_ceiling and (idle := _idle_among(traces, stage)):
+        elif ok and is_ceiling and (idle := _idle_among(traces, state)):
             actual, ok = f"{actual}, {why_unproven(idle)}", False
         return Result(about, f"peak {self.peak}", actual, ok)
 
 
-def _idle_among(traces: Sequence[TransactionTrace], stage: Stage) -> list[str]:
+def _idle_among(traces: Sequence[TransactionTrace], state: OrgState) -> list[str]:
     covered = {trace.origin.class_name for trace in traces}
-    return [name for name in stage.unexpectedly_idle() if name in covered]
+    return [name for name in state.unexpectedly_idle() if name in covered]
 
 
 def _had_no_records(traces: Sequence[TransactionTrace]) -> bool:
@@ -196,11 +196,11 @@ class Error(Expectation):
     error: Name
     class_name: Name | None = Field(None, alias="in")
 
-    def check(self, stage: Stage, at: Place) -> None:
-        _check_class(stage, at, "in", self.class_name)
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        _check_class(state, at, "in", self.class_name)
 
-    def test(self, stage: Stage) -> Result:
-        traces = stage.transactions(self.class_name)
+    def test(self, state: OrgState) -> Result:
+        traces = state.transactions(self.class_name)
         met = (
             error
             for trace in traces

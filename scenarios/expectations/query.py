@@ -15,7 +15,7 @@ from sfsim.errors import InputError, did_you_mean
 from sfsim.report.records import value_at
 from sfsim.scenarios.expectations.choices import refuse_misspelt_choices
 from sfsim.scenarios.expectations.expectation import Expectation, Result
-from sfsim.scenarios.stage import Place, Stage
+from sfsim.scenarios.state import FilePlace, OrgState
 from sfsim.scenarios.values import Amount, Count, Name, Scalar
 from sfsim.schema.namespaces import local_name
 from sfsim.soql import ResultKind
@@ -43,17 +43,17 @@ class Query(Expectation):
             raise ValueError("all rows must name the same fields, and at least one")
         return self
 
-    def check(self, stage: Stage, at: Place) -> None:
-        with at.blamed("as"):
-            stage.check_user(self.user)
-        with at.blamed("query"):
-            statement = stage.check_query(self.query)
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        with at.located("as"):
+            state.check_user(self.user)
+        with at.located("query"):
+            statement = state.check_query(self.query)
         if statement:
             self._columns(statement.plan)
 
-    def test(self, stage: Stage) -> Result:
-        result, about = stage.org.select(self.query, user=self.user), " ".join(self.query.split())
-        plan = stage.statement(self.query).plan
+    def test(self, state: OrgState) -> Result:
+        result, about = state.org.select(self.query, user=self.user), " ".join(self.query.split())
+        plan = state.statement(self.query).plan
         columns = self._columns(plan)
         if not (result.count or (result.records and not result.is_aggregate)):  # it may have found nothing
             refuse_misspelt_choices(self.query, plan)
@@ -64,10 +64,10 @@ class Query(Expectation):
         expected = (
             [[self.value]] if self.rows is None else [[row[k] for k in self.rows[0]] for row in self.rows]
         )
-        ok = _same(expected, actual, stage.org.zone, ordered=bool(plan.order_by))
+        ok = _same(expected, actual, state.org.zone, ordered=bool(plan.order_by))
         if self.value and len(actual) == 1 and type(number := actual[0][0]) in (int, Decimal):
             ok = ok or _is_amount(self.value, number)
-        return Result(about, _shown(expected, stage.org.zone), _shown(actual, stage.org.zone), ok)
+        return Result(about, _shown(expected, state.org.zone), _shown(actual, state.org.zone), ok)
 
     def _columns(self, plan: Plan) -> Sequence[str]:
         """Those to compare, as the result spells them. Refuses a test that does not fit the query."""
@@ -119,7 +119,7 @@ def _same(expected: list[list[Scalar]], actual: list[list[Any]], zone: ZoneInfo,
 
 
 def _like(sample: object, text: str | None, zone: ZoneInfo) -> object:
-    """The text as a value of the sample's type. If it is none, it stays text and matches nothing."""
+    """Converts the text to the sample's type. If it cannot, it stays text and matches nothing."""
     kind = Decimal if type(sample) in (int, float) else type(sample)
     try:
         if text and isinstance(sample, datetime):

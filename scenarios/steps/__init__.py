@@ -1,4 +1,8 @@
-"""The kinds of step. Each is one class, in the module of its theme."""
+"""The kinds of step.
+
+To add one, subclass `Step` in the module for its topic. Its first field is its key in a file, and its
+docstring is its text in the manual and in editors. Then run `make docs`.
+"""
 
 from typing import TYPE_CHECKING
 

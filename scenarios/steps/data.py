@@ -12,7 +12,7 @@ from sfsim.data.generate.arrivals import Arrivals
 from sfsim.data.generate.block import Block, check_size
 from sfsim.data.generate.recipe import BlockSpec, FieldSpecs, read_recipe
 from sfsim.data.load.options import LoadOptions
-from sfsim.scenarios.stage import Place, Stage
+from sfsim.scenarios.state import FilePlace, OrgState
 from sfsim.scenarios.steps.step import Refusable, Step, UserStep
 from sfsim.scenarios.values import Duration, Name, Zone
 from sfsim.words import counted
@@ -27,17 +27,17 @@ class Generate(Step):
     generate: Name
     scale: PositiveFloat = 1
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         recipe = self._recipe(at)
-        if not stage.may_have_more_fields:
-            blocks = plan(stage.org.database, recipe, self.scale)
-            stage.may_have_more_users |= any(block.sobject.name == "User" for block, _ in blocks)
+        if not state.may_have_more_fields:
+            blocks = plan(state.org.database, recipe, self.scale)
+            state.may_have_more_users |= any(block.sobject.name == "User" for block, _ in blocks)
 
-    def run(self, stage: Stage, at: Place) -> str:
-        rows = stage.org.generate(self._recipe(at).file, self.scale).rows
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        rows = state.org.generate(self._recipe(at).file, self.scale).rows
         return f"generate {self.generate}: {counted(sum(rows.values()), 'record')}"
 
-    def _recipe(self, at: Place) -> Document[Any]:
+    def _recipe(self, at: FilePlace) -> Document[Any]:
         name, folder = self.generate.replace("\\", "/"), at.document.file.parent
         if (folder / name).is_file():
             at.files.append(folder / name)
@@ -56,16 +56,16 @@ class Load(Refusable):
     mapping: Name | None = None
     triggers: bool = False
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         for name in filter(None, (self.load, self.mapping)):
             at.file(name)
         LoadOptions(self.dates, self.decimal, self.encoding, self.timezone)
-        stage.may_have_more_users = stage.may_have_more_fields = True
+        state.may_have_more_users = state.may_have_more_fields = True
 
-    def run(self, stage: Stage, at: Place) -> str:
+    def run(self, state: OrgState, at: FilePlace) -> str:
         options = self.model_dump(exclude={"load", *Refusable.model_fields})
         options["mapping"] = self.mapping and at.file(self.mapping)
-        summary = stage.org.load(at.file(self.load), **options)
+        summary = state.org.load(at.file(self.load), **options)
         done = f"load {self.load}: {counted(summary.added + summary.updated, 'record')}"
         if history := summary.history:
             done += f", {counted(len(history.schedules), 'schedule')} and {counted(history.jobs, 'past job')}"
@@ -98,25 +98,25 @@ class Insert(UserStep):
             raise ValueError("per must be a second or more")
         return self
 
-    def check(self, stage: Stage, at: Place) -> None:
-        with at.blamed("count"):
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        with at.located("count"):
             check_size(self.count)
-        if not stage.may_have_more_fields:
-            stage.may_have_more_users |= self._block(stage, at).sobject.name == "User"
+        if not state.may_have_more_fields:
+            state.may_have_more_users |= self._block(state, at).sobject.name == "User"
 
-    def run(self, stage: Stage, at: Place) -> str:
-        db, block = stage.org.database, partial(self._block, stage, at)
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        db, block = state.org.database, partial(self._block, state, at)
         what = f"insert {counted(self.count, f'{self.insert} record')}"
         if self.per is None:
-            stage.org.insert(self.insert, Arrivals(db, block, 0, stage.now_ms + 1).due(), self.user)
+            state.org.insert(self.insert, Arrivals(db, block, 0, state.now_ms + 1).due(), self.user)
             return what
-        end_ms = stage.now_ms + duration_ms(self.lasting) if self.lasting else inf
+        end_ms = state.now_ms + duration_ms(self.lasting) if self.lasting else inf
         arrivals = Arrivals(db, block, duration_ms(self.per), end_ms)
-        stage.arrivals.append((arrivals, self.user))
-        none = stage.unmet(at, f"insert {self.insert}", "records arrive", "none did")
-        stage.play.closing.append(lambda: None if arrivals.delivered else none)
+        state.arrivals.append((arrivals, self.user))
+        none = state.unmet(at, f"insert {self.insert}", "records arrive", "none did")
+        state.session.final_checks.append(lambda: None if arrivals.delivered else none)
         return f"{what} per {self.per.removeprefix('1 ')}" + (f", for {self.lasting}" if self.lasting else "")
 
-    def _block(self, stage: Stage, at: Place) -> Block:
+    def _block(self, state: OrgState, at: FilePlace) -> Block:
         spec = BlockSpec.model_construct(object=self.insert, count=self.count, fields=self.fields)
-        return Block(stage.org.database, spec, {}, at.document, at.path)
+        return Block(state.org.database, spec, {}, at.document, at.path)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sfsim.errors import InputError, SeveralErrors
 from sfsim.scenarios.expectations import AnyExpectation
-from sfsim.scenarios.stage import Place, Stage, collected
+from sfsim.scenarios.state import FilePlace, OrgState, collected
 from sfsim.scenarios.steps.step import Step
 
 
@@ -15,18 +15,18 @@ class Expect(Step):
 
     expect: Annotated[list[AnyExpectation], Field(min_length=1)]
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         problems: list[InputError] = []
         for position, expectation in enumerate(self.expect):
             with collected(problems):
-                expectation.check_in(stage.play, stage.name, at.below("expect", position))
+                expectation.check_in(state.session, state.name, at.below("expect", position))
         if problems:
             raise SeveralErrors(problems)
 
-    def run(self, stage: Stage, at: Place) -> str:
-        play = stage.play
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        session = state.session
         for position, expectation in enumerate(self.expect):
-            expectation.test_in(play, stage.name, at.below("expect", position))
-        for each in (play.stage(expectation.org or stage.name) for expectation in self.expect):
+            expectation.test_in(session, state.name, at.below("expect", position))
+        for each in (session.state(expectation.org or state.name) for expectation in self.expect):
             each.reviewed = len(each.org.trace.transactions)
         return ""

@@ -12,7 +12,7 @@ from sfsim.release.sandbox import DEVELOPER
 from sfsim.runbook.reconcile import Comparison
 from sfsim.runbook.schedule_file import ScheduleFile
 from sfsim.scenarios.org import SettingsSection, given_settings
-from sfsim.scenarios.stage import Place, Stage
+from sfsim.scenarios.state import FilePlace, OrgState
 from sfsim.scenarios.steps.step import Refusable, Step, UserStep
 from sfsim.scenarios.values import Name, Names
 from sfsim.words import counted
@@ -23,13 +23,14 @@ class Deploy(Refusable):
 
     deploy: Name | tuple[Name, ...]
 
-    def check(self, stage: Stage, at: Place) -> None:
-        deployment = deployment_of(stage.org.apex, at.deployable(self.deploy))
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        deployment = deployment_of(state.org.apex, at.deployable(self.deploy))
         if not self.fails:
-            deployment.apply()  # for the later steps' names; only the run can tell of locks
+            # Later steps may name its classes. Only the run can tell whether a job locks them.
+            deployment.apply()
 
-    def run(self, stage: Stage, at: Place) -> str:
-        stage.org.deploy(at.deployable(self.deploy))
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        state.org.deploy(at.deployable(self.deploy))
         return f"deploy {self.deploy if isinstance(self.deploy, str) else ', '.join(self.deploy)}"
 
 
@@ -41,20 +42,22 @@ class Refresh(UserStep):
     post_copy: Name | None = None
     template: Names = ()
 
-    def check(self, stage: Stage, at: Place) -> None:
-        if self.refresh.lower() == stage.name.lower():
-            raise InputError(f"{stage.name} cannot be refreshed from itself", fix="name the sandbox here")
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        if self.refresh.lower() == state.name.lower():
+            raise InputError(f"{state.name} cannot be refreshed from itself", fix="name the sandbox here")
         if self.post_copy:
-            with at.blamed("post_copy"):
-                stage.org.database.code.implementing(self.post_copy, Interface.SANDBOX_POST_COPY)
-        with self.checking(at, "refresh"):  # of a copy, which has not used up the refresh interval
-            org = stage.org.fork().refresh_sandbox(self.refresh, self.kind, None, self.template)
+            with at.located("post_copy"):
+                state.org.database.code.implementing(self.post_copy, Interface.SANDBOX_POST_COPY)
+        with self.checking(at, "refresh"):  # On a fork, so as not to start the refresh interval.
+            org = state.org.fork().refresh_sandbox(self.refresh, self.kind, None, self.template)
             if not self.fails:
-                stage.play.stages.append(replace(stage, name=self.refresh, org=org, may_have_more_users=True))
+                state.session.states.append(
+                    replace(state, name=self.refresh, org=org, may_have_more_users=True)
+                )
 
-    def run(self, stage: Stage, at: Place) -> str:
-        org = stage.org.refresh_sandbox(self.refresh, self.kind, self.post_copy, self.template, self.user)
-        stage.play.stages.append(Stage(self.refresh, org, stage.play))
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        org = state.org.refresh_sandbox(self.refresh, self.kind, self.post_copy, self.template, self.user)
+        state.session.states.append(OrgState(self.refresh, org, state.session))
         assert org.sandbox
         lost = [f'"{each["name"]}"' for each in (*org.sandbox.lost_schedules, *org.sandbox.lost_chains)]
         done = f"refresh {self.refresh} ({self.kind}): {counted(len(lost), 'schedule')} lost"
@@ -66,14 +69,14 @@ class Schedules(UserStep):
 
     schedules: Name
 
-    def check(self, stage: Stage, at: Place) -> None:
-        path, db = at.file(self.schedules), stage.org.database
-        if not stage.may_have_more_users:
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        path, db = at.file(self.schedules), state.org.database
+        if not state.may_have_more_users:
             ScheduleFile(db, path, db.admin_id)
 
-    def run(self, stage: Stage, at: Place) -> str:
-        found = stage.org.apply_schedules(at.file(self.schedules), self.user)
-        return f"schedules {self.schedules}: {_changes(stage, at, found)}"
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        found = state.org.apply_schedules(at.file(self.schedules), self.user)
+        return f"schedules {self.schedules}: {_changes(state, at, found)}"
 
 
 class SchedulesFrom(UserStep):
@@ -81,21 +84,21 @@ class SchedulesFrom(UserStep):
 
     schedules_from: Name
 
-    def check(self, stage: Stage, at: Place) -> None:
-        if stage.play.stage(self.schedules_from) is stage:
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        if state.session.state(self.schedules_from) is state:
             raise InputError(
-                f"{stage.name} has its own schedules already", fix="name the org that it came from"
+                f"{state.name} has its own schedules already", fix="name the org that it came from"
             )
 
-    def run(self, stage: Stage, at: Place) -> str:
+    def run(self, state: OrgState, at: FilePlace) -> str:
         with TemporaryDirectory() as folder:
             path = Path(folder, "schedules.yaml")
-            path.write_text(stage.play.stage(self.schedules_from).org.export_schedules(), encoding="utf-8")
+            path.write_text(state.session.state(self.schedules_from).org.export_schedules(), encoding="utf-8")
             try:
-                found = stage.org.apply_schedules(path, self.user)
+                found = state.org.apply_schedules(path, self.user)
             except InputError as error:
                 raise at.error(error.cause, error.fix) from None
-        return f"schedules from {self.schedules_from}: {_changes(stage, at, found)}"
+        return f"schedules from {self.schedules_from}: {_changes(state, at, found)}"
 
 
 class ChangeSettings(Step):
@@ -103,21 +106,21 @@ class ChangeSettings(Step):
 
     settings: SettingsSection
 
-    def check(self, stage: Stage, at: Place) -> None:
-        self.run(stage, at)
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        self.run(state, at)
 
-    def run(self, stage: Stage, at: Place) -> str:
+    def run(self, state: OrgState, at: FilePlace) -> str:
         changes = given_settings(self.settings, at.below("settings"))
-        stage.org.configure(**changes)
+        state.org.configure(**changes)
         return f"settings {', '.join(changes)}"
 
 
-def _changes(stage: Stage, at: Place, found: Sequence[Comparison]) -> str:
+def _changes(state: OrgState, at: FilePlace, found: Sequence[Comparison]) -> str:
     """A schedule that was left to differ fails the scenario, as it fails `sfsim schedule apply`."""
     for each in found:
         if each.differs and each.left:
-            stage.play.events.append(
-                stage.unmet(at, f'schedule "{each.name}"', "it matches", f"it still differs: {each.left}")
+            state.session.events.append(
+                state.unmet(at, f'schedule "{each.name}"', "it matches", f"it still differs: {each.left}")
             )
     changed = [f'"{each.name}"' for each in found if each.differs and not each.left]
     return counted(len(changed), "change") + (f"\nChanged: {', '.join(changed)}" if changed else "")

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pydantic import Field
 
 from sfsim.errors import PlatformError
-from sfsim.scenarios.stage import Place, Stage
+from sfsim.scenarios.state import FilePlace, OrgState
 from sfsim.scenarios.values import Name
 from sfsim.yamlfile import Section
 
@@ -18,12 +18,12 @@ class Step(Section, ABC):
     org: Name | None = None
 
     @abstractmethod
-    def check(self, stage: Stage, at: Place) -> None:
-        """Raise all that can be known to be wrong before anything runs."""
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        """Raises every error that can be found before anything runs."""
 
     @abstractmethod
-    def run(self, stage: Stage, at: Place) -> str:
-        """Gives a few words on what it did."""
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        """Runs the step, and returns a few words on what it did."""
 
 
 class Refusable(Step):
@@ -32,9 +32,9 @@ class Refusable(Step):
     fails: Name | None = None
 
     @contextmanager
-    def checking(self, at: Place, key: str) -> Iterator[None]:
-        """A refusal that the step may be there to show is left for the run."""
-        with at.blamed(key), suppress(*[PlatformError] if self.fails else []):
+    def checking(self, at: FilePlace, key: str) -> Iterator[None]:
+        """Like `located`, but if the step has `fails`, a platform error is left for the run."""
+        with at.located(key), suppress(*[PlatformError] if self.fails else []):
             yield
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, PlainValidator, WithJsonSchema
 
 from sfsim.clock import MINUTE_MS, duration_ms, moment_ms
 from sfsim.errors import InputError
-from sfsim.scenarios.stage import Checked, Place, Stage
+from sfsim.scenarios.state import ExpectationResult, FilePlace, OrgState
 from sfsim.scenarios.steps.step import Step
 from sfsim.scenarios.values import Duration, Name, Scalar, Time, one_named
 from sfsim.scheduler.faults import FAULTS
@@ -23,26 +23,26 @@ FaultKind = Annotated[
 ]
 
 
-@collecting_rarely()  # between the stops too
-def _advance(stage: Stage, end_ms: int) -> None:
-    """The clock stops wherever records arrive."""
-    start_ms = stage.now_ms
+@collecting_rarely()  # This also covers the time between the stops.
+def _advance(state: OrgState, end_ms: int) -> None:
+    """Runs the clock, stopping to insert records whenever some arrive."""
+    start_ms = state.now_ms
 
     def show(*_: int) -> None:
-        stage.play.progress(
-            "minutes", (stage.now_ms - start_ms) // MINUTE_MS, (end_ms - start_ms) // MINUTE_MS
+        state.session.progress(
+            "minutes", (state.now_ms - start_ms) // MINUTE_MS, (end_ms - start_ms) // MINUTE_MS
         )
 
-    while (arrival_ms := stage.next_arrival_ms()) is not None and arrival_ms < end_ms:
-        stage.org.advance(timedelta(milliseconds=max(arrival_ms - stage.now_ms, 0)))
-        stage.insert_arrivals()
+    while (arrival_ms := state.next_arrival_ms()) is not None and arrival_ms < end_ms:
+        state.org.advance(timedelta(milliseconds=max(arrival_ms - state.now_ms, 0)))
+        state.insert_arrivals()
         show()
-    stage.org.advance(timedelta(milliseconds=end_ms - stage.now_ms), show)
+    state.org.advance(timedelta(milliseconds=end_ms - state.now_ms), show)
 
 
-def _not_past(time: str, stage: Stage) -> int:
-    at_ms = moment_ms(time, stage.org.zone)
-    if at_ms < stage.now_ms:
+def _not_past(time: str, state: OrgState) -> int:
+    at_ms = moment_ms(time, state.org.zone)
+    if at_ms < state.now_ms:
         raise InputError(f"{time} is in the org's past at this step", fix="give a later time, or set org.now")
     return at_ms
 
@@ -52,11 +52,11 @@ class Advance(Step):
 
     advance: Duration
 
-    def check(self, stage: Stage, at: Place) -> None:
-        stage.skip_to(stage.now_ms + duration_ms(self.advance))
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        state.skip_to(state.now_ms + duration_ms(self.advance))
 
-    def run(self, stage: Stage, at: Place) -> str:
-        _advance(stage, stage.now_ms + duration_ms(self.advance))
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        _advance(state, state.now_ms + duration_ms(self.advance))
         return f"advance {self.advance}"
 
 
@@ -65,11 +65,11 @@ class AdvanceTo(Step):
 
     advance_to: Time
 
-    def check(self, stage: Stage, at: Place) -> None:
-        stage.skip_to(_not_past(self.advance_to, stage))
+    def check(self, state: OrgState, at: FilePlace) -> None:
+        state.skip_to(_not_past(self.advance_to, state))
 
-    def run(self, stage: Stage, at: Place) -> str:
-        _advance(stage, _not_past(self.advance_to, stage))
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        _advance(state, _not_past(self.advance_to, state))
         return f"advance to {self.advance_to}"
 
 
@@ -83,42 +83,42 @@ class Fault(Step):
     lasting: Duration | None = Field(None, alias="for")
     every: Duration | None = None
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         parameters: dict[str, Any] = dict(self.parameters)
         for key in sorted(parameters.keys() & {"at", "duration", "every", "ids"}):
             raise at.below("with", key).error(
                 f"{key} does not go under with", "use at, for, every or records"
             )
         if self.at:
-            with at.blamed("at"):
-                _not_past(self.at, stage)
+            with at.located("at"):
+                _not_past(self.at, state)
         # The fault checks itself, with stand-ins for what earlier steps have yet to bring.
         if self.records:
-            with at.blamed("records"):
-                stage.check_query(self.records)
+            with at.located("records"):
+                state.check_query(self.records)
             parameters |= {"object": "User", "rate": 1}
-        if stage.may_have_more_fields and "object" in parameters:
+        if state.may_have_more_fields and "object" in parameters:
             parameters["object"] = "User"
-        if stage.may_have_more_users and "user" in parameters:
-            parameters["user"] = stage.org.database.admin_id
-        stage.org.inject(self.fault, self.at, self.lasting, self.every, **parameters)
+        if state.may_have_more_users and "user" in parameters:
+            parameters["user"] = state.org.database.admin_id
+        state.org.inject(self.fault, self.at, self.lasting, self.every, **parameters)
 
-    def run(self, stage: Stage, at: Place) -> str:
+    def run(self, state: OrgState, at: FilePlace) -> str:
         parameters: dict[str, Any] = dict(self.parameters)
         if self.records:
-            result = stage.org.select(self.records)
+            result = state.org.select(self.records)
             if not result.records or result.is_aggregate:
                 raise at.below("records").error("this query selects no records", "select the Id of some")
             parameters |= {"object": result.sobject.name, "ids": [record["Id"] for record in result.records]}
-        stage.org.inject(self.fault, self.at, self.lasting, self.every, **parameters)
-        key = str(stage.org.database.store.sequences.counters["fault"])
-        stage.play.closing.append(lambda: self._unless_it_struck(stage, at, key))
+        state.org.inject(self.fault, self.at, self.lasting, self.every, **parameters)
+        key = str(state.org.database.store.sequences.counters["fault"])
+        state.session.final_checks.append(lambda: self._unless_it_struck(state, at, key))
         given = {**self.parameters, "at": self.at, "for": self.lasting, "every": self.every}
         return ", ".join([f"fault {self.fault}", *(f"{name} {text}" for name, text in given.items() if text)])
 
-    def _unless_it_struck(self, stage: Stage, at: Place, key: str) -> Checked | None:
-        """A job that was never hit has not been shown to recover."""
-        notes = stage.org.trace.notes
+    def _unless_it_struck(self, state: OrgState, at: FilePlace, key: str) -> ExpectationResult | None:
+        """Fails the scenario if the fault never took effect, because no recovery has then been shown."""
+        notes = state.org.trace.notes
         began = [(a, b) for a, b in zip_longest(notes, notes[1:]) if a and a.kind is NoteKind.FAULT]
         first = next((note for note, _ in began if note.subject == key), None)
         actual = "the scenario ended before it began"
@@ -127,4 +127,4 @@ class Fault(Step):
                 if not following or following.kind is not NoteKind.FAULT_MISSED:
                     return None
                 actual = following.text
-        return stage.unmet(at, f"fault {self.fault}", "it strikes", actual)
+        return state.unmet(at, f"fault {self.fault}", "it strikes", actual)

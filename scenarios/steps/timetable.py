@@ -6,7 +6,7 @@ from sfsim.analysis.timetable import Verdict, suggest
 from sfsim.analysis.timetable.times import TimeWindow, shown_times
 from sfsim.report import timetable
 from sfsim.report.document import Line
-from sfsim.scenarios.stage import Checked, Place, Stage
+from sfsim.scenarios.state import ExpectationResult, FilePlace, OrgState
 from sfsim.scenarios.steps.step import Step
 from sfsim.scenarios.values import Name, Names
 from sfsim.words import counted
@@ -24,17 +24,17 @@ class Suggest(Step):
     def _window(self) -> str | None:
         return None if self.suggest.lower() == _ANY_HOUR else self.suggest
 
-    def check(self, stage: Stage, at: Place) -> None:
+    def check(self, state: OrgState, at: FilePlace) -> None:
         if self._window:
-            with at.blamed("suggest"):
+            with at.located("suggest"):
                 TimeWindow.of(self._window)
 
-    def run(self, stage: Stage, at: Place) -> str:
-        with at.blamed():
-            proposal = suggest(stage.org, self._window, self.fixed, progress=stage.play.progress)
+    def run(self, state: OrgState, at: FilePlace) -> str:
+        with at.located():
+            proposal = suggest(state.org, self._window, self.fixed, progress=state.session.progress)
         is_proved, verdict = proposal.verdict is Verdict.PROVED, timetable.verdict(proposal).text
         if is_proved:
-            proposal.changes.apply(stage.org)
+            proposal.changes.apply(state.org)
         problems = [*timetable.stuck_parts(proposal), *timetable.remaining_parts(proposal)]
         notes = [
             f'"{move.job.name}": {shown_times(move.old)} to {shown_times(move.new)}'
@@ -43,7 +43,7 @@ class Suggest(Step):
         notes += [each.text for each in problems if isinstance(each, Line) and not each.indent]
         done = f"suggest {self.suggest}: {counted(len(proposal.moves), 'move')}"
         done += "" if is_proved else ", not applied"
-        stage.play.events.append(
-            Checked(stage.name, at.line, "timetable", "it is proved", verdict, is_proved)
+        state.session.events.append(
+            ExpectationResult(state.name, at.line, "timetable", "it is proved", verdict, is_proved)
         )
         return "\n".join([done, *notes, *timetable.warnings(proposal)])

@@ -13,6 +13,13 @@ from sfsim.org import Org
 from sfsim.trace import TransactionTrace
 
 
+def is_firing(trace: TransactionTrace) -> bool:
+    """Whether a schedule fired in this transaction. A scheduled flow fires by selecting its records."""
+    origin = trace.origin
+    is_scheduled_flow = origin.context is Context.FLOW_START and bool(origin.schedule)
+    return origin.context is Context.SCHEDULED or is_scheduled_flow
+
+
 @dataclass
 class ClassRuns:
     name: str
@@ -25,9 +32,7 @@ class ClassRuns:
 
     def count(self, trace: TransactionTrace) -> None:
         context = trace.origin.context
-        self.firings += context is Context.SCHEDULED or (
-            context is Context.FLOW_START and bool(trace.origin.schedule)
-        )
+        self.firings += is_firing(trace)
         self.batches += context.selects
         self.chunks += trace.origin.chunk is not None
         self.others += context is not Context.SCHEDULED and not context.is_in_chunks

@@ -16,7 +16,7 @@ _NAMESPACE = "http://soap.sforce.com/2006/08/apex"
 
 
 def _execute(call: Call, code: str) -> tuple[dict[str, Any], TransactionTrace | None]:
-    """Failures are answers too. Code that does not compile has no transaction."""
+    """A failure is part of the answer. Code that does not compile has no transaction."""
     result = {"line": -1, "column": -1, "compiled": True, "success": False, "compileProblem": None}
     result |= {"exceptionStackTrace": None, "exceptionMessage": None}
     try:

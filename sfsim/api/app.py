@@ -88,7 +88,7 @@ def _router() -> MapAdapter:
 
 @lru_cache(maxsize=256)
 def _match(method: str, given: str) -> _Route:
-    """Clients double slashes and add final ones."""
+    """Finds the route. Doubled and trailing slashes are ignored, because clients send them."""
     path = _SLASHES.sub("/", given).rstrip("/")
     try:
         (group, handler), found = _router().match(path or "/", method)
@@ -115,7 +115,7 @@ def _answer(call: Call, route: _Route) -> Reply:
 
 
 def _dispatch(call: Call) -> Reply:
-    """A gap is no outcome of one part: it ends the whole request."""
+    """`Unsupported` is not caught here: it fails the whole request, and not just one part."""
     route = _route(call)
     try:
         return _answer(call, route)
@@ -196,7 +196,7 @@ def _body(environ: WSGIEnvironment, most: int) -> bytes:
 
 
 def pieces_of_body(environ: WSGIEnvironment, most: int) -> Iterator[bytes]:
-    """What is unread, until there has been more than `most`."""
+    """Yields the unread body, and stops after more than `most` bytes."""
     try:
         while most >= 0 and (piece := environ["wsgi.input"].read(_PIECE)):
             most -= len(piece)

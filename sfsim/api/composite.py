@@ -140,7 +140,8 @@ class _References:
 def batch(call: Call) -> dict[str, Any]:
     body = call.json()
     halts, has_errors, results = json_flag(body, "haltOnError"), False, []
-    with call.db.store.atomic():  # a gap undoes the parts before it, whose results nobody would hear
+    # Unsupported undoes the earlier parts, whose results the client would never get.
+    with call.db.store.atomic():
         for part in _parts(body, "batchRequests", "method", "url"):
             if has_errors and halts:
                 reply = rest_refusal(ApiError("BATCH_PROCESSING_HALTED", "Batch processing halted", 412))

@@ -1,4 +1,4 @@
-"""SOAP login, the OAuth grants and userinfo. The one thing that opens any of them is the server's secret."""
+"""SOAP login, the OAuth grants and userinfo. Each accepts only the server's secret."""
 
 from typing import Any
 from urllib.parse import parse_qsl
@@ -85,7 +85,7 @@ def token(call: Call) -> Reply:
 
 
 def _credentials(call: Call, form: dict[str, str]) -> tuple[str, str | None]:
-    """What stands in the secret's place, and the username."""
+    """The value to compare with the secret, and the username."""
     grant = form.get("grant_type")
     if grant == "password":
         return form.get("password", ""), form.get("username", "")

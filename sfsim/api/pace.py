@@ -14,7 +14,7 @@ _POLLS_KEPT = 1_000
 
 
 class Pace:
-    """A served org's clock runs with real time. In process it stands still, but for a client that polls."""
+    """A served org's clock follows real time. In process, it moves only when a client polls for a job."""
 
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
@@ -48,7 +48,7 @@ class Pace:
         self.set_speed(self.speed)
 
     def poll(self, query: str) -> None:
-        """A client asks about jobs. It must not wait for ever on a clock that is not going to move."""
+        """Moves the clock for a client that polls about jobs, which would otherwise wait for ever."""
         if self.obstacle:
             self.advance(0)  # raises it, unless the job has been aborted or mended
         if self.speed is not None:
@@ -60,7 +60,7 @@ class Pace:
         self._polls[query] = self._clock.now_ms
 
     def _finish_jobs(self) -> None:
-        """Those that have not ended now, and not the chains that they may start."""
+        """Runs the jobs that are pending now to their ends, but not the chains that they may start."""
         jobs = self._scheduler.jobs.table
 
         def unfinished(ids: Iterable[str]) -> list[str]:

@@ -23,7 +23,7 @@ from sfsim.soql.source import INVALID_FIELD, QueryText, SoqlError
 
 routes = Routes()
 CURSORS_MAX = 100
-_CURSOR_ROWS_MAX = 2_000_000  # in all but the latest
+_CURSOR_ROWS_MAX = 2_000_000  # For all cursors together, except the latest.
 _ALSO_IN_TOOLING = (
     "apexclass",
     "apexcomponent",
@@ -52,7 +52,7 @@ class _Cursor:
 
 @dataclass
 class _Cursors:
-    """By Id, the one that was read last at the end."""
+    """The open cursors by Id, the most recently read last."""
 
     open: dict[str, _Cursor] = field(default_factory=dict)
     ids: Sequences = field(default_factory=Sequences)

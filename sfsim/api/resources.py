@@ -88,7 +88,7 @@ def record_counts(call: Call) -> dict[str, Any]:
 
 @routes.on("GET", "/tooling/sobjects/SourceMember/describe")
 def source_tracking(call: Call) -> None:
-    """By this answer the sf CLI knows a sandbox that tracks no source. Any other stops its deployment."""
+    """Refuses in the way that tells the sf CLI there is no source tracking. Any other answer stops it."""
     raise not_found()
 
 

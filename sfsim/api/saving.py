@@ -31,7 +31,7 @@ def save_records(
     external_id: str | None = None,
     headers: RuleHeaders | None = None,
 ) -> list[SaveResult]:
-    """At most 200 records, in the call's transaction. Without `headers`, the request's own count."""
+    """Saves at most 200 records in the call's transaction. `headers` defaults to the request's own."""
     if not records:
         return []
     ids, options = (
@@ -88,7 +88,7 @@ def _save(
             if _is_event(run[0]):
                 saved = call.service.scheduler.events.publish(txn, run)
             else:
-                # The call is no DML statement of Apex: its triggers have the whole of those limits.
+                # An API call is not an Apex DML statement, so its triggers get the whole of those limits.
                 txn.meter.charge(Limit.DML_STATEMENTS, -1)
                 txn.meter.charge(Limit.DML_ROWS, -len(run))
                 saved = save(txn, operation, run, options)
@@ -107,7 +107,7 @@ def _save(
 
 
 def _runs(records: Sequence[Record]) -> list[list[Record]]:
-    """Unlike Apex, the API may name a record twice, and mix events with other records."""
+    """Splits the records into lists that Apex could save. The API also allows repeats, and mixed events."""
     runs: list[list[Record]] = []
     seen: set[object] = set()
     for record in records:

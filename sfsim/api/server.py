@@ -76,7 +76,7 @@ class _Listener(wsgi.Server):
 
 
 def _for_own_host_only(app: WSGIApplication, port: int) -> WSGIApplication:
-    """A web page can point a name of its own at 127.0.0.1, but then has to send that name."""
+    """Checks the Host header, which stops a web page that points its own domain name at 127.0.0.1."""
     hosts = (f"{HOST}:{port}", f"localhost:{port}")
 
     def checked(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -94,7 +94,7 @@ def _for_own_host_only(app: WSGIApplication, port: int) -> WSGIApplication:
 
 
 def _self_signed(folder: Path) -> tuple[BuiltinSSLAdapter, str]:
-    """The authority's key is never written. The server's is gone again once it has been read."""
+    """The CA's key is never written to disk, and the server's key is deleted once it is loaded."""
     import trustme
 
     authority, certificate, key = trustme.CA(), folder / "certificate.pem", folder / "key.pem"
@@ -134,7 +134,8 @@ def serving(
             None,
         )
         if tls:
-            parent = scratch_of(keeper.path) if keeper else None  # there, what a kill leaves is cleared away
+            # A later run cleans that folder if this one is killed.
+            parent = scratch_of(keeper.path) if keeper else None
             folder = cleanup.enter_context(TemporaryDirectory(prefix="sfsim-", dir=parent))
             listener.ssl_adapter, certificate = _self_signed(Path(folder))
         try:

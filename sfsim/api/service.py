@@ -35,7 +35,7 @@ class Service:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Have the org to oneself. What the block changed is kept before anyone hears of it."""
+        """Holds the org's lock. The block's changes are saved before any client is told of them."""
         with self.lock:
             try:
                 with self.apex.packages.runner.time.span():

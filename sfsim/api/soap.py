@@ -87,7 +87,7 @@ def envelope(namespace: str, body: Mapping[str, object], header: Mapping[str, ob
 
 
 def fault(error: ApiError) -> Reply:
-    """With the status that REST would give, where the platform gives 500."""
+    """A SOAP fault, with the status that REST would give. The platform gives 500."""
     detail = {"sf:UnexpectedErrorFault": {"sf:exceptionCode": error.code, "sf:exceptionMessage": str(error)}}
     body = {"faultcode": f"sf:{error.code}", "faultstring": f"{error.code}: {error}", "detail": detail}
     content = elements({"soapenv:Body": {"soapenv:Fault": body}})

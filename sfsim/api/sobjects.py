@@ -174,7 +174,7 @@ def retrieve(
 
 
 def _field_path(sobject: SObjectType, name: str) -> str:
-    """Only names get into the query."""
+    """Checks that a field name is only a name, because it goes into a query."""
     if field := sobject.field(name):
         return field.name
     if "." in name and all(part.isidentifier() for part in name.split(".")):

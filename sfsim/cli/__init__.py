@@ -1,6 +1,7 @@
-"""The `sfsim` command. A module here holds one group of commands, which parse, call and return a report.
+"""The `sfsim` command. Each module holds a group of commands, which parse, call and return a `Report`.
 
-They import the org and its reports inside each command, so that `--help` waits for none of them.
+Start at `command`, which prints the report and saves the org. Commands import `Org` and the reports inside
+their functions, so that `--help` is quick.
 """
 
 import gc

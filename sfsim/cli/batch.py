@@ -77,7 +77,7 @@ def run(
 
 @contextmanager
 def _size_as_argument(args: list[str] | None) -> Iterator[None]:
-    """In Apex, the size follows the job."""
+    """Suggests --size if an argument looks like a size, which is where Apex takes it."""
     try:
         yield
     except InputError as error:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _claim_sarif(path: Path | None) -> Path | None:
-    """So that after bad input or a crash, CI does not read the results of an earlier run."""
+    """Replaces the file at once, so that after an error CI does not read an earlier run's results."""
     if path:
         from sfsim.report.check_ci import SARIF_MARK, sarif_text
 
@@ -60,7 +60,7 @@ class Outputs:
     page: Path | None
 
     def __post_init__(self) -> None:
-        """Whatever can be refused is refused before the long run."""
+        """Checks all the paths now, so that a mistake is found before the long run."""
         from sfsim.check.baseline import check_baseline_path, read_baseline
         from sfsim.check.kept_orgs import check_keep_folder
 
@@ -76,7 +76,7 @@ class Outputs:
             check_keep_folder(self.keep, self.org_file)
 
     def write(self, report: Report, jobs: "Sequence[JobCheck]", org: "Org") -> Report:
-        """Gives the report with the baseline's say in it, and with a line for each file."""
+        """Writes the files. Returns the report with the baseline's result, and a line for each file."""
         from sfsim.check.baseline import Recorded, compare, not_among, write_baseline
         from sfsim.check.kept_orgs import COMMANDS_FILE, keep
         from sfsim.report.check_ci import against_baseline, baseline_parts, check_case, sarif_text

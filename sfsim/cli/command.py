@@ -65,12 +65,12 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
                     if uses_org:
                         values["workspace"].prepare_save()
                 was_read = _print(report, as_json)
-                # Too late for Ctrl-C: the report is out, and all that is left is to make it true.
+                # Ignore Ctrl-C from here: the report is printed, so the save has to finish.
                 signals.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
         except BrokenPipeError:  # a command that prints as it goes
             discard_output()
             return Status.PIPE_CLOSED
-        except SystemExit:  # its status, perhaps 0, would pass for the job's
+        except SystemExit:  # Its status may be 0, which would look like the job's success.
             raise InputError("a package's code called exit()", fix="raise an exception there") from None
         if not was_read:
             return Status.PIPE_CLOSED

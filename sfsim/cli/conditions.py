@@ -120,7 +120,7 @@ def _pairs(texts: Sequence[str]) -> dict[str, Any]:
 
 
 def _typed(given: dict[str, Any], owner: type) -> dict[str, Any]:
-    """As the types of the owner's fields. A name that it lacks is left for the owner to refuse."""
+    """Converts values to the types of the owner's fields. The owner itself refuses unknown names."""
     from pydantic import TypeAdapter, ValidationError
 
     hints, values = get_type_hints(owner), dict(given)

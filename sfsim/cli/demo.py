@@ -50,7 +50,7 @@ def demo(
     path = report or _PAGE
     try:
         check_page_path(path)
-    except InputError as error:  # only of the default name, and the story is still worth telling
+    except InputError as error:  # Only the default name is affected, and the demo is still worth running.
         return demo_report(runs, jobs, f"Did not write {path}: {error.cause}. Name another with --report.")
     result = demo_report(runs, jobs, f"Wrote {path}: open it in a browser to see all this as charts.")
     write_page(path, result, demo_rehearsals(runs, jobs))

@@ -69,7 +69,7 @@ def report_failure(error: BaseException, *, as_json: bool) -> int:
 
 @contextmanager
 def heeding_ctrl_c() -> Iterator[None]:
-    """DuckDB turns Ctrl-C into a RuntimeError, and a job may catch that. The block still raises it."""
+    """Makes sure that Ctrl-C ends the block. DuckDB turns it into a RuntimeError, which a job may catch."""
     presses: list[int] = []
 
     def interrupt(number: int, _: FrameType | None) -> None:
@@ -86,7 +86,7 @@ def heeding_ctrl_c() -> Iterator[None]:
 
 
 def discard_output() -> None:
-    """Or Python complains when, on its way out, it flushes to a pipe that nobody reads."""
+    """Discards further output, or Python would complain at exit when it flushes to a closed pipe."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

@@ -20,7 +20,7 @@ def write_junit(path: Path, cases: "Iterable[Case]") -> None:
 
 
 def _claim(context: typer.Context, path: Path | None) -> Path | None:
-    """So that after bad input or a crash, CI does not read the results of an earlier run."""
+    """Replaces the file at once, so that after an error CI does not read an earlier run's results."""
     if path:
         from sfsim.report.junit import Case
 

@@ -57,7 +57,7 @@ def _size_for_each(paths: list[str], sizes: list[int]) -> list[int | None]:
 
 
 def _transactions(path: str, notes: list[str]) -> Iterator["LoggedTransaction"]:
-    """A file that is named has to be a log. In a folder or a zip, it is enough that one is."""
+    """A file that the user named must be a log. A folder or zip needs to hold only one."""
     from sfsim.data.load.files import Finder
     from sfsim.data.load.source import Source
     from sfsim.logs import LOG_BYTES_MAX, NotALog, read_log

@@ -8,7 +8,7 @@ from sfsim.files import replace_file
 
 
 def write_files(texts: Mapping[Path, str], *, force: bool, org: Path) -> None:
-    """A file from before an abort or a refresh may be the only record of a schedule, so it is kept."""
+    """Replaces no file without --force, because it may be the only record of an aborted schedule."""
     contents = {path: text.encode() for path, text in texts.items()}
     for path, content in contents.items():
         if path.exists() and path.samefile(org):

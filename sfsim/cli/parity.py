@@ -20,8 +20,8 @@ from sfsim.scheduler.chunks import DEFAULT_SIZE
 
 if TYPE_CHECKING:
     from sfsim.org import Org
+    from sfsim.remote.parity.parity_org import ParityOrg
     from sfsim.remote.parity.probes import Probe
-    from sfsim.remote.parity.side import Side
 
 app = typer.Typer(name="parity", help="Check sfsim against a real org.")
 
@@ -75,12 +75,12 @@ def run(
 ) -> Report:
     """Run probes in sfsim and in another org, and compare their answers."""
     from sfsim.remote.parity import running
-    from sfsim.remote.parity.choosing import Choice
+    from sfsim.remote.parity.choosing import ProbeSelection
     from sfsim.remote.parity.recording import Recording
     from sfsim.report.parity import probes_report
 
     copy = _copy(workspace, files)
-    choice = Choice(_probes(files, copy, only, trust))
+    choice = ProbeSelection(_probes(files, copy, only, trust))
     if replay:
         if alias or url or username:
             raise InputError("--replay stands in for the other org", fix="give one or the other")
@@ -92,15 +92,15 @@ def run(
             choice.keep_recorded(recording.probes)
         facts = recording.org
         with progress("Probes") as show:
-            local = running.local_side(facts, copy, choice.probes)
+            local = running.local_runner(facts, copy, choice.probes)
             found = running.run(choice.probes, local, recording.answer, facts, show)
     else:
         choice.allow(commit=commit, flows=flows)
         with _other(alias, url, username) as other, progress("Probes") as show:
-            facts = other.admit()
+            facts = other.require_non_production()
             choice.fit_to(other)
-            local = running.local_side(facts, copy, choice.probes)
-            found = running.run(choice.probes, local, running.Asker(other, local.ids), facts, show)
+            local = running.local_runner(facts, copy, choice.probes)
+            found = running.run(choice.probes, local, running.ProbeRunner(other, local.ids), facts, show)
     notes = choice.notes
     if files:
         notes.append(f"sfsim's side is {workspace.path if copy else 'a new org, as there is no org file'}.")
@@ -123,20 +123,22 @@ def record(
     force: Force = False,
 ) -> Report:
     """Save another org's answers, for `parity run --replay`."""
-    from sfsim.remote.parity.choosing import Choice
+    from sfsim.remote.parity.choosing import ProbeSelection
     from sfsim.remote.parity.recording import Recording
-    from sfsim.remote.parity.running import Asker, local_side
+    from sfsim.remote.parity.running import ProbeRunner, local_runner
     from sfsim.report.parity import recording_report
 
     copy = _copy(workspace, files)
-    choice = Choice(_probes(files, copy, only, trust))
+    choice = ProbeSelection(_probes(files, copy, only, trust))
     choice.allow(commit=commit, flows=flows)
     _check_output(output, ".json", force)
     with _other(alias, url, username) as other, progress("Probes") as show:
-        facts = other.admit()
+        facts = other.require_non_production()
         choice.fit_to(other)
         probes = choice.probes
-        recording = Recording.of(probes, Asker(other, local_side(facts, copy, probes).ids), facts, show)
+        recording = Recording.of(
+            probes, ProbeRunner(other, local_runner(facts, copy, probes).ids), facts, show
+        )
     if len(recording.obstacles) == len(probes):
         raise InputError(f"no probe could run, so nothing is saved: {recording.obstacles[probes[0].name]}")
     replace_file(output, [recording.text().encode()])
@@ -171,12 +173,15 @@ def job(
 ) -> Report:
     """Run a batch job in sfsim and in another org, and compare its chunks, errors and changes."""
     from sfsim.packages.package import find_package
-    from sfsim.remote.parity.jobs import Job, compare_job
+    from sfsim.remote.parity.jobs import ParityJob, compare_job
     from sfsim.report.parity import job_report
 
     if not commit:
         raise InputError("this runs the job in the other org, where its changes stay", fix="add --commit")
-    wanted, models = Job(class_name, args or (), size, wait * 60), list(map(find_package, packages or ()))
+    wanted, models = (
+        ParityJob(class_name, args or (), size, wait * 60),
+        list(map(find_package, packages or ())),
+    )
     names = " ".join(objects or ()).replace(",", " ").split()
     with _other(alias, url, username) as other, progress("Pulling") as show:
         return job_report(compare_job(other, wanted, names, models, load or (), leave_out or (), show))
@@ -199,7 +204,7 @@ def calibrate(
 
     _check_output(output, ".yaml", force)
     with _other(alias, url, username) as other, progress("Timing") as show:
-        facts = other.admit()
+        facts = other.require_non_production()
         fits = calibration.calibrate(other, facts, show, with_flows=flows)
     replace_file(output, [profile_text({fit.name: fit.value or fit.default for fit in fits}).encode()])
     return calibration_report(fits, output, is_sfsim=facts.is_sfsim)
@@ -213,21 +218,21 @@ def clean(alias: Alias = None, url: Url = None, username: Username = None) -> Re
     from sfsim.report.parity import cleaning_report
 
     with _other(alias, url, username) as other:
-        other.admit()
+        other.require_non_production()
         return cleaning_report(committing.clean(other))
 
 
 @contextmanager
-def _other(alias: str | None, url: str | None, username: str | None) -> Iterator["Side"]:
-    """Meanwhile a request to terminate acts as Ctrl-C does, so that a probe still cleans up."""
+def _other(alias: str | None, url: str | None, username: str | None) -> Iterator["ParityOrg"]:
+    """Connects. While connected, SIGTERM acts as Ctrl-C does, so that a probe still cleans up."""
     from sfsim.remote.connection import connect
-    from sfsim.remote.parity.side import Side
+    from sfsim.remote.parity.parity_org import ParityOrg
 
     client = connect(alias, url, username)
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with client.session:
-            yield Side(client)
+            yield ParityOrg(client)
     finally:
         signal.signal(signal.SIGTERM, earlier)
 
@@ -249,7 +254,7 @@ def _probes(
 
 
 def _check_output(file: Path, suffix: str, force: bool) -> None:
-    """Before the other org's time and API requests are spent."""
+    """Checks the path before any API request is spent."""
     if file.suffix.lower() != suffix:
         raise InputError(f"this file's name has to end in {suffix}", file=file)
     if not file.parent.is_dir():

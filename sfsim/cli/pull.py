@@ -66,7 +66,7 @@ def pull(
     pulled.org.configure(leave_out=leave_out or ())
     try:
         check_names(pulled.org.database.store, leave_out or (), pulled.org.apex.missing_names)
-    except InputError as error:  # a slip that leaves less out is not worth a pull's requests
+    except InputError as error:  # A mistake in --leave-out is not worth losing the pull for.
         pulled.notes.append(f"--leave-out: {error}")
     workspace.keep(pulled.org)
     return pull_report(pulled, workspace.path)

@@ -34,7 +34,7 @@ def _claim(context: typer.Context, path: Path | None) -> Path | None:
 
 @contextmanager
 def _outdated_on_error(path: Path) -> Iterator[None]:
-    """Or an earlier run's verdict would pass for this one's."""
+    """On an error, marks an earlier page as outdated, so that it is not taken for this run's."""
     try:
         yield
     except BaseException:

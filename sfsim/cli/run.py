@@ -16,7 +16,7 @@ from sfsim.report.document import Line, Report, Table
 from sfsim.scenarios import library
 
 if TYPE_CHECKING:
-    from sfsim.scenarios.scenario import Prepared
+    from sfsim.scenarios.scenario import PreparedScenario
     from sfsim.workers import Workers
 
 app = typer.Typer()
@@ -70,8 +70,8 @@ def _copy(name: str, folder: Path) -> Report:
 
 
 def _run(files: Mapping[str, Path], workers: "Workers", junit: Path | None, page: Path | None) -> Report:
+    from sfsim.scenarios.parallel import run_all
     from sfsim.scenarios.report import scenarios_report
-    from sfsim.scenarios.several import run_all
 
     with progress("Checking") as show:
         summaries = run_all(_prepared(files), workers, show, for_page=bool(page))
@@ -81,7 +81,7 @@ def _run(files: Mapping[str, Path], workers: "Workers", junit: Path | None, page
     return with_page(page, result, *filter(None, (each.rehearsal for each in summaries))) if page else result
 
 
-def _prepared(files: Mapping[str, Path]) -> "list[Prepared]":
+def _prepared(files: Mapping[str, Path]) -> "list[PreparedScenario]":
     from sfsim.scenarios.scenario import prepare
 
     prepared, problems = [], []

@@ -60,7 +60,8 @@ def refresh(
     source = workspace.edit()  # it remembers the refresh
     if path.exists() and path.samefile(workspace.path):
         raise InputError("this is the org that is being copied", file=path, fix="name another with --output")
-    target = workspace.other(path)  # saved first, so no kill can start the interval and leave no sandbox
+    # It is saved first, so that a kill cannot start the refresh interval without making the sandbox.
+    target = workspace.other(path)
     target.claim(replace=force, option="--output")
     with progress(f"Copying to {path}"):
         sandbox = source.refresh_sandbox(name, kind, post_copy, template, user)

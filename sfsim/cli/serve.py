@@ -50,13 +50,14 @@ def serve(
                 write_text(stdout, report.parts)
             stdout.flush()
             _run_clock(server, stops)
-        reached = disclosure_lines(Disclosure.of_runs(served.database.store))  # a reply has no place for it
+        # An API reply has no place for this.
+        reached = disclosure_lines(Disclosure.of_runs(served.database.store))
         write_text(sys.stderr, [*reached, Line(f"Stopped, and saved {org}.", wrap=False)])
 
 
 @contextmanager
 def _stop_signals() -> Iterator[list[int]]:
-    """They end the server between requests. Once it is stopping, another ends it at once."""
+    """The signals that stop the server between requests. A second one ends it at once."""
     stops: list[int] = []
     earlier = {
         number: signal.signal(number, lambda number, _: stops.append(number))
@@ -70,7 +71,7 @@ def _stop_signals() -> Iterator[list[int]]:
 
 
 def _run_clock(server: "Server", stops: list[int]) -> None:
-    """Jobs run whether or not anyone asks. Each thing that stands in their way is told once."""
+    """Runs jobs while the server is idle. Each error that blocks them is printed once."""
     from sfsim.report.terminal import write_text
     from sfsim.trace import Trace
 

@@ -81,7 +81,7 @@ def run_tests(
     org.configure(leave_out=[*org.settings.leave_out, *(leave_out or ())])
     with progress("Deploying") as show:
         deployment = deployment_of(org.apex, folders, Refuse.ALL if strict else Refuse.NOTHING)
-        deployment.apply()  # whatever jobs are in the way: `deploy --plan` is what tells of those
+        deployment.apply()  # Jobs do not block this. `deploy --plan` is what reports those.
         check_names(org.database.store, leave_out or (), org.apex.missing_names)
         errors = project_errors(org.database.store)
         try:

@@ -45,7 +45,7 @@ class Workspace:
         return org
 
     def other(self, path: Path) -> "Workspace":
-        """Another org file of the same command. It is put in place first, and this one only after that."""
+        """Another org file that the same command writes. It is saved before this one."""
         self._others.append(Workspace(path, self.packages, self._command, self._cleanup))
         return self._others[-1]
 
@@ -57,7 +57,7 @@ class Workspace:
             raise InputError("this file exists already", file=self.path, fix=fix)
 
     def keep(self, org: "Org | None") -> None:
-        """With None, the file stays as it is."""
+        """Sets the org to save. With None, the file stays as it is."""
         self._changed = org
 
     def prepare_save(self) -> None:
@@ -68,7 +68,7 @@ class Workspace:
             other.prepare_save()
 
     def _lock(self) -> None:
-        """What a save would refuse is refused now, before the work."""
+        """Locks the file now, so that a save which would be refused is refused before the work."""
         from sfsim.store.saving import replaceable
 
         self._cleanup.enter_context(locked(self.path, f"`{self._command}`"))

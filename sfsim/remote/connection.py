@@ -34,9 +34,9 @@ _WAYS = (
 
 
 def connect(alias: str | None = None, url: str | None = None, username: str | None = None) -> Salesforce:
-    """A client with timeouts, which tries a failed read again.
+    """Returns a client that has timeouts, retries failed reads, and parses fractions as Decimal.
 
-    Its numbers with a fraction are Decimal. Put its calls in `clear_errors()`.
+    Wrap its calls in `clear_errors()`.
     """
     if alias and (url or username):
         raise InputError("an alias names the org and the user already", fix=_WAYS)
@@ -93,12 +93,12 @@ def _by_token(token: str) -> dict[str, Any]:
 def _key(file: str) -> bytes:
     try:
         return Path(file).expanduser().read_bytes()
-    except OSError:  # its text has the variable's value, which may be the key itself
+    except OSError:  # The error's text would quote the variable, which may hold the key itself.
         raise InputError(f"{KEY_FILE} does not name a file that can be read") from None
 
 
 def _session_of(alias: str) -> tuple[str, str]:
-    # On Windows `sf` is a batch file, whose arguments a shell reads after all.
+    # On Windows `sf` is a batch file, so a shell parses its arguments.
     if not re.fullmatch(r"\w[\w .@+'-]*", alias):
         raise InputError("this is not an alias or a username", fix="`sf org list` shows those that you have")
     shown = _sf("display", alias)

@@ -21,7 +21,7 @@ _SESSION_FIXES = {
 
 
 class RemoteError(InputError):
-    """The other org cannot be used: it is out of reach, or the login or the session is no good."""
+    """The other org cannot be used: it is unreachable, or the login or session is invalid."""
 
 
 class Refused(RemoteError):
@@ -38,7 +38,10 @@ class NoApi(RemoteError):
 
 @contextmanager
 def clear_errors() -> Iterator[None]:
-    """Around the client's calls. The libraries' own texts can quote a request, so none is passed on."""
+    """Turns the client's exceptions into `RemoteError`s.
+
+    Their own texts can quote secrets, so none is kept.
+    """
     try:
         yield
     except SalesforceAuthenticationFailed as error:

@@ -13,15 +13,15 @@ from sfsim.errors import InputError
 TIMEOUT_S = (15.0, 150.0)  # to connect, and to wait for an answer: the org gives a query 120 seconds
 BACKOFF_S = (0.1, 0.5, 2.0, 8.0, 20.0)
 _FIRST_CONTACT_WAIT_S = 1  # an address that has never answered is more likely wrong than busy
-_PASSING_STATUSES = (429, 502, 503, 504)
-_PASSING_ERRORS = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
+_TRANSIENT_STATUSES = (429, 502, 503, 504)
+_TRANSIENT_ERRORS = (requests.ConnectionError, requests.Timeout, requests.exceptions.ChunkedEncodingError)
 _TOKEN_PATH = "/services/oauth2/token"
 # What the browser shows in Lightning and in Setup. The API is not served there.
 _BROWSER_DOMAIN = re.compile(r"\.(lightning\.force|my\.salesforce-setup)\.com$")
 
 
 def checked_address(url: str) -> SplitResult:
-    """Without its path. An error does not quote it, as a pasted address can hold a session."""
+    """Parses the org's address, without its path. Errors do not quote it, as it can hold a session Id."""
     fix = "write it as https://acme.my.salesforce.com"
     try:
         parts = urlsplit(url.strip() if "://" in url else f"https://{url.strip()}")
@@ -43,12 +43,12 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _is_passing_error(error: BaseException) -> bool:
-    return isinstance(error, _PASSING_ERRORS) and not isinstance(error, requests.exceptions.SSLError)
+def _is_transient_error(error: BaseException) -> bool:
+    return isinstance(error, _TRANSIENT_ERRORS) and not isinstance(error, requests.exceptions.SSLError)
 
 
-def _is_passing_answer(response: requests.Response) -> bool:
-    return response.status_code in _PASSING_STATUSES
+def _is_transient_answer(response: requests.Response) -> bool:
+    return response.status_code in _TRANSIENT_STATUSES
 
 
 class Transport(requests.Session):
@@ -57,7 +57,7 @@ class Transport(requests.Session):
         self._address = address
         self._has_answered = False
         self.max_redirects = 0  # a redirect could take a secret elsewhere
-        self.auth = lambda request: request  # or an entry in .netrc would replace the token
+        self.auth = lambda request: request  # Otherwise an entry in .netrc would replace the token.
 
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         parts = self._aimed(urlsplit(str(request.url)))
@@ -67,7 +67,7 @@ class Transport(requests.Session):
             options["proxies"] = {}
         only_reads = request.method == "GET" and "executeanonymous" not in parts.path.lower()
         retrying = Retrying(
-            retry=retry_if_exception(_is_passing_error) | retry_if_result(_is_passing_answer),
+            retry=retry_if_exception(_is_transient_error) | retry_if_result(_is_transient_answer),
             wait=wait_chain(*map(wait_fixed, BACKOFF_S)),
             stop=lambda tried: not only_reads or self._has_tried_enough(tried),
             # The caller gets the last answer or error, not tenacity's own.
@@ -85,7 +85,7 @@ class Transport(requests.Session):
         return is_unreachable or tried.attempt_number > len(BACKOFF_S)
 
     def _aimed(self, parts: SplitResult) -> SplitResult:
-        """simple-salesforce writes https into every URL, and salesforce.com into that of a login."""
+        """Corrects the URL. simple-salesforce always uses https, and sends logins to salesforce.com."""
         if parts.path == _TOKEN_PATH or parts.netloc == self._address.netloc:
             return parts._replace(scheme=self._address.scheme, netloc=self._address.netloc)
         return parts

@@ -41,7 +41,7 @@ def tests_report(results: Sequence[TestResult], store: Store) -> Report:
 
 
 def junit_case(result: TestResult) -> Case:
-    """An unsupported test is an error there: a skipped one would leave the build green."""
+    """An unsupported test is reported as an error, because a skipped one would leave the build green."""
     if result.outcome is Outcome.PASSED:
         return Case(result.class_name, result.method)
     problem: Literal["failure", "error"] = "failure" if result.outcome is Outcome.FAILED else "error"

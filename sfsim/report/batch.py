@@ -73,7 +73,7 @@ def surroundings_data(review: BatchReview) -> dict[str, object]:
 
 
 def flow_lines(peaks: Sequence[Peak]) -> Iterator[Line]:
-    """The flows' part in the nearest limit, and in the CPU time. A failure tells of its own limit."""
+    """The flows' share of the nearest limit and of CPU time. An exceeded limit is covered by its failure."""
     for peak in peaks:
         if (peak is peaks[0] or peak.limit is Limit.CPU_MS) and not peak.breached:
             where = peak.transaction.origin.chunk

@@ -20,7 +20,7 @@ def disclosure_lines(disclosure: Disclosure) -> list[Line]:
 
 
 def with_disclosure(report: Report, disclosure: Disclosure, caveats: Iterable[str] = ()) -> Report:
-    """It comes last, where the verdict is read. A failure that may rest on an assumption says so first."""
+    """Appends what was assumed or left out. A failure that an assumption may explain also says so first."""
     disclosure = disclosure.plus(map(caveat, caveats))
     first = None if report.ok else assumption_warning(disclosure.assumed)
     last = disclosure_lines(disclosure)
@@ -34,12 +34,12 @@ def with_disclosure(report: Report, disclosure: Disclosure, caveats: Iterable[st
 
 
 def with_runs_disclosed(report: Report, org: Org, caveats: Iterable[str] = ()) -> Report:
-    """For a command that ran code in this org."""
+    """Adds the disclosure for all the code that a command ran in this org."""
     return with_disclosure(report, Disclosure.of_runs(org.database.store), caveats)
 
 
 def not_deployed(org: Org) -> Iterator[str]:
-    """Apex that was deployed from the current folder, and has been edited since."""
+    """Warns of Apex that was deployed from the current folder, and has been edited since."""
     rows = org.database.store.state(APEX_FILES).scan()
     if names := sorted(row["name"] for row in rows if _differs(Path(row["file"]), row["text"])):
         yield f"This ran the org's {some_of(names)}, not your edited source. Deploy the project again."

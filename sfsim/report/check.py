@@ -12,7 +12,7 @@ from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.words import counted, some_of
 
 _TONES = {Verdict.FAILS: Tone.BAD, Verdict.LOW_HEADROOM: Tone.WARNING}
-_FAR_RECORDS = 10_000_000  # Every batch job meets the platform's own bounds somewhere beyond this.
+_FAR_RECORDS = 10_000_000  # Beyond this, every batch job meets one of the platform's own limits.
 _LATER_SHOWN = 3
 _FLOW = "Flow "
 
@@ -70,7 +70,7 @@ def _break_data(found: BreakingPoint) -> dict[str, Any]:
 
 
 def location_text(location: Location) -> str:
-    """People know a flow by its elements, and not by the lines of its XML."""
+    """A file and line or, for a flow, the element, which is how people know it."""
     if location.name.startswith(_FLOW) or not location.line:
         return location.name
     return f"{PurePath(location.file).name}:{location.line}"
@@ -136,7 +136,7 @@ def _row(job: JobCheck) -> list[str]:
 
 
 def job_sentences(job: JobCheck) -> list[str]:
-    """All that is said of a job, for a reader who does not see its row."""
+    """The job's details as sentences, for formats that have no table."""
     sizes = [f"Batch size {job.size:,}; the safe size is {job.recommended:,}."] if job.recommended else []
     return [*sizes, *(f"{line.text.removesuffix('.')}." for line in _details(job))]
 
@@ -163,7 +163,7 @@ def _details(job: JobCheck) -> Iterator[Line]:
 
 
 def breaks_by_volume(breaks: Sequence[BreakingPoint]) -> list[list[BreakingPoint]]:
-    """Those that people need: each volume's first, and after it the first for each other line to mend.
+    """Groups by volume, and keeps the first breaking point and then the first for each other line.
 
     The JSON has them all.
     """

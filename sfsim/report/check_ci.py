@@ -61,7 +61,7 @@ def _is_failure(job: JobCheck) -> bool:
 
 
 def check_case(compared: Compared) -> Case:
-    """A job that the baseline excuses is skipped. It has not passed, and must not look so."""
+    """A job that the baseline excuses is reported as skipped, so that it does not look as if it passed."""
     job = compared.job
     if job.verdict is Verdict.PASSES:
         return Case(_SUITE, job.name)
@@ -75,7 +75,7 @@ def check_case(compared: Compared) -> Case:
 
 
 def sarif_text(jobs: Sequence[Compared] | None, project: Path, *, has_baseline: bool = False) -> str:
-    """None for the jobs gives the log of a check that has not finished."""
+    """With None for `jobs`, it writes the log of a check that did not finish."""
     rules = [
         {"id": verdict.value, "shortDescription": {"text": text}, "help": {"text": text}}
         for verdict, text in _RULES.items()

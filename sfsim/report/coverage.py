@@ -56,7 +56,7 @@ def _parts(files: Sequence[FileCoverage]) -> Iterator[Part]:
 
 
 def _ranges(file: FileCoverage) -> str:
-    """A range goes on over lines that do not count."""
+    """The lines that did not run, as ranges. A range continues over lines that are not executable."""
     uncovered, runs, is_open = set(file.uncovered), [], False
     for line in sorted([*file.covered, *file.uncovered]):
         if line in uncovered and not is_open:

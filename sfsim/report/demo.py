@@ -28,7 +28,7 @@ _NEXT = (
 
 
 def demo_report(demo: Demo, jobs: Sequence[JobCheck], page: str) -> Report:
-    """`jobs` are the sample project's. `page` says what became of the web page."""
+    """`jobs` are the sample project's results. `page` says whether the web page was written."""
     refresh = demo.refresh
     data = {
         "check": {"jobs": [job_data(job) for job in jobs]},

@@ -54,9 +54,9 @@ Part = str | Line | Table | Csv
 
 @dataclass(frozen=True)
 class Report:
-    """Only one of `data` and `parts` gets printed, so a long one can be lazy."""
+    """A command's result. Only one of `data` and `parts` is printed, so both may hold lazy iterators."""
 
     data: Mapping[str, object]
     parts: Iterable[Part]
     ok: bool = True
-    status: Status | None = None  # where `ok` does not tell it
+    status: Status | None = None  # Overrides the exit status that `ok` implies.

@@ -20,7 +20,7 @@ def findings_data(findings: Sequence[Finding]) -> list[dict[str, object]]:
 
 
 def findings_parts(findings: Sequence[Finding]) -> Iterator[Part]:
-    """Each begins with an empty line."""
+    """The lines for each finding, preceded by an empty line."""
     findings = merge_collisions(findings)
     for finding in findings[:_SHOWN]:
         yield ""

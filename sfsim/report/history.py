@@ -13,7 +13,7 @@ _TYPES = {"BatchApex": "batch", "Queueable": "queueable", "Future": "future", "S
 
 
 def history_tables(history: HistorySummary) -> Iterator[Part]:
-    """Each ends with an empty line."""
+    """The tables of schedules and classes, each followed by an empty line."""
     if history.schedules:
         rows = [
             (each.name, each.class_name, each.expression, "replayed" if each.replayed else "real code")

@@ -156,7 +156,7 @@ def next_log_reason(next_log: NextLog) -> str:
 def steps(job: LoggedJob, next_log: NextLog) -> list[str]:
     size = next_log.size or "N"
     folder = f"size-{size}"
-    # Apex Code at FINE shows whose queries are whose, but is what makes a package's log too long.
+    # Apex Code at FINE shows which namespace ran each query, but can make a package's log too long.
     apex_level = "ERROR" if next_log.reason is Doubt.CUT else "FINE"
     kept = [run for run in job.runs if run.given_size and (run.troubled or not run.doubt)]
     given = [(path, run.given_size) for run in kept for path in run.paths]

@@ -33,7 +33,7 @@ _STEP_NAMES = {
 
 def logs_report(jobs: Sequence[LoggedJob], headroom: float, notes: Sequence[str]) -> Report:
     advised = [(job, advise(job, headroom)) for job in jobs]
-    # Logs of other work come along with a job's, and do not decide how the command ends.
+    # Logs of unrelated work get downloaded with a job's, and must not decide the exit status.
     judged = [pair for pair in advised if pair[0].may_be_batch] or advised
     unsized = [(job, advice) for job, advice in judged if advice.recommended is None]
     has_failed = any(
@@ -100,12 +100,15 @@ def _automation_data(automation: Automation) -> dict[str, object]:
 
 
 def _shown(run: LoggedRun) -> Sequence[LoggedTransaction]:
-    """The size bears on the chunks alone, and the rows that `start` selects count against no limit."""
+    """The chunks, if there are any.
+
+    The size affects only those, and `start` may select any number of rows.
+    """
     return run.chunks or run.transactions
 
 
 def _failures(run: LoggedRun) -> list[str]:
-    """Each kind once, with the first log that shows it."""
+    """Each kind of failure once, with the first log that shows it."""
     found: dict[tuple[str, str], list[LoggedTransaction]] = {}
     for each in run.transactions:
         if trouble := trouble_of(each):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def repository_path(project: Path, file: str) -> str:
-    """`file` is as the org keeps it. The path starts at the git repository's root, or else at the project."""
+    """The file's path from the root of its git repository, or else from the project."""
     project = project.resolve()
     root = next((each for each in (project, *project.parents) if (each / ".git").exists()), project)
     return Path(os.path.relpath(project / file, root)).as_posix()

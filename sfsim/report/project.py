@@ -17,7 +17,7 @@ from sfsim.words import counted, some_of
 
 _ERRORS_SHOWN = 5
 _KINDS_SHOWN = 6
-_NAMED_UP_TO = 3  # any more are counted by kind
+_NAMED_UP_TO = 3  # More than this many are counted by kind.
 
 
 def with_contents(report: Report, contents: Contents | None, store: Store) -> Report:
@@ -50,7 +50,7 @@ def with_errors(report: Report, errors: Sequence[InputError]) -> Report:
 
 
 def error_case(error: InputError) -> Case:
-    """So that a build that goes by the JUnit file is not green either."""
+    """A project error as a JUnit case, so that a build which reads only that file also fails."""
     return Case(error.file or "project", "deployment", "error", "project error", str(error))
 
 

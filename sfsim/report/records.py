@@ -40,7 +40,7 @@ def search_report(results: Sequence[QueryResult], *, as_csv: bool) -> Report:
 def _selected(
     record: Fields, columns: Sequence[str], child_columns: Mapping[str, Sequence[str]], path: str = ""
 ) -> dict[str, Any]:
-    """Records also hold the Ids that Apex adds to every query."""
+    """Only the selected columns. A record also holds the Ids that Apex adds to every query."""
     kept: dict[str, Any] = {}
     for column in columns:
         name, _, rest = column.partition(".")

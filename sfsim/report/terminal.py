@@ -36,7 +36,7 @@ def _as_json(value: object) -> object:
         for number in (int(value), float(value)):
             if Decimal(repr(number)) == value:
                 return number
-    return spelled(value)  # also a decimal with more digits than a float keeps
+    return spelled(value)  # This includes a decimal with more digits than a float keeps.
 
 
 def write_text(stream: TextIO, parts: Iterable[Part]) -> None:
@@ -77,7 +77,7 @@ def _fitted(line: Line, width: int) -> list[str]:
 
 
 def _table(table: Table, screen: int | None) -> Iterator[Line]:
-    """Not Rich's table, which cuts cells to fit, and takes minutes over a large query result."""
+    """Rich's own table is not used, because it cuts cells to fit and takes minutes on a large result."""
     headers, *rows = ([printable(cell) for cell in row] for row in (table.headers, *table.rows))
     widths = [max(map(cell_len, column)) for column in zip(headers, *rows, strict=True)]
     fits = screen is None or sum(widths) + len(_GAP) * (len(widths) - 1) <= screen

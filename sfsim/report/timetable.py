@@ -197,7 +197,7 @@ def rehearsed(proposal: Proposal) -> str:
 
 
 def remaining_parts(proposal: Proposal) -> Iterator[Part]:
-    """What the proposed times leave."""
+    """The problems that remain at the proposed times."""
     if not (proposal.after and proposal.doubled):
         return
     after, doubled = proposal.after, proposal.doubled

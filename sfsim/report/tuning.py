@@ -101,13 +101,13 @@ def _trial_data(trial: Trial) -> dict[str, object]:
 
 
 def trials_table(trials: Sequence[Trial]) -> Table:
-    limits = _telling_limits(trials)
+    limits = _limit_columns(trials)
     headers = ("Size", "Failed chunks", *map(_heading, limits), "Async", "Time*", "Result")
     return Table(headers, [_row(trial, limits) for trial in trials], range(len(headers) - 1))
 
 
-def _telling_limits(trials: Sequence[Trial]) -> list[Limit]:
-    """Those that decided the last trials, and then the nearest."""
+def _limit_columns(trials: Sequence[Trial]) -> list[Limit]:
+    """The limits to show as columns: those that decided the last trials, and then the nearest."""
     deciding = [peak.limit for trial in reversed(trials) for peak in trial.tight]
     nearest = [peak.limit for trial in reversed(trials) for peak in trial.review.peaks]
     limits = list(dict.fromkeys(deciding + nearest))[:2]
@@ -144,7 +144,7 @@ def recommendation(tuning: Tuning) -> Line:
 
 
 def _doubt(proof: Trial) -> str | None:
-    """The gravest reason why the size alone does not make all well."""
+    """The most serious reason why the recommended size may not be enough."""
     review = proof.review
     if review.hidden:
         return "only for the records that its user can see. Tune it as one who sees all"
@@ -173,7 +173,7 @@ def _parts(tuning: Tuning, shown: Trial) -> Iterator[Part]:
     yield from surroundings(shown.review)
     yield from ("", recommendation(tuning))
     if tuning.proof:
-        yield from _grounds(tuning, tuning.proof)
+        yield from _reasons(tuning, tuning.proof)
     elif tuning.blame:
         yield from _blamed(tuning.blame)
     elif shown.skipping:
@@ -184,7 +184,7 @@ def _parts(tuning: Tuning, shown: Trial) -> Iterator[Part]:
         yield from cause_parts(shown.review.causes) if shown.review.causes else map(_tight_line, shown.tight)
 
 
-def _grounds(tuning: Tuning, proof: Trial) -> Iterator[Part]:
+def _reasons(tuning: Tuning, proof: Trial) -> Iterator[Part]:
     yield (
         f"In a full run no chunk failed, chunks kept {tuning.headroom:g}% headroom, and the job took "
         f"{proof.review.async_executions:,} of the {tuning.allowance_left:,} async executions left today."

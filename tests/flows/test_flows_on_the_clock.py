@@ -27,6 +27,9 @@ from sfsim.analysis.idle import idle_jobs
 from sfsim.analysis.jobs import apex_jobs
 from sfsim.cli import main
 from sfsim.limits.table import Limit
+from sfsim.report.html.content import OrgRun
+from sfsim.report.html.schedules import schedules_table
+from sfsim.report.html.trace_slice import TraceSlice
 
 RECORD = Ref("$Record")
 MARK = update("Mark", RECORD, {"Site": "Seen"})
@@ -129,6 +132,13 @@ def test_one_that_selects_nothing_is_named(tmp_path):
     org.advance("1d")
     (idle,) = idle_jobs(org)
     assert (idle.class_name, idle.query) == ("Flow.Nightly", "SELECT Id FROM Account WHERE Rating = 'Hot'")
+
+
+def test_the_report_counts_a_scheduled_flows_firings(tmp_path):
+    org = org_of(tmp_path, scheduled())
+    org.advance("2d")
+    table = schedules_table(TraceSlice.of(OrgRun("production", org, [])))
+    assert [row[:3] for row in table.rows] == [("Nightly-1", "2", "0")]
 
 
 def test_an_abort_holds_until_a_deployment_and_a_draft_is_not_scheduled(tmp_path):

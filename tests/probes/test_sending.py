@@ -7,9 +7,9 @@ import pytest
 from probes.kit import FILES, PROBES, topic_of
 
 from sfsim.limits.table import LATEST_RELEASE
-from sfsim.remote.parity.normalising import Ids
-from sfsim.remote.parity.running import Asker, add_project
-from sfsim.remote.parity.side import Facts, Side
+from sfsim.remote.parity.normalising import IdNormaliser
+from sfsim.remote.parity.parity_org import OrgFacts, ParityOrg
+from sfsim.remote.parity.running import ProbeRunner, add_project
 
 pytestmark = pytest.mark.slow
 
@@ -18,14 +18,14 @@ pytestmark = pytest.mark.slow
 def asker(has_records):
     """Its time and zone are those of no file of probes."""
     now = datetime(2029, 7, 19, 22, 10, tzinfo=UTC)
-    org = Facts(now, "Pacific/Auckland", "en_US", "Developer", LATEST_RELEASE, is_sfsim=True).new_org()
+    org = OrgFacts(now, "Pacific/Auckland", "en_US", "Developer", LATEST_RELEASE, is_sfsim=True).new_org()
     add_project(org)
     if has_records:
         [account] = org.insert("Account", [{"Name": "A", "Site": "Leeds", "NumberOfEmployees": 3}])
         org.insert("Contact", [{"LastName": "P", "AccountId": account}])
         org.insert("Lead", [{"LastName": "L", "Company": "C"}])
         org.insert("Opportunity", [{"Name": "O", "StageName": "Prospecting", "CloseDate": "2029-08-01"}])
-    return Asker(Side.of(org), Ids(org, is_copy=False))
+    return ProbeRunner(ParityOrg.of(org), IdNormaliser(org, is_copy=False))
 
 
 @pytest.mark.parametrize("topic", FILES)

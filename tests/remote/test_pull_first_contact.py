@@ -26,7 +26,7 @@ from sfsim import InputError, Org, Unsupported
 from sfsim.cli import main
 from sfsim.database.disclosure import Disclosure
 from sfsim.remote.pull import pull
-from sfsim.remote.pull.source import Source, among
+from sfsim.remote.pull.org_reader import OrgReader, in_filters
 from sfsim.schema.custom_objects import custom_object
 from sfsim.schema.fields import Field
 
@@ -208,10 +208,10 @@ def test_a_long_token_leaves_less_room_in_the_url():
     fields = [Field(f"A_Field_With_A_Very_Long_Name_Indeed_{n:03}__c", "text") for n in range(261)]
     client, sizes = org_with(objects=[custom_object("Wide__c", fields)]).salesforce(), []
     short, client.headers["Authorization"] = client.headers["Authorization"], f"Bearer {'x' * 2000}"
-    reader = Source(client, None, lambda *_: None)
+    reader = OrgReader(client, None, lambda *_: None)
     client.headers["Authorization"] = short
     client.session.hooks["response"].append(lambda response, **_: sizes.append(len(response.request.url)))
-    where = next(among("Name", [f"{n:018}" for n in range(400)]))
+    where = next(in_filters("Name", [f"{n:018}" for n in range(400)]))
     reader.read("Wide__c", ["Id", *(each.name for each in fields)], where)
     assert 10_000 < max(sizes) < 16_384 - 2000 - 300
 

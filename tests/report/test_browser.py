@@ -15,7 +15,7 @@ from sfsim.analysis import tune
 from sfsim.check.results import BreakingPoint, JobCheck, JobKind, Location, UsagePoint, Verdict
 from sfsim.report.document import Line, Table, Tone
 from sfsim.report.html.check import write_check_page
-from sfsim.report.html.content import Checked
+from sfsim.report.html.content import ExpectationRow
 from sfsim.report.html.file import mark_outdated
 
 NAME = "</script><b>x"
@@ -45,7 +45,7 @@ def report(tmp_path_factory):
     org.trace.transactions[:] = map(renamed, org.trace.transactions)
     rehearsal = rehearsal_of(
         org,
-        checks=[Checked(NAME, False, NAME, NAME, NAME)],
+        checks=[ExpectationRow(NAME, False, NAME, NAME, NAME)],
         description=f"{NAME} \u202e \ud800",
         details=[NAME, f"`{NAME}`", Line(NAME), Table([NAME], [[NAME]])],
         tunings=[tune(org, "Batch", sizes=[2, 1])],

@@ -16,7 +16,7 @@ from sfsim.analysis import tune
 from sfsim.clock import HOUR_MS, MINUTE_MS, to_ms
 from sfsim.packages import Package
 from sfsim.report.document import Line, Report, Tone
-from sfsim.report.html.content import Checked, OrgRun, Rehearsal
+from sfsim.report.html.content import ExpectationRow, OrgRun, Rehearsal
 from sfsim.report.html.thinning import highest
 
 
@@ -32,7 +32,7 @@ def hourly(job, **settings):
         ({}, SUCCESS, "Passed"),
         ({}, Report({}, [], ok=False), "Failed"),
         ({}, Report({}, [], status=3), "Failed"),
-        ({"checks": [Checked("a", True), Checked("b", False)]}, SUCCESS, "Failed"),
+        ({"checks": [ExpectationRow("a", True), ExpectationRow("b", False)]}, SUCCESS, "Failed"),
         ({"verdict": Line("No.", Tone.BAD)}, SUCCESS, "Failed"),
         ({"verdict": Line("No job ran.", Tone.WARNING)}, SUCCESS, "Passed, with caveats"),
     ],
@@ -51,7 +51,9 @@ def test_an_expected_failure_is_not_plain_green(tmp_path):
 
 
 def test_one_failed_rehearsal_fails_the_page_but_not_the_others(tmp_path):
-    failed = Rehearsal("Two", Line("No.", Tone.BAD), checks=[Checked("Leads", False, "a.yaml:4", "3", "2")])
+    failed = Rehearsal(
+        "Two", Line("No.", Tone.BAD), checks=[ExpectationRow("Leads", False, "a.yaml:4", "3", "2")]
+    )
     page = page_of(tmp_path, Rehearsal("One", FINE), failed, result=Report({}, [], ok=False))
     assert page.texts("verdict") == ["✕ Failed 1 of 2 failed.", "✓ Passed All went well.", "✕ Failed No."]
     assert page.texts("checks") == ["✕Failed Leads Expected3Actual2 a.yaml:4"]

@@ -45,8 +45,7 @@ def test_a_copy_replaces_nothing(sfsim, taken):
 
 
 def test_the_shipped_schema_is_current():
-    code = "from sfsim.scenarios.scenario import json_schema; print(json_schema(), end='')"
-    assert library.SCHEMA.read_text() == json_schema(), f'run: python -c "{code}" > {library.SCHEMA}'
+    assert library.SCHEMA.read_text() == json_schema(), "run: make docs"
 
 
 def test_an_editor_finds_the_schema_and_accepts_the_shipped_files(sfsim):

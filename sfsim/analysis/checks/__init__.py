@@ -18,7 +18,7 @@ from sfsim.org import Org
 _THEMES = (errors, users, limits, schedules, collisions, chains, unfinished, capacity)
 _CHECKS = tuple(each for theme in _THEMES for each in vars(theme).values() if isinstance(each, Check))
 
-FINDING_KINDS: Mapping[str, str] = MappingProxyType({each.kind: each.description for each in _CHECKS})
+FINDING_KINDS: Mapping[str, Check] = MappingProxyType({each.kind: each for each in _CHECKS})
 
 
 def findings(org: Org, since: datetime | None = None) -> list[Finding]:

@@ -6,6 +6,7 @@ from itertools import accumulate, combinations, pairwise
 from statistics import median
 
 from sfsim.analysis.checks.check import NEAR_PERCENT, Observation, TraceWindow, check, grouped
+from sfsim.analysis.finding import Severity
 from sfsim.analysis.firings import missed_firings
 from sfsim.clock import DAY_MS
 from sfsim.limits.allowances import FLEX_QUEUE_MAX
@@ -17,7 +18,6 @@ _HORIZON_DAYS = 90
 _TREND_DAYS = 28  # A trend is drawn from at most this many days.
 _FEWEST_PEAKS = 3
 _SHORT_STEPS = 4
-_HOW_NEAR = f"above {NEAR_PERCENT}% of the limit, or on course to reach it within {_HORIZON_DAYS} days."
 
 _Sample = tuple[int, int]  # A time, and the usage then.
 
@@ -32,8 +32,9 @@ class _Resource:
     is_rolling: bool = False  # True for a total over 24 hours, which always climbs during the first day.
 
 
-@check("schedule-slots", f"Scheduled jobs are {_HOW_NEAR}")
+@check("schedule-slots", Severity.WARNING)
 def schedule_slots(window: TraceWindow) -> Iterator[Observation]:
+    """Scheduled jobs are above 80% of their limit, or on course to reach it within 90 days."""
     remedy = (
         "Abort schedules that are no longer needed, or run several jobs from one. "
         "With no slot free, a job that reschedules itself dies."
@@ -42,14 +43,20 @@ def schedule_slots(window: TraceWindow) -> Iterator[Observation]:
     return _running_out(window, _Resource("scheduled job slots", "scheduled_jobs", maximum, remedy))
 
 
-@check("flex-queue", f"Batch jobs in the flex queue are {_HOW_NEAR}")
+@check("flex-queue", Severity.WARNING)
 def flex_queue(window: TraceWindow) -> Iterator[Observation]:
+    """The flex queue is over 80% full, or on course to fill within 90 days."""
     remedy = "Submit fewer, larger batch jobs, and none from triggers. A full queue refuses every new one."
     return _running_out(window, _Resource("flex queue", "held_batches", FLEX_QUEUE_MAX, remedy))
 
 
-@check("daily-allowance", f"Async executions in 24 hours are {_HOW_NEAR}")
+@check("daily-allowance", Severity.WARNING)
 def daily_allowance(window: TraceWindow) -> Iterator[Observation]:
+    """The async executions of 24 hours are above 80% of the allowance, or on course to reach it within 90
+    days.
+
+    The finding names the schedules that missed firings while they waited for it.
+    """
     remedy = "Use larger batch sizes, select fewer records, or run jobs less often: each chunk counts as one."
     maximum = window.org.settings.allowances.daily_async_executions
     waited = [(note.at_ms, maximum) for note in window.notes(NoteKind.WAITING_FOR_ALLOWANCE)]
@@ -64,8 +71,9 @@ def daily_allowance(window: TraceWindow) -> Iterator[Observation]:
     )
 
 
-@check("storage", f"Data storage is {_HOW_NEAR}")
+@check("storage", Severity.WARNING)
 def storage(window: TraceWindow) -> Iterator[Observation]:
+    """Data storage is above 80% of its limit, or on course to reach it within 90 days."""
     remedy = "Delete old records, and schedule a cleanup that keeps up. A full org refuses inserts."
     maximum = window.org.settings.allowances.data_storage_kb
     return _running_out(window, _Resource("data storage", "storage_kb", maximum, remedy, _megabytes))

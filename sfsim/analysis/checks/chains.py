@@ -11,8 +11,12 @@ from sfsim.words import counted, duration
 _NOTICED_MS = MINUTE_MS  # A shorter break is only a retry, such as a finalizer makes.
 
 
-@check("dead-chain", "A job that starts its own next run stopped on an error or a fault.")
+@check("dead-chain", Severity.ERROR)
 def dead_chain(window: TraceWindow) -> Iterator[Observation]:
+    """A job that starts its own next run stopped on an error or a fault, and is still stopped.
+
+    It is a warning if the chain was restarted, or if it died before the period that is being reported.
+    """
     for each in window.org.scheduler.jobs.chains.broken():
         dead_for = duration(window.now_ms - each.at_ms)
         yield Observation(
@@ -40,4 +44,5 @@ def dead_chain(window: TraceWindow) -> Iterator[Observation]:
             [f"{first} (and {counted(len(others), 'other cause')})" if others else first, restart],
             "Put the cause right, and check that the work which came in meanwhile was caught up.",
             [note.at_ms - note.wait_ms for note in notes],
+            Severity.WARNING,
         )

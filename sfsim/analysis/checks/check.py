@@ -1,5 +1,6 @@
 """The `@check` decorator, with what a check is given (`TraceWindow`) and what it yields (`Observation`)."""
 
+import inspect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -74,7 +75,7 @@ class Observation:
     evidence: Iterable[str]
     remedy: str
     times_ms: Sequence[int]  # One for each time that it happened.
-    severity: Severity = Severity.WARNING
+    severity: Severity | None = None  # Set it only if it is not the kind's usual one.
     count: int = 0  # Set it only if it is not the length of `times_ms`.
     # Converts times, if they are not the org's local times.
     shown_as: Callable[[int], datetime] | None = None
@@ -87,9 +88,16 @@ CheckFunction = Callable[[TraceWindow], Iterable[Observation]]
 
 @dataclass(frozen=True)
 class Check:
+    """A kind of finding, and the function that looks for it."""
+
     kind: str
-    description: str
+    severity: Severity
+    needs_records: bool
     look: CheckFunction
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.look) or ""
 
     def findings(self, window: TraceWindow) -> Iterator[Finding]:
         for seen in self.look(window):
@@ -98,11 +106,18 @@ class Check:
             words = seen.subject, seen.summary, tuple(seen.evidence), seen.remedy
             parties = tuple(sorted(seen.colliding)), tuple(sorted(set(seen.schedules) - {""}))
             count = seen.count or len(times)
-            yield Finding(self.kind, seen.severity, *words, first, last, count, times, *parties)
+            yield Finding(
+                self.kind, seen.severity or self.severity, *words, first, last, count, times, *parties
+            )
 
 
-def check(kind: str, description: str) -> Callable[[CheckFunction], Check]:
-    return lambda look: Check(kind, description, look)
+def check(kind: str, severity: Severity, *, needs_records: bool = False) -> Callable[[CheckFunction], Check]:
+    """Declares a kind of finding. The function's docstring is its row in the manual.
+
+    Set `needs_records` if only a job that selects records can raise it. A scenario's `no_finding` then
+    does not pass on a job that selected none.
+    """
+    return lambda look: Check(kind, severity, needs_records, look)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

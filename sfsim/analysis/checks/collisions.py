@@ -21,8 +21,13 @@ _APART = (
 )
 
 
-@check("lock-wait", "A job waited long for records that another had locked, or gave up on them.")
+@check("lock-wait", Severity.WARNING, needs_records=True)
 def lock_wait(window: TraceWindow) -> Iterator[Observation]:
+    """A transaction waited 5 seconds or more for a row lock.
+
+    After 10 it gives up. It is an error if sfsim had already committed a transaction that a real org would
+    roll back. The finding names the schedules that started both jobs.
+    """
     waits = window.notes(NoteKind.LOCK_WAIT, NoteKind.LOCK_TIMEOUT, NoteKind.LOCK_MISSED)
     noticed = (note for note in waits if note.wait_ms >= NOTICED_WAIT_MS)
     for (name, holder), notes in grouped(noticed, lambda note: (note.job or "A save", note.obstacle)).items():
@@ -83,8 +88,13 @@ class _Run:
         return set().union(*parts)
 
 
-@check("overlap", "Two runs of one batch job, or two jobs that write, were on the same records at once.")
+@check("overlap", Severity.WARNING, needs_records=True)
 def overlap(window: TraceWindow) -> Iterator[Observation]:
+    """Two runs of a batch class that writes had the same records in their chunks at once.
+
+    Or two jobs that locked the same records ran together for more than 10 seconds. Or a schedule started a
+    replayed batch job while its last run had over a minute to go.
+    """
     yield from _overlapping_replays(window)
     meetings = _meetings(_concurrent(_writing_runs(window)))
     for names, pairs in grouped(meetings, lambda pair: _class_names(*pair)).items():

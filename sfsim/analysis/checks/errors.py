@@ -15,8 +15,9 @@ _LOCK_ERRORS = ("UNABLE_TO_LOCK_ROW", "Record Currently Unavailable")
 _RUN_AGAIN = "Put right what the error names, and run the job again: Salesforce does not retry it."
 
 
-@check("failed-chunks", "Chunks of a batch job failed and rolled back.")
+@check("failed-chunks", Severity.ERROR, needs_records=True)
 def failed_chunks(window: TraceWindow) -> Iterator[Observation]:
+    """Chunks of a batch job rolled back. Errors that differ only in Ids or numbers are one finding."""
     for cause in window.causes:
         if cause.kind is CauseKind.FAILURE and cause.origin.chunk:
             what = f"had {counted(len(cause.transactions), 'chunk')} fail and roll back"
@@ -24,8 +25,11 @@ def failed_chunks(window: TraceWindow) -> Iterator[Observation]:
             yield _observation(cause, what, tune if cause.limit else _remedy(cause))
 
 
-@check("failed-job", "A scheduled, queueable or future job, or a batch's start or finish, failed.")
+@check("failed-job", Severity.ERROR, needs_records=True)
 def failed_job(window: TraceWindow) -> Iterator[Observation]:
+    """A job's transaction other than a chunk rolled back, or the platform gave up on events, a finalizer,
+    waiting automation or a deployment from Apex.
+    """
     for cause in window.causes:
         if cause.kind is CauseKind.FAILURE and not cause.origin.chunk:
             what = f"failed and rolled back {counted(len(cause.transactions), 'time')}"
@@ -35,13 +39,12 @@ def failed_job(window: TraceWindow) -> Iterator[Observation]:
     )
     for name, notes in grouped(given_up, lambda note: note.job).items():
         summary = f"Salesforce gave up on work of {name} {counted(len(notes), 'time')}."
-        yield Observation(
-            name, summary, [notes[0].text], _RUN_AGAIN, [note.at_ms for note in notes], Severity.ERROR
-        )
+        yield Observation(name, summary, [notes[0].text], _RUN_AGAIN, [note.at_ms for note in notes])
 
 
-@check("lost-writes", "A job, trigger or script committed without records that it tried to save.")
+@check("lost-writes", Severity.ERROR, needs_records=True)
 def lost_writes(window: TraceWindow) -> Iterator[Observation]:
+    """A job, trigger or script committed without records that it tried to save."""
     for cause in window.causes:
         if cause.kind is CauseKind.LOST_WRITE:
             remedy = (
@@ -55,17 +58,19 @@ def lost_writes(window: TraceWindow) -> Iterator[Observation]:
             )
 
 
-@check("swallowed-errors", "A job, trigger or script caught an exception from the platform and went on.")
+@check("swallowed-errors", Severity.WARNING, needs_records=True)
 def swallowed_errors(window: TraceWindow) -> Iterator[Observation]:
+    """A job, trigger or script caught a platform exception and went on."""
     for cause in window.causes:
         if cause.kind is CauseKind.CAUGHT:
             what = f"caught an exception and went on, in {counted(len(cause.transactions), 'transaction')}"
             remedy = "Check that the code makes up for the step that failed, or tells someone."
-            yield _observation(cause, what, remedy, Severity.WARNING)
+            yield _observation(cause, what, remedy)
 
 
-@check("fault-missed", "An injected fault found nothing to act on, so it rehearsed nothing.")
+@check("fault-missed", Severity.WARNING)
 def fault_missed(window: TraceWindow) -> Iterator[Observation]:
+    """An injected fault found no job to abort, so it rehearsed nothing."""
     for text, notes in grouped(window.notes(NoteKind.FAULT_MISSED), lambda note: note.text).items():
         summary = f"A fault had no effect, {counted(len(notes), 'time')}."
         remedy = "Name a schedule or a class that has a job pending at the time of the fault."
@@ -82,10 +87,10 @@ def _remedy(cause: Cause) -> str:
     return _RUN_AGAIN
 
 
-def _observation(cause: Cause, what: str, remedy: str, severity: Severity = Severity.ERROR) -> Observation:
+def _observation(cause: Cause, what: str, remedy: str) -> Observation:
     name = cause.subject
     evidence = (cause.error, *cause.facts())
-    seen = Observation(name, f"{name} {what}.", evidence, remedy, starts(cause.transactions), severity)
+    seen = Observation(name, f"{name} {what}.", evidence, remedy, starts(cause.transactions))
     if any(text in cause.error for text in _LOCK_ERRORS):
         return replace(seen, colliding=[name], schedules=[t.origin.schedule for t in cause.transactions])
     return seen

@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from sfsim.analysis.causes import use_by_place
 from sfsim.analysis.checks.check import NEAR_PERCENT, Observation, TraceWindow, check, grouped, starts
+from sfsim.analysis.finding import Severity
 from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, limits_used
 from sfsim.analysis.state_growth import REMEDY, state_growth
 from sfsim.limits.table import Limit
@@ -12,8 +13,12 @@ from sfsim.trace import TransactionTrace
 from sfsim.words import counted, percent
 
 
-@check("near-limit", f"A transaction used more than {NEAR_PERCENT}% of a governor limit.")
+@check("near-limit", Severity.WARNING, needs_records=True)
 def near_limit(window: TraceWindow) -> Iterator[Observation]:
+    """A transaction used more than 80% of a governor limit.
+
+    A limit of one, such as a chunk's one queueable job, does not count.
+    """
     breached = {(cause.origin.class_name, cause.limit) for cause in window.causes}
     replayed = {each.unit.full_name for each in window.org.scheduler.replays.classes()}
     for (name, limit), near in grouped(_near(window), _class_and_limit).items():
@@ -38,8 +43,12 @@ def near_limit(window: TraceWindow) -> Iterator[Observation]:
         yield Observation(name, summary, evidence, remedy, starts(each.transaction for each in near))
 
 
-@check("growing-state", "What a Stateful batch job keeps grows with its records, so a larger run will fail.")
+@check("growing-state", Severity.WARNING, needs_records=True)
 def growing_state(window: TraceWindow) -> Iterator[Observation]:
+    """What a Stateful batch job keeps grows with its records.
+
+    The finding says at how many a run will fail.
+    """
     stateful = {trace.origin.job_id for trace in window.transactions if trace.kept}
     runs = grouped(
         (t for t in window.transactions if t.origin.job_id in stateful), attrgetter("origin.job_id")

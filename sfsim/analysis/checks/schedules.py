@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped
+from sfsim.analysis.finding import Severity
 from sfsim.analysis.firings import missed_firings, times_in
 from sfsim.clock import MINUTE_MS, to_ms, zone_named
 from sfsim.limits.table import Context
@@ -20,8 +21,9 @@ _FIRINGS_COMPARED = 200  # More than a week's firings of an hourly schedule.
 _CATCH_UP = "Salesforce does not make up for missed firings: run the job by hand if their work is needed."
 
 
-@check("clock-change", "A firing was skipped, because the clocks went forward over its time.")
+@check("clock-change", Severity.WARNING)
 def clock_change(window: TraceWindow) -> Iterator[Observation]:
+    """A firing's time did not exist on the night that the clocks went forward."""
     for name, notes in grouped(window.notes(NoteKind.CLOCK_CHANGE), lambda note: note.job).items():
         due = partial(skipped_wall_time, zone=window.org.zone)
         yield Observation(
@@ -34,8 +36,13 @@ def clock_change(window: TraceWindow) -> Iterator[Observation]:
         )
 
 
-@check("deployment-window", "Firings fell between aborting a schedule and making it again.")
+@check("deployment-window", Severity.WARNING)
 def deployment_window(window: TraceWindow) -> Iterator[Observation]:
+    """A user's schedule was aborted and made again under the same name, and missed firings in between.
+
+    If a deployment came in between, this also covers a schedule that a job made, and one made again under a
+    new name.
+    """
     recent = (gap for gap in window.org.scheduler.schedules.gaps.all() if gap.remade_ms >= window.since_ms)
     for name, gaps in grouped(recent, lambda gap: gap.name).items():
         times = [at_ms for gap in gaps for at_ms in times_in(gap, window.now_ms)]
@@ -49,8 +56,14 @@ def deployment_window(window: TraceWindow) -> Iterator[Observation]:
         )
 
 
-@check("not-rescheduled", "A schedule was aborted before a deployment, and not made again.")
+@check("not-rescheduled", Severity.WARNING)
 def not_rescheduled(window: TraceWindow) -> Iterator[Observation]:
+    """A schedule was aborted, a deployment followed, and no new schedule of its class had replaced it when
+    its next firing was due.
+
+    It is reported once, and not if its class stayed scheduled during the deployment. A single catch-up run
+    does not replace a schedule that recurs.
+    """
     for gap in window.org.scheduler.schedules.gaps.left_open():
         if window.since_ms <= max(gap.due_ms, gap.deployed_ms) <= window.now_ms:
             times = times_in(gap, window.now_ms)
@@ -63,8 +76,9 @@ def not_rescheduled(window: TraceWindow) -> Iterator[Observation]:
             )
 
 
-@check("downtime", "Maintenance made jobs late, or made schedules skip firings.")
+@check("downtime", Severity.WARNING)
 def downtime(window: TraceWindow) -> Iterator[Observation]:
+    """Maintenance delayed runs. A schedule fires once afterwards, and its other firings are skipped."""
     late = window.notes(NoteKind.DOWNTIME)
     lost = [each for each in missed_firings(window.org, window.since_ms) if each.why == IN_MAINTENANCE]
     if not (late or lost):
@@ -113,8 +127,14 @@ def lost_schedules(org: Org) -> list[dict[str, str]]:
     ]
 
 
-@check("lost-in-refresh", "A sandbox still lacks schedules that its refresh did not copy.")
+@check("lost-in-refresh", Severity.WARNING)
 def lost_in_refresh(window: TraceWindow) -> Iterator[Observation]:
+    """A schedule of the source org is missing in the sandbox: none there has its name, or its class and cron
+    expression.
+
+    A schedule for a single date counts only if a job made it, as in a chain, and only until the sandbox has a
+    job of its class.
+    """
     if (sandbox := window.org.sandbox) and (lost := lost_schedules(window.org)):
         yield Observation(
             sandbox.name,
@@ -128,8 +148,13 @@ def lost_in_refresh(window: TraceWindow) -> Iterator[Observation]:
         )
 
 
-@check("other-zone", "A sandbox has a schedule of its source again, but in another time zone.")
+@check("other-zone", Severity.WARNING)
 def other_zone(window: TraceWindow) -> Iterator[Observation]:
+    """A sandbox has a schedule of its source again, with the same class and cron expression, but its time
+    zone moves one of its next 200 firings.
+
+    A post-copy class schedules in the zone of Automated Process.
+    """
     if not (sandbox := window.org.sandbox):
         return
     source_zones = dict(sandbox.source_zones)
@@ -156,8 +181,11 @@ def other_zone(window: TraceWindow) -> Iterator[Observation]:
             )
 
 
-@check("scheduled-twice", "One job, with the same arguments, is scheduled for the same time under two names.")
+@check("scheduled-twice", Severity.WARNING)
 def scheduled_twice(window: TraceWindow) -> Iterator[Observation]:
+    """Two schedules have the same class and arguments, and either fired together or share one of their
+    next 200 firings.
+    """
     remedy = "Keep one, and abort the rest: the runs repeat each other's work, and each takes a slot."
     stored, firings = window.org.scheduler.schedules.pending, []
     for trace in window.transactions:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter, itemgetter
 
 from sfsim.analysis.checks.check import Observation, TraceWindow, check, grouped
+from sfsim.analysis.finding import Severity
 from sfsim.analysis.jobs import ApexJob, apex_job
 from sfsim.clock import HOUR_MS, to_ms
 from sfsim.scheduler.jobs import Status
@@ -13,8 +14,9 @@ from sfsim.words import counted, duration
 _HELD_HOURS = 12
 
 
-@check("aborted-batch", "A batch job was aborted with chunks still to run.")
+@check("aborted-batch", Severity.WARNING)
 def aborted_batch(window: TraceWindow) -> Iterator[Observation]:
+    """A batch job was aborted with chunks still to run."""
     # Apex Jobs lists the jobs that an earlier command aborted. The trace has those that Apex Jobs has purged.
     cut = [
         (job.class_name, to_ms(job.completed), _how_far(job))
@@ -37,8 +39,9 @@ def _how_far(job: ApexJob) -> str:
     return f"Job {job.id} ran {job.chunks_done:,} of {counted(job.chunks, 'chunk')}, and no finish"
 
 
-@check("held-batch", f"A batch job has waited in the flex queue for more than {_HELD_HOURS} hours.")
+@check("held-batch", Severity.WARNING)
 def held_batch(window: TraceWindow) -> Iterator[Observation]:
+    """A batch job waited in the flex queue for more than 12 hours."""
     latest_ms = window.now_ms - _HELD_HOURS * HOUR_MS
     held = [job for job in _batches(window, Status.HOLDING) if to_ms(job.submitted) < latest_ms]
     remedy = "Only five batch jobs run at once: shorten or abort those that hold the places."

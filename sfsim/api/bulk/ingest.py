@@ -55,7 +55,7 @@ class _IngestJob(CsvJob):
         try:
             columns = self._checked(call)
             for result in self._load.run(call, islice(self.dialect.rows(self._data), 1, None), columns.read):
-                self._results.append(result)  # those before a gap in sfsim stay saved
+                self._results.append(result)  # Rows before an Unsupported error stay saved.
         except REFUSALS as refusal:
             error = as_api_error(refusal)
             self._failure = {"errorMessage": f"{error.code} : {error}"}

@@ -1,4 +1,4 @@
-"""Saving a job's rows: 200 to a transaction, each row for itself."""
+"""Saves a job's rows, 200 to a transaction. One row's failure does not affect the others."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -120,7 +120,7 @@ class Load:
         return results
 
     def _note_shared_locks(self, txn: Transaction, locked: Iterable[str]) -> None:
-        """Batches run one after another here, so a collision can only be told of."""
+        """Batches run one at a time here, so a lock collision is reported, but does not happen."""
         if self._is_parallel and any(
             self._batch_by_lock.setdefault(each, self._batch) != self._batch for each in locked
         ):

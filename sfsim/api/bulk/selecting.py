@@ -34,7 +34,7 @@ def select(call: Call, operation: str, soql: str, *, as_csv: bool) -> QueryResul
 
 
 def _refusals(shape: Shape, as_csv: bool) -> Iterator[str]:
-    """What is selected that the results have no form for. The texts are reported, but for TYPEOF's."""
+    """Errors for selected items that the results cannot hold. All texts are reported, except TYPEOF's."""
     for item in shape.items.values():
         if isinstance(item, Parent):
             if item.by_type and as_csv:

@@ -77,7 +77,7 @@ class Attempt:
                 self.problems.append(Problem(each, each.file, text, is_warning=True))
 
     def _deploy(self, service: Service, manifests: Manifests) -> None:
-        """What may have to be taken back is done on a copy of the org first."""
+        """A deployment that may have to be rolled back runs on a fork first."""
         in_production = is_production(service.db)
         has_apex = any(each.is_apex for each in self.changes)
         level = self.options.level or (Level.LOCAL if in_production and has_apex else Level.NONE)

@@ -54,7 +54,7 @@ class Manifests:
             raise SeveralErrors(problems)
 
     def _mismatches(self) -> Iterator[InputError]:
-        """Reported: the first two texts."""
+        """The first two error texts are reported by users."""
         named, present = (set(map(_folded, each)) for each in (self._named, self._code.values()))
         for each in self._named:
             if each.is_apex and each.name != "*" and _folded(each) not in present:
@@ -69,7 +69,7 @@ class Manifests:
                 yield InputError(f"The metadata file {path}{META} is missing", file=path)
 
     def component_of(self, path: str) -> Component:
-        """The one that a file's problem is reported for."""
+        """The component to which a problem in this file is attributed."""
         stem = PurePosixPath(path.removesuffix(META)).stem
         held = (
             each

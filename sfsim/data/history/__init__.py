@@ -1,19 +1,22 @@
-"""Bringing in the real org's schedules and jobs. docs/reference/pull.md describes it for users.
+"""Imports the real org's schedules and job history, so that jobs whose code is hidden can be replayed.
 
-1. `pages`, `columns` and `exports` read the files, and `logged` the logs. `evidence` keeps what they show.
-2. `plan` turns all the evidence into runs, with `timing` for their lengths and `starters` for their chains.
-3. `installing` makes the replayed classes and the schedules, and `summary` says what is still open.
+Start at `HistoryLoad`. docs/reference/pull.md describes the feature for users.
+
+- `pages`, `columns` and `exports` read the files, and `logged` the debug logs. `evidence` stores the result.
+- `plan` turns the evidence into runs to replay, using `timing` for their lengths and `starters` for what
+  started each job.
+- `installing` creates the replayed classes and the schedules, and `summary` lists the open questions.
 """
 
 from collections.abc import Collection, Sequence
 
 from sfsim.data.history import exports
-from sfsim.data.history.columns import Columns
+from sfsim.data.history.columns import HistoryColumns
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES, PastJob, PastSchedule, add_jobs, add_schedules
 from sfsim.data.history.installing import ScheduleMaker, count_last_day, install_runs, install_unscheduled
 from sfsim.data.history.logged import add_logs
 from sfsim.data.history.pages import may_be_page, read_pages
-from sfsim.data.history.plan import Plan
+from sfsim.data.history.plan import ReplayPlan
 from sfsim.data.history.summary import HistorySummary, open_questions, summarise
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet
@@ -32,17 +35,17 @@ _BY_PREFIX = {"707": _JOBS, "08e": _SCHEDULES, "08a": _DETAILS, "01p": _CLASSES}
 
 
 class HistoryLoad:
-    """The part of one load that is history. The loader offers it every file and every sheet."""
+    """Collects the job history in one data load. The loader offers it every file and every sheet."""
 
     def __init__(self, scheduler: Scheduler, options: LoadOptions, notes: list[str]) -> None:
         self._scheduler, self._db = scheduler, scheduler.db
         self._options, self._notes = options, notes
-        self._sheets: dict[str, list[Columns]] = {name: [] for name in _BY_PREFIX.values()}
+        self._sheets: dict[str, list[HistoryColumns]] = {name: [] for name in _BY_PREFIX.values()}
         self._logged: list[LoggedTransaction] = []
         self.has_files = False  # whether it has taken a log or a page
 
     def takes_file(self, source: Source) -> bool:
-        """Logs and pasted pages are no tables, so they are taken before the loader reads them."""
+        """Takes the file if it is a log or a pasted Setup page, which the loader cannot read as a table."""
         if is_log(source.head):
             self._logged += read_log(source.name, source.data)
         elif may_be_page(source.head) and (
@@ -55,12 +58,12 @@ class HistoryLoad:
         return True
 
     def without_history(self, sheets: list[Sheet]) -> list[Sheet]:
-        """Take those that are history, and return the others."""
+        """Takes the sheets that hold history, and returns the others."""
         others = []
         for sheet in sheets:
-            if name := _object_of(Columns(self._db, sheet, self._options)):
+            if name := _object_of(HistoryColumns(self._db, sheet, self._options)):
                 sheet.bring_into_memory()
-                columns = Columns(self._db, sheet, self._options)
+                columns = HistoryColumns(self._db, sheet, self._options)
                 columns.drop_nulls()
                 self._sheets[name].append(columns)
             else:
@@ -68,7 +71,10 @@ class HistoryLoad:
         return others
 
     def finish(self, *, is_alone: bool) -> HistorySummary | None:
-        """After the records, as users may be among them. Beside those, a useless export is only skipped."""
+        """Installs the history. Call it after loading the records, which may include the schedules' users.
+
+        An export that lacks a needed column is an error if `is_alone`, and is otherwise skipped with a note.
+        """
         store, classes = self._db.store, self._class_names()
         jobs, schedules, files = self._read(classes, is_alone)
         logged = add_logs(store, self._logged, self._notes)
@@ -85,7 +91,7 @@ class HistoryLoad:
 
     def _replay(self, jobs: Sequence[PastJob], files: dict[str, str]) -> HistorySummary:
         scheduler, schedules = self._scheduler, list(self._db.store.state(SCHEDULES).scan())
-        plan = Plan(scheduler, jobs, schedules)
+        plan = ReplayPlan(scheduler, jobs, schedules)
         install_runs(self._db, plan, schedules)
         maker = ScheduleMaker(scheduler, plan, self._notes)
         maker.make(schedules, files)
@@ -95,7 +101,10 @@ class HistoryLoad:
         return summary
 
     def _class_names(self) -> dict[str, str]:
-        """Ids that sfsim made mean other classes in other orgs."""
+        """Class names by Id.
+
+        Ids that sfsim generated are left out, as they mean other classes in other orgs.
+        """
         rows = self._db.store.table("ApexClass").scan() if self._sheets[_JOBS] else ()
         names = {row["Id"][:15]: full_name(row) for row in rows if not is_made_up(row["Id"])}
         for columns in self._sheets[_CLASSES]:
@@ -123,7 +132,7 @@ class HistoryLoad:
                     else:
                         schedules += (found := list(exports.read_schedules(columns, details, zone)))
                         files |= dict.fromkeys((each["name"] for each in found), columns.sheet.file)
-                except exports.Lacking as lacking:
+                except exports.MissingColumn as lacking:
                     if is_alone:
                         raise
                     columns.sheet.note(f"skipped, because {lacking.cause}. To replay them, {lacking.fix}")
@@ -139,7 +148,7 @@ class HistoryLoad:
             )
 
 
-def _object_of(columns: Columns) -> str | None:
+def _object_of(columns: HistoryColumns) -> str | None:
     sheet, ids = columns.sheet, columns["Id"]
     if sheet.object in _BY_PREFIX.values():
         return sheet.object

@@ -1,4 +1,4 @@
-"""A sheet of history, column by column, under whichever header its tool or its Setup page uses."""
+"""Reads a sheet of history by field name, whichever header its export tool or Setup page uses."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from sfsim.database.database import Database
 
 T = TypeVar("T")
 
-COUNT_MAX = 1_000_000  # of a job's chunks
+COUNT_MAX = 1_000_000  # The most chunks that a job may have.
 _HEADERS = {
     "Id": ("Apex Job ID", "Cron Trigger ID"),
     "JobType": ("CronJobDetail.JobType", "Type"),
@@ -39,7 +39,7 @@ _YEARS = range(1999, 2200)
 _WEEK_OR_SO_MS = 10 * DAY_MS
 
 
-class Columns:
+class HistoryColumns:
     def __init__(self, db: Database, sheet: Sheet, options: LoadOptions) -> None:
         self.sheet = sheet
         self._db, self._options = db, options
@@ -101,7 +101,7 @@ class Columns:
         orders = [options.dates] if options.dates else date_orders(texts, ORDERS)
         zone: tzinfo | None = zone_named(options.timezone) if options.timezone else None
         if len(orders) > 1 and self.is_page and self.has("Status"):
-            # Apex Jobs keeps a week, and in the wrong order the days of a week are months apart.
+            # Apex Jobs shows one week. If day and month are swapped, its dates are months apart.
             ended = self.texts("CompletedDate")
             orders = [order for order in orders if _span_ms(ended, order) <= _WEEK_OR_SO_MS] or orders
         return DateReader(orders, zone or (self._db.zone if self.is_page else None), self._db.clock.now.year)

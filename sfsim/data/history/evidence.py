@@ -1,4 +1,4 @@
-"""What exports have shown of the real org's jobs. Each load adds to it, so files can come one by one."""
+"""Stores what exports have shown of the real org's jobs. Each load adds to it, so files can come singly."""
 
 from collections.abc import Iterable
 from operator import attrgetter
@@ -18,7 +18,7 @@ SCHEDULES_QUERY = (
     "SELECT Id, CronJobDetail.Name, CronJobDetail.JobType, CronExpression, TimeZoneSidKey, State, OwnerId, "
     "CreatedDate, EndTime, NextFireTime, PreviousFireTime FROM CronTrigger"
 )
-KEPT_DAYS = 62  # two firings of a monthly job
+KEPT_DAYS = 62  # Long enough for two firings of a monthly job.
 
 
 class PastJob(NamedTuple):
@@ -53,11 +53,11 @@ class PastSchedule(TypedDict):
     next_ms: NotRequired[int]
     previous_ms: NotRequired[int]  # 0 if it has never fired
     end_ms: NotRequired[int]
-    class_name: NotRequired[str]  # where something other than its jobs has told
+    class_name: NotRequired[str]  # Set if it is known from something other than its jobs.
 
 
 def recurs(schedule: PastSchedule) -> bool:
-    """A job that schedules itself often leaves out the year, and is then due once a year."""
+    """Whether it repeats. A job that schedules its next run often omits the year, which does not count."""
     expression = schedule["expression"]
     if expression in ("", SIMPLE_TRIGGER):
         return False
@@ -79,7 +79,7 @@ def past_jobs(store: Store) -> list[PastJob]:
 
 
 def add_jobs(store: Store, new: Iterable[PastJob], renamed: dict[str, str]) -> list[PastJob]:
-    """Returns all that the org then knows. `renamed` has the names of classes that had only Ids."""
+    """Merges in new jobs, and returns all that are now known. `renamed` names classes that had only Ids."""
     by_id = {job.id: job for job in past_jobs(store)}
     for job in new:
         earlier = by_id.get(job.id)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from sfsim.clock import zone_named
-from sfsim.data.history.columns import Columns
+from sfsim.data.history.columns import HistoryColumns
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES_QUERY, PastJob, PastSchedule
 from sfsim.data.load.names import key
 from sfsim.data.load.sheet import BadCell
@@ -29,16 +29,16 @@ _STATUS_CODE = re.compile(r"First exception on row \d+(?: with id \w+)?; first e
 _LIMIT_TEXTS = {limit.value.message.partition("{")[0].rstrip(": "): limit for limit in Limit}
 
 
-class Lacking(InputError):
-    """The export is of the right object, but is no use without a column that it lacks."""
+class MissingColumn(InputError):
+    """The export is of the right object, but lacks a column that is needed."""
 
 
 def name_by_id(class_id: str) -> str:
-    """What stands for the name of a class of which only the Id is known."""
+    """The placeholder name of a class whose Id is all that is known."""
     return f"Class_{class_id[:15]}"
 
 
-def read_jobs(columns: Columns, class_names: Mapping[str, str]) -> list[PastJob]:
+def read_jobs(columns: HistoryColumns, class_names: Mapping[str, str]) -> list[PastJob]:
     """`class_names` are by Id."""
     sheet = columns.sheet
     _require(columns, JOBS_QUERY, "JobType", "Status", "CreatedDate", "CompletedDate")
@@ -89,7 +89,7 @@ def read_jobs(columns: Columns, class_names: Mapping[str, str]) -> list[PastJob]
 
 
 def _mended(job: PastJob, alike: Counter[str]) -> PastJob:
-    if not job.id:  # The same row then gets the same key in each load.
+    if not job.id:  # Make one up that is the same each time that the row is loaded.
         alike[made := f"{job.name} {job.type} {job.created_ms}"] += 1
         job = job._replace(id=f"{made} {alike[made]:06}")
     if job.status not in ENDED:
@@ -99,7 +99,7 @@ def _mended(job: PastJob, alike: Counter[str]) -> PastJob:
     return job
 
 
-def _class_names(columns: Columns, known: Mapping[str, str]) -> list[str]:
+def _class_names(columns: HistoryColumns, known: Mapping[str, str]) -> list[str]:
     sheet = columns.sheet
     if columns.has("ApexClass.Name"):
         local = columns.read("ApexClass.Name", _checked_name, "")
@@ -123,7 +123,7 @@ def _class_names(columns: Columns, known: Mapping[str, str]) -> list[str]:
     return [names_by_id.get(each, "") for each in class_ids]
 
 
-def read_classes(columns: Columns) -> dict[str, str]:
+def read_classes(columns: HistoryColumns) -> dict[str, str]:
     """The full names in an export of ApexClass, by Id."""
     rows = zip(columns.ids("Id"), columns.texts("NamespacePrefix"), columns.texts("Name"), strict=True)
     named = {class_id: f"{space}.{name}" if space else name for class_id, space, name in rows}
@@ -144,7 +144,7 @@ def _status(text: str) -> str:
 
 @lru_cache(maxsize=1_000)
 def cause_in(message: str) -> str:
-    """Only words of Salesforce's own are kept."""
+    """The status code or limit in an error message. The rest is dropped, because it may quote records."""
     if not message:
         return ""
     if code := _STATUS_CODE.search(message[:1_000]):
@@ -152,16 +152,16 @@ def cause_in(message: str) -> str:
     return next((text for text in _LIMIT_TEXTS if text in message), "")
 
 
-def read_details(columns: Columns) -> dict[str, tuple[str, str]]:
+def read_details(columns: HistoryColumns) -> dict[str, tuple[str, str]]:
     """The names and job types in an export of CronJobDetail, by Id."""
     values = zip(columns.texts("Name"), columns.texts("JobType"), strict=True)
     return dict(zip(columns.ids("Id"), values, strict=True))
 
 
 def read_schedules(
-    columns: Columns, details: Mapping[str, tuple[str, str]], default_zone: str
+    columns: HistoryColumns, details: Mapping[str, tuple[str, str]], default_zone: str
 ) -> Iterator[PastSchedule]:
-    """Those of Apex that are still to fire."""
+    """The Apex schedules that have yet to fire."""
     sheet, others = columns.sheet, []
     if not columns.is_page:
         _require(columns, SCHEDULES_QUERY, "CronExpression")
@@ -207,7 +207,7 @@ def read_schedules(
         sheet.note(f"left out {counted(len(others), 'schedule')} that run no Apex: {listed(others)}.")
 
 
-def _checked(columns: Columns, row: int, schedule: PastSchedule) -> PastSchedule:
+def _checked(columns: HistoryColumns, row: int, schedule: PastSchedule) -> PastSchedule:
     sheet = columns.sheet
     if not 0 < len(schedule["name"]) <= _NAME_LENGTH:
         cause = f"a schedule's name has 1 to {_NAME_LENGTH} characters"
@@ -225,7 +225,7 @@ def _checked(columns: Columns, row: int, schedule: PastSchedule) -> PastSchedule
     return schedule
 
 
-def _require(columns: Columns, query: str, *fields: str, called: str = "") -> None:
+def _require(columns: HistoryColumns, query: str, *fields: str, called: str = "") -> None:
     if missing := [called or field for field in fields if not columns.has(field)]:
         cause = f"this export lacks {' and '.join(missing)}, so its jobs cannot be replayed"
-        raise Lacking(cause, file=columns.sheet.file, fix=f"export: {query}")
+        raise MissingColumn(cause, file=columns.sheet.file, fix=f"export: {query}")

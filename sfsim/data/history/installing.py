@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sfsim.clock import DAY_MS, from_ms, platform_zone_name, zone_named
 from sfsim.data.history.evidence import PastSchedule, recurs
-from sfsim.data.history.plan import Plan
+from sfsim.data.history.plan import ReplayPlan
 from sfsim.data.load.summary import listed, quoted
 from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import Unit
@@ -21,7 +21,7 @@ from sfsim.setup.new_org import user_values
 from sfsim.words import counted
 
 
-def install_runs(db: Database, plan: Plan, schedules: Sequence[PastSchedule]) -> None:
+def install_runs(db: Database, plan: ReplayPlan, schedules: Sequence[PastSchedule]) -> None:
     types: dict[str, set[str]] = {name: {JobType.SCHEDULED.value} for name in plan.classes.values()}
     runs = db.store.state(RUNS)
     for key in runs.keys() - plan.runs.keys():
@@ -53,8 +53,8 @@ def install_runs(db: Database, plan: Plan, schedules: Sequence[PastSchedule]) ->
         db.store.state(FIRINGS).put(name.lower(), firings)
 
 
-def install_unscheduled(scheduler: Scheduler, plan: Plan) -> Unscheduled:
-    """After the schedules, since those that run real code start their own jobs."""
+def install_unscheduled(scheduler: Scheduler, plan: ReplayPlan) -> Unscheduled:
+    """Replays the jobs that no schedule starts. Call it after the schedules, whose code may start some."""
     db, replays = scheduler.db, scheduler.replays
     waiting = (each for each in scheduler.schedules.all() if each.id in scheduler.schedules.pending)
     timetable = plan.unscheduled([each.class_name for each in waiting if not replays.is_replayed(each.id)])
@@ -66,8 +66,11 @@ def install_unscheduled(scheduler: Scheduler, plan: Plan) -> Unscheduled:
     return timetable
 
 
-def count_last_day(scheduler: Scheduler, plan: Plan) -> int:
-    """Charge the allowance with the jobs of the last 24 hours, if nothing has run here. Returns their use."""
+def count_last_day(scheduler: Scheduler, plan: ReplayPlan) -> int:
+    """Counts the last 24 hours' jobs against the daily allowance, unless jobs have run here already.
+
+    Returns the number of async executions that it counted.
+    """
     now_ms, allowance = scheduler.db.clock.now_ms, scheduler.allowance
     if allowance.has_been_used:
         return 0
@@ -86,14 +89,19 @@ def count_last_day(scheduler: Scheduler, plan: Plan) -> int:
 
 
 class ScheduleMaker:
-    def __init__(self, scheduler: Scheduler, plan: Plan, notes: list[str]) -> None:
+    """Creates the imported schedules, with real code where the org has it, and otherwise replayed."""
+
+    def __init__(self, scheduler: Scheduler, plan: ReplayPlan, notes: list[str]) -> None:
         self._scheduler, self._plan, self._notes = scheduler, plan, notes
         self._db, self._schedules = scheduler.db, scheduler.schedules
         self._added_users: list[str] = []
         self.why_replayed: dict[str, str] = {}  # by schedule, where the org has a class of that name
 
     def make(self, schedules: Sequence[PastSchedule], files: Mapping[str, str]) -> None:
-        """Those in `files`, which has the file of each, are made anew. Of others, the class may be new."""
+        """Creates or replaces the schedules in `files`, which maps each name to the file that it came from.
+
+        Any other schedule is replaced only if this load has shown it to have another class.
+        """
         present = {
             each.name.lower(): each for each in self._schedules.all() if each.id in self._schedules.pending
         }
@@ -159,7 +167,11 @@ class ScheduleMaker:
         return job
 
     def _timing(self, schedule: PastSchedule) -> tuple[str, int | None]:
-        """A one-shot is due as long after now as it was after the history's end, unless those times agree."""
+        """The schedule's expression and next firing in this org.
+
+        A single run that is not in this org's future is due as long after now as it was after the history's
+        end.
+        """
         now_ms, zone = self._db.clock.now_ms, zone_named(schedule["zone"])
         expression, end_ms = schedule["expression"], schedule.get("end_ms")
         if recurs(schedule):
@@ -183,7 +195,7 @@ class ScheduleMaker:
         )
 
     def _owner(self, schedule: PastSchedule) -> str:
-        """A schedule that is made again takes its user's time zone, so the user must have the right one."""
+        """Finds or adds the schedule's user, who needs its time zone because rescheduling uses the user's."""
         db, users = self._db, self._db.store.table("User")
         user_id, zone = to_id(schedule["user"]), platform_zone_name(schedule["zone"])
         if user_id and not user_id.startswith("005"):

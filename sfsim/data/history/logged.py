@@ -9,12 +9,12 @@ from sfsim.store.store import Store
 from sfsim.words import counted, some_of
 
 _WORK = (JobStep.CHUNK, JobStep.QUEUEABLE, JobStep.UNKNOWN)
-# Jobs that it started come from the history, and its time does too.
+# The history already supplies a job's time, and the jobs that it starts.
 _NOT_REPLAYED = (Limit.QUEUEABLE_JOBS, Limit.FUTURE_CALLS, Limit.ELAPSED_MS, Limit.CALLOUT_MS)
 
 
 def add_logs(store: Store, transactions: Sequence[LoggedTransaction], notes: list[str]) -> list[str]:
-    """Keep each class's heaviest use. A log that is loaded later replaces it. Returns the classes."""
+    """Stores each class's heaviest usage, in place of that from earlier loads. Returns the class names."""
     by_class: dict[str, list[LoggedTransaction]] = {}
     for each in transactions:
         if each.name and each.step in _WORK:
@@ -35,7 +35,7 @@ def add_logs(store: Store, transactions: Sequence[LoggedTransaction], notes: lis
 
 
 def _heaviest(transactions: Sequence[LoggedTransaction]) -> LoggedChunk:
-    """A chunk that died shows what it wrote, but its counts say nothing of those that passed."""
+    """A failed chunk counts for the objects that it wrote, but not for its usage of limits."""
     chunk: LoggedChunk = {"limits": {}, "writes": {}, "busy_ms": 0}
     for each in transactions:
         for sobject, rows in each.saved_rows.items():

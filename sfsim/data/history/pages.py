@@ -7,7 +7,7 @@ from sfsim.data.load.names import key
 from sfsim.data.load.sheet import Column, Sheet, check_size
 from sfsim.words import counted
 
-# The header that each page is known by, the column of its first date, and the last column that is needed.
+# For each page: the header that identifies it, its first date column, and the last column that is needed.
 _PAGES = (
     ("totalbatches", "submitteddate", "apexclass"),
     ("nextscheduledrun", "submitted", "type"),
@@ -23,7 +23,7 @@ def may_be_page(data: bytes) -> bool:
 
 
 def read_pages(file: str, text: str, notes: list[str]) -> list[Sheet]:
-    """One file can hold both pages, or several screens of one. All around the tables is passed over."""
+    """One file can hold both pages, or several screens of one. Text outside the tables is ignored."""
     tables: list[_Table] = []
     for number, line in enumerate(re.split(r"\r\n?|\n", _SORT_MARK.sub("", text.replace("\xa0", " "))), 1):
         cells = [cell.strip() for cell in line.split("\t")]
@@ -43,7 +43,7 @@ class _Table:
         self._last: list[str] | None = None
 
     def add(self, line: int, cells: list[str]) -> None:
-        """A row is known by its date. Editors drop its empty Action cell, and an error may break its line."""
+        """Aligns a row by its date, since editors drop an empty Action cell and errors can span lines."""
         for missing in (0, 1, -1):
             at = self._date_at - missing
             if 0 <= at < len(cells) and len(cells) > 2 and ":" in cells[at] and is_date(cells[at]):

@@ -1,4 +1,4 @@
-"""From the jobs and schedules that were seen to the runs that replay them."""
+"""Turns the jobs and schedules in the history into the runs that replay them."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from sfsim.clock import DAY_MS, HOUR_MS, MINUTE_MS, zone_named
 from sfsim.data.history.evidence import PastJob, PastSchedule, recurs
-from sfsim.data.history.starters import LATE_MS, Linker, Moment, Starter
+from sfsim.data.history.starters import LATE_MS, Moment, Starter, StarterFinder
 from sfsim.data.history.timing import batch_starts, usual_batches
 from sfsim.release.locks import classes_used
 from sfsim.scheduler.cron import fire_times
@@ -22,8 +22,11 @@ _WORKING_WEEK_MS = 4 * DAY_MS  # A week in which nothing runs at the weekend is 
 _QUEUEABLE_DELAY_MAX_MS = 10 * MINUTE_MS
 
 
-class Plan:
-    """It changes nothing in the org. `period_ms` is given where the history is known to be that long."""
+class ReplayPlan:
+    """How the history will be replayed. Making it changes nothing in the org.
+
+    The replay repeats every `period_ms`. Give that only if the history's length is known.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class Plan:
         self.period_ms = period_ms or (WEEK_MS if span_ms > _WORKING_WEEK_MS else days_ms)
         self._starters = {each["name"]: self._starter(each) for each in schedules if recurs(each)}
         self.jobs = list(self._that_ran(jobs))
-        self.links = Linker(
+        self.links = StarterFinder(
             self.jobs, list(self._starters.values()), max(span_ms, self.period_ms), self._names
         ).links()
         self.runs = self._runs()
@@ -64,7 +67,7 @@ class Plan:
         return None if reached is None else started in reached
 
     def _starter(self, schedule: PastSchedule) -> Starter:
-        """Firings from before it was made are tried too, since a deployment makes schedules again."""
+        """Includes firings from before the schedule was created, because deployments recreate schedules."""
         name, zone = schedule["name"], zone_named(schedule["zone"])
         last_ms = min(self.end_ms + MINUTE_MS, schedule.get("previous_ms", self.end_ms) + MINUTE_MS)
         times = fire_times(schedule["expression"], zone, max(self.start_ms - LATE_MS - 1, 0))
@@ -74,7 +77,7 @@ class Plan:
         return Starter(f'"{name}"', JobType.SCHEDULED, self.classes[name], moments, schedule["id"], since_ms)
 
     def _that_ran(self, jobs: Sequence[PastJob]) -> Iterator[PastJob]:
-        """The rows of standing schedules are left out, as their firings stand for them."""
+        """The jobs that ran. The rows of recurring schedules are left out, as their firings replace them."""
         ids = {each.schedule_id for each in self._starters.values()} - {""}
         classes = {each.class_name for each in self._starters.values()}
         firings = Counter(job.trigger for job in jobs if job.type == JobType.SCHEDULED)
@@ -111,7 +114,7 @@ class Plan:
         return [m.at_ms for each in self._starters.values() for m in each.moments if m.at_ms >= each.since_ms]
 
     def firings(self, name: str) -> Firings:
-        """Those of the last period or, if it had none, the last one before it."""
+        """A schedule's firings in the last period or, if there were none, its last firing before that."""
         starter = self._starters.get(name)
         since_ms = starter.since_ms if starter else 0
         moments = [
@@ -124,10 +127,10 @@ class Plan:
         return {"name": self.classes[name], "period_ms": self.period_ms, "times_ms": times, "runs": runs}
 
     def unscheduled(self, real_schedules: Sequence[str]) -> Unscheduled:
-        """The jobs of the last period that nothing is known to start.
+        """The jobs of the last period that nothing is known to start. They are replayed at their old times.
 
-        Some would run twice, and are left out: those that the classes of the real schedules may start, and
-        those from before their schedule was made, which then had another time.
+        Two kinds would then run twice, and are left out: jobs that a real schedule's code may start, and jobs
+        from before their schedule was created, when it had another time.
         """
         covered = {each for name in real_schedules for each in self._reached(name) or ()}
         made_ms = {kind: max(each.since_ms for each in own) for kind, own in self.links.starters.items()}
@@ -145,7 +148,7 @@ class Plan:
         return {"period_ms": self.period_ms, "times_ms": times, "runs": runs}
 
     def _cut(self, roots: Sequence[PastJob], at_ms: int) -> Iterator[PastJob]:
-        """Of these jobs and all that follow them, the first in each line that was submitted after then."""
+        """Follows the chains from these jobs, and yields the first job in each that came after `at_ms`."""
         jobs = {job.id: job for job in self.jobs} if any(job.created_ms <= at_ms for job in roots) else {}
         waiting = list(reversed(roots))
         while waiting:
@@ -155,7 +158,7 @@ class Plan:
                 waiting += (jobs[key] for key in self.runs[job.id].get("starts", ()))
 
     def under_way(self, unscheduled: Unscheduled, now_ms: int) -> list[tuple[int, str]]:
-        """The next job, and its time, of each chain that began earlier in the period than the org now is."""
+        """For each chain that would be running at the org's present time, its next job and due time."""
         if not (times := unscheduled["times_ms"]):
             return []
         then_ms = times[0] + (now_ms - times[0]) % self.period_ms
@@ -165,7 +168,7 @@ class Plan:
 
 
 def _times_of(job: PastJob) -> list[int]:
-    """Those that show how far the history reaches. A schedule's row can wait for months."""
+    """The job's times that show which period the history covers. A schedule's row can be months old."""
     if job.ended_ms is None:
         return [] if job.type == JobType.SCHEDULED or job.status == Status.QUEUED else [job.created_ms]
     is_stale = job.type == JobType.SCHEDULED or job.status == Status.ABORTED
@@ -175,7 +178,10 @@ def _times_of(job: PastJob) -> list[int]:
 def _classes(
     schedules: Sequence[PastSchedule], jobs: Sequence[PastJob]
 ) -> Iterator[tuple[PastSchedule, str]]:
-    """Only a ScheduledApex row names a schedule's class. The pages give both rows the same submitted time."""
+    """Pairs each schedule with its class, which only a ScheduledApex job row names.
+
+    Setup's pages show no Ids, so there the two are matched by the minute in which they were submitted.
+    """
     rows = [job for job in jobs if job.type == JobType.SCHEDULED]
     by_trigger = {job.trigger: job.name for job in rows if job.trigger}
     by_minute: dict[int, set[str]] = {}

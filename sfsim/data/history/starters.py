@@ -1,9 +1,11 @@
-"""Working out what started each job. No export says so: it shows only in when the jobs were submitted.
+"""Infers what started each job. No export says so, but the times of submission show it.
 
-A *starter* is a schedule, whose moments are its firings, or a class, whose moments are the ends of its jobs.
-It is taken to start the jobs of a class if they follow its moments far more often than chance would have
-it. Where several starters fit, the one whose code is nearest to the class wins, and then the one that
-explains most. Where that still leaves two, the jobs get no starter, and the user is told how to settle it.
+A *starter* is a schedule or a class. Its *moments* are the times at which it could start a job: a schedule's
+firings, or the ends of a class's jobs. It is taken to start a class's jobs if they follow its moments far
+more often than chance would explain.
+
+If several starters fit, the one whose code is most closely related to the class wins, and then the one that
+explains most jobs. If two are still tied, the jobs get no starter, and the user is told how to settle it.
 """
 
 from bisect import bisect_left, bisect_right
@@ -20,7 +22,7 @@ from sfsim.scheduler.jobs import Status
 from sfsim.scheduler.replay.runs import JobType
 
 LATE_MS = 2 * MINUTE_MS  # how long after its time a schedule may fire
-_BEFORE_END_MS, _AFTER_END_MS = 10_000, 2_000  # A job's last transaction starts others, and then it ends.
+_BEFORE_END_MS, _AFTER_END_MS = 10_000, 2_000  # A job starts others just before it ends.
 _TOGETHER_MS = 5_000  # One firing submits its jobs within this time.
 _CLEARLY_LATER_MS = 30_000
 _CHANCE_MAX = 0.01
@@ -49,7 +51,7 @@ class Moment(NamedTuple):
     at_ms: int
     key: str  # of the run that would start jobs then
     user: str
-    position: int = -1  # of its job among all. Only later jobs can be its work.
+    position: int = -1  # Its job's position in the history. It can have started only later ones.
 
 
 @dataclass(eq=False)
@@ -58,7 +60,7 @@ class Starter:
     type: JobType
     class_name: str
     moments: list[Moment]
-    schedule_id: str | None = None  # set for a standing schedule, though it is empty if the export has none
+    schedule_id: str | None = None  # None unless it is a recurring schedule. Empty if the export has no Ids.
     since_ms: int = 0  # when that schedule was made
 
 
@@ -67,7 +69,8 @@ class Links:
     parents: dict[str, str] = field(default_factory=dict)  # the key of each job's starting run, by job Id
     from_chunks: set[str] = field(default_factory=set)  # the jobs that their parents' chunks enqueued
     starters: dict[tuple[str, str], dict[Starter, None]] = field(default_factory=dict)  # by type and class
-    unsettled: dict[str, dict[str, None]] = field(default_factory=dict)  # the titles of the rivals, by class
+    # By class, the starters that fit equally well.
+    unsettled: dict[str, dict[str, None]] = field(default_factory=dict)
 
 
 class _Fit(NamedTuple):
@@ -77,7 +80,7 @@ class _Fit(NamedTuple):
     pairs: list[tuple[PastJob, Moment]]
 
 
-class _Rest:
+class _Unlinked:
     """The jobs of one class and type that have no starter yet."""
 
     def __init__(self, jobs: list[PastJob], of_kind: int, chance_max: float) -> None:
@@ -100,7 +103,9 @@ class _Rest:
 Names = Callable[[str, str], bool | None]
 
 
-class Linker:
+class StarterFinder:
+    """Finds each job's starter, one class of jobs at a time. `links` is the entry point."""
+
     def __init__(
         self, jobs: Sequence[PastJob], schedules: Sequence[Starter], span_ms: int, names: Names
     ) -> None:
@@ -134,7 +139,7 @@ class Linker:
         return self._links
 
     def _ends_of(self, jobs: list[PastJob]) -> Starter:
-        """What a failed transaction submits is rolled back with it."""
+        """A class as a starter. Failed jobs are left out, because what they submitted was rolled back."""
         moments = [
             Moment(job.ended_ms, job.id, job.user, self._positions[job.id])
             for job in jobs
@@ -166,7 +171,7 @@ class Linker:
         # The more starters are tried, the more fit by chance.
         chance_max = _CHANCE_MAX / max(len(candidates), 1)
         while free:
-            rest = _Rest(free, len(jobs), chance_max)
+            rest = _Unlinked(free, len(jobs), chance_max)
             if not (fits := [fit for each in candidates if (fit := self._fit(each, rest, each in pinned))]):
                 break
             best = max(fits, key=lambda fit: (fit.rank, -fit.delay_ms, fit.starter.schedule_id is not None))
@@ -186,7 +191,7 @@ class Linker:
             self._started[moment.key, job.type] += 1
             self._links.starters.setdefault((job.type, job.name), {})[starter] = None
 
-    def _fit(self, starter: Starter, rest: _Rest, is_pinned: bool) -> _Fit | None:
+    def _fit(self, starter: Starter, rest: _Unlinked, is_pinned: bool) -> _Fit | None:
         jobs = rest.around(starter.moments, *self._window(starter))
         pairs = list(self._pairs(starter, jobs)) if jobs else []
         hit = {moment.key for _, moment in pairs}
@@ -239,7 +244,7 @@ class Linker:
         return 0 if namespace != other else 2 if namespace else 1
 
     def _link_to_chunks(self, jobs: list[PastJob], batches: Sequence[list[PastJob]]) -> None:
-        """Queueables that are submitted while one batch class runs, and hardly ever else, are its chunks'."""
+        """Attributes queueables to a batch's chunks, if they are rarely submitted except while it runs."""
         times, found = [job.created_ms for job in jobs], []
         for runs in batches if len(jobs) > 2 else ():
             spans = [
@@ -256,7 +261,8 @@ class Linker:
                 later = [job.id for job in own if self._positions[job.id] > self._positions[run.id]]
                 room = run.done - run.errors - self._started[run.id, "chunks"]
                 parents |= dict.fromkeys(later[: max(room, 0)], run.id)
-            if len(parents) * 5 >= len(jobs) * 4 and len(parents) > len(runs):  # Finish can start one.
+            # The finish method accounts for one per run.
+            if len(parents) * 5 >= len(jobs) * 4 and len(parents) > len(runs):
                 found.append(((self._nearness(runs[0].name, jobs[0].name), -busy_ms), runs, parents))
         if found:
             _, runs, parents = max(found, key=lambda each: each[0])
@@ -267,14 +273,14 @@ class Linker:
 
 
 def _after_firings(jobs: Sequence[PastJob], schedule: Starter) -> Iterator[tuple[PastJob, Moment]]:
-    """For jobs whose schedule the user has named: each with the firing before it."""
+    """Pairs each job with the firing before it. For jobs whose schedule the export names."""
     times = [moment.at_ms for moment in schedule.moments]
     for job in jobs if times else ():
         yield job, schedule.moments[max(bisect_right(times, job.created_ms + MINUTE_MS) - 1, 0)]
 
 
 def _is_as_good(fit: _Fit, best: _Fit, taken: set[str]) -> bool:
-    """Only schedules are rivals. The ends of jobs are exact, so the nearest of those is the starter."""
+    """Only schedules can tie. The ends of jobs are exact times, so the nearest of those wins."""
     are_schedules = fit.starter.schedule_id is not None and best.starter.schedule_id is not None
     is_alike = fit.rank == best.rank and fit.delay_ms - best.delay_ms < _CLEARLY_LATER_MS
     return fit is best or (are_schedules and is_alike and any(job.id in taken for job, _ in fit.pairs))

@@ -9,7 +9,7 @@ from statistics import median
 
 from sfsim.clock import DAY_MS, from_ms
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES_QUERY, PastSchedule
-from sfsim.data.history.plan import UNKNOWN_CLASS, WEEK_MS, Plan
+from sfsim.data.history.plan import UNKNOWN_CLASS, WEEK_MS, ReplayPlan
 from sfsim.data.load.summary import listed, quoted
 from sfsim.scheduler.replay.runs import FIRINGS, JobType, Timetable
 from sfsim.scheduler.scheduler import Scheduler
@@ -36,7 +36,7 @@ class SeenClass:
     chunks: int | None
     work_ms: int
     started_by: list[str]
-    unscheduled: int  # how many are replayed at their old times
+    unscheduled: int  # How many are replayed at their old times, with no known starter.
     writes: list[str] | None  # None without a log
 
 
@@ -54,7 +54,7 @@ class HistorySummary:
         return sum(each.jobs for each in self.classes)
 
 
-def summarise(scheduler: Scheduler, plan: Plan, unscheduled: Timetable) -> HistorySummary:
+def summarise(scheduler: Scheduler, plan: ReplayPlan, unscheduled: Timetable) -> HistorySummary:
     db, replays, names = scheduler.db, scheduler.replays, set(map(str.lower, plan.classes))
     schedules = [
         LoadedSchedule(each.name, each.class_name, each.expression, replays.is_replayed(each.id))
@@ -81,12 +81,12 @@ def summarise(scheduler: Scheduler, plan: Plan, unscheduled: Timetable) -> Histo
 
 def open_questions(
     scheduler: Scheduler,
-    plan: Plan,
+    plan: ReplayPlan,
     schedules: Sequence[PastSchedule],
     why_replayed: Mapping[str, str],
     summary: HistorySummary,
 ) -> Iterator[str]:
-    """What the evidence does not settle, each with what would."""
+    """What the evidence leaves open, each with the export that would settle it."""
     firings = scheduler.db.store.state(FIRINGS)
     replayed = [each.name for each in summary.schedules if each.replayed]
     if schedules and not plan.end_ms:
@@ -127,7 +127,7 @@ def open_questions(
         yield (f"Without the debug log of a chunk, these use no limits and lock nothing: {listed(unlogged)}.")
 
 
-def unsettled_starters(plan: Plan) -> Iterator[str]:
+def unsettled_starters(plan: ReplayPlan) -> Iterator[str]:
     by_rivals: dict[tuple[str, ...], list[str]] = {}
     for name, rivals in plan.links.unsettled.items():
         by_rivals.setdefault(tuple(rivals), []).append(name)

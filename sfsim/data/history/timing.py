@@ -12,9 +12,10 @@ _QUICKEST_CHUNK_MS = 50
 
 
 def batch_starts(jobs: Sequence[PastJob]) -> dict[str, int]:
-    """The earliest time at which each batch job that has ended can have left the flex queue, by Id.
+    """For each finished batch job, by Id, the earliest time at which it can have left the flex queue.
 
-    Five run at once, in the order of submission. One that this would leave no time was moved up.
+    Five run at once, in the order of submission. If that would leave a job no time to work, it must have been
+    moved up the queue, and its submission time is used.
     """
     starts: dict[str, int] = {}
     last_ends: list[int] = []  # a heap of the five latest so far

@@ -21,12 +21,12 @@ class Failure:
 
     @property
     def codes(self) -> list[str]:
-        """What says which failure it is in any language."""
+        """The status codes, which identify the failure in any language."""
         return _STATUS_CODE.findall(self.message) if "." in self.kind else [self.kind]
 
     @property
     def is_for_access(self) -> bool:
-        """Whether it tells of the user's permissions, and so not of the platform."""
+        """Whether it comes from the user's permissions, and so says nothing about the platform."""
         return self.kind in _ACCESS_EXCEPTIONS or bool(_ACCESS_ERROR.search(f"{self.kind}: {self.message}"))
 
 

@@ -17,7 +17,7 @@ from sfsim.schema.objects import ObjectKind
 
 OPENING, CLOSING = "SFSIM[", "]SFSIM"
 
-# A recording knows its probes by the text that was sent, so a change to these texts outdates every recording.
+# A recording identifies a probe by the text that was sent, so changing these outdates every recording.
 _PRELUDE = """List<String> sfsimLines = new List<String>();
 List<String> sfsimError;
 Long sfsimStart = System.currentTimeMillis();
@@ -34,7 +34,7 @@ _CATCH = (
 _ENDING = f"""System.assert(false, '{OPENING}' + EncodingUtil.base64Encode(Blob.valueOf(JSON.serialize(
 new List<Object>{{sfsimLines, sfsimError, sfsimStart, System.currentTimeMillis()}}))) + '{CLOSING}');"""
 
-# Types that act within the transaction only, but for the methods below.
+# Types whose effects a rollback undoes, except for the methods in _LASTING_METHOD.
 _CONTAINED_TYPES = """
 accesslevel accesstype aggregateresult assert asyncinfo asyncoptions blob boolean businesshours
 childrelationship comparable comparator crypto database date datetime decimal describefieldresult
@@ -66,9 +66,11 @@ _UNDONE = "a probe has to leave the org unchanged; take it out"
 def rolled_back(
     setup: Source, body: Source, schema: Schema, trusted: Collection[str] = (), *, as_text: bool = False
 ) -> str:
-    """An exception in `body` is part of the report; one in `setup` is not. `trusted` names classes.
+    """Wraps `setup` and `body` in a block that reports what they log, and then rolls back.
 
-    Values are reported as JSON or, with `as_text`, as a debug log would show them.
+    An exception in `body` is part of the report, and one in `setup` is not. `trusted` names the user's
+    classes that the code may call. Values are reported as JSON or, with `as_text`, as a debug log would show
+    them.
     """
     known = {each.name.lower() for each in schema.everyday if each.kind is not ObjectKind.EVENT}
     known |= {name.lower() for name in trusted}
@@ -98,7 +100,7 @@ def _logging(source: Source) -> str:
 
 
 def _check(source: Source, known: set[str]) -> nodes.Class:
-    """Adds what the code declares at its top level to `known`."""
+    """Refuses unsafe code. Adds the code's top-level declarations to `known`."""
     tree = parse_anonymous(source)
     _check_text(source)
     assert tree.script
@@ -139,7 +141,7 @@ def _walk(top: nodes.Node, outermost: set[str]) -> Iterator[tuple[nodes.Node, se
 
 
 def _variable(name: str) -> str:
-    """Its entry in a scope, which is not that of a type with the same name."""
+    """A variable's entry in a scope. The prefix keeps it apart from a type with the same name."""
     return f"={name.lower()}"
 
 

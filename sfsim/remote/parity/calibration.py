@@ -9,9 +9,9 @@ from statistics import median
 
 from sfsim.limits.costs import Costs
 from sfsim.org import Org
+from sfsim.remote.parity.parity_org import OrgFacts, ParityOrg
 from sfsim.remote.parity.running import add_project
-from sfsim.remote.parity.side import Facts, Side
-from sfsim.remote.pull.source import Show
+from sfsim.remote.pull.org_reader import Show
 
 _ROUNDS = 5
 _SETUP = """Integer same(Integer n) { return n; }
@@ -34,7 +34,7 @@ class _Benchmark:
     costs: tuple[str, ...]  # of CPU and, if it has one, of waiting
     times: int
     work: str
-    less: str = ""  # what is timed too, and taken off
+    less: str = ""  # Baseline code, whose time is subtracted.
     setup: str = ""
 
 
@@ -77,7 +77,7 @@ class Fit:
     spread_ms: tuple[int, int]  # the least and the most that the benchmark took
 
 
-def calibrate(other: Side, facts: Facts, show: Show, *, with_flows: bool = False) -> list[Fit]:
+def calibrate(other: ParityOrg, facts: OrgFacts, show: Show, *, with_flows: bool = False) -> list[Fit]:
     fits: list[Fit] = []
     org = facts.new_org()
     benchmarks = (*_BENCHMARKS, *_FLOW_BENCHMARKS) if with_flows else _BENCHMARKS
@@ -105,15 +105,15 @@ def calibrate(other: Side, facts: Facts, show: Show, *, with_flows: bool = False
 def _own_times_ms(benchmark: _Benchmark, org: Org, costs: dict[str, float]) -> list[int]:
     copy = org.fork()
     copy.configure(costs=costs)
-    return _times_ms(Side.of(copy), benchmark, org)
+    return _times_ms(ParityOrg.of(copy), benchmark, org)
 
 
-def _times_ms(side: Side, benchmark: _Benchmark, org: Org) -> list[int]:
-    """Of CPU, and of waiting."""
+def _times_ms(side: ParityOrg, benchmark: _Benchmark, org: Org) -> list[int]:
+    """The benchmark's CPU time and, if it has a cost for that, its waiting time."""
     loops = [
         _TIMED.format(f"for (Integer i = 0; i < {benchmark.times}; i++) {{ {code} }}" if code else "")
         for code in (benchmark.work, benchmark.less)
     ]
-    logged = side.look("\n".join(loops), f"{_SETUP}\n{benchmark.setup}", org.database.schema)
+    logged = side.run_and_roll_back("\n".join(loops), f"{_SETUP}\n{benchmark.setup}", org.database.schema)
     cpu, waiting, less_cpu, less_waiting = (int(str(value)) for value in logged.values)
     return [cpu - less_cpu, waiting - less_waiting][: len(benchmark.costs)]

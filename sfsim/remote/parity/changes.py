@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sfsim.remote.parity.normalising import Ids, Span, canonical, without_present
-from sfsim.remote.parity.side import Side
-from sfsim.remote.pull.source import Json
+from sfsim.remote.parity.normalising import IdNormaliser, Span, canonical, without_current_time
+from sfsim.remote.parity.parity_org import ParityOrg
+from sfsim.remote.pull.org_reader import Json
 
 Values = dict[str, str]  # by field, without the empty ones
 Rows = dict[str, Values]  # by Id
@@ -20,14 +20,14 @@ _STAMPS = ("LastModifiedDate", "LastModifiedById", "SystemModstamp", "LastViewed
 
 
 @dataclass(frozen=True)
-class Watch:
+class RecordWatcher:
     """The fields of each object, as one org describes them."""
 
-    side: Side
+    side: ParityOrg
     fields: dict[str, list[Json]]
 
     @classmethod
-    def of(cls, side: Side, objects: Iterable[str]) -> "Watch":
+    def of(cls, side: ParityOrg, objects: Iterable[str]) -> "RecordWatcher":
         listed = {each["name"] for each in side.source.get("sobjects")["sobjects"]}
         described = {name: side.source.get(f"sobjects/{name}/describe") for name in objects if name in listed}
         return cls(
@@ -54,7 +54,9 @@ def _is_watched(field: Json) -> bool:
     return not is_own and field["type"] not in _NOT_READ
 
 
-def changes(before: dict[str, Rows], after: dict[str, Rows], ids: Ids, span: Span) -> dict[str, Counter[str]]:
+def changes(
+    before: dict[str, Rows], after: dict[str, Rows], ids: IdNormaliser, span: Span
+) -> dict[str, Counter[str]]:
     """By object, a line for each record that is changed, deleted or new."""
     new = {
         key[:15]: row for name, rows in after.items() for key, row in rows.items() if key not in before[name]
@@ -64,14 +66,14 @@ def changes(before: dict[str, Rows], after: dict[str, Rows], ids: Ids, span: Spa
         return f"new {key[:3]}"
 
     def label(key: str) -> str:
-        """A new record is known by its values, so that a link to the wrong one still differs."""
+        """A new record is identified by its values, so that a lookup to the wrong one differs."""
         if key not in new:
             return kind(key)
-        values = ids.replaced(without_present(canonical(new[key]), span), kind)
+        values = ids.replaced(without_current_time(canonical(new[key]), span), kind)
         return f"{kind(key)} {hashlib.sha256(values.encode()).hexdigest()[:8]}"
 
     def shown(values: Values) -> str:
-        return ids.replaced(without_present(canonical(values), span), label)
+        return ids.replaced(without_current_time(canonical(values), span), label)
 
     def lines(old: Rows, now: Rows) -> Iterator[str]:
         yield from (f"{key} deleted" for key in old if key not in now)
@@ -86,7 +88,7 @@ def changes(before: dict[str, Rows], after: dict[str, Rows], ids: Ids, span: Spa
 
 
 def differing_fields(ours: Counter[str], theirs: Counter[str]) -> list[str]:
-    """Those whose values are not the same in these two sets of changes, taken as a whole."""
+    """The fields whose values differ between the two sets of changes."""
 
     def values(lines: Counter[str]) -> Counter[tuple[str, str]]:
         rows = (json.loads(line[line.index("{") :]) for line in lines.elements() if "{" in line)

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 
 from sfsim.errors import InputError
 from sfsim.remote.failures import Refused, RemoteError
+from sfsim.remote.parity.parity_org import ParityOrg
 from sfsim.remote.parity.probes import PROJECT, PROJECT_OBJECT, Probe
-from sfsim.remote.parity.side import Side
 
 _DEPLOY = f"deploy {PROJECT} and assign its permission set Flow_Probes"
 
 
 @dataclass
-class Choice:
+class ProbeSelection:
     probes: Sequence[Probe]
     notes: list[str] = field(default_factory=list)  # on those that are left out
 
     def allow(self, *, commit: bool, flows: bool) -> None:
-        """By the user's options. A block that is not safe to send is refused here, before any login."""
+        """Drops the probes that the options do not allow, and refuses unsafe blocks before any login."""
         self._leave_out(
             lambda probe: probe.entry.only_in_sfsim, "run only in sfsim", "`sfsim parity list` says why"
         )
@@ -28,8 +28,8 @@ class Choice:
         for probe in self.probes:
             _ = probe.code
 
-    def fit_to(self, other: Side) -> None:
-        """By what the other org holds, which takes one API request for each object."""
+    def fit_to(self, other: ParityOrg) -> None:
+        """Drops the probes that the other org's data would disturb. It takes one request for each object."""
         for name in sorted({name for probe in self.probes for name in probe.needs_empty}):
             self._check_object(other, name)
         try:
@@ -38,11 +38,11 @@ class Choice:
             raise RemoteError(error.cause, fix="wait, or choose fewer probes with --only") from None
 
     def keep_recorded(self, names: Collection[str]) -> None:
-        """A recording is made of those shipped probes that its org, and its day's sfsim, allowed."""
+        """Drops the probes that are not in a recording, which its org or its version of sfsim left out."""
         fix = "`sfsim parity record` makes a new one"
         self._leave_out(lambda probe: probe.name not in names, "are not in the recording", fix)
 
-    def _check_object(self, other: Side, name: str) -> None:
+    def _check_object(self, other: ParityOrg, name: str) -> None:
         try:
             if not other.source.get("queryAll", q=f"SELECT Id FROM {name} LIMIT 1")["records"]:
                 return

@@ -1,7 +1,8 @@
-"""Probes that commit. Each deploys one class, and perhaps a trigger, with a unique name that also starts the
-names of its rows and schedules.
+"""Runs the probes that have to commit.
 
-The class goes in first and comes out last, so it marks what a killed run has left.
+Each deploys one class, and perhaps a trigger, with a unique name. The names of its records and schedules
+start with that name too. The class is deployed first and deleted last, so it marks what a killed run left
+behind.
 """
 
 import io
@@ -14,9 +15,9 @@ from zipfile import ZipFile
 
 from sfsim.remote.connection import API_VERSION
 from sfsim.remote.failures import RemoteError, clear_errors
+from sfsim.remote.parity.parity_org import BlockResult, CannotRun, OrgMayBeChanged, ParityOrg
 from sfsim.remote.parity.probes import Commit
-from sfsim.remote.parity.side import Alarm, Logged, Obstacle, Side
-from sfsim.remote.pull.source import ACTIVE, Json
+from sfsim.remote.pull.org_reader import ACTIVE, Json
 
 TAG = "TAG"
 _PREFIX, _RANDOM_BYTES = "SfsimParity", 6
@@ -38,13 +39,13 @@ delete rows;
 if (!rows.isEmpty()) Database.emptyRecycleBin(rows);"""
 
 
-def run_committing(side: Side, commit: Commit, block: str) -> tuple[Logged, str]:
-    """Gives the answer, and the name that stood for TAG."""
+def run_committing(side: ParityOrg, commit: Commit, block: str) -> tuple[BlockResult, str]:
+    """Returns the answer, and the unique name that replaced TAG."""
     tag = _PREFIX + secrets.token_hex(_RANDOM_BYTES)
     job = commit.job.replace(TAG, tag)
     with _cleaned_up(side, tag):
         if problems := _deploy_class(side, tag, job, commit.trigger):
-            raise Obstacle(f"its class cannot be deployed: {'; '.join(problems)}")
+            raise CannotRun(f"its class cannot be deployed: {'; '.join(problems)}")
         side.commit(commit.start.replace(TAG, tag))
         if until := commit.until:
             side.wait("the schedule to fire", lambda: side.rows(until.replace(TAG, tag)))
@@ -54,7 +55,7 @@ def run_committing(side: Side, commit: Commit, block: str) -> tuple[Logged, str]
     return replace(logged, values=[*refusals, *logged.values]), tag
 
 
-def clean(side: Side) -> list[str]:
+def clean(side: ParityOrg) -> list[str]:
     """Remove what killed runs have left. Gives the names of their classes."""
     names = [row["Name"] for row in side.rows(f"SELECT Name FROM ApexClass WHERE Name LIKE '{_PREFIX}%'")]
     tags = sorted(name for name in names if re.fullmatch(f"{_PREFIX}[0-9a-f]{{{2 * _RANDOM_BYTES}}}", name))
@@ -64,18 +65,18 @@ def clean(side: Side) -> list[str]:
 
 
 @contextmanager
-def _cleaned_up(side: Side, tag: str) -> Iterator[None]:
+def _cleaned_up(side: ParityOrg, tag: str) -> Iterator[None]:
     try:
         yield
     finally:
         try:
             _remove_despite_interruption(side, tag)
-        except (RemoteError, Obstacle) as error:
+        except (RemoteError, CannotRun) as error:
             cause = f"the class, Accounts and schedules named {tag} may be left in the org: {error.cause}"
-            raise Alarm(cause, fix="run `sfsim parity clean`") from None
+            raise OrgMayBeChanged(cause, fix="run `sfsim parity clean`") from None
 
 
-def _remove_despite_interruption(side: Side, tag: str) -> None:
+def _remove_despite_interruption(side: ParityOrg, tag: str) -> None:
     try:
         _remove(side, tag)
     except KeyboardInterrupt:
@@ -83,7 +84,7 @@ def _remove_despite_interruption(side: Side, tag: str) -> None:
         raise
 
 
-def _remove(side: Side, tag: str) -> None:
+def _remove(side: ParityOrg, tag: str) -> None:
     side.commit(_STOP.replace(TAG, tag))
     _wait_for_jobs(side, tag)
     side.commit(_ERASE.replace(TAG, tag))
@@ -92,15 +93,15 @@ def _remove(side: Side, tag: str) -> None:
     # Deployments take turns, so this also follows one that was under way at an interruption.
     problems = _deploy(side, {"package.xml": _manifest(tag), "destructiveChanges.xml": removed})
     if side.rows(f"SELECT Id FROM ApexClass WHERE Name = '{tag}'"):
-        raise Obstacle(f"the class {tag} cannot be deleted: {'; '.join(problems)}")
+        raise CannotRun(f"the class {tag} cannot be deleted: {'; '.join(problems)}")
     side.commit(_ERASE.replace(TAG, tag))  # code that was running at the abort may have made more
 
 
-def _wait_for_jobs(side: Side, tag: str) -> None:
+def _wait_for_jobs(side: ParityOrg, tag: str) -> None:
     side.wait("the job to end", lambda: not side.rows(_JOBS.replace(TAG, tag)))
 
 
-def _deploy_class(side: Side, tag: str, job: str, trigger: str | None = None) -> list[str]:
+def _deploy_class(side: ParityOrg, tag: str, job: str, trigger: str | None = None) -> list[str]:
     path = f"classes/{tag}.cls"
     files = {"package.xml": _manifest(tag, "ApexClass"), path: job, f"{path}-meta.xml": _CLASS_META}
     if trigger:
@@ -116,8 +117,8 @@ def _manifest(tag: str, *kinds: str) -> str:
     return f"<Package {_XMLNS}>{types}<version>{API_VERSION}</version></Package>"
 
 
-def _deploy(side: Side, files: dict[str, str]) -> list[str]:
-    """Gives why it failed."""
+def _deploy(side: ParityOrg, files: dict[str, str]) -> list[str]:
+    """Deploys the files, and returns the errors. The list is empty on success."""
     content = io.BytesIO()
     with ZipFile(content, "w") as archive:
         for name, text in files.items():

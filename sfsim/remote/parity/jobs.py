@@ -12,12 +12,12 @@ from sfsim.org import Org
 from sfsim.packages.package import Package
 from sfsim.remote.failures import RemoteError
 from sfsim.remote.parity.answers import Answer, Comparison, Failure, Verdict, judge
-from sfsim.remote.parity.changes import Rows, Watch, changes, differing_fields
-from sfsim.remote.parity.normalising import Ids, without_present
-from sfsim.remote.parity.side import Obstacle, Side
+from sfsim.remote.parity.changes import RecordWatcher, Rows, changes, differing_fields
+from sfsim.remote.parity.normalising import IdNormaliser, without_current_time
+from sfsim.remote.parity.parity_org import CannotRun, ParityOrg
 from sfsim.remote.parity.unprefixing import unprefixed_client
 from sfsim.remote.pull import Pulled, pull
-from sfsim.remote.pull.source import ACTIVE, Json, Show
+from sfsim.remote.pull.org_reader import ACTIVE, Json, Show
 from sfsim.runbook import apex_text
 from sfsim.schema.objects import ObjectKind
 from sfsim.words import some_of
@@ -32,7 +32,7 @@ _AS_WRITTEN = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false|null")
 
 
 @dataclass(frozen=True)
-class Job:
+class ParityJob:
     class_name: str  # as the other org knows it
     args: Sequence[str]
     size: int
@@ -68,8 +68,8 @@ class _Run:
 
 
 def compare_job(
-    other: Side,
-    job: Job,
+    other: ParityOrg,
+    job: ParityJob,
     objects: Sequence[str],
     packages: Sequence[Package],
     files: Sequence[Path],
@@ -77,10 +77,10 @@ def compare_job(
     show: Show,
 ) -> JobParity:
     """The other org runs the job only after sfsim has run it to its end. `files` go into sfsim alone."""
-    facts = other.admit()
+    facts = other.require_non_production()
     namespace, _, local_name = job.class_name.rpartition(".")
     if namespace and any(_stands_in(package, local_name) for package in packages):
-        other = Side(unprefixed_client(other.client, namespace))
+        other = ParityOrg(unprefixed_client(other.client, namespace))
     else:
         local_name = job.class_name
     pulled = pull(other.client, objects, packages=packages, bulk_from=None, progress=show)
@@ -90,16 +90,16 @@ def compare_job(
         org.load(file)
     for schedule in org.schedules():  # the clock has to run this job alone
         org.abort(schedule.id)
-    ids, watched = Ids(org, is_copy=True), _data_objects(org)
+    ids, watched = IdNormaliser(org, is_copy=True), _data_objects(org)
     where = "in sfsim, so it was not run in the other org"
     try:
         show("Running the job in sfsim", 0, 1)
-        ours = _run(Watch.of(Side.of(org), watched), job.submission(local_name), job.wait_s, ids)
+        ours = _run(RecordWatcher.of(ParityOrg.of(org), watched), job.submission(local_name), job.wait_s, ids)
         watched = [name for name in watched if name in pulled.objects or ours.changes.get(name)]
         where = "in the other org, where it may have changed records, and may still be running"
         show("Running the job in the other org", 0, 1)
-        theirs = _run(Watch.of(other, watched), job.submission(job.class_name), job.wait_s, ids)
-    except (Obstacle, RemoteError, Unsupported) as error:
+        theirs = _run(RecordWatcher.of(other, watched), job.submission(job.class_name), job.wait_s, ids)
+    except (CannotRun, RemoteError, Unsupported) as error:
         note = f"{where}: {error.cause}"
         if org.database.class_id(local_name) and not org.database.code.find_real(local_name):
             note += ". sfsim lacks the code of this class: name a model of it with --package"
@@ -118,7 +118,7 @@ def _data_objects(org: Org) -> list[str]:
     return sorted({each.name for each in objects if each.modelled and each.kind in _WATCHED})
 
 
-def _run(watch: Watch, submission: str, wait_s: float, ids: Ids) -> _Run:
+def _run(watch: RecordWatcher, submission: str, wait_s: float, ids: IdNormaliser) -> _Run:
     side = watch.side
     before: dict[str, Rows] = watch.read()
     user, start = _user_and_time(side)
@@ -135,13 +135,13 @@ def _run(watch: Watch, submission: str, wait_s: float, ids: Ids) -> _Run:
     after = watch.read()
     span = start, _user_and_time(side)[1]
     for row in jobs:
-        text = without_present(row["ExtendedStatus"] or "", span)
+        text = without_current_time(row["ExtendedStatus"] or "", span)
         row["ExtendedStatus"] = ids.replaced(text, lambda key: f"new {key[:3]}")
     return _Run(jobs, changes(before, after, ids, span))
 
 
-def _user_and_time(side: Side) -> tuple[str, datetime]:
-    logged = side.look("System.debug(UserInfo.getUserId());")
+def _user_and_time(side: ParityOrg) -> tuple[str, datetime]:
+    logged = side.run_and_roll_back("System.debug(UserInfo.getUserId());")
     assert logged.span
     return str(logged.values[0]), logged.span[0]
 
@@ -168,7 +168,7 @@ def _jobs(ours: _Run, theirs: _Run, in_english: bool) -> list[Comparison]:
 
 
 def _records(ours: _Run, theirs: _Run, watched: Sequence[str]) -> list[Comparison]:
-    """Each answer has only what the other lacks."""
+    """Compares the record changes. Each answer lists only the changes that the other lacks."""
     found = []
     for name in watched:
         local, other = (run.changes.get(name, Counter()) for run in (ours, theirs))

@@ -18,7 +18,7 @@ _SECOND = timedelta(seconds=1)  # stored times have no milliseconds
 
 
 def canonical(value: Any) -> str:
-    """JSON with sorted keys and numbers as they came, less each record's address."""
+    """JSON with sorted keys and exact numbers, and without each record's URL."""
     if isinstance(value, dict):
         if isinstance(about := value.get("attributes"), dict) and about.keys() <= {"type", "url"}:
             value = value | {"attributes": about.get("type")}
@@ -28,8 +28,8 @@ def canonical(value: Any) -> str:
     return str(value) if isinstance(value, Decimal) else json.dumps(value, ensure_ascii=False)
 
 
-def without_present(text: str, span: Span) -> str:
-    """Only a time within the run is taken out."""
+def without_current_time(text: str, span: Span) -> str:
+    """Replaces the times that fall within the run with <now>."""
 
     def replaced(found: re.Match[str]) -> str:
         try:
@@ -41,8 +41,8 @@ def without_present(text: str, span: Span) -> str:
     return _TIME.sub(replaced, text)
 
 
-class Ids:
-    """Tells the Ids that each org makes for itself from other text, and from those that both have."""
+class IdNormaliser:
+    """Finds the Ids that an org generated itself, which differ between orgs, and replaces them."""
 
     def __init__(self, org: Org, *, is_copy: bool) -> None:
         self._schema = org.database.schema
@@ -63,9 +63,9 @@ class Ids:
         return _ID.sub(labelled, text)
 
     def numbered(self, texts: Iterable[str], expected: str = "") -> list[str]:
-        """Numbers follow the order of the Ids, so that rows in another order still differ.
+        """Replaces Ids with numbers. These follow the Ids' order, so that rows in another order still differ.
 
-        If the expected answer spells an Id out, the probe is about Ids as text, and they all stay.
+        If the expected answer spells out an Id, the probe is about Ids as text, and none is replaced.
         """
         if any(map(self._is_own, _ID.findall(expected))):
             return list(texts)

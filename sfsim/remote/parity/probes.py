@@ -41,12 +41,12 @@ _ONLY_SHIPPED = {
 
 
 class Commit(Section):
-    """What a probe does for good before its block looks at the result. TAG stands for a unique name."""
+    """What a probe commits before its block reads the result. TAG stands for a unique name."""
 
     job: str  # a class named TAG
     trigger: str | None = None  # named TAG too. It must act on nothing but the probe's own records
     start: str  # anonymous Apex
-    until: str | None = None  # a query, which is to find a row
+    until: str | None = None  # A query to repeat until it finds a row.
     redeploy: bool = False
 
 
@@ -93,7 +93,10 @@ class Probe:
 
     @cached_property
     def code(self) -> str:
-        """What is sent. It is written when first needed, as checking that a block is safe takes time."""
+        """The text that is sent.
+
+        It is written on first use, because checking that a block is safe is slow.
+        """
         return self.write_code()
 
     @property

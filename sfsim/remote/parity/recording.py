@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from sfsim.decoding import invalid_json, unicode_text
 from sfsim.errors import InputError
 from sfsim.remote.parity.answers import Answer
+from sfsim.remote.parity.parity_org import OrgFacts
 from sfsim.remote.parity.probes import Probe
 from sfsim.remote.parity.running import Ask
-from sfsim.remote.parity.side import Facts
-from sfsim.remote.pull.source import Show
+from sfsim.remote.pull.org_reader import Show
 
 _AGAIN = "run `sfsim parity record` again"
 
@@ -27,11 +27,11 @@ class Recording(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: Literal[1]
-    org: Facts
+    org: OrgFacts
     probes: dict[str, _Entry]
 
     @classmethod
-    def of(cls, probes: Sequence[Probe], ask: Ask, facts: Facts, show: Show) -> "Recording":
+    def of(cls, probes: Sequence[Probe], ask: Ask, facts: OrgFacts, show: Show) -> "Recording":
         entries = {}
         for done, probe in enumerate(probes):
             show(probe.name, done, len(probes))

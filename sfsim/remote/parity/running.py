@@ -10,14 +10,14 @@ from sfsim.org import Org
 from sfsim.remote.failures import Refused, RemoteError
 from sfsim.remote.parity.answers import Answer, Comparison, Failure, compare
 from sfsim.remote.parity.committing import TAG, run_committing
-from sfsim.remote.parity.normalising import Ids, canonical, without_present
+from sfsim.remote.parity.normalising import IdNormaliser, canonical, without_current_time
+from sfsim.remote.parity.parity_org import BlockResult, CannotRun, OrgFacts, ParityOrg, check_length
 from sfsim.remote.parity.probes import PROJECT, Probe
-from sfsim.remote.parity.side import Facts, Logged, Obstacle, Side, check_length
-from sfsim.remote.pull.source import Show
+from sfsim.remote.pull.org_reader import Show
 
 Ask = Callable[[Probe], Answer]
 
-_OUTAGES_MAX = 3  # in a row
+_OUTAGES_MAX = 3  # After this many failed requests in a row, no more are sent.
 _CIRCUMSTANCES = re.compile(
     rf"STORAGE_LIMIT_EXCEEDED|UNABLE_TO_LOCK_ROW|QUERY_TIMEOUT|UNKNOWN_EXCEPTION|SFSIM_INPUT_ERROR|{GAP}"
     r"|AsyncApexExecutions Limit exceeded"
@@ -25,11 +25,11 @@ _CIRCUMSTANCES = re.compile(
 
 
 @dataclass
-class Asker:
-    """Gives one org's answers."""
+class ProbeRunner:
+    """Runs probes in one org, and returns their normalised answers."""
 
-    side: Side
-    ids: Ids
+    side: ParityOrg
+    ids: IdNormaliser
     _outages: int = 0
 
     def __call__(self, probe: Probe) -> Answer:
@@ -38,7 +38,7 @@ class Asker:
         outages, self._outages = self._outages, 0
         try:
             answer = self._query(probe) if probe.is_api_query else self._block(probe)
-        except (Obstacle, Refused, Unsupported) as error:
+        except (CannotRun, Refused, Unsupported) as error:
             return Answer(obstacle=error.cause)
         except RemoteError as error:
             self._outages = outages + 1
@@ -48,17 +48,17 @@ class Asker:
         return answer
 
     def _query(self, probe: Probe) -> Answer:
-        """It makes no rows, so its Ids and times are data, and stay."""
+        """A query creates no rows, so its Ids and times are real data, and are not normalised."""
         check_length(probe.code)
         try:
             page = self.side.source.get("query", q=probe.code)
         except Refused as error:
-            if not probe.entry.expect:  # two orgs that refuse a mistyped query show nothing
+            if not probe.entry.expect:  # If both orgs refuse a mistyped query, that proves nothing.
                 raise
             return Answer(failure=Failure(error.code, error.cause.removeprefix(f"{error.code}: ")))
         lines = [canonical(record) for record in page["records"]]
         if not page["done"] or any('"done": false' in line for line in lines):
-            raise Obstacle("it gives more than one page of records; add a filter, or ORDER BY and LIMIT")
+            raise CannotRun("it gives more than one page of records; add a filter, or ORDER BY and LIMIT")
         return Answer((f"totalSize {page['totalSize']}", *_in_order(lines, probe.code)))
 
     def _block(self, probe: Probe) -> Answer:
@@ -69,10 +69,10 @@ class Asker:
             return replace(answer, lines=_in_order(answer.lines, probe.entry.query))
         return answer
 
-    def _normalised(self, logged: Logged, tag: str, expected: str = "") -> Answer:
+    def _normalised(self, logged: BlockResult, tag: str, expected: str = "") -> Answer:
         texts = [*map(canonical, logged.values), logged.failure.message if logged.failure else ""]
         if span := logged.span:
-            texts = [without_present(text, span) for text in texts]
+            texts = [without_current_time(text, span) for text in texts]
         *lines, message = self.ids.numbered((text.replace(tag, TAG) for text in texts), expected)
         return Answer(tuple(lines), Failure(logged.failure.kind, message) if logged.failure else None)
 
@@ -83,22 +83,22 @@ def _in_order(records: Sequence[str], query: str) -> tuple[str, ...]:
 
 
 def add_project(org: Org) -> None:
-    """As the user does in the other org."""
+    """Deploys the probe project and assigns its permission set, as the user does in the other org."""
     org.deploy(PROJECT)
     (permissions,) = org.query("SELECT Id FROM PermissionSet WHERE Name = 'Flow_Probes'")
     assignment = {"AssigneeId": org.database.admin_id, "PermissionSetId": permissions["Id"]}
     org.insert("PermissionSetAssignment", [assignment])
 
 
-def local_side(facts: Facts, copy: Org | None, probes: Sequence[Probe] = ()) -> Asker:
-    """A copy of the other org, if there is one, and else a new org like it."""
+def local_runner(facts: OrgFacts, copy: Org | None, probes: Sequence[Probe] = ()) -> ProbeRunner:
+    """Runs probes in sfsim: in a copy of the other org if there is one, or else in a new org like it."""
     org = copy or facts.new_org()
     if any(probe.needs_project for probe in probes):
         add_project(org)
-    return Asker(Side.of(org), Ids(org, is_copy=copy is not None))
+    return ProbeRunner(ParityOrg.of(org), IdNormaliser(org, is_copy=copy is not None))
 
 
-def run(probes: Sequence[Probe], local: Ask, other: Ask, facts: Facts, show: Show) -> list[Comparison]:
+def run(probes: Sequence[Probe], local: Ask, other: Ask, facts: OrgFacts, show: Show) -> list[Comparison]:
     comparisons = []
     for done, probe in enumerate(probes):
         show(probe.name, done, len(probes))

@@ -1,4 +1,4 @@
-"""Shows an org without one package's namespace, so that its objects meet those of a model that has none."""
+"""Hides one package's namespace, so that the org's objects match those of a model that has none."""
 
 import json
 import re
@@ -27,7 +27,7 @@ class _Unprefixing(requests.Session):
         super().__init__()
         self._session = session
         self._prefix = re.compile(rf"\b{namespace}__(?=\w+__[A-Za-z])", re.IGNORECASE)
-        self._objects: dict[str, str] = {}  # the org's names, by ours
+        self._objects: dict[str, str] = {}  # The org's names, by their unprefixed names.
         self._fields: dict[str, dict[str, str]] = {}
 
     def get(self, url: str | bytes, *_: Any, **options: Any) -> requests.Response:

@@ -1,4 +1,9 @@
-"""Building a local org from another one, without changing anything there. See docs/reference/pull.md."""
+"""`sfsim pull`: builds a local org from a real one, which is only read.
+
+Start at `pull`, whose body lists the steps. `org_reader` makes every request. `objects` and `describes` build
+the schema, `records` reads the data, and `restoring` writes it. Whatever cannot be pulled becomes a gap
+(`gaps`), which later results disclose. docs/reference/pull.md describes the command.
+"""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -9,7 +14,7 @@ from simple_salesforce.api import Salesforce
 
 from sfsim.data.history import HistorySummary
 from sfsim.data.history.installing import count_last_day, install_unscheduled
-from sfsim.data.history.plan import Plan
+from sfsim.data.history.plan import ReplayPlan
 from sfsim.data.history.summary import summarise, unsettled_starters
 from sfsim.database.unpulled import UNPULLED
 from sfsim.errors import InputError
@@ -28,11 +33,11 @@ from sfsim.remote.pull.flows import install_flows
 from sfsim.remote.pull.gaps import Gaps, left_out
 from sfsim.remote.pull.history import add_recent_logs, job_rows
 from sfsim.remote.pull.objects import SETUP, Catalog
+from sfsim.remote.pull.org_reader import Json, OrgReader, Show, checked_filter
 from sfsim.remote.pull.records import RecordReader, Records, Selection
 from sfsim.remote.pull.restoring import restore
 from sfsim.remote.pull.schedules import adopt_schedules
 from sfsim.remote.pull.settings import settings_of
-from sfsim.remote.pull.source import Json, Show, Source, checked_filter
 from sfsim.schema.unknowns import Unknown
 
 __all__ = ["BULK_FROM", "Pulled", "pull"]
@@ -67,7 +72,7 @@ def pull(
     if sample is not None and sample < 0:
         raise InputError(f"a sample cannot have {sample} records")
     model = Org(packages=packages, seed=seed)
-    source, gaps = Source(client, bulk_from, progress), Gaps()
+    source, gaps = OrgReader(client, bulk_from, progress), Gaps()
     catalog = Catalog(source, model.database.schema, gaps)
     limits = _limits(source, gaps)
     selection = _selection(
@@ -116,8 +121,8 @@ def pull(
     return Pulled(org.fork(), counts, apex, gaps.listed, notes, source.requests, history)
 
 
-def _replay(org: Org, plan: Plan, source: Source, notes: list[str]) -> HistorySummary:
-    """The jobs that will run again here come off the fixed share of the allowance that others use."""
+def _replay(org: Org, plan: ReplayPlan, source: OrgReader, notes: list[str]) -> HistorySummary:
+    """Sets up the replay, and takes its jobs out of `async_used`, or they would be counted twice."""
     db, scheduler = org.database, org.scheduler
     others, db.settings = db.settings.async_used, replace(db.settings, async_used=0)
     db.settings = replace(db.settings, async_used=max(others - count_last_day(scheduler, plan), 0))
@@ -127,7 +132,7 @@ def _replay(org: Org, plan: Plan, source: Source, notes: list[str]) -> HistorySu
     return summarise(scheduler, plan, install_unscheduled(scheduler, plan))
 
 
-def _limits(source: Source, gaps: Gaps) -> Json:
+def _limits(source: OrgReader, gaps: Gaps) -> Json:
     try:
         return source.limits()
     except Refused as error:
@@ -149,7 +154,7 @@ def _selection(
     return Selection(named or catalog.data_objects(), named, filters, sample, seed)
 
 
-def _user_id(source: Source) -> str | None:
+def _user_id(source: OrgReader) -> str | None:
     with suppress(RemoteError):  # a token needs a scope of its own for this
         return str(source.get("/services/oauth2/userinfo")["user_id"])
     return None

@@ -13,7 +13,7 @@ from sfsim.remote.pull.describes import as_snapshot
 from sfsim.remote.pull.flows import read_flows
 from sfsim.remote.pull.gaps import CHANGES, QUERY, Gaps, left_out, stop
 from sfsim.remote.pull.objects import Catalog
-from sfsim.remote.pull.source import Json, Source
+from sfsim.remote.pull.org_reader import Json, OrgReader
 from sfsim.remote.pull.workflow import with_workflow
 from sfsim.schema import replaced
 from sfsim.schema.catalog import Schema
@@ -27,7 +27,7 @@ _RULE_FIELDS = "Id,ValidationName,EntityDefinition.QualifiedApiName"
 
 
 class AutomationReader:
-    def __init__(self, source: Source, catalog: Catalog, gaps: Gaps) -> None:
+    def __init__(self, source: OrgReader, catalog: Catalog, gaps: Gaps) -> None:
         self._source = source
         self._catalog = catalog
         self._gaps = gaps
@@ -70,7 +70,7 @@ class AutomationReader:
             self._stop(row["SobjectType"], stop("duplicate rule", name, SAVES))
 
     def _assignment_rules(self) -> None:
-        """Each stops only the saves that ask for it."""
+        """An assignment rule stops only the saves that ask for it."""
         try:
             for row in self._source.query("SELECT Name,SobjectType FROM AssignmentRule WHERE Active = true"):
                 name = f"{row['SobjectType']}.{row['Name']}"

@@ -23,7 +23,7 @@ _SUFFIXES = {"ApexClass": "cls", "ApexTrigger": "trigger"}
 
 
 def install_code(apex: ApexCode, catalog: Catalog, gaps: Gaps) -> int:
-    """Gives the number of classes and triggers that came. What a given package models is left to it."""
+    """Installs the code, except what a given package models. Returns the number of classes and triggers."""
     store = apex.scheduler.db.store
     namespace, references = store.organization.get("NamespacePrefix"), store.state(REFERENCES)
     rows: dict[str, Row] = {}  # by file
@@ -62,7 +62,7 @@ def _note_trigger(trigger: Row, catalog: Catalog, gaps: Gaps, *, is_shown: bool)
         return
     if sobject.endswith(CompanionKind.CHANGE_EVENT):
         gaps.add(left_out("change event trigger", name, "a package hides its code"))
-    elif not is_shown:
+    else:
         catalog.attach(stop(replaced.TRIGGER, name, CHANGES, "a package hides its code"), sobject)
 
 

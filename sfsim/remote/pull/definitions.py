@@ -12,10 +12,10 @@ from sfsim.project.draft import SAVES
 from sfsim.project.reader import read_project
 from sfsim.project.source_files import SourceFile, SourceTree
 from sfsim.remote.failures import Refused
-from sfsim.remote.pull.describes import is_worked_out
+from sfsim.remote.pull.describes import has_hidden_calculation
 from sfsim.remote.pull.gaps import CHANGES, Gaps, left_out, stop
 from sfsim.remote.pull.objects import Catalog
-from sfsim.remote.pull.source import Json, Source, among
+from sfsim.remote.pull.org_reader import Json, OrgReader, in_filters
 from sfsim.schema import replaced
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType
@@ -32,7 +32,7 @@ _STANDARD_DETAILS = {
 
 
 class DefinitionReader:
-    def __init__(self, source: Source, catalog: Catalog, gaps: Gaps, whole: Collection[str]) -> None:
+    def __init__(self, source: OrgReader, catalog: Catalog, gaps: Gaps, whole: Collection[str]) -> None:
         """`whole` has the objects all of whose records were pulled."""
         self._source = source
         self._catalog = catalog
@@ -60,7 +60,7 @@ class DefinitionReader:
             if _has_filter(described) and name not in filtered:
                 gap = stop("lookup filter", f"{sobject.name}.{name}", SAVES, field=name)
                 self._gaps.add(gap, [sobject.name])
-            if field and field.inferred and is_worked_out(described):
+            if field and field.inferred and has_hidden_calculation(described):
                 real = defined.by_name[field.name]
                 if real.summary and real.summary.child in self._whole:
                     roll_ups.append(real)
@@ -78,7 +78,7 @@ class DefinitionReader:
         return replace(event, publish_immediately=behaviour != "PublishAfterCommit")
 
     def _stop_for_snapshot(self, schema: Schema, sobject: SObjectType, field: Field) -> None:
-        """Its pulled values go stale when their own record changes, or one of its details."""
+        """Marks a field that keeps its pulled values, which go stale when its record or a detail changes."""
         title, why = f"{sobject.name}.{field.name}", "it keeps the pulled values"
         if field.summary:
             why = f"{why}, as not all {field.summary.child} records were pulled"
@@ -118,11 +118,11 @@ class DefinitionReader:
             (owner, each["name"])
             for owner, describe in self._catalog.describes.items()
             for each in describe["fields"]
-            if each["name"].endswith("__c") and (is_worked_out(each) or _has_filter(each))
+            if each["name"].endswith("__c") and (has_hidden_calculation(each) or _has_filter(each))
         }
         names = sorted({split_component(name.removesuffix("__c"))[1] for _, name in wanted})
         with suppress(Refused):  # each of them then becomes a gap
-            for where in among("DeveloperName", names):
+            for where in in_filters("DeveloperName", names):
                 for row in self._source.tooling(f"SELECT {_NAMES} FROM CustomField WHERE {where}"):
                     owner, name = _owner_and_name(row)
                     if (owner, f"{name}__c") in wanted and (

@@ -8,7 +8,7 @@ from typing import Any
 from sfsim.database.dml.picklists import CHECKBOX_VALUES
 from sfsim.project.fields import DEFINITIONS, read_default
 from sfsim.release.objects import DIGITS_MAX
-from sfsim.remote.pull.source import Json
+from sfsim.remote.pull.org_reader import Json
 from sfsim.schema.custom_objects import custom_object, custom_setting, metadata_type, platform_event
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import COMPOUND_TYPES, DECIMAL_TYPES, TEXT_TYPES, Field, FieldType, OnDelete
@@ -16,7 +16,7 @@ from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.parts import Choice
 
 UNKNOWN_FORMAT = "{0}"  # of an auto-number, which a describe does not give
-# By object: its stage or status, the object that says what each value stands for, and that one's own fields.
+# By object: its stage or status field, the object that defines each value, and the fields to read there.
 MEANINGS = {
     "Opportunity": (
         "StageName",
@@ -93,15 +93,15 @@ def read_object(describe: Json, known: SObjectType | None, child_names: Mapping[
     return sobject.with_fields([*extra, *fields])
 
 
-def is_worked_out(described: Json) -> bool:
-    """A roll-up summary, or a formula that a package hides: the describe has no definition of either."""
+def has_hidden_calculation(described: Json) -> bool:
+    """Whether it is a roll-up summary or a package's hidden formula. A describe defines neither."""
     return bool(
         described.get("calculated") and "__" in described["name"] and not described.get("calculatedFormula")
     )
 
 
 def as_snapshot(field: Field) -> Field:
-    """It keeps the pulled values, until a deployment brings its definition."""
+    """A read-only field that keeps the pulled values, until a deployment brings its definition."""
     return replace(field, formula="", createable=False, updateable=False, inferred=True)
 
 
@@ -158,7 +158,7 @@ def _field(described: Json, siblings: Mapping[str, Json], child_name: str) -> Fi
         and (name.endswith("__c") or (is_writable and not described.get("defaultedOnCreate")))
         and not (described.get("autoNumber") or described.get("calculated")),
     }
-    if "__" not in name:  # of a custom field, these only tell the pulling user's rights
+    if "__" not in name:  # For a custom field, these show only the pulling user's permissions.
         options |= {"createable": is_writable, "updateable": described.get("updateable", True)}
     options |= _size(kind, described)
     if kind in COMPOUND_TYPES:
@@ -173,7 +173,7 @@ def _field(described: Json, siblings: Mapping[str, Json], child_name: str) -> Fi
     if formula := described.get("calculatedFormula"):
         as_zero = bool(described.get("formulaTreatNullNumberAsZero"))
         return replace(field, default=None, formula=formula, blanks_as_zero=as_zero)
-    if is_worked_out(described):
+    if has_hidden_calculation(described):
         return as_snapshot(field)
     if kind in (FieldType.PICKLIST, FieldType.MULTI_PICKLIST):
         field = replace(

@@ -6,7 +6,7 @@ from sfsim.database.database import Database
 from sfsim.database.features import module_of
 from sfsim.database.features.countries import COUNTRIES
 from sfsim.remote.pull.describes import dependencies
-from sfsim.remote.pull.source import Json
+from sfsim.remote.pull.org_reader import Json
 from sfsim.schema.features import Country, Features, features_shown_by
 
 

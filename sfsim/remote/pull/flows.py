@@ -12,7 +12,7 @@ from sfsim.release.flows import schedule_flows
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import Gaps, left_out, stop
 from sfsim.remote.pull.objects import Catalog
-from sfsim.remote.pull.source import Json, Source
+from sfsim.remote.pull.org_reader import Json, OrgReader
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.flow_definitions import StoredFlow, Trigger, stored_flow
 
@@ -22,8 +22,8 @@ _OPERATIONS = {"Create": ("insert",), "Update": ("update",), "Delete": ("delete"
 _HIDDEN = "its metadata is hidden, or could not be read"
 
 
-def read_flows(source: Source, catalog: Catalog, gaps: Gaps) -> list[StoredFlow]:
-    """Each takes a request. A flow's `package` may still be the org's own namespace."""
+def read_flows(source: OrgReader, catalog: Catalog, gaps: Gaps) -> list[StoredFlow]:
+    """Reads each flow with one request. Its `package` may still be the org's own namespace."""
     listed, flows = list(_active_flows(source)), []
     for done, row in enumerate(listed):
         source.show("Reading flows", done, len(listed))
@@ -40,7 +40,7 @@ def read_flows(source: Source, catalog: Catalog, gaps: Gaps) -> list[StoredFlow]
     return flows
 
 
-def install_flows(scheduler: Scheduler, flows: list[StoredFlow], source: Source) -> None:
+def install_flows(scheduler: Scheduler, flows: list[StoredFlow], source: OrgReader) -> None:
     db = scheduler.db
     scheduled = _those_with_jobs([each for each in flows if each["trigger"] == Trigger.SCHEDULED], source)
     for flow in flows:
@@ -54,8 +54,8 @@ def install_flows(scheduler: Scheduler, flows: list[StoredFlow], source: Source)
     schedule_flows(scheduler, scheduled)
 
 
-def _those_with_jobs(flows: list[StoredFlow], source: Source) -> list[StoredFlow]:
-    """One whose job was deleted or lost in a refresh does not run. If names cannot tell which, all run."""
+def _those_with_jobs(flows: list[StoredFlow], source: OrgReader) -> list[StoredFlow]:
+    """The flows that have a scheduled job, which a refresh can lose. If the names are unclear, all do."""
     try:
         jobs = source.query("SELECT Name FROM CronJobDetail WHERE JobType = '6'") if flows else []
         names = {job["Name"].rpartition("-")[0].lower() for job in jobs}
@@ -65,7 +65,7 @@ def _those_with_jobs(flows: list[StoredFlow], source: Source) -> list[StoredFlow
     return with_jobs if len(with_jobs) == len(names) else flows
 
 
-def _active_flows(source: Source) -> Iterator[Json]:
+def _active_flows(source: OrgReader) -> Iterator[Json]:
     fields = f"{_FIELDS},TriggerObjectOrEvent.QualifiedApiName"
     soql = f"SELECT {fields} FROM FlowDefinitionView WHERE IsActive = true AND ProcessType != 'Flow'"
     for offset in count(0, _PER_QUERY):

@@ -1,4 +1,7 @@
-"""What a pull could not get. Each gap is an Unknown, held by the objects through which a run reaches it."""
+"""What a pull could not get.
+
+Each gap is an `Unknown`, attached to the objects through which runs reach it.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +15,7 @@ QUERY = ("query",)
 
 
 def stop(kind: str, name: str, operations: Sequence[str], why: str = "", field: str = "") -> Unknown:
-    """For logic that the real org has, and that this one cannot run."""
+    """A gap that stops any run which reaches it: logic that the real org has, and sfsim cannot run."""
     fix = replaced.WAY_TO_REPLACE if kind in replaced.KINDS else ""
     return Unknown(kind, name, tuple(operations), field, detail=why, fix=fix)
 
@@ -27,12 +30,12 @@ class Gaps:
         self._held: dict[str, list[Unknown]] = {}
 
     def add(self, gap: Unknown, objects: Sequence[str] = (EVERY_OBJECT,)) -> None:
-        """Without objects and operations, every result names it."""
+        """Attaches and lists a gap. One with no objects and no operations is named in every result."""
         self.hold(gap, objects)
         self.listed.append(gap)
 
     def hold(self, gap: Unknown, objects: Iterable[str]) -> None:
-        """Without listing it, for one that another line of the summary covers."""
+        """Attaches a gap without listing it, because another line of the summary covers it."""
         for name in objects:
             self._held.setdefault(name, []).append(gap)
 

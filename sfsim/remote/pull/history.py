@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from sfsim.clock import to_ms
-from sfsim.data.history.columns import Columns
+from sfsim.data.history.columns import HistoryColumns
 from sfsim.data.history.evidence import PastJob, PastSchedule, add_jobs, add_schedules
 from sfsim.data.history.exports import read_jobs
 from sfsim.data.history.installing import install_runs
 from sfsim.data.history.logged import add_logs
-from sfsim.data.history.plan import WEEK_MS, Plan
+from sfsim.data.history.plan import WEEK_MS, ReplayPlan
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Column, Sheet
 from sfsim.database.code import full_name
@@ -17,7 +17,7 @@ from sfsim.errors import InputError
 from sfsim.logs import LoggedTransaction, read_log
 from sfsim.remote.failures import Refused, RemoteError
 from sfsim.remote.pull.gaps import Gaps, left_out
-from sfsim.remote.pull.source import Cells, Source
+from sfsim.remote.pull.org_reader import Cells, OrgReader
 from sfsim.scheduler.replay.runs import JobType
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.ids import to_id
@@ -35,7 +35,7 @@ _LOGS = (
 _LOGS_MAX = 25  # Each takes a request, and can have 20 MB.
 
 
-def job_rows(source: Source, gaps: Gaps) -> list[Cells]:
+def job_rows(source: OrgReader, gaps: Gaps) -> list[Cells]:
     """The values of FIELDS, for all the jobs that the source still has."""
     try:
         expected = source.count("AsyncApexJob", _REPLAYED_TYPES)
@@ -50,7 +50,7 @@ def past_jobs_in(db: Database, rows: list[Cells], gaps: Gaps) -> list[PastJob]:
     sheet = Sheet("AsyncApexJob", columns, range(1, len(rows) + 1), [])
     names = {key[:15]: full_name(row) for key, row in db.store.table("ApexClass").items()}
     try:
-        return read_jobs(Columns(db, sheet, LoadOptions(None, None, None, None)), names)
+        return read_jobs(HistoryColumns(db, sheet, LoadOptions(None, None, None, None)), names)
     except InputError as error:
         gaps.add(left_out("unread", "history of jobs", error.cause))
         return []
@@ -74,21 +74,21 @@ def past_schedule(trigger: Row, name: str, class_name: str) -> PastSchedule:
     return schedule
 
 
-def install_history(scheduler: Scheduler, jobs: list[PastJob], schedules: list[PastSchedule]) -> Plan:
+def install_history(scheduler: Scheduler, jobs: list[PastJob], schedules: list[PastSchedule]) -> ReplayPlan:
     store = scheduler.db.store
     add_schedules(store, schedules)
-    plan = Plan(scheduler, add_jobs(store, jobs, {}), schedules, WEEK_MS)
+    plan = ReplayPlan(scheduler, add_jobs(store, jobs, {}), schedules, WEEK_MS)
     if plan.end_ms:
         install_runs(scheduler.db, plan, schedules)
     return plan
 
 
-def add_recent_logs(db: Database, source: Source) -> None:
+def add_recent_logs(db: Database, source: OrgReader) -> None:
     """An org has logs only while someone traces a user."""
     found: list[LoggedTransaction] = []
     with suppress(RemoteError):
         ids = list(filter(None, (to_id(row["Id"]) for row in source.query(_LOGS))))
-        # They are spread over all, as the latest are usually the chunks of one job.
+        # Sample the whole list, because the latest logs are usually all chunks of one job.
         for done, log_id in enumerate(chosen := ids[:: -(-len(ids) // _LOGS_MAX) or 1]):
             source.show("Reading debug logs", done, len(chosen))
             with suppress(InputError):

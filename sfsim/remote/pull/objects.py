@@ -15,7 +15,7 @@ from sfsim.project.objects import SHARING_MODELS
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.describes import MEANINGS, outline, read_object
 from sfsim.remote.pull.gaps import CHANGES, QUERY, Gaps, left_out, stop
-from sfsim.remote.pull.source import Json, Source, among
+from sfsim.remote.pull.org_reader import Json, OrgReader, in_filters
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import Features
 from sfsim.schema.fields import Field, FieldType
@@ -24,7 +24,7 @@ from sfsim.schema.parts import Choice
 from sfsim.schema.shares import share_names
 from sfsim.schema.unknowns import EVERY_OBJECT, Unknown
 
-# Taken whatever is named, each with the filter that keeps it to what sfsim uses.
+# These are always pulled, each with a filter for the rows that sfsim uses.
 SETUP = {
     "Organization": "",
     "UserLicense": "",
@@ -81,16 +81,17 @@ ESSENTIAL = ("Organization", "User")
 
 
 class Catalog:
-    """The source's objects. `base` is what sfsim and the given packages define."""
+    """The real org's objects. `base` is the schema of sfsim and the given packages."""
 
-    def __init__(self, source: Source, base: Schema, gaps: Gaps) -> None:
+    def __init__(self, source: OrgReader, base: Schema, gaps: Gaps) -> None:
         self._source = source
         self._base = base
         self._gaps = gaps
         self.listed: dict[str, Json] = {each["name"]: each for each in source.get("sobjects")["sobjects"]}
         self.describes: dict[str, Json] = {}
         self._looked_at: set[str] = set()  # pulled, empty, or with a gap of their own
-        self._unpulled: list[str] = []  # the custom objects that are only names here
+        # The custom objects that are not pulled, and are known here only by name.
+        self._unpulled: list[str] = []
 
     def spelled(self, given: str) -> str:
         name = next((name for name in self.listed if name.lower() == given.lower()), None)
@@ -109,7 +110,7 @@ class Catalog:
         return name
 
     def data_objects(self) -> list[str]:
-        """The custom ones, the everyday standard ones, and the other standard ones that have records."""
+        """The default objects: custom ones, everyday standard ones, and others that have records."""
         if isinstance(refusal := self._with_records, Refused):
             why = f"only the everyday ones came, as the org does not say which have any: {refusal.cause}"
             self._gaps.listed.append(left_out("unpulled", "records of other standard objects", why))
@@ -143,7 +144,7 @@ class Catalog:
         return isinstance(self._with_records, set) and name in self._with_records
 
     def describe(self, named: Sequence[str]) -> None:
-        """Also their parents, and all that a job could save without being told that it is missing."""
+        """Describes these objects, their parents, and all that a job could save with no warning."""
         always = (
             name
             for name, summary in self.listed.items()
@@ -203,7 +204,7 @@ class Catalog:
             self._gaps.add(left_out("unread", f"{name} definition", why, (*CHANGES, *QUERY)), [name])
 
     def note_unread(self, name: str, why: str) -> None:
-        """The org has not given an object's records."""
+        """Records the gap for an object whose records the org refused to give."""
         if name in ESSENTIAL:
             fix = "pull as a user who may read it"
             raise InputError(f"the org refused to give the records of {name}: {why}", fix=fix)
@@ -226,7 +227,10 @@ class Catalog:
         return _is_unnamed(name) or name in self.describes or bool(self._base.get(name or ""))
 
     def attach(self, automation: Unknown, sobject: str | None) -> None:
-        """That of a custom object that is only a name here waits, unlisted, until the object is defined."""
+        """Attaches automation to its object.
+
+        If that was not pulled, the gap is unlisted until it is defined.
+        """
         self._gaps.hold(automation, [sobject if sobject and not _is_unnamed(sobject) else EVERY_OBJECT])
         if self.is_local(sobject):
             self._gaps.listed.append(automation)
@@ -267,7 +271,7 @@ class Catalog:
         owned = [each.name for each in objects if each.kind is ObjectKind.DATA and "OwnerId" in each.by_name]
         models: dict[str, str] = {}
         with suppress(Refused):
-            for where in among("QualifiedApiName", owned):
+            for where in in_filters("QualifiedApiName", owned):
                 soql = f"SELECT QualifiedApiName,InternalSharingModel FROM EntityDefinition WHERE {where}"
                 models |= {
                     row["QualifiedApiName"]: row["InternalSharingModel"] for row in self._source.tooling(soql)
@@ -294,7 +298,7 @@ class Catalog:
                 self._gaps.add(gap, [sobject.name])
 
     def _with_own_prefixes(self, schema: Schema) -> Schema:
-        """Whatever sfsim has given a key prefix makes way for the source's objects."""
+        """Gives objects their real key prefixes, and new ones to any of sfsim's objects that then clash."""
         prefixes = {name: each["keyPrefix"] for name, each in self.listed.items() if each.get("keyPrefix")}
         own = {each.name: (prefixes[each.name],) for each in schema.own if each.name in prefixes}
         taken = set(own.values())

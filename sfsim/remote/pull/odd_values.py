@@ -1,4 +1,4 @@
-"""Values and rows that the real org holds and sfsim cannot. Each costs only itself."""
+"""Handles values and rows that the real org holds and sfsim cannot. Only those are dropped."""
 
 from sfsim.data.load.batch import Batch, converted
 from sfsim.data.load.headers import Layout
@@ -15,7 +15,7 @@ _API_SPELLING = LoadOptions(dates=None, decimal="point", encoding=None, timezone
 
 
 def as_batch(db: Database, records: Records, notes: list[str], gaps: Gaps) -> Batch:
-    """The rows in `records` are used up."""
+    """Converts the records for the loader. It empties `records.rows`, to save memory."""
     name = records.sobject
     _drop_incomplete_grants(db.schema[name], records, gaps)
     columns = [Column(field, records.column(field), is_varied=field == "Id") for field in records.fields]

@@ -10,7 +10,7 @@ from sfsim.project.draft import SAVES
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import QUERY, Gaps, left_out, stop
 from sfsim.remote.pull.objects import SETUP, Catalog
-from sfsim.remote.pull.source import Cells, Json, Source, among
+from sfsim.remote.pull.org_reader import Cells, Json, OrgReader, in_filters
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import FieldType
 from sfsim.schema.objects import ObjectKind, SObjectType
@@ -39,14 +39,14 @@ class Records:
 @dataclass(frozen=True)
 class Selection:
     objects: Sequence[str]
-    named: Sequence[str]  # those of them that the user asked for by name, and so cannot do without
+    named: Sequence[str]  # Those that the user named. If one is refused, the pull fails.
     where: Mapping[str, str]
     sample: int | None
     seed: int
 
 
 class RecordReader:
-    def __init__(self, source: Source, catalog: Catalog, schema: Schema, gaps: Gaps) -> None:
+    def __init__(self, source: OrgReader, catalog: Catalog, schema: Schema, gaps: Gaps) -> None:
         self._source = source
         self._catalog = catalog
         self._schema = schema
@@ -82,7 +82,7 @@ class RecordReader:
             self._gaps.add(left_out("unpulled", f"{name} records", why, QUERY), [name])
 
     def _note_missing_fields(self, records: Records) -> None:
-        """A query reaches each by its name. A trigger or a rule may read any, when a record is updated."""
+        """Adds a gap for each field, for queries, and one for updates, whose triggers may read any field."""
         name, taken = records.sobject, {*records.fields, "RecordTypeId"}
         empty = [each.name for each in self._schema[name].stored_fields if each.name not in taken]
         if records.rows and empty:
@@ -137,7 +137,7 @@ class RecordReader:
         )
 
     def _check_size(self, wanted: dict[str, tuple[str, int]], selection: Selection) -> None:
-        """Before anything large is read. Parents and shares are not known yet."""
+        """Refuses a pull that is too large, before reading it. Parents and shares are not counted yet."""
         requests = 0
         for name, (where, count) in list(wanted.items()):
             fields, size = self._found[name].fields, self._sampled(name, count, selection)
@@ -166,14 +166,14 @@ class RecordReader:
             records.total = len(records.rows) if records.is_whole else records.total
 
     def _add(self, records: Records, key: str, values: Iterable[str]) -> None:
-        filters = list(among(key, sorted(values)))
+        filters = list(in_filters(key, sorted(values)))
         self._source.require_quota(len(filters))
         for done, where in enumerate(filters):
             self._source.show(f"Reading {records.sobject}", done, len(filters))
             records.rows += self._source.read(records.sobject, records.fields, where)
 
     def _add_file_links(self, selection: Selection) -> None:
-        """The org gives these only for files that a filter names, so those of the pulled files come."""
+        """The org gives file links only for files that a filter names, so read those of the pulled files."""
         links, files = self._found.get(_FILE_LINKS), self._found.get("ContentDocument")
         if links is None or _FILE_LINKS in selection.where:
             return
@@ -186,7 +186,7 @@ class RecordReader:
             self._gaps.add(left_out("unpulled", f"{_FILE_LINKS} records", why, QUERY), [_FILE_LINKS])
 
     def _add_parents(self) -> None:
-        """Round after round, as the parents that are added have parents too."""
+        """Reads missing parents in rounds, because the new parents have parents too."""
         partial = {
             self._schema[name].key_prefix: records
             for name, records in self._found.items()
@@ -238,7 +238,7 @@ class RecordReader:
 
 
 def _fields(sobject: SObjectType, describe: Json) -> list[str]:
-    """A query gives a file's address, not its contents."""
+    """The fields to query. Files are left out, because a query gives only their URLs."""
     seen = {each["name"] for each in describe["fields"]} - {"Id"}
     stored = (each.name for each in sobject.stored_fields if each.type is not FieldType.BASE64)
     return ["Id", *(name for name in stored if name in seen)]

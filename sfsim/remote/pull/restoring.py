@@ -1,4 +1,4 @@
-"""Putting pulled records into a new org by the loader's path, in place of those that it was founded with."""
+"""Writes pulled records into a new org through the loader, replacing the rows that it started with."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -17,25 +17,25 @@ from sfsim.schema.auto_numbers import inferred_format
 from sfsim.setup.new_org import STANDARD_USER
 from sfsim.store.states import ORG_USERS
 
-# Each with the lookup to the founding row that it belongs to.
+# Rows of a new org that belong to another of its rows, each with the lookup and its object.
 _DEPENDENTS = {
     "PermissionSet": ("ProfileId", "Profile"),
     "ObjectPermissions": ("ParentId", "PermissionSet"),
     "PermissionSetAssignment": ("AssigneeId", "User"),
 }
-_FOUNDED = ("Organization", "User", "Profile", "UserLicense", *_DEPENDENTS)
+_IN_A_NEW_ORG = ("Organization", "User", "Profile", "UserLicense", *_DEPENDENTS)
 
 
 def restore(
     db: Database, found: Mapping[str, Records], user_id: str | None, gaps: Gaps, progress: Progress
 ) -> tuple[dict[str, int], list[str]]:
-    """Gives the number of each object's records, and the loader's notes. The rows in `found` are used up.
+    """Returns each object's record count, and the loader's notes. It empties the rows in `found`.
 
-    `user_id` is the one who pulls.
+    `user_id` is the pulling user.
     """
     notes: list[str] = []
     store = db.store
-    own = {name: set(store.table(name)) for name in _FOUNDED}
+    own = {name: set(store.table(name)) for name in _IN_A_NEW_ORG}
     for name in own.keys() & found.keys():
         own[name].difference_update(found[name].column("Id"))
     users = found["User"]
@@ -51,10 +51,10 @@ def restore(
         }
         _write(db, batches, notes, gaps, progress)
         for key, profile_id in zip(pulled_users, profiles, strict=True):
-            if not profile_id:  # a system user has none, which the loader takes for an omission
+            if not profile_id:  # A system user has no profile, but the loader gives it a default one.
                 store.table("User").change(key, ProfileId=None)
         _choose_users(db, pulled_users, user_id)
-        _drop_founding_rows(db, own, has_sets="PermissionSet" in found)
+        _drop_initial_rows(db, own, has_sets="PermissionSet" in found)
         _infer_formats(db, found)
     counts = {name: len(batch.sheet) for name, batch in batches.items()}
     return dict.fromkeys(found, 0) | counts | {"Organization": 1}, notes
@@ -80,7 +80,7 @@ def _remove(db: Database, name: str, keys: Iterable[str]) -> None:
 
 
 def _choose_users(db: Database, pulled: list[str], user_id: str | None) -> None:
-    """The administrator is the one who pulls, or the first who can do all, or else sfsim's own."""
+    """The admin is the pulling user, or else the first with Modify All Data, or else sfsim's own."""
     users, state = db.store.table("User"), db.store.state(ORG_USERS)
     ordered = sorted(pulled, key=lambda key: (key != user_id, key))
     able = (
@@ -96,8 +96,8 @@ def _choose_users(db: Database, pulled: list[str], user_id: str | None) -> None:
     )
 
 
-def _drop_founding_rows(db: Database, own: Mapping[str, set[str]], *, has_sets: bool) -> None:
-    """Those that nothing needs. The loader takes Standard User for a model, so one such profile stays."""
+def _drop_initial_rows(db: Database, own: Mapping[str, set[str]], *, has_sets: bool) -> None:
+    """Removes the new org's own rows that nothing needs. The loader needs one Standard User profile."""
     table = db.store.table
     _remove(db, "User", own["User"] - {db.admin_id, db.automated_process_id})
     needed = {user.get("ProfileId") for user in table("User").scan()}

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from sfsim.clock import to_ms
 from sfsim.data.history.evidence import PastSchedule
-from sfsim.data.history.plan import Plan
+from sfsim.data.history.plan import ReplayPlan
 from sfsim.database.database import Database
 from sfsim.remote.pull.gaps import Gaps, left_out, stop
 from sfsim.remote.pull.history import install_history, past_jobs_in, past_schedule
-from sfsim.remote.pull.source import Cells
+from sfsim.remote.pull.org_reader import Cells
 from sfsim.scheduler.cron_triggers import SIMPLE_TRIGGER, CronState, PendingSchedule
 from sfsim.scheduler.replay.replays import variables_assumed
 from sfsim.scheduler.replay.runs import JobType
@@ -19,8 +19,8 @@ _UNKNOWN_CLASS = "(unknown)"
 _BATCH_JOB = "9"
 
 
-def adopt_schedules(scheduler: Scheduler, job_rows: list[Cells], gaps: Gaps) -> Plan:
-    """Those that cannot run their real code are replayed, where the history shows how."""
+def adopt_schedules(scheduler: Scheduler, job_rows: list[Cells], gaps: Gaps) -> ReplayPlan:
+    """Schedules that cannot run their real code are replayed, if the history shows what they do."""
     db, schedules = scheduler.db, scheduler.schedules
     triggers, details = db.store.table("CronTrigger"), db.store.table("CronJobDetail")
     jobs = past_jobs_in(db, job_rows, gaps)
@@ -50,8 +50,8 @@ def adopt_schedules(scheduler: Scheduler, job_rows: list[Cells], gaps: Gaps) -> 
     return plan
 
 
-def _can_be_replayed(scheduler: Scheduler, plan: Plan, name: str) -> bool:
-    """A class that the org has should be given its arguments, unless its firings were seen."""
+def _can_be_replayed(scheduler: Scheduler, plan: ReplayPlan, name: str) -> bool:
+    """If the org has the real class, it is replayed only if the history shows its firings."""
     is_hidden = not scheduler.replays.real_class(plan.classes[name])
     return bool(plan.end_ms) and (is_hidden or bool(plan.firings(name)["runs"]))
 

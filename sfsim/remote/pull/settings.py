@@ -2,14 +2,14 @@
 
 from sfsim.database.database import Database
 from sfsim.limits.allowances import Edition, allowances
-from sfsim.remote.pull.source import Json
+from sfsim.remote.pull.org_reader import Json
 
 _EDITIONS = {"Developer": Edition.DEVELOPER, "Unlimited": Edition.UNLIMITED, "Performance": Edition.UNLIMITED}
 _MANY = 1_000_000
 
 
 def settings_of(db: Database, limits: Json) -> Json:
-    """After the records are in: what else takes storage or async executions counts as used."""
+    """Call it after restoring the records. Storage and async executions beyond theirs count as used."""
     edition = _EDITIONS.get(db.organization.get("OrganizationType", "").partition(" ")[0], Edition.ENTERPRISE)
     settings: Json = {
         "edition": edition,

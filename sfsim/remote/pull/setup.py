@@ -10,15 +10,15 @@ from sfsim.project.fields import DEFINITIONS
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import QUERY, Gaps, left_out
 from sfsim.remote.pull.objects import Catalog
+from sfsim.remote.pull.org_reader import OrgReader
 from sfsim.remote.pull.records import Records
-from sfsim.remote.pull.source import Source
 from sfsim.schema.objects import ObjectKind
 from sfsim.words import some_of
 
 _RESOURCE_BYTES_MAX = 200_000  # larger ones are nearly always for the browser
 
 
-def add_labels(db: Database, source: Source, gaps: Gaps) -> None:
+def add_labels(db: Database, source: OrgReader, gaps: Gaps) -> None:
     try:
         for row in source.tooling("SELECT Name,Value,NamespacePrefix FROM ExternalString"):
             name = label_name(db.store, row["Name"], row["NamespacePrefix"] or "")
@@ -27,7 +27,7 @@ def add_labels(db: Database, source: Source, gaps: Gaps) -> None:
         gaps.listed.append(left_out("unread", "custom labels", error.cause))
 
 
-def add_metadata_targets(db: Database, source: Source, gaps: Gaps) -> None:
+def add_metadata_targets(db: Database, source: OrgReader, gaps: Gaps) -> None:
     """The objects and fields that custom metadata points at, as in `Object__r.QualifiedApiName`."""
     for sobject in db.schema.own:
         for field in sobject.fields if sobject.kind is ObjectKind.METADATA else ():
@@ -44,7 +44,7 @@ def add_metadata_targets(db: Database, source: Source, gaps: Gaps) -> None:
                     gaps.add(gap, [sobject.name])
 
 
-def add_resource_bodies(resources: Records, namespace: str, source: Source, gaps: Gaps) -> None:
+def add_resource_bodies(resources: Records, namespace: str, source: OrgReader, gaps: Gaps) -> None:
     """Each takes a request, so only the org's own small ones come."""
     missing = []
     for cells in resources.rows:
@@ -78,7 +78,7 @@ def add_record_type_defaults(db: Database, catalog: Catalog, user_id: str | None
         gaps.add(left_out("unread", f"{name} record type settings", why, ("insert", "update")), [name])
 
 
-def note_other_schedules(source: Source, gaps: Gaps) -> None:
+def note_other_schedules(source: OrgReader, gaps: Gaps) -> None:
     name = "schedules that are not Apex or flows"
     try:
         if count := source.count("CronJobDetail", "JobType NOT IN ('6','7','9')"):

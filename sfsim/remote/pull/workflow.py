@@ -1,4 +1,4 @@
-"""Workflow rules and their actions, which come into the model that a deployment fills."""
+"""Reads workflow rules and their actions into the same definitions that a deployment makes."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,12 +8,12 @@ from sfsim.errors import InputError
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import stop
 from sfsim.remote.pull.objects import Catalog
-from sfsim.remote.pull.source import Json, Source
+from sfsim.remote.pull.org_reader import Json, OrgReader
 from sfsim.schema.catalog import Schema
 from sfsim.schema.rules import TOOLING_OBJECTS, Definition, RuleKind, normalised
 
 
-def with_workflow(schema: Schema, source: Source, catalog: Catalog) -> Schema:
+def with_workflow(schema: Schema, source: OrgReader, catalog: Catalog) -> Schema:
     """Raises Refused if the rules cannot be listed. A refused action stops the rule that fires it."""
     found = list(_rules(source, catalog))
     with_rules = {each.sobject for each in found}
@@ -28,7 +28,7 @@ def with_workflow(schema: Schema, source: Source, catalog: Catalog) -> Schema:
     return schema.with_objects([replace(schema[name], rules=tuple(held)) for name, held in by_object.items()])
 
 
-def _rules(source: Source, catalog: Catalog) -> Iterator[Definition]:
+def _rules(source: OrgReader, catalog: Catalog) -> Iterator[Definition]:
     """One that is hidden, or whose object was not pulled, stops saves of that object."""
     for row in source.tooling("SELECT Id,Name,TableEnumOrId FROM WorkflowRule"):
         if catalog.is_local(row["TableEnumOrId"]) or row["TableEnumOrId"].endswith("__c"):
@@ -44,7 +44,7 @@ def _rules(source: Source, catalog: Catalog) -> Iterator[Definition]:
             catalog.attach(stop(RuleKind.WORKFLOW_RULE.value, name, operations), name.partition(".")[0])
 
 
-def _actions(source: Source, kind: RuleKind, objects: set[str]) -> Iterator[Definition]:
+def _actions(source: OrgReader, kind: RuleKind, objects: set[str]) -> Iterator[Definition]:
     table = TOOLING_OBJECTS[kind]
     for row in source.tooling(f"SELECT Id,EntityDefinition.QualifiedApiName FROM {table}"):
         if (row["EntityDefinition"] or {}).get("QualifiedApiName") in objects:

@@ -110,7 +110,7 @@ def _excerpts(job: JobCheck, sources: Mapping[str, str]) -> list[Excerpt]:
 
 
 def _lines_around(text: str, line: int) -> list[tuple[int, str]]:
-    """Without the indentation that they share."""
+    """The numbered lines around a line, without their common indentation."""
     first = max(line - _LINES_AROUND, 1)
     lines = [each.expandtabs(4) for each in re.split(r"\r\n?|\n", text)[first - 1 : line + _LINES_AROUND]]
     indent = min((len(each) - len(each.lstrip()) for each in lines if each.strip()), default=0)

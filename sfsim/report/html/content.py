@@ -1,4 +1,4 @@
-"""What a command gives to the page. All text is plain, never markup."""
+"""What a command supplies for the page. All of its text is plain, never markup."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from sfsim.report.document import Line, Part
 
 
 @dataclass(frozen=True)
-class Checked:
+class ExpectationRow:
     """An expectation, and how it came out."""
 
     text: str
@@ -38,7 +38,7 @@ class Rehearsal:
     title: str
     verdict: Line  # its tone is GOOD, WARNING or BAD
     orgs: Sequence[OrgRun] = ()
-    checks: Sequence[Checked] = ()
+    checks: Sequence[ExpectationRow] = ()
     description: str = ""
     details: Sequence[Part] = ()  # lines and tables to show after the findings, such as the steps
     tunings: Sequence[Tuning] = ()

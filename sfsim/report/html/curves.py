@@ -29,7 +29,7 @@ class Dot:
 class Series:
     limit: str
     dots: list[Dot]
-    projected: tuple[float, float] | None  # where a straight line through its runs meets the limit
+    projected: tuple[float, float] | None  # Where a straight line through its runs meets the limit.
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Curve:
     what: str
     series: list[Series]
     ticks: list[tuple[float, str]]
-    first_break: BreakingPoint | None  # of those that the series lead to
+    first_break: BreakingPoint | None  # The first that any of its series leads to.
     break_x: float
 
     @property
@@ -56,7 +56,7 @@ def height_of(share: float) -> float:
 
 
 def curves(job: JobCheck) -> list[Curve]:
-    """The highest first. One that stays near the floor is drawn only if there is no other."""
+    """The job's charts, the highest first. One with little usage is drawn only if there is no other."""
     volumes = dict.fromkeys(point.what for point in job.points)
     found = sorted(filter(None, (_curve(job, what) for what in volumes)), key=lambda each: -each.peak)
     return [each for each in found if each.peak >= _PEAK_SHOWN_MIN] or found[:1]
@@ -65,7 +65,7 @@ def curves(job: JobCheck) -> list[Curve]:
 def _curve(job: JobCheck, what: str) -> Curve | None:
     breaks = sorted((each for each in job.breaks_at if each.what == what), key=lambda each: each.count)
     tried = [point for point in job.points if point.what == what]
-    # Every run is stopped at its limit, so those beyond the first that was would draw a level line.
+    # Every run is stopped at its limit, so the runs after the first failure would only draw a flat line.
     last = min((point.count for point in tried if _share(point) > 1), default=inf)
     by_limit = _growing((point for point in tried if point.count <= last), breaks)
     if not by_limit:
@@ -96,7 +96,7 @@ def _share(point: UsagePoint) -> float:
 
 
 def _growing(points: Iterable[UsagePoint], breaks: Sequence[BreakingPoint]) -> dict[str, list[UsagePoint]]:
-    """The limits whose use changes with the volume, the nearest first, each with one point for a count."""
+    """The points of each limit whose usage changes with the volume, starting with the nearest limit."""
     by_limit: dict[str, dict[int, UsagePoint]] = {}
     for point in sorted(points, key=lambda each: (each.count, _share(each))):
         by_limit.setdefault(point.limit, {})[point.count] = point

@@ -21,6 +21,6 @@ def save_page(path: Path, content: bytes) -> None:
 
 
 def mark_outdated(path: Path) -> None:
-    """Keep an earlier report, but have it say that its verdict is not that of the latest run."""
+    """Keeps an earlier report, but marks it to say that it is not from the latest run."""
     if path.is_file() and (content := path.read_bytes()).startswith(_CURRENT):
         save_page(path, _OUTDATED + content.removeprefix(_CURRENT))

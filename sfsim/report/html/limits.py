@@ -8,13 +8,13 @@ from sfsim.analysis.checks.check import NEAR_PERCENT
 from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, limits_used
 from sfsim.limits.table import Context, Limit
 from sfsim.report.batch import limit_label
-from sfsim.report.html.stretch import Chart, Jobs
 from sfsim.report.html.thinning import highest
+from sfsim.report.html.trace_slice import Chart, Jobs
 from sfsim.trace import TransactionTrace
 
-Place = Callable[[TransactionTrace], int]  # on the horizontal axis
+Place = Callable[[TransactionTrace], int]  # A transaction's position on the horizontal axis.
 
-_POINTS = range(12, 301)  # in one chart
+_POINTS = range(12, 301)  # The fewest and most points that one chart may be thinned to.
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class JobLimits:
 def job_limits(
     jobs: Jobs, axis: Chart | None, points_max: int, line: float = NEAR_PERCENT
 ) -> list[JobLimits]:
-    """The nearest to a limit first. A single batch run needs no `axis`: it is drawn by chunk."""
+    """Each job's charts, the job nearest to a limit first. A single batch run is drawn by chunk."""
     uses = {name: _by_limit(traces) for name, traces in jobs.items()}
     charts = sum(map(len, uses.values())) or 1
     most = min(max(points_max // charts, _POINTS[0]), _POINTS[-1])

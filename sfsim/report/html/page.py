@@ -22,13 +22,13 @@ from sfsim.report.html.file import OPENING, save_page
 from sfsim.report.html.limits import Gauge, JobLimits, job_limits
 from sfsim.report.html.org_use import org_use
 from sfsim.report.html.schedules import lost_table, schedules_table
-from sfsim.report.html.stretch import Chart, Stretch
 from sfsim.report.html.timeline import Timeline, timeline
+from sfsim.report.html.trace_slice import Chart, TraceSlice
 from sfsim.report.html.tuning import TuningView, tuning_view
-from sfsim.report.html.verdict import Verdict, overall, verdicts
+from sfsim.report.html.verdict import PageVerdict, overall, verdicts
 from sfsim.report.terminal import printable
 
-# For the whole page, whose orgs share them. With Plotly, they keep the file under 10 MB.
+# These are for the whole page, and its orgs share them. They keep the file under 10 MB, Plotly included.
 _MARKS_MAX = 120_000
 _POINTS_MAX = 30_000
 _SCRIPTS = ("charts.js", "timeline.js", "reading.js", "page.js")
@@ -37,18 +37,18 @@ _SCRIPTS = ("charts.js", "timeline.js", "reading.js", "page.js")
 @dataclass(frozen=True)
 class OrgView:
     run: OrgRun
-    stretch: Stretch
+    trace_slice: TraceSlice
     timeline: Timeline | None
     jobs: list[JobLimits]
     use: list[Gauge]
     schedules: Table | None
-    lost: Table | None  # in the refresh that made this sandbox
+    lost: Table | None  # The schedules lost in the refresh that made this sandbox.
 
 
 @dataclass(frozen=True)
 class RehearsalView:
     given: Rehearsal
-    verdict: Verdict
+    verdict: PageVerdict
     orgs: list[OrgView]
     tunings: list[TuningView]
 
@@ -61,20 +61,20 @@ def write_page(path: Path, result: Report, rehearsals: Sequence[Rehearsal]) -> N
     save_page(path, _render(views, overall(judged)).encode(errors="backslashreplace"))
 
 
-def _view(rehearsal: Rehearsal, verdict: Verdict, sharers: int) -> RehearsalView:
+def _view(rehearsal: Rehearsal, verdict: PageVerdict, sharers: int) -> RehearsalView:
     orgs = []
     for given in rehearsal.orgs:
         run = replace(given, findings=merge_collisions(given.findings))
-        stretch = Stretch.of(run)
-        jobs = job_limits(stretch.jobs, stretch.axis, _POINTS_MAX // sharers)
-        lanes = timeline(stretch, run.findings, _MARKS_MAX // sharers)
-        tables = schedules_table(stretch), lost_table(stretch)
-        orgs.append(OrgView(run, stretch, lanes, jobs, org_use(stretch), *tables))
+        trace_slice = TraceSlice.of(run)
+        jobs = job_limits(trace_slice.jobs, trace_slice.axis, _POINTS_MAX // sharers)
+        lanes = timeline(trace_slice, run.findings, _MARKS_MAX // sharers)
+        tables = schedules_table(trace_slice), lost_table(trace_slice)
+        orgs.append(OrgView(run, trace_slice, lanes, jobs, org_use(trace_slice), *tables))
     tunings = [tuning_view(tuning, _POINTS_MAX // sharers) for tuning in rehearsal.tunings]
     return RehearsalView(rehearsal, verdict, orgs, tunings)
 
 
-def _render(views: Sequence[RehearsalView], verdict: Verdict) -> str:
+def _render(views: Sequence[RehearsalView], verdict: PageVerdict) -> str:
     charts: list[Chart] = []
 
     def chart_number(chart: Chart) -> int:

@@ -10,28 +10,28 @@ from sfsim.analysis.causes import OUTSIDE_A_JOB
 from sfsim.analysis.checks.check import grouped
 from sfsim.analysis.finding import Finding
 from sfsim.clock import HOUR_MS, MINUTE_MS
-from sfsim.report.html.marks import Kind, Mark, event_marks, missed_runs, transaction_marks
-from sfsim.report.html.readings import Readings
-from sfsim.report.html.stretch import NO_JOB, Chart, Stretch
+from sfsim.report.html.marks import Mark, MarkKind, event_marks, missed_runs, transaction_marks
 from sfsim.report.html.thinning import highest
+from sfsim.report.html.tooltips import Tooltips
+from sfsim.report.html.trace_slice import NO_JOB, Chart, TraceSlice
 from sfsim.trace import TransactionTrace
 from sfsim.words import counted, some_of
 
 _GRAINS_MS = (1000, 10_000, MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, *(HOUR_MS * 2**n for n in range(16)))
-_MARKS_PER_TEXT = 40  # a text takes the room of many marks
-_MARKS_PER_READING = 8  # and so does a transaction's reading
+_MARKS_PER_TEXT = 40  # A text takes as much space in the file as this many marks.
+_MARKS_PER_TOOLTIP = 8  # Likewise for a tooltip.
 _TEXT_LENGTH_MAX = 240
 _FINDINGS_MAX = 200  # as many as the page lists
-_SPOTS_MAX = 100  # of one finding's repeats
+_SPOTS_MAX = 100  # The most repeats of one finding that are highlighted.
 _START = attrgetter("start_ms")
 
 _EVENT_LANES = {
-    "Deployments": (Kind.DEPLOYMENT, Kind.REFUSED),
-    "Refreshes": (Kind.REFRESH,),
-    "Faults": (Kind.FAULT,),
-    "Clock changes": (Kind.CLOCK_CHANGE,),
-    "Scheduled and aborted": (Kind.SCHEDULED, Kind.ABORTED),
-    "Waits and skips": (Kind.HELD_UP, Kind.MISSED),
+    "Deployments": (MarkKind.DEPLOYMENT, MarkKind.REFUSED),
+    "Refreshes": (MarkKind.REFRESH,),
+    "Faults": (MarkKind.FAULT,),
+    "Clock changes": (MarkKind.CLOCK_CHANGE,),
+    "Scheduled and aborted": (MarkKind.SCHEDULED, MarkKind.ABORTED),
+    "Waits and skips": (MarkKind.HELD_UP, MarkKind.MISSED),
 }
 
 Spot = tuple[int, int, int]  # a mark's lane, start and end
@@ -50,15 +50,15 @@ class Timeline:
     chart: Chart
     events: list[Mark]  # to list below the chart
     grain_ms: int  # marks this near together were merged; 0 if none were
-    is_thinned: bool  # some transactions have no reading
+    is_thinned: bool  # Whether some transactions have no tooltip.
     located: list[bool]  # for each finding, whether it has marks
 
 
-def timeline(stretch: Stretch, findings: Sequence[Finding], marks_max: int) -> Timeline | None:
-    events = event_marks(stretch)
+def timeline(trace_slice: TraceSlice, findings: Sequence[Finding], marks_max: int) -> Timeline | None:
+    events = event_marks(trace_slice)
     lanes = [Lane(name, [m for m in events if m.kind in kinds]) for name, kinds in _EVENT_LANES.items()]
     lanes = [lane for lane in lanes if lane.marks]
-    lanes += [_job_lane(name, traces) for name, traces in stretch.jobs.items()]
+    lanes += [_job_lane(name, traces) for name, traces in trace_slice.jobs.items()]
     if not lanes:
         return None
     by_kind = [
@@ -69,22 +69,24 @@ def timeline(stretch: Stretch, findings: Sequence[Finding], marks_max: int) -> T
     grain_ms = _grain_ms([marks for _, _, marks in by_kind], marks_max)
     series = [(number, kind, _merged(marks, grain_ms)) for number, kind, marks in by_kind]
     firsts = (group[0].transaction for _, _, groups in series for group in groups)
-    readings = Readings(filter(None, firsts), marks_max // _MARKS_PER_READING)
+    tooltips = Tooltips(filter(None, firsts), marks_max // _MARKS_PER_TOOLTIP)
     texts_max = marks_max // _MARKS_PER_TEXT // len(series) + 2
-    packed = [{"lane": n, "kind": kind, **_packed(groups, texts_max, readings)} for n, kind, groups in series]
+    packed = [{"lane": n, "kind": kind, **_packed(groups, texts_max, tooltips)} for n, kind, groups in series]
     spots = [sorted(set(_spots(finding, lanes))) for finding in findings[:_FINDINGS_MAX]]
     chart = {
         "type": "timeline",
-        "axis": stretch.axis,
+        "axis": trace_slice.axis,
         "lanes": [lane.name for lane in lanes],
         "captions": [_caption(lane.schedules) for lane in lanes],
         "eventLanes": sum(not lane.is_job for lane in lanes),
         "series": packed,
-        "jobs": list(readings.jobs),
-        "limits": list(readings.limits),
+        "jobs": list(tooltips.jobs),
+        "limits": list(tooltips.limits),
         "findings": spots,
     }
-    return Timeline(chart, _listed(events, stretch), grain_ms, readings.is_thinned, list(map(bool, spots)))
+    return Timeline(
+        chart, _listed(events, trace_slice), grain_ms, tooltips.is_thinned, list(map(bool, spots))
+    )
 
 
 def _job_lane(name: str, traces: Sequence[TransactionTrace]) -> Lane:
@@ -96,18 +98,18 @@ def _caption(schedules: Sequence[str]) -> str:
     return counted(len(schedules), "schedule") if schedules[1:] else "".join(f"“{s}”" for s in schedules)
 
 
-def _listed(events: Sequence[Mark], stretch: Stretch) -> list[Mark]:
+def _listed(events: Sequence[Mark], trace_slice: TraceSlice) -> list[Mark]:
     """Events of one kind at one time share a row, and so do the firings that one schedule missed."""
-    single = (mark for mark in events if mark.kind not in (Kind.HELD_UP, Kind.MISSED))
+    single = (mark for mark in events if mark.kind not in (MarkKind.HELD_UP, MarkKind.MISSED))
     rows = [
         alike[0]._replace(text=some_of([mark.text.removeprefix(f"{mark.kind} ") for mark in alike]))
         for alike in grouped(single, lambda mark: (mark.kind, mark.start_ms, mark.end_ms)).values()
     ]
-    return sorted([*rows, *missed_runs(stretch.missed)], key=_START)
+    return sorted([*rows, *missed_runs(trace_slice.missed)], key=_START)
 
 
 def _spots(finding: Finding, lanes: Sequence[Lane]) -> Iterator[Spot]:
-    """The events that begin at a finding's times, and what the jobs that it names were running then."""
+    """The marks to highlight for a finding: events at its times, and what the jobs it names were running."""
     said = "\n".join([finding.subject, finding.summary, *finding.evidence])
     words = set(re.findall(r"\w+(?:\.\w+)*", said)) | ({NO_JOB} if OUTSIDE_A_JOB in said else set())
     quoted = set(re.findall(r'"(.*?)"', said))
@@ -124,7 +126,7 @@ def _spots(finding: Finding, lanes: Sequence[Lane]) -> Iterator[Spot]:
 
 
 def _grain_ms(series: Sequence[Sequence[Mark]], marks_max: int) -> int:
-    """The finest that keeps the page small."""
+    """The shortest interval within which marks must be merged to keep the page small."""
     if sum(map(len, series)) <= marks_max:
         return 0
     for grain_ms in _GRAINS_MS:
@@ -139,8 +141,8 @@ def _merged(marks: Sequence[Mark], grain_ms: int) -> list[list[Mark]]:
     return list(grouped(marks, lambda mark: mark.start_ms // grain_ms).values())
 
 
-def _packed(groups: Sequence[Sequence[Mark]], texts_max: int, readings: Readings) -> Chart:
-    """Marks of one kind as four numbers each: time since the last, length, count, and place in `texts`."""
+def _packed(groups: Sequence[Sequence[Mark]], texts_max: int, tooltips: Tooltips) -> Chart:
+    """Encodes each mark as four numbers: time since the last, length, count, and its index in `texts`."""
     numbers: list[int] = []
     texts, last_ms = {"": 0}, 0
     for group in groups:
@@ -151,5 +153,5 @@ def _packed(groups: Sequence[Sequence[Mark]], texts_max: int, readings: Readings
         numbers += first.start_ms - last_ms, length_ms, len(group), texts.get(first.text, 0)
         last_ms = first.start_ms
     shown = [text if len(text) <= _TEXT_LENGTH_MAX else f"{text[:_TEXT_LENGTH_MAX]}…" for text in texts]
-    read = {place: each for place, group in enumerate(groups) if (each := readings.of(group[0].transaction))}
+    read = {place: each for place, group in enumerate(groups) if (each := tooltips.of(group[0].transaction))}
     return {"numbers": numbers, "texts": shown, "readings": read}

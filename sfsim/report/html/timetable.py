@@ -18,9 +18,8 @@ from sfsim.schema.unknowns import caveat
 from sfsim.words import duration
 
 _TICKS_MAX = 8
-_Runs = dict[
-    str, dict[int, float]
-]  # by schedule, the minutes that its longest run took from each time of day
+# By schedule and start time, the minutes that the longest run took.
+_Runs = dict[str, dict[int, float]]
 _HEADLINES = {Verdict.PROVED: "Proved", Verdict.NOT_PROVED: "Not proved", Verdict.NO_FIT: "No timetable fits"}
 
 
@@ -108,7 +107,7 @@ def _runs(proposal: Proposal, outcome: TimetableOutcome) -> _Runs:
 
 
 def _axis(proposal: Proposal, all_runs: Sequence[_Runs]) -> Axis:
-    """It leaves out the longest stretch of hours in which only jobs that run round the clock are at work."""
+    """The axis skips the longest run of hours in which only all-day jobs are at work."""
     names = [job.name for job in proposal.jobs if not job.starts.is_frequent]
     spans = [span for runs in all_runs for name in names for span in runs.get(name, {}).items()]
     hours = sorted(

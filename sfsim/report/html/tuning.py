@@ -7,7 +7,7 @@ from sfsim.analysis.tuning import Tuning
 from sfsim.report.batch import limit_label
 from sfsim.report.document import Part, Table
 from sfsim.report.html.limits import JobLimits, job_limits
-from sfsim.report.html.stretch import Chart, by_job
+from sfsim.report.html.trace_slice import Chart, by_job
 from sfsim.report.tuning import trials_table, tuning_report
 
 _CURVES_MAX = 4

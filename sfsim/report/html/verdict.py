@@ -25,14 +25,14 @@ class Grade(Enum):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PageVerdict:
     grade: Grade
     text: str
     caveats: Sequence[str] = ()
 
 
-def verdicts(rehearsals: Sequence[Rehearsal], *, ok: bool) -> list[Verdict]:
-    """If the command failed and no rehearsal owns up to it, none of them counts as passed."""
+def verdicts(rehearsals: Sequence[Rehearsal], *, ok: bool) -> list[PageVerdict]:
+    """Grades each rehearsal. If the command failed and none of them did, they are all marked as failed."""
     own = [_own(rehearsal) for rehearsal in rehearsals]
     if ok or overall(own).grade is Grade.FAILED:
         return own
@@ -40,14 +40,14 @@ def verdicts(rehearsals: Sequence[Rehearsal], *, ok: bool) -> list[Verdict]:
     return [replace(each, grade=Grade.FAILED, text=f"{each.text.removesuffix('.')}, {why}") for each in own]
 
 
-def overall(of: Sequence[Verdict]) -> Verdict:
+def overall(of: Sequence[PageVerdict]) -> PageVerdict:
     grades = [verdict.grade for verdict in of]
     failed = grades.count(Grade.FAILED)
     worst = min(grades, key=list(Grade).index, default=Grade.FAILED)
-    return Verdict(worst, f"{failed:,} of {len(grades):,} failed." if failed else "None failed.")
+    return PageVerdict(worst, f"{failed:,} of {len(grades):,} failed." if failed else "None failed.")
 
 
-def _own(rehearsal: Rehearsal) -> Verdict:
+def _own(rehearsal: Rehearsal) -> PageVerdict:
     tone, caveats = rehearsal.verdict.tone, list(dict.fromkeys(_caveats(rehearsal)))
     applies = {
         Grade.FAILED: tone is Tone.BAD or not all(check.passed for check in rehearsal.checks),
@@ -56,7 +56,7 @@ def _own(rehearsal: Rehearsal) -> Verdict:
     }
     grade = next((grade for grade in applies if applies[grade]), Grade.PASSED)
     text = re.sub("(?i)^(passed|failed): ", "", rehearsal.verdict.text)  # the grade says it
-    return Verdict(grade, text[:1].upper() + text[1:], caveats)
+    return PageVerdict(grade, text[:1].upper() + text[1:], caveats)
 
 
 def _caveats(rehearsal: Rehearsal) -> Iterator[str]:

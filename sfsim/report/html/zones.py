@@ -14,7 +14,7 @@ class Offset(NamedTuple):
 
 
 def offsets(zone: ZoneInfo, start_ms: int, end_ms: int) -> list[Offset]:
-    """The one at the start, and one for each clock change."""
+    """The zone's offset at the start, and after each clock change."""
 
     def rule(at_ms: int) -> tuple[int, str]:
         local = from_ms(at_ms).astimezone(zone)

@@ -7,15 +7,15 @@ from pathlib import Path
 from sfsim.org import Org
 from sfsim.scenarios import library, runner
 from sfsim.scenarios.report import Summary, summary
-from sfsim.scenarios.scenario import Prepared, Scenario, prepare
+from sfsim.scenarios.scenario import PreparedScenario, Scenario, prepare
 from sfsim.workers import Workers
 from sfsim.yamlfile import read_yaml
 
-_Loader = Callable[[], Prepared]
+_Loader = Callable[[], PreparedScenario]
 
 
 def run_all(
-    scenarios: Sequence[Prepared],
+    scenarios: Sequence[PreparedScenario],
     workers: Workers,
     progress: Callable[[str, int, int], None],
     *,
@@ -25,7 +25,7 @@ def run_all(
     summarise = partial(summary, in_full=len(scenarios) == 1, for_page=for_page)
     with workers.on(None) as pool:
 
-        def run_here(prepared: Prepared) -> Summary:
+        def run_here(prepared: PreparedScenario) -> Summary:
             def show(unit: str, done: int, total: int) -> None:
                 pool.start_workers_if_due()
                 progress(f"{prepared.name}, {unit}", done, total)
@@ -45,8 +45,8 @@ def run_all(
     return found
 
 
-def _loader(prepared: Prepared, is_remote: bool) -> _Loader | None:
-    """How a worker comes by the scenario."""
+def _loader(prepared: PreparedScenario, is_remote: bool) -> _Loader | None:
+    """A function that loads the scenario in a worker. None if it has to run here."""
     path = prepared.document.file
     if path.parent == library.FOLDER:
         return partial(_shipped, prepared.name, path.name)
@@ -57,13 +57,15 @@ def _loader(prepared: Prepared, is_remote: bool) -> _Loader | None:
     return partial(_with_org, prepared.name, path, path.read_bytes(), prepared.org)
 
 
-def _with_org(name: str, path: Path, content: bytes, org: Org) -> Prepared:
-    return Prepared(name, read_yaml(path, Scenario, content), org)
+def _with_org(name: str, path: Path, content: bytes, org: Org) -> PreparedScenario:
+    return PreparedScenario(name, read_yaml(path, Scenario, content), org)
 
 
-def _shipped(name: str, file_name: str) -> Prepared:
+def _shipped(name: str, file_name: str) -> PreparedScenario:
     return prepare(name, library.FOLDER / file_name)
 
 
-def _run(summarise: Callable[[runner.Outcome], Summary], _: None, item: tuple[str, _Loader]) -> Summary:
+def _run(
+    summarise: Callable[[runner.ScenarioOutcome], Summary], _: None, item: tuple[str, _Loader]
+) -> Summary:
     return summarise(runner.run(item[1]()))

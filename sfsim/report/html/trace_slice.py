@@ -22,7 +22,7 @@ NO_JOB = "Anonymous Apex and API calls"
 
 
 @dataclass(frozen=True)
-class Stretch:
+class TraceSlice:
     org: Org
     start_ms: int
     end_ms: int
@@ -33,7 +33,7 @@ class Stretch:
     missed: list[Missed]
 
     @classmethod
-    def of(cls, run: OrgRun) -> "Stretch":
+    def of(cls, run: OrgRun) -> "TraceSlice":
         org, now_ms = run.org, run.org.database.clock.now_ms
         since_ms = moment_ms(run.since, org.zone) if run.since else 0
         transactions = [trace for trace in org.trace.transactions if trace.start_ms >= since_ms]
@@ -41,7 +41,7 @@ class Stretch:
         usage = [sample for sample in org.trace.org_usage if since_ms <= sample.at_ms < now_ms]
         times = [now_ms, *(each.at_ms for each in notes), *(each.at_ms for each in usage[:1])]
         start_ms = since_ms or min([*times, *(trace.start_ms for trace in transactions)])
-        shown = [trace for trace in transactions if _tells(trace)]
+        shown = [trace for trace in transactions if _is_worth_showing(trace)]
         end_ms = max([*times, *(trace.end_ms for trace in shown)])
         zone = offsets(org.zone, start_ms, end_ms)
         missed = missed_firings(org, start_ms)
@@ -55,12 +55,12 @@ class Stretch:
         return moment(from_ms(at_ms).astimezone(self.org.zone))
 
 
-def _tells(trace: TransactionTrace) -> bool:
-    """Of the calls that are no job's, only those that changed records or went wrong get a place."""
+def _is_worth_showing(trace: TransactionTrace) -> bool:
+    """A script or API call is shown only if it changed records or had errors."""
     return bool(trace.origin.class_name or has_errors(trace) or Limit.DML_ROWS in limits_used(trace))
 
 
 def by_job(transactions: Sequence[TransactionTrace]) -> Jobs:
-    """By class, in the order in which they first ran. What belongs to no job comes last."""
+    """Groups by class, in the order of their first runs. Transactions outside jobs come last."""
     in_order = sorted(transactions, key=lambda trace: (not trace.origin.class_name, trace.start_ms))
     return grouped(in_order, lambda trace: trace.origin.class_name or NO_JOB)

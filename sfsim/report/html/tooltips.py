@@ -1,4 +1,4 @@
-"""What the timeline tells of one transaction: its chunk, its job and its use of the limits."""
+"""The data of the timeline's tooltips: a transaction's chunk, its job and its usage of the limits."""
 
 from collections.abc import Hashable, Iterable
 from heapq import nlargest
@@ -12,8 +12,8 @@ from sfsim.trace import TransactionTrace
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Readings:
-    """A reading names its job and its limits by their places in two lists, which keeps the page small."""
+class Tooltips:
+    """A tooltip refers to its job and limits by their positions in two lists, to keep the page small."""
 
     def __init__(self, transactions: Iterable[TransactionTrace], most: int) -> None:
         every = list(transactions)
@@ -23,15 +23,17 @@ class Readings:
         self.limits: dict[tuple[str, int], int] = {}  # each one's label and maximum
 
     def of(self, trace: TransactionTrace | None) -> list[object] | None:
-        """Its chunk or its kind, its job, and then two numbers for each limit: which, and how much of it."""
+        """The transaction's chunk or context, its job, and a pair of numbers for each limit: which, and
+        usage.
+        """
         if trace is None or id(trace) not in self._kept:
             return None
         origin, usage = trace.origin, trace.usage
         job = _place(self.jobs, (origin.job_id or "", origin.schedule))
-        reading: list[object] = [origin.chunk or origin.context.value, job]
+        tooltip: list[object] = [origin.chunk or origin.context.value, job]
         for limit in sorted(dict.fromkeys(limits_used(trace)), key=usage.share, reverse=True):
-            reading += _place(self.limits, (limit_label(limit), usage.maxima[limit])), usage.used(limit)
-        return reading
+            tooltip += _place(self.limits, (limit_label(limit), usage.maxima[limit])), usage.used(limit)
+        return tooltip
 
 
 def _place(places: dict[Key, int], key: Key) -> int:

@@ -1,4 +1,4 @@
-"""The org that is pulled. Every request of a pull is made here, and none changes anything."""
+"""Reads the org that is pulled. Every request of a pull is made here, and none changes anything."""
 
 import csv
 import io
@@ -37,7 +37,7 @@ _POLL_S = 1
 _SHARED_TEXT_MAX = 40
 
 
-class Source:
+class OrgReader:
     def __init__(self, client: Salesforce, bulk_from: int | None, show: Show) -> None:
         self._client = client
         self._bulk_from = bulk_from
@@ -91,7 +91,7 @@ class Source:
         return max(int(float(each["version"])) for each in self.get("/services/data"))
 
     def require_quota(self, requests: int) -> None:
-        """Other integrations live on the same allowance."""
+        """Raises if the requests would use up the reserve that is left for the org's other integrations."""
         if self._quota:
             used, allowed = self._quota
             if used + requests > allowed * (1 - _RESERVE):
@@ -117,7 +117,7 @@ class Source:
         return list(self.query(soql, "tooling/query"))
 
     def metadata(self, kind: str, key: str, by: str = "Id") -> Json:
-        """The Tooling API gives it one record at a time. It is empty if it is refused or hidden."""
+        """One component's metadata, which the Tooling API gives one at a time. Empty if refused or hidden."""
         with suppress(Refused):
             for row in self.tooling(f"SELECT FullName,Metadata FROM {kind} WHERE {by} = '{key}'"):
                 return {**row["Metadata"], "fullName": row["FullName"]} if row["Metadata"] else {}
@@ -138,7 +138,7 @@ class Source:
             try:
                 return self._counted(sobject, self._bulk(sobject, fields, where), expected)
             except (RemoteError, SalesforceOperationError, csv.Error):
-                pass  # Bulk refuses some objects and filters. What else is wrong, REST will meet too
+                pass  # Bulk refuses some objects and filters. Any other problem will recur over REST.
         first, *others = self._groups(fields, where)
         rows = self._counted(sobject, self._rest(sobject, first, where), expected)
         for group in others:  # a record that came or went between the queries is left out
@@ -180,7 +180,7 @@ class Source:
             hooks.remove(count)
 
 
-def among(field: str, values: Iterable[str]) -> Iterator[str]:
+def in_filters(field: str, values: Iterable[str]) -> Iterator[str]:
     """Filters that together match these Ids or API names, each short enough for a URL."""
     for texts in _packed([f"'{value}'" for value in values], _FILTER_BYTES_MAX - len(field) - 20):
         yield f"{field} IN ({','.join(texts)})"

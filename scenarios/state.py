@@ -1,4 +1,4 @@
-"""What a step or an expectation works with: its place in the file, and an org."""
+"""What a step or an expectation is given: its place in the file, and the state of its org."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -37,16 +37,17 @@ def collected(problems: list[InputError]) -> Iterator[None]:
 
 
 @dataclass(frozen=True)
-class Place:
+class FilePlace:
     document: Document[Any]
     path: KeyPath
-    files: list[Path] = field(default_factory=list, compare=False)  # named so far, here or at a place below
+    # The files that the scenario has named so far. All places share this list.
+    files: list[Path] = field(default_factory=list, compare=False)
 
     @property
     def line(self) -> int:
         return self.document.line(self.path)
 
-    def below(self, *keys: str | int) -> "Place":
+    def below(self, *keys: str | int) -> "FilePlace":
         return replace(self, path=(*self.path, *keys))
 
     def error(self, cause: str, fix: str | None = None) -> InputError:
@@ -79,8 +80,8 @@ class Place:
         return self.file(given) if isinstance(given, str) and "=" not in given else self.deployable(given)
 
     @contextmanager
-    def blamed(self, *keys: str | int) -> Iterator[None]:
-        """An error that has no file of its own gets this place. A refusal by the org is bad input."""
+    def located(self, *keys: str | int) -> Iterator[None]:
+        """Gives errors in the block this place's file and line. A platform error becomes an input error."""
         place = self.below(*keys)
         try:
             yield
@@ -96,7 +97,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Checked:
+class ExpectationResult:
     """An expectation, and what came of it."""
 
     org: str
@@ -108,7 +109,7 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class Done:
+class StepResult:
     """A step that ran."""
 
     org: str
@@ -118,16 +119,20 @@ class Done:
 
 
 @dataclass
-class Stage:
-    """One of a scenario's orgs. The check of the file plays on stages of its own, on which nothing runs."""
+class OrgState:
+    """One of a scenario's orgs, with what its steps have left pending.
+
+    The check before the run has its own instances. In those, the clock moves but no job runs.
+    """
 
     name: str
     org: Org
-    play: "Play"
-    may_have_more_users: bool = False  # in the check: than it can know of
+    session: "ScenarioSession"
+    may_have_more_users: bool = False  # During the check: earlier steps may add users that it cannot know of.
     may_have_more_fields: bool = False
-    arrivals: list[tuple[Arrivals, str | None]] = field(default_factory=list)  # and who inserts them
-    reviewed: int = 0  # the transactions that earlier `expect` steps have covered
+    # Records that arrive over time, each with the user who inserts them.
+    arrivals: list[tuple[Arrivals, str | None]] = field(default_factory=list)
+    reviewed: int = 0  # How many transactions earlier `expect` steps have covered.
     expected_findings: list[Finding] = field(default_factory=list)
 
     @property
@@ -139,7 +144,7 @@ class Stage:
         return self.org.now.astimezone(self.org.zone)
 
     def transactions(self, class_name: str | None = None) -> list[TransactionTrace]:
-        """Those of jobs that an expectation covers, perhaps only of one class."""
+        """The job transactions since the last `expect` step, of one class or of all."""
         covered = [trace for trace in self.org.trace.transactions[self.reviewed :] if trace.origin.class_name]
         if class_name is None:
             return covered
@@ -149,17 +154,17 @@ class Stage:
     def unexpectedly_idle(self) -> list[str]:
         """The classes that have selected nothing so far, where the scenario does not say that they should."""
         meant = set()
-        for name in self.play.meant_idle:
+        for name in self.session.expected_idle:
             with suppress(InputError):  # It may be a job of another org, or of a later deployment.
                 meant.add(self.org.scheduler.job_name(name))
         return [job.class_name for job in idle_jobs(self.org) if job.class_name not in meant]
 
-    def unmet(self, at: Place, about: str, expected: str, actual: str) -> Checked:
-        """For a step that did not do what it is there for."""
-        return Checked(self.name, at.line, about, expected, actual, False)
+    def unmet(self, at: FilePlace, about: str, expected: str, actual: str) -> ExpectationResult:
+        """A failed result for a step that did not achieve its purpose."""
+        return ExpectationResult(self.name, at.line, about, expected, actual, False)
 
     def skip_to(self, at_ms: int) -> None:
-        """In the check: the clock moves, and no job runs."""
+        """Moves the clock without running jobs. Only the check uses this."""
         self.org.database.clock.now_ms = at_ms
 
     def check_user(self, name: str | None) -> None:
@@ -186,21 +191,23 @@ class Stage:
 
 
 @dataclass
-class Play:
-    """A scenario under way."""
+class ScenarioSession:
+    """One pass through a scenario: its orgs, and the results so far."""
 
     progress: Progress = lambda unit, done, total: None
-    stages: list[Stage] = field(default_factory=list)
-    events: list[Done | Checked] = field(default_factory=list)
-    closing: list[Callable[[], Checked | None]] = field(default_factory=list)  # asked after the last step
-    meant_idle: list[str] = field(default_factory=list)  # the classes that are expected to select nothing
+    states: list[OrgState] = field(default_factory=list)
+    events: list[StepResult | ExpectationResult] = field(default_factory=list)
+    final_checks: list[Callable[[], ExpectationResult | None]] = field(
+        default_factory=list
+    )  # Called after the last step.
+    expected_idle: list[str] = field(default_factory=list)  # the classes that are expected to select nothing
 
-    def stage(self, name: str | None) -> Stage:
-        """A sandbox that was refreshed again takes the place of the first."""
-        named = {stage.name.lower(): stage for stage in self.stages}
-        known = " or ".join(f"'org: {stage.name}'" for stage in named.values())
-        if name is None and self.stages[1:]:
+    def state(self, name: str | None) -> OrgState:
+        """The org of this name. After a second refresh of a sandbox, that is the newer one."""
+        named = {state.name.lower(): state for state in self.states}
+        known = " or ".join(f"'org: {state.name}'" for state in named.values())
+        if name is None and self.states[1:]:
             raise InputError("after a refresh, say which org this is for", fix=f"add {known}")
         if name is not None and name.lower() not in named:
             raise InputError(f"there is no org named {name!r} at this point", fix=f"use {known}")
-        return self.stages[0] if name is None else named[name.lower()]
+        return self.states[0] if name is None else named[name.lower()]
