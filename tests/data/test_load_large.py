@@ -13,6 +13,8 @@ from sfsim import InputError
 from sfsim.packages import Field, FieldType, custom_object
 from sfsim.store.store import Area
 
+pytestmark = pytest.mark.slow
+
 AS_LARGE = {"staging.CELLS_IN_MEMORY": 0, "staging.SMALL_SHEET": 0, "files.SMALL_FILE_BYTES": 0}
 IN_SMALL_PIECES = {
     "staged_column.FEW_TEXTS": 1,

@@ -17,13 +17,13 @@ CONSTANTS = {  # below sfsim, in the order of the page
     "SOQL": """soql.tokens:MAX_LENGTH soql.operands:MAX_STRING soql.parser:MAX_NESTING
         soql.conditions:MAX_DEPTH""",
     "Cron": "scheduler.cron_syntax:LENGTH_MAX",
-    "Formula": """schema.formulas.syntax:LENGTH_MAX schema.formulas.syntax:NESTING_MAX
-        schema.formulas.compiler:TERMS_MAX""",
+    "Formula": """formulas.syntax:LENGTH_MAX formulas.syntax:NESTING_MAX
+        formulas.compiler:TERMS_MAX""",
     "Apex": """apex.syntax.source:SOURCE_LENGTH_MAX apex.syntax.tokens:TOKENS_MAX
         apex.syntax.tokens:NESTING_MAX apex.syntax.statements:FINALLY_NESTING_MAX
         apex.syntax.expressions:OPERANDS_MAX apex.syntax.expressions:LINKS_MAX apex.classes:ANCESTORS_MAX""",
-    "Regular expression": "schema.java_regex:LENGTH_MAX schema.java_regex.parts:ROUNDS_MAX",
-    "Project": "schema.metadata.tree:FILES_MAX schema.metadata.tree:FILE_MB_MAX",
+    "Regular expression": "java_regex:LENGTH_MAX java_regex.parts:ROUNDS_MAX",
+    "Project": "project.tree:FILES_MAX project.tree:FILE_MB_MAX",
     "YAML": "yamlfile:MAX_BYTES yamlfile:MAX_DEPTH yamlfile:MAX_VALUES",
     "Recipe": "data.generate.block:MAX_ROWS",
     "Data load": """data.load.files:FILES_MAX data.load.files:BYTES_MAX data.load.files:ZIP_DEPTH_MAX
