@@ -7,7 +7,7 @@ ACTIVE_BATCHES_MAX = 5
 FLEX_QUEUE_MAX = 100
 DAILY_ASYNC_MIN = 250_000  # async executions; an org with many licences has more
 FLOW_INTERVIEWS_MAX = 250_000  # in one run of a scheduled flow
-# In any 24 hours, under their names in OrgLimits. The rows are those of both kinds of cursor.
+# These limits are for any 24 hours, and have their names in OrgLimits. The rows cover both kinds of cursor.
 CURSORS, PAGINATION_CURSORS = "DailyApexCursorLimit", "DailyApexPCursorLimit"
 CURSOR_ROWS = "DailyApexCursorRowsLimit"
 FILE_VERSIONS = "ContentPublicationLimit"
@@ -35,7 +35,7 @@ class Allowances:
 
     @property
     def daily_flow_interviews(self) -> int:
-        """Of scheduled flows. Scheduled paths have another allowance of the same size."""
+        """The allowance for scheduled flows. Scheduled paths have another of the same size."""
         return self.daily_async_executions
 
 

@@ -8,7 +8,7 @@ _COST_MAX = 1_000_000_000
 
 
 def _cost(value: float, of: str, reported: str = "") -> float:
-    """A cost without a report of its own is assumed."""
+    """Declare a cost. One without a `reported` measurement is assumed."""
     source = f"reported: {reported}" if reported else "assumed"
     return field(default=value, metadata={"of": of, "source": source})
 
@@ -34,7 +34,7 @@ class Costs:
         1_200, "CPU of an interview, unless it is before-save", "354 ms for 200, less the two saves"
     )
 
-    # Waiting: takes virtual time, but no CPU.
+    # Waiting: takes simulated time, but no CPU.
     query_wait_us: float = _cost(15_000, "database time of a query", "9 to 22 ms")
     query_row_wait_us: float = _cost(20, "database time of a row returned")
     dml_wait_us: float = _cost(9_400, "database time of a DML statement", "13 ms for one row, less its CPU")

@@ -1,4 +1,4 @@
-"""The meter of one transaction: it counts, says where the count came from, and stops at the limit."""
+"""The meter of one transaction. It counts usage, records where it came from, and enforces the limits."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class FlowElement(str):
 
     flow: str
     element: str  # its kind and name, such as "decision Is_Open"
-    loop: str  # the same for the outermost loop that it is in, or that it is; empty outside loops
+    loop: str  # likewise for the outermost loop that contains it or that it is; empty outside loops
 
     @classmethod
     def place(cls, flow: str, element: str = "start", loop: str = "") -> Place:
@@ -36,7 +36,7 @@ def place_text(place: Place) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """What a finished transaction used. Estimated limits stand under the default namespace."""
+    """What a finished transaction used. Estimated limits are under the default namespace."""
 
     maxima: Mapping[Limit, int]
     by_namespace: Mapping[str, Counts]
@@ -51,13 +51,13 @@ class Usage:
         return self.used(limit) / (self.maxima[limit] or 1)
 
     def places(self, limit: Limit) -> list[tuple[Place, int]]:
-        """Where the limit went, the largest use first."""
+        """List the places that used the limit, the largest use first."""
         uses = [(place, round(used)) for (kind, place), used in self.by_place.items() if kind is limit]
         return sorted(uses, key=lambda use: (-use[1], use[0]))
 
 
 class Meter:
-    """Callers set `namespace` and `place` to say whose work comes next."""
+    """Counts a transaction's usage. Callers set `namespace` and `place` to say whose work comes next."""
 
     def __init__(self, maxima: Mapping[Limit, int]) -> None:
         self.maxima = maxima
@@ -86,7 +86,7 @@ class Meter:
         return self._counts.get(self.namespace, {}).get(limit, 0)
 
     def used_by_all(self, limit: Limit) -> int:
-        """Of an exact limit, in all namespaces together."""
+        """Return the use of an exact limit by all namespaces together."""
         return sum(counts.get(limit, 0) for counts in self._counts.values())
 
     def charge(self, limit: Limit, amount: int = 1) -> None:
@@ -106,7 +106,7 @@ class Meter:
                 self._fail(limit, total_max + 1)
 
     def forbid(self, limit: Limit) -> None:
-        """Allow none of this from now on."""
+        """Set this limit to zero from now on."""
         self.maxima = {**self.maxima, limit: 0}
 
     def spend_cpu(self, cpu_us: float) -> None:
@@ -125,11 +125,11 @@ class Meter:
             self._fail(_ELAPSED, 0)
 
     def pass_time(self, time_us: float) -> None:
-        """Time that counts toward no limit. That of a replayed job includes the platform's pauses."""
+        """Pass time that counts toward no limit, such as the platform's pauses in a replayed job."""
         self._passed_us += time_us
 
     def wait_for_callout(self, duration_ms: int) -> None:
-        """This is the one limit whose breach code can catch."""
+        """Pass a callout's time. This is the only limit whose exception code can catch."""
         waited_ms = min(duration_ms, self.maxima[_CALLOUT] - self._callout_ms)
         self._callout_ms += waited_ms
         self._attribute(_CALLOUT, waited_ms)
@@ -147,7 +147,7 @@ class Meter:
                 self._fail(_HEAP, self.heap_bytes)
 
     def checkpoint(self) -> tuple[dict[str, Counts], dict[tuple[Limit, Place], float]]:
-        """The exact counters, for a partial save to go back to. Time spent stays spent."""
+        """Save the exact counters, for a partial save to restore. Time is never given back."""
         return {name: dict(counts) for name, counts in self._counts.items()}, dict(self._by_place)
 
     def restore(self, checkpoint: tuple[dict[str, Counts], dict[tuple[Limit, Place], float]]) -> None:
@@ -160,7 +160,7 @@ class Meter:
         return Usage(self.maxima, counts, self._by_place, self._breached)
 
     def fingerprint(self) -> Hashable:
-        """Equal for two meters only if their usage is."""
+        """Return a key that is equal for two meters only if their usage is."""
         counts = [(name, *counted.items()) for name, counted in self._counts.items()]
         totals = self.cpu_us, self.wait_us, self._heap_peak, self._breached
         return id(self.maxima), totals, *counts, *self._by_place.items()

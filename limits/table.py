@@ -13,13 +13,13 @@ STACK_DEPTH_MAX = 1_000
 JOB_SIZE_MAX = 6_000_000  # reported: one measurement, in characters of the stored instance
 CALLOUT_TIME_MAX_MS = 120_000
 BATCH_LOCATOR_ROWS_MAX = 50_000_000
-CURSOR_LIFE_MS = 2 * 24 * 3_600_000  # of a batch job's locator too
+CURSOR_LIFE_MS = 2 * 24 * 3_600_000  # this also applies to a batch job's locator
 
 
 class Context(Enum):
-    """What started a transaction. It picks the limits."""
+    """What started a transaction, which decides its limits."""
 
-    __hash__ = object.__hash__  # as for Limit
+    __hash__ = object.__hash__  # faster than Enum's own hash
 
     SYNCHRONOUS = "synchronous"
     SCHEDULED = "scheduled"
@@ -41,7 +41,7 @@ class Context(Enum):
 
     @property
     def selects(self) -> bool:
-        """Whether it finds the records that later transactions work on in chunks."""
+        """Whether it selects the records that later transactions process in chunks."""
         return self in (Context.BATCH_START, Context.FLOW_START)
 
     @property
@@ -61,13 +61,13 @@ class Rule:
     message: str
     getter: str | None = None  # "Queries" makes Apex's Limits.getQueries() and Limits.getLimitQueries()
     log_label: str | None = None  # its line in a debug log's LIMIT_USAGE_FOR_NS block
-    estimated: bool = False  # these are also the ones that all namespaces share
-    message_assumed: bool = False  # no public log shows it
+    estimated: bool = False  # estimated limits are also the ones that all namespaces share
+    message_assumed: bool = False  # whether no public log shows the message
     raised_in: int = 0  # before this release, the figures were `earlier`
     earlier: tuple[int, int] = (0, 0)
 
     def figures(self, release: int) -> tuple[int, int]:
-        """The synchronous and the asynchronous one."""
+        """Return the synchronous and the asynchronous maximum in this release."""
         return self.earlier if release < self.raised_in else (self.sync_max, self.async_max)
 
 
@@ -162,7 +162,7 @@ def maxima(context: Context, release: int) -> Mapping[Limit, int]:
 
 @cache
 def read_only_maxima(context: Context, release: int) -> Mapping[Limit, int]:
-    """Documented: the rows. Reported: DML then fails as a limit of none."""
+    """Return the limits under @ReadOnly. Documented: more rows. Reported: DML fails as a limit of zero."""
     none = dict.fromkeys((Limit.DML_STATEMENTS, Limit.PUBLISH_IMMEDIATE), 0)
     return {**maxima(context, release), **none, Limit.QUERY_ROWS: 1_000_000}
 

@@ -19,11 +19,12 @@ from sfsim.soql.selection import Selection, select_aggregates
 from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR, MALFORMED_QUERY, QueryText
 from sfsim.soql.terms import UNSORTABLE, check_grouped, check_term, is_call, is_groupable
 
-SESSIONS = "AuthSession"  # not modelled, but a query for the current one can be answered where there is none
+# Not modelled, but a query for the current session can be answered when there is none.
+SESSIONS = "AuthSession"
 MAX_OFFSET = 2_000
 MAX_LIMIT = 2**31 - 1
 MAX_SUBQUERIES = 20
-MAX_CHILD_LEVELS = 5  # with the root
+MAX_CHILD_LEVELS = 5  # including the root
 MAX_SEMI_JOINS = 2
 MAX_SUBTOTAL_FIELDS = 3
 MAX_ORDER_FIELDS = 32
@@ -32,7 +33,7 @@ _APEX = CheckOptions()
 
 
 def check(text: str, schema: Schema, options: CheckOptions = _APEX) -> Statement:
-    """The checked query. Raises SoqlError or Unsupported."""
+    """Parse and check a query. Raises SoqlError or Unsupported."""
     source = QueryText(text)
     return check_query(source, parse(source), schema, options)
 

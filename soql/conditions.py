@@ -1,4 +1,4 @@
-"""Checks WHERE and HAVING, and lowers them to the few tests that a Plan's conditions are made of."""
+"""Checks WHERE and HAVING, and reduces them to the few kinds of test that a Plan holds."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -15,7 +15,7 @@ from sfsim.soql.plan import Inputs, Parameter, Plan, Term
 from sfsim.soql.source import INVALID_FIELD, INVALID_OPERATOR
 from sfsim.soql.terms import UNFILTERABLE, check_grouped, check_term
 
-MAX_DEPTH = 64  # of the balanced tree; later steps recurse over it
+MAX_DEPTH = 64  # of the balanced tree, since later steps recurse over it
 SemiJoinChecker = Callable[[Term, Query], Plan]
 
 
@@ -155,7 +155,8 @@ class Conditions:
         key = key_function(field, Form.MATCH)
 
         def only(values: list[Any]) -> Any:
-            if field.type in TEXT_TYPES | ID_TYPES and not values[0]:  # null is empty text, before all other
+            # Null counts as empty text, which sorts first.
+            if field.type in TEXT_TYPES | ID_TYPES and not values[0]:
                 return None if isinstance(node, exp.GTE) else ""
             return key(values[0]) if key else values[0]
 
@@ -164,7 +165,7 @@ class Conditions:
     def _operand(
         self, node: exp.Expr, items: Sequence[exp.Expr], field: Field, finish: Callable[[list[Any]], Any]
     ) -> Parameter:
-        """The literals and binds on the right of a comparison, as one parameter."""
+        """Turn the literals and binds on the right of a comparison into one parameter."""
         many = not isinstance(node, exp.LT | exp.LTE | exp.GT | exp.GTE)
         one = not (isinstance(node, exp.In) and isinstance(node.expression, exp.Placeholder))
         binds, literals = [], []

@@ -25,7 +25,7 @@ _FIRST_WEEKDAYS = dict.fromkeys(_SUNDAY_FIRST.split(), 6) | dict.fromkeys(_SATUR
 
 @dataclass(frozen=True, slots=True)
 class Period:
-    """From unit `first` up to, but without, unit `stop`. The unit that holds today is 0."""
+    """The units from `first` up to, but not including, `stop`. The unit that contains today is 0."""
 
     unit: str
     first: int
@@ -65,7 +65,7 @@ class Calendar:
     fiscal_year_named_by_start: bool
 
     def first_day(self, unit: str, offset: int) -> date:
-        """The day that starts the unit which lies `offset` units from the present one."""
+        """Return the first day of the unit that is `offset` units from the current one."""
         today = self.now.astimezone(self.zone).date()
         if unit == "DAY":
             ordinal = today.toordinal() + offset

@@ -1,4 +1,4 @@
-"""The forms in which values are compared and sorted. Both query paths take them from here."""
+"""The forms in which values are compared and sorted. The Python and DuckDB query paths share them."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -8,7 +8,7 @@ from typing import Any
 from sfsim.schema.fields import TEXT_TYPES, Field, FieldType
 from sfsim.schema.values import fold
 
-Pattern = tuple[str, ...]  # a LIKE pattern: regular expressions for the stretches between its % signs
+Pattern = tuple[str, ...]  # a LIKE pattern: a regular expression for each stretch between its % signs
 _LIKE_PART = re.compile(r"\\[%_\\]|.", re.DOTALL)
 
 
@@ -19,7 +19,7 @@ class Form(StrEnum):
 
 
 def key_function(field: Field, form: Form) -> Callable[[Any], str] | None:
-    """What turns a value other than null into this form. None if the value serves as it is."""
+    """Return the function that puts a non-null value in this form, or None if none is needed."""
     if form is Form.VALUE or field.type not in TEXT_TYPES:
         return None
     if field.type is FieldType.MULTI_PICKLIST:
@@ -43,18 +43,18 @@ def like_pattern(text: str) -> Pattern:
 
 
 def like_regex(pattern: Pattern) -> str:
-    """For Python's engine, in a form that never backtracks."""
+    """Return a regular expression for Python's engine, in a form that never backtracks."""
     first, *rest = pattern
     return first + "".join(f"(?>.*?{stretch})" for stretch in rest[:-1]) + (f".*{rest[-1]}" if rest else "")
 
 
 def includes_pattern(text: str) -> Pattern:
-    """Matches the key of a multi-select value that holds all these choices."""
+    """Return a pattern for the keys of the multi-select values that include all these choices."""
     return ("", *map(re.escape, _choices(text)), "")
 
 
 def any_of(expressions: Iterable[str]) -> str:
-    """One regular expression for all these. With none, it matches only empty text, which no field holds."""
+    """Join expressions with OR. With none, the result matches only empty text, which no field holds."""
     return f"(?s)(?:{'|'.join(expressions)})"
 
 

@@ -47,7 +47,7 @@ _FOLDER_NAME = NAME.with_fields(Field(name, FieldType.TEXT) for name in ("Develo
 
 
 def _name_object(lookup: Field) -> SObjectType:
-    """Real orgs' code reads Folder.DeveloperName, though a user or the org may stand for the folder."""
+    """Return the fields of a polymorphic parent. Real code also reads Folder.DeveloperName."""
     return _FOLDER_NAME if "Folder" in lookup.reference_to else NAME
 
 
@@ -71,7 +71,7 @@ def targets(schema: Schema, sobject: SObjectType, field: Field) -> set[str]:
     """The objects whose Ids the field can hold."""
     if field.name == "Id":
         return {sobject.name}
-    if field.type is FieldType.ID:  # as SetupEntityId: its parents are not known
+    if field.type is FieldType.ID:  # like SetupEntityId, whose targets are not known
         return set(schema.names)
     return set(schema.targets(field))
 
@@ -138,7 +138,7 @@ class Names:
         self._aliases: dict[str, list[str]] = {}
 
     def add_alias(self, alias: str, parent: exp.Expr | None = None) -> None:
-        """For the object itself, or for one of its parents."""
+        """Add an alias for the object itself, or for one of its parents."""
         self._aliases[alias.lower()] = [] if parent is None else self._parts(parent)
         if parent is not None:
             self.relationship(parent)
@@ -199,7 +199,7 @@ class Names:
         return tuple(objects), tuple(lookups)
 
     def _may_lack(self, sobject: SObjectType, name: str) -> bool:
-        """Whether a real org may have a field or a parent of this name. A list of children is neither."""
+        """Whether a real org may have a field or a parent of this name. A child relationship is neither."""
         is_member = not sobject.modelled or unmodelled.has_member(sobject, name)
         return is_member and not self.context.schema.child(sobject, name)
 

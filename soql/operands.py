@@ -23,7 +23,8 @@ MAX_STRING = 4_000
 _ESCAPE = re.compile(r"\\(u[0-9A-Fa-f]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", '"': '"', "'": "'", "\\": "\\"}
 _DIGITS = DecimalContext(prec=38)
-_LARGEST = Decimal(10 ** (_DIGITS.prec - STORED_SCALE) - 1)  # beyond any field, and within DuckDB's decimals
+# Larger than any field holds, but within DuckDB's decimals.
+_LARGEST = Decimal(10 ** (_DIGITS.prec - STORED_SCALE) - 1)
 _SMALLEST = Decimal(1).scaleb(-STORED_SCALE)
 
 # How the platform's messages name each type: for a literal, and for a bind.
@@ -88,7 +89,7 @@ def literal(source: QueryText, node: exp.Expr, field: Field, *, is_pattern: bool
 def bound(
     context: Context, node: exp.Expr, field: Field, *, one: bool = True, many: bool = True
 ) -> Parameter:
-    """Gives a bind's values as a list. `one` admits a single value, and `many` a collection."""
+    """Return a parameter that lists a bind's values. `one` allows a single value, and `many` a collection."""
     source, at, name = context.source, offset_of(node), node.name
     context.bind_names.setdefault(name.lower(), name)
     convert = _CONVERSIONS[field.type]
@@ -121,7 +122,7 @@ def bound(
             return [converted(value, inputs)]
         if value is not None:
             raise source.reject(at, "IN operator must be used with an iterable expression", INVALID_OPERATOR)
-        if inputs.in_apex:  # reported, of inline and of dynamic queries
+        if inputs.in_apex:  # reported for both inline and dynamic queries
             raise NullPointerException
         return []
 
@@ -129,7 +130,7 @@ def bound(
 
 
 def single_value(context: Context, node: exp.Expr, field: Field) -> Parameter:
-    """A literal, or a bind that is no collection."""
+    """Return a parameter for a literal, or for a bind that is not a collection."""
     if isinstance(node, exp.Placeholder):
         values = bound(context, node, field, many=False)
         return lambda inputs: values(inputs)[0]
@@ -138,7 +139,7 @@ def single_value(context: Context, node: exp.Expr, field: Field) -> Parameter:
 
 
 def corporate_amount(source: QueryText, node: Money) -> Parameter:
-    """Gives a list of one, as a bind does."""
+    """Return a parameter with the amount in the corporate currency, as a list of one like a bind's."""
     amount, code = _number(Decimal(node.name)), node.args["currency"]
 
     def value(inputs: Inputs) -> list[Decimal]:
@@ -214,7 +215,7 @@ def _text(value: object) -> str:
 
 
 def _id(value: object) -> str | None:
-    """Text that is no Id stays as it is, and so matches no row."""
+    """Convert to an Id. Text that is not an Id stays as it is, and so matches no row."""
     if isinstance(value, dict):
         return _id(value["Id"]) if value.get("Id") else None
     text = _text(value)

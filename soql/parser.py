@@ -1,4 +1,4 @@
-"""The grammar. It admits SOQL and nothing else, and knows no schema.
+"""The SOQL grammar. It accepts SOQL and nothing else, and knows no schema.
 
 Names and conditions become sqlglot expressions, each with its offset in the text.
 """
@@ -103,7 +103,7 @@ def offset_of(node: exp.Expr) -> int:
 
 
 def joined(connector: type[exp.Expr], conditions: Sequence[exp.Expr]) -> exp.Expr:
-    """A balanced tree, so that thousands of ORs do not nest deeply."""
+    """Join the conditions in a balanced tree, so that thousands of ORs do not nest deeply."""
     if len(conditions) == 1:
         return conditions[0]
     half = len(conditions) // 2
@@ -137,7 +137,10 @@ class Parser:
         return query
 
     def _query(self) -> Query:
-        """FOR VIEW and FOR REFERENCE only stamp fields that sfsim does not maintain."""
+        """Parse a query.
+
+        FOR VIEW and FOR REFERENCE are ignored: they set fields that sfsim does not maintain.
+        """
         query = self._clauses()
         for word in ("VIEW", "REFERENCE", "VIEW"):
             self._tokens.accept("FOR", word)
@@ -174,7 +177,7 @@ class Parser:
     def _selected(self) -> exp.Expr | Query | TypeOfClause:
         if self._tokens.sees("("):
             query = self._enclosed(self._query)
-            self._alias()  # real orgs accept one here, and it names nothing
+            self._alias()  # real orgs accept an alias here, and ignore it
             return query
         if self._tokens.accept("TYPEOF"):
             return self._type_of()
@@ -284,7 +287,7 @@ class Parser:
         name = self._path().name
         if tokens.accept(":"):
             name += f":{tokens.accept_pattern(_COUNT)}"
-        return exp.Var(this=name)  # a date literal, if it is anything
+        return exp.Var(this=name)  # it can only be a date literal, which is checked later
 
     def _bind(self) -> exp.Expr:
         tokens = self._tokens

@@ -25,12 +25,12 @@ class Inputs(Protocol):
     user_id: str
 
     def bind(self, name: str) -> object:
-        """Raises KeyError if there is none."""
+        """Return a bind's value. Raises KeyError if there is none."""
 
     def calendar(self) -> Calendar: ...
 
     def in_corporate_currency(self, amount: Decimal, code: str) -> Decimal | None:
-        """None if the org has no such currency."""
+        """Convert an amount, or return None if the org has no such currency."""
 
 
 Parameter = Callable[[Inputs], Any]
@@ -42,7 +42,7 @@ class CheckOptions(NamedTuple):
     in_apex: bool = True  # False for the API's rules
     in_english: bool = True  # other locales sort text differently
     hidden_fields: frozenset[tuple[str, str]] = frozenset()  # (object, field) pairs that FIELDS() leaves out
-    package: str = ""  # the namespace of the installed package whose code asks, if one does
+    package: str = ""  # the namespace, if the query comes from an installed package's code
 
 
 class ResultKind(StrEnum):
@@ -52,7 +52,7 @@ class ResultKind(StrEnum):
 
 
 class Conversion(StrEnum):
-    """What a query may make of a field's value. Only the first is never written in a query."""
+    """The conversions of a field's value. All but the first are functions that a query can name."""
 
     CORPORATE_CURRENCY = "inCorporateCurrency"
     USER_CURRENCY = "convertCurrency"
@@ -86,21 +86,21 @@ class Path:
 
     @property
     def has_currency(self) -> bool:
-        """Whether it is an amount whose record says in which currency."""
+        """Whether it is an amount on an object that has a CurrencyIsoCode."""
         return self.field.type is FieldType.CURRENCY and CURRENCY in self.objects[-1].by_name
 
     def converted(self, conversion: Conversion) -> "Path":
         return replace(self, conversions=(*self.conversions, conversion))
 
     def comparable(self) -> "Path":
-        """The same, but amounts in several currencies are all in the corporate one."""
+        """Return the path to compare by. With multiple currencies, that converts to the corporate one."""
         is_raw = self.has_currency and not self.conversions
         return self.converted(Conversion.CORPORATE_CURRENCY) if is_raw else self
 
 
 @dataclass(frozen=True, slots=True)
 class Distance:
-    """From the place whose latitude is a term's path to a point that two parameters give."""
+    """The distance from a location, whose latitude is the term's path, to a point given by two parameters."""
 
     longitude: Path
     to_latitude: str
@@ -116,7 +116,7 @@ class Term:
     function: str = ""
     in_user_zone: bool = False
     distance: Distance | None = None
-    is_formatted: bool = False  # of an aggregate in FORMAT()
+    is_formatted: bool = False  # whether it is an aggregate inside FORMAT()
 
     @property
     def name(self) -> str:
@@ -145,12 +145,12 @@ class Order:
     term: Term
     descending: bool
     nulls_first: bool
-    is_collated: bool  # by the rules of the user's language
+    is_collated: bool  # whether it sorts by the rules of the user's language
 
 
 @dataclass(slots=True)
 class Shape:
-    """What a record holds, by key."""
+    """The fields, parents and child lists that a result record holds, by key."""
 
     sobject: SObjectType
     items: dict[str, "Field | Path | Parent | Plan"] = field(default_factory=dict)  # a Path has conversions
@@ -179,13 +179,14 @@ class Plan:
     columns: tuple[str, ...] = ()  # what was selected
     terms: dict[str, Term] = field(default_factory=dict)
     where: exp.Expr | None = None
-    semi_joins: dict[str, tuple[Field, "Plan"]] = field(default_factory=dict)  # by the parameter they fill
+    # By the parameter that each fills.
+    semi_joins: dict[str, tuple[Field, "Plan"]] = field(default_factory=dict)
     outputs: dict[str, Term] = field(default_factory=dict)  # of an aggregate query
     group_by: list[Term] = field(default_factory=list)
     subtotals: str = ""
     having: exp.Expr | None = None
     order_by: list[Order] = field(default_factory=list)
-    limit: str = ""  # a parameter, like `offset`
+    limit: str = ""  # the name of a parameter, as is `offset`
     offset: str = ""
 
 
@@ -203,7 +204,7 @@ class Use:
     sobject: SObjectType
     field: Field | None
     at: int
-    is_selected: bool  # stands in SELECT or FROM
+    is_selected: bool  # whether it appears in SELECT or FROM
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -218,8 +219,8 @@ class Statement:
     all_rows: bool
     for_update: bool
     subqueries: int
-    is_free: bool  # of the query limit
-    selects_all_fields: bool  # FIELDS() stands for the fields that the running user may read
+    is_free: bool  # whether it is exempt from the query limit
+    selects_all_fields: bool  # whether it uses FIELDS(), which depends on the running user's access
     unknowns: tuple[Unknown, ...]  # what running it reaches, such as an assumed field
 
     @property

@@ -20,7 +20,7 @@ _ESCAPED = re.compile(r"\\.", re.DOTALL)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PHONE_NUMBER = re.compile(r"[\d\s().+/\\-]+\*?")
 
-Words = Sequence[str]  # those of one field, in order
+Words = Sequence[str]  # the words of one field, in order
 
 
 class SearchException(PlatformError):
@@ -50,7 +50,7 @@ NOTHING = AnyOf(())
 
 
 def parse_terms(text: str) -> Terms:
-    """Users type these, so a stray quote, bracket or operator is passed over."""
+    """Parse search terms. End users type these, so a stray quote, bracket or operator is ignored."""
     if len(re.sub(r'[\s*?"()]', "", text)) < 2:
         raise SearchException(f"search term must be longer than one character: {text}", code="INVALID_SEARCH")
     if len(text) > MAX_LENGTH:
@@ -92,7 +92,7 @@ def matches(terms: Terms, fields: Sequence[Words]) -> bool:
 
 
 def _alternatives(parts: list[str], depth: int) -> Terms | None:
-    """Takes parts from the end of the list, up to the bracket that closes this level."""
+    """Parse up to the bracket that closes this level, taking parts from the end of the reversed list."""
     groups: list[tuple[list[Terms], list[Terms]]] = [([], [])]
     previous = ""
     while parts:
@@ -115,7 +115,7 @@ def _alternatives(parts: list[str], depth: int) -> Terms | None:
 
 
 def _term(part: str) -> Terms | None:
-    """None if it is only punctuation."""
+    """Parse a word or a phrase. Return None if it is only punctuation."""
     text = _ESCAPED.sub(lambda escape: " " if escape[0][1] in "*?" else escape[0][1], part)
     words = tuple(_WORD_WITH_WILDCARDS.findall(_plain(text)))
     if len(words) > 1 and _PHONE_NUMBER.fullmatch(part.strip('"')):

@@ -1,4 +1,4 @@
-"""Checks what stands after SELECT."""
+"""Checks the SELECT list."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -44,7 +44,7 @@ class Selection:
         self._columns: dict[str, None] = {}
 
     def select(self, query: Query, subquery: Callable[[Query], Plan]) -> tuple[str, ...]:
-        """Gives the selected columns."""
+        """Check the selected items, and return their column names."""
         for item in query.selected:
             if isinstance(item, Query):
                 self._children(subquery(item), item.at)
@@ -156,7 +156,7 @@ class Selection:
 
 
 def _complete(shape: Shape) -> None:
-    """Add what comes with every record unasked: its Id, and the lookups of the selected parents."""
+    """Add the fields that every record gets implicitly: its Id, and the lookups of the selected parents."""
     for parent in [item for item in shape.items.values() if isinstance(item, Parent)]:
         shape.items.setdefault(parent.lookup.name, parent.lookup)
         if not parent.by_type:

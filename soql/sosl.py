@@ -44,7 +44,7 @@ class SearchGroup(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Returning:
     statement: Statement
-    most: int  # the platform's cap on this object's records
+    most: int  # the most records of this object that Salesforce returns
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,7 +69,7 @@ def is_searchable(sobject: SObjectType) -> bool:
 def check_search(
     text: str, schema: Schema, options: CheckOptions = _APEX, every_object: Sequence[str] = ()
 ) -> Search:
-    """The checked search. One that names no object returns `every_object`."""
+    """Parse and check a search. One without RETURNING returns `every_object`."""
     source = QueryText(text)
     clauses = _parse(source, options)
     context = Context(source, schema, options, clauses.mode, all_rows=False)
@@ -91,7 +91,7 @@ def check_search(
 
 
 def queries_in(text: str) -> list[Query]:
-    """What a search in Apex returns, before any name is checked."""
+    """Return the RETURNING clauses of a search in Apex, without checking any name."""
     return _parse(QueryText(text), _APEX).objects
 
 
@@ -141,7 +141,7 @@ def _parse(source: QueryText, options: CheckOptions) -> _Clauses:
     find = _FIND.match(source.text)
     if not find:
         raise Tokens(source).unexpected("a search starts with FIND")
-    # What stands in braces follows no rule of SOQL's, so the tokenizer starts after it.
+    # The text in braces does not follow SOQL's rules, so the tokenizer starts after it.
     if braces := _IN_BRACES.match(source.text, find.end()):
         _check_braces(source, braces)
         return _SearchParser(source, braces.end()).clauses(exp.Literal.string(braces[1]))

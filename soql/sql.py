@@ -77,7 +77,7 @@ _CALENDAR_ARGUMENTS: dict[str, Callable[[Calendar], object]] = {
 }
 
 ACCESS = "the user's access"  # a column of numbers, which are negative for hidden rows
-PLAINLY_SEEN = 1  # in that column, for a row about which sharing has nothing to report
+PLAINLY_SEEN = 1  # in that column, a visible row that involves no assumption or hidden parent
 OUTCOME = "outcome"  # the parameter that picks one of those numbers
 UNSHARED = " without sharing"  # ends the name of a column that holds a parent's field even if it is hidden
 
@@ -90,7 +90,7 @@ class Tables(NamedTuple):
     tables: tuple[str, ...]  # the live rows and, for ALL ROWS, the deleted ones
     answered: tuple[int, ...] = ()  # the positions of the filter's tests whose answers are columns
     has_access: bool = False
-    # Without the access column, a row then also passes if it would but for a hidden parent.
+    # If set, the access column is ignored, and a row also passes if only a hidden parent made it fail.
     has_unshared: bool = False
     inner: tuple[tuple[str, "Tables"], ...] = ()  # by parameter, the semi-joins that are sub-selects
 
@@ -99,7 +99,8 @@ class Output(Enum):
     RESULT = auto()  # the ordered Ids, or the aggregates
     COUNT = auto()  # of the rows that pass the filter
     LINKS = auto()  # the values that a semi-join selects
-    # These are about the rows that pass the filter, or would without sharing, and are not plainly seen.
+    # The next three are about the rows that pass the filter, or would without sharing, and are not
+    # PLAINLY_SEEN.
     OUTCOMES = auto()  # each number in the access column, and how many rows have it
     FIRST_OF_OUTCOME = auto()
     LAST_OF_OUTCOME = auto()
@@ -131,7 +132,7 @@ def columns_of(plan: Plan, answered: tuple[int, ...] = ()) -> Columns:
 
 @lru_cache(maxsize=1_024)
 def to_sql(plan: Plan, source: Tables, singles: frozenset[str], output: Output) -> Sql:
-    """`singles` names the set parameters that hold one value, which DuckDB tests much faster."""
+    """Translate a plan. `singles` names the set parameters with one value, which DuckDB tests faster."""
     translation = _Translation(plan, source, singles)
     select = translation.select(output)
     used = {node.name for node in select.find_all(exp.Placeholder)}
@@ -153,7 +154,7 @@ def _template(template: str, **parts: exp.Expr) -> exp.Expr:
 
 
 def _bare(test: exp.Expr) -> exp.Expr:
-    """For a test that every row must pass, null is as good as false. DuckDB can then skip blocks of rows."""
+    """Drop a top-level test's coalesce. Null is as good as false there, and DuckDB can then skip blocks."""
     inner = test.unnest()
     return (
         exp.Paren(this=inner.this)
@@ -250,7 +251,7 @@ class _Translation:
         order += [exp.Ordered(this=tie, nulls_first=True) for tie in ties]
         if order:
             select.set("order", exp.Order(expressions=order))
-        if plan.link is None:  # a subquery's window applies to each parent's rows
+        if plan.link is None:  # a subquery's LIMIT and OFFSET apply to each parent separately
             if plan.limit:
                 select.set("limit", exp.Limit(expression=self._argument(plan.limit)))
             if plan.offset:
@@ -270,7 +271,7 @@ class _Translation:
             )
 
     def _group_order(self) -> list[exp.Expr]:
-        """By the grouped values, with each subtotal after its details."""
+        """Order by the grouped values, with each subtotal after its details."""
         order = []
         for term in self._plan.group_by:
             order += [
@@ -316,12 +317,12 @@ class _Translation:
         value = self._of_row(term, form)
         if path.field.type not in TEXT_TYPES:
             return value
-        # A group of text shows one of its spellings, and a subtotal none.
+        # Text is grouped case-insensitively, so a group shows one of its spellings. A subtotal shows none.
         key = self._column(replace(path, conversions=()), Form.MATCH)
         return _template("CASE WHEN grouping($key) = 0 THEN min($x) END", key=key, x=value)
 
     def _in_one_piece(self, condition: exp.Expr) -> exp.Expr:
-        """A long condition stays in one piece, where DuckDB would make a filter of each part."""
+        """Wrap a long condition, so that DuckDB does not plan a separate filter for each part."""
         if len(self.arguments) <= _MANY_TESTS:
             return condition
         return exp.Is(this=exp.Paren(this=condition), expression=exp.true())

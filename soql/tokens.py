@@ -36,7 +36,7 @@ class Tokens:
         return self._starts[self._index] if self.peek() else len(self.source.text)
 
     def peek(self, ahead: int = 0) -> str:
-        """A coming token as written, or "" past the end."""
+        """Return an upcoming token as written, or "" past the end."""
         index = self._index + ahead
         return self._texts[index] if index < len(self._texts) else ""
 
@@ -60,7 +60,7 @@ class Tokens:
         return self.take().upper() if self.peek().upper() in choices else ""
 
     def accept_pattern(self, pattern: re.Pattern[str]) -> str:
-        """A literal that SQL reads as several tokens, such as a date."""
+        """Take a literal that SQL reads as several tokens, such as a date."""
         match = pattern.match(self.source.text, self.at)
         if not match:
             return ""
@@ -91,7 +91,7 @@ def _tokenize(source: QueryText, first: int) -> list[Token]:
         tokens = tokenizer.tokenize(text)
     except TokenError:
         tokens = tokenizer.tokens
-    # What no token covers is an unclosed string, or a template comment that sqlglot skips in any dialect.
+    # Text that no token covers is an unclosed string, or a template comment, which sqlglot always skips.
     starts = [*(token.start for token in tokens), len(text)]
     for end, start in zip([0, *(token.end + 1 for token in tokens)], starts, strict=True):
         if skipped := text[end:start].lstrip():

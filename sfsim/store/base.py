@@ -26,7 +26,7 @@ from sfsim.store.scratch import Scratch
 Session = Callable[[], AbstractContextManager[duckdb.DuckDBPyConnection]]
 KeyFunction = Callable[[Any], str]  # turns text into the form in which it is compared or sorted
 
-SMALL_CELLS = 2_000_000  # A table of no more is read whole, which takes about a second.
+SMALL_CELLS = 2_000_000  # A table with no more cells is read whole, which takes about a second.
 BLOCK = 128 * PAGE  # values
 _LONG_TEXT = 32_768  # characters. Columns that can hold more are read in smaller blocks
 _POSITIONS_KEPT = 50_000
@@ -54,7 +54,7 @@ class Column:
         return value if value is None or self.convert is None else self.convert(value)
 
     def page(self, number: int) -> list[Any]:
-        """Its values have not been through `convert`."""
+        """Return a page of raw values, which have not been through `convert`."""
         if self._offsets[number] == _UNREAD:
             first = number * PAGE // self._block * self._block
             with self._session() as connection:
@@ -64,7 +64,7 @@ class Column:
         return self._file.read(self._offsets[number])
 
     def __iter__(self) -> Iterator[Any]:
-        """For a column of text."""
+        """Iterate over raw values. Use it only for text, which needs no `convert`."""
         for number in range(len(self._offsets)):
             yield from self.page(number)
 
@@ -85,20 +85,21 @@ class Sorted:
             firsts = connection.execute(
                 f"SELECT {selection} FROM {table} WHERE rowid % {PAGE} = 0"
             ).fetchall()
-        self._firsts = [convert(each) if convert else each for (each,) in firsts]  # of each page
+        # The first value of each page.
+        self._firsts = [convert(each) if convert else each for (each,) in firsts]
         self.values = Column(base, table, self.size, value)
         self.ids = self.values if field.name == "Id" else Column(base, table, self.size, identity)
         self.positions = Column(base, table, self.size, Field("position", FieldType.INTEGER))
 
     def start_of(self, value: Any) -> int:
-        """The place of the first entry that is not less."""
+        """Return the position of the first entry that is not less than the value."""
         number = bisect_left(self._firsts, value) - 1
         if number < 0:
             return 0
         return number * PAGE + bisect_left(self.values.page(number), value, key=self.values.convert)
 
     def end_of(self, value: Any) -> int:
-        """The place of the first entry that is greater."""
+        """Return the position of the first entry that is greater than the value."""
         number = bisect_right(self._firsts, value) - 1
         if number < 0:
             return 0
@@ -129,12 +130,12 @@ class Base:
 
     @property
     def is_small(self) -> bool:
-        """Users and profiles count as small however many there are, as their flags must be unpacked."""
+        """Whether to read it whole. Users and profiles always are, because their flags must be unpacked."""
         return self.size * len(self.fields) <= SMALL_CELLS or flags.has_flags(self.sobject)
 
     @cached_property
     def all_rows(self) -> dict[str, Row]:
-        """For a small table."""
+        """All the rows, by Id. Use it only for a small table."""
         with self.session() as connection:
             rows = columns.read(connection, self.table, list(self.fields.values()), self.size)
         return flags.unpacked(self.sobject, rows)
@@ -149,7 +150,7 @@ class Base:
         return Column(self, self.table, self.size, Field("", FieldType.TEXT), columns.footprint(self.fields))
 
     def position(self, key: object) -> int | None:
-        """Of the row with this Id."""
+        """Return the position of the row with this Id, or None."""
         if not isinstance(key, str):
             return None
         if (known := self.positions.get(key)) is not None:
@@ -188,7 +189,10 @@ class Base:
         return f"SELECT {', '.join(outputs)} FROM {self.table} b{joins}"
 
     def _key_table(self, field: Field, key: KeyFunction, value: str) -> str:
-        """Python works out each distinct text's key, but for plain ASCII that is only to be upper-cased."""
+        """Make a table of each distinct text's key, computed in Python.
+
+        Plain ASCII is left to DuckDB's upper().
+        """
         if (field.name, key) not in self._key_tables:
             texts, keys = self.scratch.table_name(), self.scratch.table_name()
             self.scratch.drop_with(self, keys)

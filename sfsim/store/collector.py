@@ -1,4 +1,4 @@
-"""Python's garbage collector walks every row and syntax tree, though none is part of a cycle of garbage."""
+"""Tuning Python's garbage collector, which walks every row and syntax tree although none is garbage."""
 
 import gc
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ _MANY_OBJECTS = 200_000
 
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
-    """In a large org, full collections take as long as the jobs do."""
+    """Collect less often in the block. In a large org, full collections take as long as the jobs do."""
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000, 20, 100)
     try:
@@ -20,7 +20,7 @@ def collecting_rarely() -> Iterator[None]:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that makes millions of objects, and keeps them."""
+    """Pause the collector, for work that makes millions of objects and keeps them."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -32,7 +32,7 @@ def collector_paused() -> Iterator[None]:
 
 
 def _age_new_objects() -> None:
-    """Put them in the oldest generation at once. On their way there they would be walked twice."""
+    """Move new objects straight to the oldest generation. On their way there they would be walked twice."""
     if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
         gc.freeze()
         gc.unfreeze()

@@ -110,7 +110,7 @@ def read(
 def _rows(
     result: duckdb.DuckDBPyConnection, full: Sequence[Field], sparse: Sequence[Field]
 ) -> dict[str, Row]:
-    """The result has the columns that are never null, and then the others."""
+    """Build rows from a result that has the never-null columns first, and then the others."""
     fields = [*full, *sparse]
     names, readers = [field.name for field in fields], [_reader(field) for field in fields]
     rows: dict[str, Row] = {}
@@ -128,7 +128,7 @@ def _rows(
 def column_of_bad_ids(
     connection: duckdb.DuckDBPyConnection, table: str, fields: Sequence[Field]
 ) -> str | None:
-    """The name of a column whose Ids no save would have left, and that queries would get wrong."""
+    """Return a column with malformed or repeated Ids, which no save writes and queries would get wrong."""
     tests = {f.name: f"bool_or(strlen({quoted(f.name)}) <> 18)" for f in fields if f.type in ID_TYPES}
     tests["Id"] += ' OR count(DISTINCT "Id") < count(*)'
     verdicts = connection.execute(f"SELECT {', '.join(tests.values())} FROM {table}").fetchall()[0]
@@ -155,7 +155,9 @@ def _selection(field: Field) -> str:
 
 
 def paged_form(field: Field) -> tuple[str, Callable[[Any], Any] | None]:
-    """SQL for the field as a page can hold it, and what makes the stored value of that, if anything must."""
+    """Return SQL for the field in a form that a page can hold, and the function, if any, to
+    convert it back.
+    """
     value = _selection(field)
     if field.type in DECIMAL_TYPES:
         return f"{value}::VARCHAR", partial(_decimal, STORED_SCALE - field.scale)
@@ -167,7 +169,7 @@ def paged_form(field: Field) -> tuple[str, Callable[[Any], Any] | None]:
 
 
 def _decimal(spare_places: int, text: str) -> Decimal:
-    """As `with_scale` would give it, in a third of the time."""
+    """Parse a decimal to what `with_scale` would give, in a third of the time."""
     shown = len(text) - spare_places
     return Decimal(text[:shown] + text[shown:].rstrip("0"))
 
@@ -184,7 +186,7 @@ def footprint(fields: Mapping[str, Field]) -> str:
 
 
 def _sum(terms: Sequence[str]) -> str:
-    """In halves, as DuckDB limits the depth of an expression."""
+    """Add up SQL terms as a balanced tree, because DuckDB limits the depth of an expression."""
     middle = len(terms) // 2
     return f"({_sum(terms[:middle])} + {_sum(terms[middle:])})" if middle else terms[0]
 

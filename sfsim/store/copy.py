@@ -25,7 +25,8 @@ _ROWS_AT_ONCE = 50_000
 class Column:
     type: FieldType
     read: Callable[[Sequence[Row]], Iterable[Any]]
-    # If it is just a field of the row, perhaps as a key: DuckDB then fills it from a large table by itself.
+    # Set if the column is just a field of the row, perhaps as a key. DuckDB can then fill it from a large
+    # table without Python.
     stored: tuple[Field, KeyFunction | None] | None = None
 
 
@@ -48,7 +49,7 @@ def _failures_explained() -> Iterator[None]:
 
 
 def _changed_in(known: _Followed, changes: Mapping[str, Row | None]) -> Iterable[str]:
-    """A copy of plain fields is not concerned by changes to the others."""
+    """Return the changed keys that matter. A copy of plain fields ignores changes to other fields."""
     names = [column.stored[0].name for column in known.columns.values() if column.stored]
     if len(names) < len(known.columns):
         return changes
@@ -63,7 +64,7 @@ class Copy:
 
     @cached_property
     def _connection(self) -> duckdb.DuckDBPyConnection:
-        """Its tables are temporary ones, so that the forks of an org do not see each other's."""
+        """The copy's connection. Its tables are temporary, so that forks do not see each other's."""
         return self._scratch.cursor()
 
     def close(self) -> None:
@@ -79,12 +80,12 @@ class Copy:
         columns: Mapping[str, Column],
         stale: Iterable[str] | None = (),
     ) -> str:
-        """Bring the copy of a table up to date, with at least these columns, and give its name.
+        """Bring the copy of a table up to date, with at least these columns, and return its name.
 
-        One column is Id. A `definition` other than last time means that the old columns are void.
-        `stale` has the keys of rows whose columns have changed though the rows have not, or None for all.
+        One column must be Id. A changed `definition` invalidates the old columns. `stale` has the keys of
+        rows whose columns have changed although the rows have not, or None for all.
         """
-        known = self._followed.pop(name, None)  # and so forgotten, should the update be interrupted
+        known = self._followed.pop(name, None)  # removed first, in case the update is interrupted
         if known and (known.table is not table or known.definition != definition):
             known = None
         changes = table.changes(name)
@@ -121,7 +122,7 @@ class Copy:
             return self._connection.execute(sql, arguments).fetchall()
 
     def select_ids(self, sql: str, arguments: dict[str, object]) -> Sequence[str]:
-        """For SQL that gives one column. A long result is kept on disk."""
+        """Run SQL that selects one column. A long result is kept on disk."""
         with _failures_explained():
             batches = iter(partial(self._connection.execute(sql, arguments).fetchmany, _ROWS_AT_ONCE), [])
             return self._scratch.sequence(key for batch in batches for (key,) in batch)

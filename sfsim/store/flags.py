@@ -10,7 +10,7 @@ from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.store.row import Row
 
-_COLUMN = Field("sfsim flags", FieldType.LONG_TEXT)  # the names of those that are set, between spaces
+_COLUMN = Field("sfsim flags", FieldType.LONG_TEXT)  # the names of those that are set, separated by spaces
 
 
 def columns_of(sobject: SObjectType) -> list[Field]:
@@ -29,7 +29,7 @@ def packed(sobject: SObjectType, rows: Collection[Row]) -> Collection[Row]:
 
 
 def unpacked(sobject: SObjectType, rows: dict[str, Row]) -> dict[str, Row]:
-    """Changes the rows, which have just been read, in place."""
+    """Turn the flags column of newly read rows back into checkboxes, in place."""
     if unset := dict.fromkeys(_flag_names(sobject), False):
         for row in rows.values():
             row.update(unset)

@@ -16,7 +16,8 @@ class Index:
         self.field = field
         self._folded = folded
         self._keys: dict[Any, str | set[str]] = {}  # most values have one row, and a set is large
-        self._in_order: list[Any] | None = None  # made when asked for; may hold values that have gone
+        # Built on demand; may hold values that have since been removed.
+        self._in_order: list[Any] | None = None
         self._newcomers: list[Any] = []
         for key, row in rows.items():
             self.add(row.get(field), key)
@@ -26,7 +27,7 @@ class Index:
         return self._keys.keys()
 
     def values_from(self, lowest: Any, most: float) -> set[Any] | None:
-        """Includes every value from `lowest` up. None if there are more than `most`."""
+        """Return a superset of the values from `lowest` up, or None if there are more than `most`."""
         if self._in_order is None:
             self._in_order = sorted(self._keys)
         elif len(self._newcomers) > _FEW_INSERTIONS:
@@ -43,7 +44,7 @@ class Index:
         return (found,) if isinstance(found, str) else found
 
     def count(self, value: Any) -> int:
-        """At least as many as `find` would give. It takes the same short time however many they are."""
+        """Return an upper bound on what `find` would give, in constant time."""
         return len(Index.find(self, value))
 
     def add(self, value: Any, key: str) -> None:
@@ -57,7 +58,8 @@ class Index:
             self._keys[value] = {found, key}
         elif self._in_order is not None:
             self._newcomers.append(value)
-            if len(self._in_order) + len(self._newcomers) > 2 * len(self._keys):  # most have gone
+            # Most of them have been removed.
+            if len(self._in_order) + len(self._newcomers) > 2 * len(self._keys):
                 self._in_order, self._newcomers = None, []
 
     def discard(self, value: Any, key: str) -> None:

@@ -14,7 +14,7 @@ from sfsim.store.pages import PagedList
 from sfsim.store.store import Area, Store
 from sfsim.store.table import Row
 
-SIZE_MAX = 64_000_000  # beyond it, a save is due: opening would take too long
+SIZE_MAX = 64_000_000  # beyond this the org is saved, or opening it would take too long
 
 
 def journal_of(org_file: Path) -> Path:
@@ -23,7 +23,7 @@ def journal_of(org_file: Path) -> Path:
 
 
 def sync_folder(folder: Path) -> None:
-    """So that a new name in it outlasts a power cut. Windows and some file systems have no such call."""
+    """Sync a folder, so that a new name in it survives a power cut. Some systems have no such call."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -44,13 +44,13 @@ def _as_json(value: object) -> object:
 
 
 def _entry(line: bytes) -> Any:
-    """None for a line that was not written whole."""
+    """Parse a line, or return None if it was not written completely."""
     checksum, _, text = line.partition(b" ")
     return json.loads(text) if checksum == b"%08x" % crc32(text) else None
 
 
 def replay(journal: bytes, save_id: str, store: Store) -> None:
-    """Applies it only to the save that it follows. Raises ValueError if it is damaged before its end."""
+    """Apply the journal if it belongs to this save. Raises ValueError if it is damaged before its end."""
     entries = [_entry(line) for line in journal.split(b"\n")[:-1]]
     if entries and entries[-1] is None:
         entries.pop()
@@ -74,7 +74,7 @@ def _value(field: Field, written: Any) -> Any:
 
 
 class Journal:
-    """Follows a store that is just as it was saved, and appends its changes."""
+    """Appends the changes of a store, starting from the state in which it was saved."""
 
     def __init__(self, store: Store, org_file: Path, save_id: str) -> None:
         self._store = store
@@ -102,7 +102,7 @@ class Journal:
 
     @property
     def can_append(self) -> bool:
-        """If not, it takes a save: after a deployment or a load, or if someone has touched a file."""
+        """False if a full save is needed: after a deployment or a load, or if someone has touched a file."""
         try:
             now = self._org_file.stat()
             is_intact = os.path.samestat(self._saved, now) and self._saved.st_mtime_ns == now.st_mtime_ns
@@ -112,7 +112,7 @@ class Journal:
         return is_intact and not self._needs_save and self._size < SIZE_MAX
 
     def append(self) -> None:
-        """On disk when it returns. If it raises, the changes are still due."""
+        """Write the changes and sync them to disk. If this raises, they are still pending."""
         counters = self._store.sequences.counters
         moved = {name: count for name, count in counters.items() if self._counters.get(name) != count}
         lines = (b"" if self._size else self._head) + _line({"sequences": moved, "rows": self._changes()})
@@ -127,7 +127,7 @@ class Journal:
         self._forget_changes()
 
     def _open(self, path: str, flags: int) -> int:
-        """No more readable than the org file."""
+        """Open the journal with permissions no wider than the org file's."""
         if not self._size:
             self._path.unlink(missing_ok=True)
         return os.open(path, flags, self._saved.st_mode & 0o666 | 0o600)

@@ -10,9 +10,9 @@ _NO_CHANGES: Row = {}
 
 
 class LazyRow(MutableMapping[str, Any]):
-    """A row of a base, with the fields that have been changed since. There, None stands for null.
+    """A row of a base, plus the fields that have changed since, in which None stands for null.
 
-    It is not a dict on purpose: C code that reads a dict directly would miss the unread fields in silence.
+    It is deliberately not a dict: C code that reads a dict directly would silently miss the unread fields.
     """
 
     __slots__ = ("base", "changes", "key", "position")
@@ -107,14 +107,14 @@ class LazyRow(MutableMapping[str, Any]):
 
 
 class _Keys(KeysView[str]):
-    """Tests for a few names read only those."""
+    """A view of the keys in which testing for a few names reads only those columns."""
 
     def __and__(self, names: Iterable[Any]) -> set[str]:
         return {name for name in names if name in self}
 
 
 def lazy(row: object) -> LazyRow | None:
-    """The row itself if it is a lazy one. To a type checker, a `Row` is always a dict."""
+    """Return the row if it is a LazyRow, and else None. To a type checker, a `Row` is always a dict."""
     return row if type(row) is LazyRow else None
 
 

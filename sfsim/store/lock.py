@@ -13,14 +13,17 @@ _HOLDER = "holder"  # on Windows, others cannot read a held lock file
 
 
 def scratch_of(org_file: Path) -> Path:
-    """It is there while the org is locked. What a killed writer left in it goes at the next lock."""
+    """Return the folder that exists while the org is locked.
+
+    The next lock clears what a killed writer left.
+    """
     path = org_file.resolve()
     return path.with_name(f".{path.name}.sfsim")
 
 
 @contextmanager
 def locked(org_file: Path, holder: str = "a Python program") -> Iterator[None]:
-    """A thread may take it again while it has it."""
+    """Lock an org file for writing. The lock is reentrant within a thread."""
     from filelock import FileLock, Timeout
 
     if org_file.is_dir():
@@ -56,7 +59,7 @@ def _holder(scratch: Path) -> str:
 
 
 def _remove(scratch: Path, lock_file: Path) -> None:
-    """Safe while the lock is held: filelock starts again when it wins a file that has been unlinked."""
+    """Clean up. This is safe while the lock is held, as filelock retries if it locks an unlinked file."""
     rmtree(scratch, ignore_errors=True)
     with suppress(OSError):  # on Windows, filelock removes it
         lock_file.unlink()

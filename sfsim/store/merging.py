@@ -1,6 +1,6 @@
-"""Writing a table's rows as one DuckDB table. A save does it in the new org file, and a spill in scratch.
+"""Writing a table's rows as one DuckDB table: in the new org file for a save, or in scratch for a spill.
 
-Only what is in memory passes through Python. Of a large table's changed row, that is the changed fields.
+Only what is in memory passes through Python. For a changed row of a large table, that is its changed fields.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -26,7 +26,7 @@ _ID = Field("Id", FieldType.ID)
 def write_table(
     scratch: Scratch, connection: duckdb.DuckDBPyConnection, target: str, sobject: SObjectType, table: Table
 ) -> None:
-    """`target` is the new table's name, as SQL."""
+    """Write the table. `target` is the new table's name, as SQL."""
     fields = flags.columns_of(sobject)
     scratch.make_room_for(len(fields))
     unchanged = table.unchanged_base

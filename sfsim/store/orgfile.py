@@ -40,18 +40,18 @@ Layout = dict[str, dict[str, str]]  # column types by column, by "area.table"
 
 
 class Version(NamedTuple):
-    """It differs once anyone has changed the org on disk."""
+    """The version of an org on disk, which differs once anyone has changed it."""
 
     save_id: str
     journal_size: int
 
     def holds(self, other: "Version") -> bool:
-        """Whether nothing of the other would be lost by writing this one over it."""
+        """Whether this version contains the other, so that writing over the other loses nothing."""
         return self.save_id == other.save_id and other.journal_size in (0, self.journal_size)
 
 
 def _release() -> list[int]:
-    """Major and minor. A patch release changes nothing in the file."""
+    """Return sfsim's major and minor version. A patch release changes nothing in the file."""
     return [int(part) for part in metadata.version("sfsim").split(".")[:2]]
 
 
@@ -88,7 +88,8 @@ class OrgFile:
         self._checked: set[str] = set()
         self._with_gaps: set[str] = set()  # tables in which another program has replaced rows
         self._journal = b""
-        with suppress(FileNotFoundError, NotADirectoryError):  # first: a save in between would absorb it
+        # Read first, since a save in between would absorb it.
+        with suppress(FileNotFoundError, NotADirectoryError):
             self._journal = journal_of(path).read_bytes()
         self._attach()
         self.version = Version(self._header.get("save", ""), len(self._journal))
@@ -106,7 +107,10 @@ class OrgFile:
         self._header = self._read_header()
 
     def check_intact(self) -> None:
-        """A file that has been replaced can still be read here, but not one that was copied over."""
+        """Refuse a file that was overwritten in place.
+
+        One that was replaced by a rename can still be read.
+        """
         with suppress(FileNotFoundError):
             now = self.real_path.stat()
             if os.path.samestat(now, self._attached) and now.st_mtime_ns != self._attached.st_mtime_ns:
@@ -131,7 +135,7 @@ class OrgFile:
 
     @contextmanager
     def interpreting(self) -> Iterator[None]:
-        """For code that makes objects of what the file holds: its failure is the file's."""
+        """Report the block's errors as damage to the file. Use it around code that interprets its content."""
         try:
             yield
         except duckdb.Error as error:
@@ -187,7 +191,7 @@ class OrgFile:
         return Area(area), sobject
 
     def _check_size(self, area: Area, table: str, written: dict[str, Any]) -> int:
-        """The number of rows, if they and the columns are still as sfsim wrote them."""
+        """Return the number of rows, after checking that it and the columns are as sfsim wrote them."""
         name = f"{area}.{table}"
         expected = written.get(name, {})
         if self._layout.get(name) != expected.get("columns"):
@@ -214,7 +218,7 @@ class OrgFile:
 
     @contextmanager
     def _reading(self, name: str, table: str, fields: list[Field]) -> Iterator[duckdb.DuckDBPyConnection]:
-        """A table's Ids are checked the first time."""
+        """Open a session for reading a table, and check its Ids the first time."""
         try:
             with self.scratch.session() as connection:
                 self.check_intact()
@@ -242,7 +246,7 @@ class OrgFile:
         return InputError(f"this is not a readable org file: {error}", file=self.path)
 
     def replace_with(self, new: Path) -> None:
-        """The org goes on reading the rows of the old file, on which its changes and its forks rest."""
+        """Replace the file. The org keeps reading the old one, on which its changes and forks are based."""
         try:
             new.replace(self.real_path)
         except PermissionError:  # Windows cannot replace a file that is open, so the org moves to a copy.
@@ -260,7 +264,7 @@ def _sql_name(area: Area, table: str) -> str:
 
 
 def write(store: Store, draft: Path) -> str:
-    """Gives the name of this save."""
+    """Write the store to a draft file, and return the Id of this save."""
     save_id, scratch = uuid4().hex, store.scratch
     with scratch.lock:
         try:

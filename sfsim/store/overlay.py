@@ -11,7 +11,7 @@ from sfsim.store.row import Row
 
 
 class Overlay(MutableMapping[Any, Row]):
-    """It stands in for the dict of a small table."""
+    """Takes the place of the dict that a small table has."""
 
     def __init__(self, base: Base) -> None:
         self.base = base
@@ -58,7 +58,7 @@ class Overlay(MutableMapping[Any, Row]):
         return (key for key, _ in self.stream())
 
     def stream(self) -> Iterator[tuple[str, Row]]:
-        """Each row once, even if the caller changes rows on the way, as a dict allows."""
+        """Yield each row once, even if the caller changes rows meanwhile, as a dict allows."""
         base, in_memory = self.base, self.rows.copy()
         for position, key in enumerate(base.column("Id") or ()):
             if key not in self.replaced and key not in in_memory:
@@ -91,7 +91,7 @@ class _Values(ValuesView[Row]):
 
 
 class OverlayIndex(Index):
-    """The base's own index, corrected by one of the rows that are in memory."""
+    """The base's own index, corrected by an index of the rows that are in memory."""
 
     def __init__(self, field: str, folded: bool, overlay: Overlay) -> None:
         super().__init__(field, folded, overlay.rows)
@@ -127,7 +127,10 @@ class OverlayIndex(Index):
         return len(self._places(value)) + super().count(value)
 
     def note(self, key: str, old: Any, new: Any) -> None:
-        """A row that was the base's until now enters this index, even if its value has not changed."""
+        """Record a write.
+
+        A row that was only in the base enters this index, even if its value is the same.
+        """
         if old is not None and key in Index.find(self, old):
             self.discard(old, key)
         if key in self._overlay.rows:

@@ -1,4 +1,4 @@
-"""Lists that are kept in a temporary file, of which memory holds only the pages that were read lately."""
+"""Lists that are kept in a temporary file. Memory holds only the pages that were read recently."""
 
 import marshal
 import pickle
@@ -30,7 +30,7 @@ class PageFile:
         self._cached_bytes = 0
 
     def write(self, values: list[Any]) -> list[int]:
-        """Gives the offset of each page."""
+        """Append the values, and return the offset of each page."""
         pages = [marshal.dumps(values[start : start + PAGE], 2) for start in range(0, len(values), PAGE)]
         data = memoryview(b"".join(len(page).to_bytes(_HEAD) + page for page in pages))
         offsets = []
@@ -67,7 +67,7 @@ class PageFile:
 
 
 class PagedList(Sequence[T]):
-    """It never changes. A slice of it is another, which holds no values of its own."""
+    """An immutable list on disk. A slice of it is another, which copies no values."""
 
     __slots__ = ("_file", "_offsets", "_positions")
 
@@ -115,7 +115,7 @@ class PagedList(Sequence[T]):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process cannot read this one's file, so it gets a plain list."""
+        """Pickle as a plain list, since another process cannot read this one's file."""
         return list, (list(self),)
 
 

@@ -16,7 +16,7 @@ from sfsim.store.store import Store
 
 
 def replaceable(path: Path) -> Version | None:
-    """What a save there would replace. Only an org that this sfsim can read may be."""
+    """Return the version that a save would replace. Anything but a readable org file is refused."""
     if (log := _log_of(path.resolve())).exists():  # beside a new file, it would keep that from opening
         cause = "another program is changing this org, or was killed while it did"
         raise InputError(cause, file=log, fix="close it there or, to drop its changes, remove this file")
@@ -48,12 +48,13 @@ class Saver:
 
     @contextmanager
     def saving_locked(self, store: Store, path: Path) -> Iterator[None]:
-        """Write a draft, run the block, then rename: a reader, or a crash, finds the old org or the new."""
+        """Write a draft, run the block, then rename, so that a reader or a crash finds a whole org."""
         found, real_path = replaceable(path), path.resolve()
         if found and not self.seen.get(real_path, found).holds(found):
             cause = "this file has changed since the org was opened or saved, and a save would undo that"
             raise InputError(cause, file=path, fix="open it again, or save under another name")
-        draft = scratch_of(path) / f"{uuid4().hex}.draft"  # DuckDB may hold on to the name of one that failed
+        # A new name, as DuckDB may hold on to that of a failed draft.
+        draft = scratch_of(path) / f"{uuid4().hex}.draft"
         try:
             with _refusing(path):
                 save_id = self._draft(store, draft, path)
@@ -66,11 +67,12 @@ class Saver:
         finally:
             _remove(draft, _log_of(draft))
         sync_folder(real_path.parent)
-        _remove(journal_of(path))  # one that stays behind follows an earlier save, and is never applied
+        _remove(journal_of(path))  # if this fails, it is never applied, as it belongs to an earlier save
         self.seen[real_path] = Version(save_id, 0)
 
     def _draft(self, store: Store, draft: Path, path: Path) -> str:
-        draft.parent.mkdir(mode=0o700, exist_ok=True)  # a long-running server's may have been tidied away
+        # A long-running server's folder may have been cleaned up.
+        draft.parent.mkdir(mode=0o700, exist_ok=True)
         if self.source:
             self.source.check_intact()
         save_id = write(store, draft)
@@ -82,7 +84,7 @@ class Saver:
 
 
 class Keeper:
-    """Keeps an open org's changes on disk: in the journal or, when that will not do, by a save."""
+    """Keeps an open org's changes on disk, in the journal if possible and otherwise by a save."""
 
     def __init__(self, saver: Saver, snapshot: Callable[[], Store]) -> None:
         if saver.source is None:
@@ -93,7 +95,7 @@ class Keeper:
 
     @contextmanager
     def keeping(self) -> Iterator[None]:
-        """The file is this org's alone during the block, in which any thread may call `keep` or `save`."""
+        """Lock the file for the block, in which any thread may call `keep` or `save`."""
         with locked(self.path):
             self.save()
             yield
@@ -120,13 +122,13 @@ class Keeper:
     def _append(self) -> None:
         try:
             self._journal.append()
-        finally:  # a line that a full disk cut short is this org's too
+        finally:  # even a line that a full disk cut short is this org's own change
             seen = self._saver.seen
             seen[self.path] = seen[self.path]._replace(journal_size=journal_of(self.path).stat().st_size)
 
 
 def _log_of(database: Path) -> Path:
-    """DuckDB's own, which a program that was killed while writing leaves behind."""
+    """Return the path of DuckDB's write-ahead log, which a killed writer leaves behind."""
     return database.with_name(f"{database.name}.wal")
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _PREFIX, _LOCK = "sfsim-scratch-", "in use"
-_SECONDS_TO_LOCK = 5  # A lock's file is there a moment before it is locked.
+_SECONDS_TO_LOCK = 5  # A lock file exists for a moment before it is locked.
 LIST_MAX = 50_000  # values. A longer sequence is kept in the page file
 _THREADS_MAX = 4  # Each takes memory of its own.
 _MEMORY_MB = 640  # DuckDB moves what it holds beyond this to the folder
@@ -56,7 +56,7 @@ class Scratch:
 
     @property
     def connection(self) -> duckdb.DuckDBPyConnection:
-        """Hold `lock` while you use it, or take a cursor. It works in UTC, and never downloads extensions."""
+        """The shared connection: hold `lock` or take a cursor. It uses UTC, and downloads no extensions."""
         if self._connection is None:
             self._connection = duckdb.connect(
                 config={
@@ -90,7 +90,7 @@ class Scratch:
         return f"memory.main.t{next(self._numbers)}"
 
     def drop(self, table: str) -> None:
-        """At the start of the next session, since this may be called in the middle of one."""
+        """Drop a table when the next session starts, since this may be called in the middle of one."""
         self._unused.append(table)
 
     def drop_with(self, owner: object, table: str) -> None:
@@ -98,7 +98,7 @@ class Scratch:
         finalize(owner, self._unused.append, table)
 
     def make_room_for(self, columns: int) -> None:
-        """DuckDB keeps a block of each column in memory while it writes a table."""
+        """Raise the memory limit if needed. DuckDB holds a block of each column while it writes a table."""
         needed_mb = int(columns * self._threads * _MB_PER_COLUMN)
         if needed_mb > self._memory_mb:
             with self.session() as connection:

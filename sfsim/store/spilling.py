@@ -19,7 +19,7 @@ _SAMPLE = 20  # rows
 
 
 def estimated_bytes(rows: Mapping[str, Row]) -> int:
-    """From the first few rows and the last few."""
+    """Estimate the rows' memory from the first few and the last few."""
     if not rows:
         return 0
     sample = [*islice(rows.values(), _SAMPLE), *islice(reversed(rows.values()), _SAMPLE)]  # type: ignore[call-overload]
@@ -32,7 +32,10 @@ def estimated_bytes(rows: Mapping[str, Row]) -> int:
 
 
 def merged(scratch: Scratch, sobject: SObjectType, table: Table, added: str = "") -> Base:
-    """A new base with all the table's rows. `added` is SQL for more, which replace those of their Ids."""
+    """Make a new base with all the table's rows.
+
+    `added` is SQL for more, which replace those with their Ids.
+    """
     name = scratch.table_name()
     with scratch.session() as connection:
         try:

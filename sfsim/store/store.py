@@ -44,7 +44,7 @@ class Mark:
 
 
 class _AtomicBlocks:
-    """A class, as every event enters two blocks and a generator takes three times as long."""
+    """The context manager of `atomic`. Every event enters two, and a generator is three times as slow."""
 
     def __init__(self, store: "Store") -> None:
         self._store = store
@@ -73,7 +73,7 @@ class Store:
         self.scratch = scratch or Scratch()
         self.scratch.users.add(self)
         self.bulk_writes = 0  # how many there have been
-        self._unweighed = 0  # writes since the rows in memory were last weighed
+        self._unweighed = 0  # writes since memory use was last estimated
         self.schema = schema
         self.sequences = sequences or Sequences()
         self.undo_log: UndoLog = []
@@ -106,7 +106,7 @@ class Store:
         return self.tables[area]
 
     def drop_rows(self, sobject: str) -> None:
-        """Forget an object's live and deleted rows, past the undo log. Use it only on a new fork."""
+        """Forget an object's live and deleted rows, bypassing the undo log. Use it only on a new fork."""
         self._live.pop(sobject, None)
         self._bin.pop(sobject, None)
 
@@ -131,7 +131,10 @@ class Store:
         return [key for table, key, old in written if key and (old or table.get(key, {})).get("Id") == key]
 
     def rows_before(self, mark: Mark, table: Table) -> dict[str, Row | None]:
-        """By key, each row of the table that has been written since, as it was. None if it was not there."""
+        """Return, by key, how each row that was written since the mark was before.
+
+        None if it did not exist.
+        """
         before: dict[str, Row | None] = {}
         for written, key, row in self.undo_log[mark.position :]:
             if written is table and key:
@@ -164,7 +167,8 @@ class Store:
                 self._keep_within_memory()
 
     def write_selected(self, sobject: SObjectType, sql: str, area: Area = Area.LIVE) -> None:
-        """Like `write_many`, for the rows of a SELECT in the scratch database. None passes through Python.
+        """Like `write_many`, for the rows of a SELECT in the scratch database, without reading them into
+        Python.
 
         Its columns are named after fields and hold stored values, and its Ids all differ.
         """
@@ -236,7 +240,7 @@ class Store:
         return fork
 
     def close(self) -> None:
-        """Let go of the rows. Forks keep theirs."""
+        """Release the rows. Forks keep theirs."""
         self.undo_log.clear()
         for tables in self.tables.values():
             tables.clear()

@@ -20,7 +20,7 @@ RowT = TypeVar("RowT", bound=Mapping[str, Any], default=Row)
 # A table, a key, and the row that was there. After a write in bulk: the table, "", and a fork of it.
 UndoLog = list[tuple["Table[Any]", str, Any]]
 
-FOLLOWED_MAX = 200_000  # changes that are kept for a follower that does not ask for them
+FOLLOWED_MAX = 200_000  # the most changes that are kept for a follower that does not collect them
 _Default = TypeVar("_Default")
 
 
@@ -42,7 +42,8 @@ class Table(Generic[RowT]):
         self.caches: list[dict[Any, Any]] = []  # emptied by every change
         self._changes: dict[tuple[str, str | None], dict[str, RowT | None]] = {}
         self.unsaved: dict[str, None] | None = None  # the journal puts a dict here, to get the changed keys
-        self._equal_base: tuple[Base, int] | None = None  # one that held just these rows, at that version
+        # A base that held exactly these rows, and the version at which it did.
+        self._equal_base: tuple[Base, int] | None = None
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -72,7 +73,7 @@ class Table(Generic[RowT]):
         return self._rows.keys()
 
     def scan(self) -> Collection[RowT]:
-        """A large table makes its rows one at a time, so do not put them all in a list."""
+        """Return all rows. A large table makes them one at a time, so do not put them all in a list."""
         return self._rows.values()
 
     def items(self) -> Collection[tuple[str, RowT]]:
@@ -93,7 +94,7 @@ class Table(Generic[RowT]):
         return index
 
     def finder(self, field: str, *, folded: bool = False) -> Callable[[Any], Collection[str]]:
-        """Gives the keys for a value."""
+        """Return a function that finds the keys for a value."""
         return self.index(field, folded=folded).find
 
     def where(self, field: str, value: object, *, folded: bool = False) -> list[RowT]:
@@ -114,7 +115,7 @@ class Table(Generic[RowT]):
         self._changes.pop((follower, field), None)
 
     def fill(self, rows: Iterable[tuple[str, RowT]]) -> None:
-        """Give a new table its first rows, past the undo log."""
+        """Give a new table its first rows, bypassing the undo log."""
         assert not (self._rows or self._indexes)
         self._rows = dict(rows)
 
@@ -134,7 +135,7 @@ class Table(Generic[RowT]):
         return row  # type: ignore[no-any-return]
 
     def write(self, key: str, row: RowT | None) -> RowT | None:
-        """Set or remove a row past the undo log, and return the one that was there."""
+        """Set or remove a row, bypassing the undo log, and return the one that was there."""
         old: RowT | None = self._rows.get(key)
         if row is not None:
             self._rows[key] = row
@@ -180,7 +181,7 @@ class Table(Generic[RowT]):
         return copy
 
     def become(self, other: "Table[RowT]") -> None:
-        """Take a copy of the other's rows in place of these, past the undo log."""
+        """Replace these rows with a copy of the other table's, bypassing the undo log."""
         rows = other._rows
         self._rows = _Unread(self, rows.base) if isinstance(rows, _Unread) else rows.copy()  # type: ignore[attr-defined]
         self._note_bulk_change()
@@ -196,7 +197,7 @@ class Table(Generic[RowT]):
             cache.clear()
 
     def rest_on(self, base: Base, *, is_changed: bool = False) -> None:
-        """From now on the base holds the rows, and memory none of them."""
+        """Make this base hold the table's rows from now on, and free those in memory."""
         if is_changed:
             self._note_bulk_change()
         self._rows = _Unread(self, base) if base.is_small else Overlay(base)
@@ -210,7 +211,7 @@ class Table(Generic[RowT]):
 
     @property
     def overlay(self) -> Overlay | None:
-        """Of a large table."""
+        """The overlay of a large table, or None for a small one."""
         return self._rows if isinstance(self._rows, Overlay) else None
 
     @property

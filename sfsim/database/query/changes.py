@@ -1,4 +1,4 @@
-"""What has changed in the org since a copy, or a remembered result, last looked."""
+"""What has changed in the org since a DuckDB copy, or a cached result, was last brought up to date."""
 
 from collections.abc import Collection, Iterator
 
@@ -9,7 +9,7 @@ _Change = tuple[str, Row, Row]  # the Id, the row as it was and as it is. An abs
 
 
 class Changes:
-    """Live and deleted rows count alike. An object is followed from the first time that it is asked about."""
+    """Tracks live and deleted rows alike. An object is tracked from the first time that it is asked about."""
 
     def __init__(self, store: Store, follower: str) -> None:
         self._store = store
@@ -19,7 +19,7 @@ class Changes:
         self.are_complete = True  # False if a table could not tell what has changed
 
     def look_again(self) -> None:
-        """From here on, the answers are about what has changed since the last look."""
+        """Start a new round: the answers are now about what has changed since the previous call."""
         self._by_object, self.are_complete = {}, True
 
     def close(self) -> None:
@@ -27,7 +27,10 @@ class Changes:
             table.unfollow(self._follower)
 
     def ids(self, sobject: str, fields: Collection[str] | None = None) -> set[str]:
-        """Of the rows that came, went, or changed in one of these fields. None stands for all fields."""
+        """Return the Ids of the rows that were added, removed, or changed in these fields.
+
+        None means any field.
+        """
         return {key for key, _, _ in self._changes(sobject, fields)}
 
     def values(self, sobject: str, field: str, also: Collection[str] | None = None) -> set[str]:

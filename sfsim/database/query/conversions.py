@@ -22,7 +22,7 @@ class Converter:
         self._currencies = Currencies(store)
 
     def values(self, path: Path, values: Sequence[Any], rows: Sequence[Row]) -> list[Any]:
-        """`rows` are those that hold the values."""
+        """Convert values. `rows` are the rows that hold them."""
         pairs = zip(values, rows, strict=True)
         return [None if value is None else self._value(path, value, row) for value, row in pairs]
 
@@ -47,7 +47,7 @@ class Converter:
         return value
 
     def _day(self, path: Path, row: Row) -> date | None:
-        """Dated rates apply only to opportunities and their lines."""
+        """Return the date for dated exchange rates, which apply only to opportunities and their lines."""
         name = path.objects[-1].name
         if name == "OpportunityLineItem":
             return row.get("ServiceDate") or self._store.find(row.get("OpportunityId")).get("CloseDate")
@@ -75,6 +75,6 @@ class Converter:
 
 
 def _label(field: Field, value: str) -> str:
-    """sfsim has no translations, so this is the label in the org's own language."""
+    """Return a picklist value's label, in the org's own language: sfsim has no translations."""
     parts = value.split(";") if field.type is FieldType.MULTI_PICKLIST else [value]
     return ";".join(choice.label if (choice := field.choice(part)) else part for part in parts)

@@ -23,8 +23,8 @@ class _Computed:
         self.definition = definition
         self.changes = Changes(store, f"inputs of {name}")
         self.expiry = Expiry()
-        self.rows_tested = 0  # by Python, for want of this copy
-        self.patience = patience  # how many times Python tests as many as all the rows, before it is made
+        self.rows_tested = 0  # how many rows Python has tested because this copy did not exist
+        self.patience = patience  # the copy is made once Python has tested this many times the table's size
         self.is_made = False
         self.rows_expired = 0
         self._outcomes: dict[frozenset[object], int] = {frozenset(): PLAINLY_SEEN}
@@ -32,10 +32,10 @@ class _Computed:
     def access(
         self, layout: Layout, take_notes: Callable[[], frozenset[object]], rows: Iterable[Row]
     ) -> list[int]:
-        """A number for each row, which is negative if it is hidden.
+        """Return a number for each row, which is negative if the row is hidden.
 
-        Rows have the same number if asking about them reaches the same assumptions and finds the same
-        objects' parents hidden. A query asks again about one row of each, and so reports what they all would.
+        Rows have the same number if checking them reaches the same assumptions and finds the same objects'
+        parents hidden. A query then rechecks one row for each number, and so reports what they all would.
         """
         take_notes()
         outcomes, numbers = self._outcomes, []
@@ -49,11 +49,14 @@ class Copies:
     def __init__(self, store: Store) -> None:
         self.duckdb = Copy(store.scratch)
         self._store = store
-        self._computed: dict[object, _Computed] = {}  # the one that was used longest ago first
+        self._computed: dict[object, _Computed] = {}  # least recently used first
         self._numbers = count()
 
     def is_ready(self, layout: Layout) -> bool:
-        """A computed copy costs as much as testing every row, so it waits until Python has done that much."""
+        """Whether to use the copy.
+
+        Making one costs as much as testing every row, so Python does that much first.
+        """
         if not layout.can_be_copied:
             return False
         copies = [
@@ -90,7 +93,7 @@ class Copies:
             )
             computed.rows_expired += len(expired or ())
             stale = changed | expired if computed.changes.are_complete and expired is not None else None
-            with visible.recording() as take_notes:  # Most of these rows are none of this query's business.
+            with visible.recording() as take_notes:  # This query must not report rows that it does not match.
                 columns = layout.columns(computed.expiry)
                 if layout.has_access:
                     columns[ACCESS] = Column(FieldType.INTEGER, partial(computed.access, layout, take_notes))

@@ -1,6 +1,6 @@
-"""What a query's computed columns, for formula fields and parents' fields, are worked out from.
+"""What a query's computed columns (formula fields and parents' fields) depend on.
 
-DuckDB's copy of a table can then hold them too, and renew only the rows that a change reaches.
+DuckDB's copy of a table can then hold those columns too, and refresh only the rows that a change affects.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -42,7 +42,7 @@ class Dependencies:
                 self._fields.setdefault((route[:level], sobject), set(currency)).add(field)
 
     def definition(self, visible: VisibleRows) -> object:
-        """When this changes, every row's columns are void."""
+        """Return a value whose change invalidates the columns of every row."""
         store = visible.store
         constants = [visible.formulas().constants(formula) for formula in self._formulas]
         rates = store.table("CurrencyType").version if store.schema.features else 0
@@ -68,7 +68,7 @@ def formula_at(path: Path, schema: Schema) -> Formula | None:
 
 
 def _own_routes(path: Path, schema: Schema) -> Iterator[Route]:
-    """A polymorphic lookup gives one for each of its objects."""
+    """Yield the path's routes. A polymorphic lookup has one for each object that it can point at."""
     fields = [field.name for field in (*path.lookups, path.field)]
     parents = [filter(schema.get, schema.targets(lookup)) for lookup in path.lookups]
     for objects in product([path.objects[0].name], *parents):
@@ -76,7 +76,7 @@ def _own_routes(path: Path, schema: Schema) -> Iterator[Route]:
 
 
 def _routes(path: Path, schema: Schema) -> Iterator[Route]:
-    """With those that go on through a formula."""
+    """Yield the path's routes, and those that continue through its formula."""
     formula = formula_at(path, schema)
     for route in _own_routes(path, schema):
         yield route

@@ -1,4 +1,4 @@
-"""The one way to run a query."""
+"""The query engine, through which every SOQL query and SOSL search runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,15 +37,15 @@ CANNOT_PAGE = (
 
 @dataclass(slots=True)  # not frozen, which takes three times as long to make
 class Caller:
-    """Who asks, and under which rules. A query's own WITH clause goes before `access`."""
+    """Who runs a query, and under which rules. The query's own WITH clause overrides `access`."""
 
     user: RunningUser
     access: Access
     in_apex: bool = True  # False for the API's rules, which allow FIELDS(ALL)
     fast_path: bool = True
-    sessionless: bool = False  # documented of tests, and reported of jobs
-    in_trigger: bool = False  # where a query on a large object must be selective
-    is_code: bool = False  # a class, a trigger or a script asks, rather than a client
+    sessionless: bool = False  # documented for tests, and reported for jobs
+    in_trigger: bool = False  # in a trigger, a query on a large object must be selective
+    is_code: bool = False  # whether a class, a trigger or a script runs it, and not an API client
     hidden: dict[str, HiddenTally] = field(default_factory=dict)  # by object; queries add to it
 
 
@@ -56,7 +56,7 @@ class QueryResult:
     child_columns: Mapping[str, tuple[str, ...]]  # the same for subqueries, by paths such as "Contacts.Cases"
     records: list[Record]
     count: int | None  # the answer of COUNT(), which has no records
-    rows_used: int  # toward the query-row limit
+    rows_used: int  # how many rows count toward the query-row limit
     subqueries_used: int
     is_free: bool  # custom metadata does not count toward the query limit
     for_update: bool
@@ -82,7 +82,10 @@ class QueryEngine:
     def search(
         self, text: str, binds: Mapping[str, object], caller: Caller, fixed_ids: Sequence[str] | None = None
     ) -> list[QueryResult]:
-        """SOSL: a result for each object. With `fixed_ids`, as in a test, those records are what matches."""
+        """Run SOSL, and return a result for each object.
+
+        With `fixed_ids`, as in a test, exactly those match.
+        """
         search, queries = _prepare_search(text, self._store.schema, _options(caller))
         visible = VisibleRows(self._store, self._clock, caller.user, False, False, caller.hidden)
         inputs = Inputs(binds, visible, caller.in_apex)
@@ -146,7 +149,7 @@ class QueryEngine:
         return self._admit(text, caller)[0]
 
     def locate(self, text: str, binds: Mapping[str, object], caller: Caller) -> Sequence[str] | list[Record]:
-        """For a query locator: the matching Ids in order or, if it has child subqueries, the records."""
+        """Return a locator's items: the matching Ids in order or, with child subqueries, the records."""
         statement, query, visible = self._admit(text, caller)
         if statement.kind is not ResultKind.RECORDS:
             raise _cannot_page(statement)
@@ -161,7 +164,7 @@ class QueryEngine:
         return execution.ids(query)
 
     def fetch(self, text: str, ids: Sequence[str], caller: Caller) -> list[Record]:
-        """The selected fields of located rows, as they are now. Rows deleted since then drop out."""
+        """Read the selected fields of a locator's rows as they are now. Rows deleted since are left out."""
         statement, query, visible = self._admit(text, caller)
         return query.project(list(filter(None, visible.rows(statement.sobject, ids))), visible)
 

@@ -1,4 +1,4 @@
-"""One run of a checked query: it finds each SELECT's rows, and makes the result of them."""
+"""One run of a checked query, which finds each SELECT's rows and builds the result from them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
@@ -76,12 +76,12 @@ class Execution:
         optimizer = Optimizer(query, self._visible, self._scanner, self._parameters)
         if optimizer.is_selective(link):
             return
-        self._matcher.join(query)  # only now, as the inner queries may be long
+        self._matcher.join(query)  # done last, since the inner queries may be slow
         if not (query.semi_joins and optimizer.is_selective(link)):
             raise non_selective(query.plan.sobject)
 
     def _note_unless_selective(self, inner: Prepared) -> None:
-        """Salesforce may serve a semi-join's inner query from the outer rows, or it may refuse it."""
+        """Note an assumption for a non-selective semi-join, which Salesforce may or may not refuse."""
         store, sobject = self._visible.store, inner.plan.sobject
         optimizer = is_large(store, sobject) and Optimizer(
             inner, self._visible, self._scanner, self._parameters
@@ -102,7 +102,7 @@ class Execution:
         return records
 
     def rows(self, query: Prepared, link: Key | None = None) -> list[Row]:
-        """The matching rows, in order. With a link, the rows that it does not lead to may be left out."""
+        """Return the matching rows, in order. With a `link`, rows of other parents may be left out."""
         found = self._matcher.matches(query, link)
         if isinstance(found, Tables):
             unshared = self._visible.unshared(self._visible.all_rows)  # DuckDB has left out what is hidden.
@@ -110,7 +110,7 @@ class Execution:
         return list(self._arranged(query, found)) if found else []
 
     def ids(self, query: Prepared) -> Sequence[str]:
-        """A long list of them is on disk."""
+        """Return the matching Ids, in order. A long list is kept on disk."""
         found = self._matcher.matches(query)
         if isinstance(found, Tables):
             return self._scanner.ids(query, found)

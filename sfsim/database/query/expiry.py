@@ -1,7 +1,7 @@
-"""For how long a row's answer to a test on a NOW() formula holds.
+"""How long a row's answer to a test on a NOW() formula stays valid.
 
-Most rows give the same answer all day. The others are tested again, the more often the nearer their change
-is. `sfsim.formulas.timing` explains why two moments tell about all the time between them.
+Most rows give the same answer all day. The others are retested, more often as their change comes nearer.
+`sfsim.formulas.timing` explains why two moments are enough to know about all the time between them.
 """
 
 from bisect import bisect_left, bisect_right
@@ -34,7 +34,7 @@ class Expiry:
         return copy
 
     def take_expired(self, now: datetime) -> set[str] | None:
-        """The Ids of the rows to test again. None for all, if a test run has put the clock back."""
+        """Return the Ids of the rows to retest, or None for all if a test run has set the clock back."""
         if now < self._latest:
             self._heap, self._latest = [], now
             return None
@@ -76,7 +76,7 @@ class _Checkpoints(Formulas):
 def _states(
     test: Prepared, rows: Sequence[Row], visible: VisibleRows, parameters: Parameters, moment: datetime
 ) -> list[Any]:
-    """Something for each row that is equal at two moments only if its answer is the same between them."""
+    """Return a state for each row that is equal at two moments only if its answer holds between them."""
     states: list[list[object]] = [[] for _ in rows]
     formulas = _Checkpoints(visible.store, visible.user, moment)
     assert test.plan.where
@@ -88,7 +88,7 @@ def _states(
         holders = rows
         for lookup in path.lookups:
             holders = visible.parents(lookup, holders)
-        # A value that glides, such as an age, matters only by its side of those that it is compared with.
+        # For a continuous value, such as an age, all that matters is which side of each bound it is on.
         is_compared_as_is = not path.conversions and path.field.type not in TEXT_TYPES
         bounds = (
             sorted((wanted if isinstance(wanted, set) else {wanted}) - {None}) if is_compared_as_is else []

@@ -25,7 +25,7 @@ _BY_ID = operator.itemgetter("Id")
 
 
 class FastPath:
-    """For plans without functions."""
+    """Runs a plan's filter and sort in Python. It handles only plans without functions."""
 
     def __init__(self, plan: Plan) -> None:
         self._tests = [_test(plan, condition) for condition in conjuncts(plan.where)]
@@ -40,7 +40,7 @@ class FastPath:
         if len(rows) < 2:
             return rows
         rows = sorted(rows, key=_BY_ID)
-        for read, order in self._order:  # the last key first: each sort keeps the order of its ties
+        for read, order in self._order:  # last key first, relying on each sort being stable
             pairs = list(zip(read(rows, visible), rows, strict=True))
             nulls = [row for key, row in pairs if key is None]
             keyed = [pair for pair in pairs if pair[0] is not None]

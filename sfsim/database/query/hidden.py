@@ -6,14 +6,14 @@ _IDS_KEPT = 50_000
 
 
 class HiddenTally:
-    """For one object. The count is exact while the Ids are known and few, and is otherwise a lower bound."""
+    """The count for one object. It is exact while the Ids are known and few, and otherwise a lower bound."""
 
     def __init__(self) -> None:
         self._ids: set[str] = set()
         self._largest_count = 0
 
     def add(self, ids: Collection[str], count: int) -> None:
-        """`count` is how many one query found, where `ids` are only some of them."""
+        """Add what one query missed. If `ids` are only examples, `count` is the full number."""
         if len(self._ids) < _IDS_KEPT:
             self._ids.update(ids)
         self._largest_count = max(self._largest_count, count)

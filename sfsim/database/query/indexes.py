@@ -15,8 +15,9 @@ from sfsim.soql.plan import Path, Plan, conjuncts
 from sfsim.store.table import Row, Table
 
 Key = tuple[Path, Collection[Any] | None]  # None while a semi-join's values are unknown
-Search = Callable[[VisibleRows, Parameters, float], list[Row] | None]  # answers as `candidates` does
-_Picker = Callable[[Table, Field, Any, float], set[Any] | None]  # the field's values that may pass a test
+Search = Callable[[VisibleRows, Parameters, float], list[Row] | None]  # returns the same as `candidates`
+# Returns the field's values that may pass a test.
+_Picker = Callable[[Table, Field, Any, float], set[Any] | None]
 _FEW_ROWS_PER_VALUE = 8
 _FEW_VALUES = 100
 _UNINDEXED = (FieldType.CHECKBOX, FieldType.MULTI_PICKLIST)
@@ -31,13 +32,13 @@ def keys_of(plan: Plan) -> list[tuple[Path, str]]:
 
 
 def searches_of(plan: Plan) -> list[Search]:
-    """For when no key narrows the plan: by an OR of keys, a status that is ruled out, or a recent time."""
+    """List the other ways to use an index: an OR of keys, an excluded status, or a recent time."""
     tests = [node for node in conjuncts(plan.where) if not isinstance(node, exp.In)]
     return [search for test in tests if (search := _search(plan, test))]
 
 
 def candidates(visible: VisibleRows, keys: Iterable[Key], most: float) -> list[Row] | None:
-    """Rows among which are all that match, or None if no key gives `most` or fewer."""
+    """Return a superset of the matching rows, or None if no key narrows them to `most` or fewer."""
     best = None
     for path, values in keys:
         if values is None or None in values:  # indexes leave nulls out
@@ -86,7 +87,7 @@ def _search(plan: Plan, node: exp.Expr) -> Search | None:
 
 
 def _picker(node: exp.Expr, path: Path) -> _Picker | None:
-    """An index costs time at every save, so only the tests that polling jobs rely on get one."""
+    """Choose how an index serves a test. Indexes slow every save, so only polling jobs' tests get one."""
     field = path.field
     if isinstance(node, exp.In):
         return lambda table, field, values, most: values
@@ -97,7 +98,7 @@ def _picker(node: exp.Expr, path: Path) -> _Picker | None:
 
 
 def _other_values(table: Table, field: Field, excluded: set[Any], most: float) -> set[Any] | None:
-    if table.overlay is not None:  # Its index would have to be read whole, to learn which values are in use.
+    if table.overlay is not None:  # Its whole index would have to be read to find the values in use.
         return None
     index = table.index(field.name, folded=field.ignores_case)
     if len(index.values) > len(excluded) + _FEW_VALUES:
@@ -135,7 +136,7 @@ def _either(
 
 
 def _is_indexed(path: Path) -> bool:
-    """An index leads back from parent to child only if the lookup holds the Ids of one object."""
+    """Whether an index can serve the path. That needs lookups that each point at a single object."""
     is_direct = all(lookup.type is FieldType.LOOKUP and not lookup.polymorphic for lookup in path.lookups)
     return is_direct and not path.conversions and path.field.is_stored and path.field.type not in _UNINDEXED
 

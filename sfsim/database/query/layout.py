@@ -25,7 +25,7 @@ class Layout:
     def __init__(
         self, query: Prepared, visible: VisibleRows, parameters: Parameters, *, is_sieve: bool = False
     ) -> None:
-        """A sieve only rules rows out, and leaves the rest to Python, sharing included."""
+        """With `is_sieve`, the copy only rules rows out, and Python does the rest, including sharing."""
         self.query = query
         self.visible = visible
         self.sobject = query.plan.sobject
@@ -57,7 +57,7 @@ class Layout:
 
     @cached_property
     def can_be_copied(self) -> bool:
-        """Whether every change that reaches its columns can be followed."""
+        """Whether every change that affects its columns can be tracked."""
         visible = self.visible
         is_followed = self.is_plain or (
             self.query.can_be_copied
@@ -69,7 +69,7 @@ class Layout:
 
     @cached_property
     def key(self) -> object:
-        """Queries with the same key share a computed copy."""
+        """The key under which queries share a computed copy."""
         query, visible = self.query, self.visible
         computed = sorted(name for name, (path, _) in query.copied_columns.items() if not path.is_in_row)
         tests = [(at, test.text, test.values(self._parameters)) for at, test in query.time_tests.items()]
@@ -78,7 +78,7 @@ class Layout:
 
     @cached_property
     def definition(self) -> object:
-        """When this changes, the whole copy is void."""
+        """A value whose change invalidates the whole copy."""
         sharing = {name: each.definition() for name, each in self._sharing.items()}
         return self.query.dependencies.definition(self.visible), sharing
 
@@ -93,7 +93,7 @@ class Layout:
         return Tables(tuple(tables), answered, self.has_access, self.has_hidden_parents, sub_selects)
 
     def columns(self, expiry: Expiry) -> dict[str, Column]:
-        """All but that of the user's access."""
+        """Return all the copy's columns except that of the user's access."""
         columns = self.query.columns(self.visible, self.query.copied_columns)
         for suffix, visible in self._views():
             if suffix:
@@ -113,7 +113,7 @@ class Layout:
                 expiry.add(test, rows, visible, self._parameters)
 
     def sees(self, row: Row) -> bool:
-        """Whether the user sees the row. Sharing is asked about the parents that the query reads, too."""
+        """Whether the user sees the row. It also checks the parents that the query reads, to report them."""
         for lookups in self.query.lookups if self._hidden_parents else ():
             parents = [row]
             for lookup in lookups:
@@ -121,7 +121,7 @@ class Layout:
         return self._sharing_test is None or self._sharing_test(row)
 
     def _views(self) -> Iterator[tuple[str, VisibleRows]]:
-        """Parents' fields are also kept as they are without sharing, to tell what it made a query miss."""
+        """Yield the views to copy parents' fields in. One ignores sharing, to show what sharing hid."""
         yield "", self.visible
         if self._hidden_parents:
             yield UNSHARED, self.visible.unshared(self.visible.all_rows)

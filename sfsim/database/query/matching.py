@@ -26,18 +26,18 @@ from sfsim.store.slices import slices
 from sfsim.store.table import Row
 
 FEW_ROWS = 1_000  # Python filters about this many in the time of one call to DuckDB
-MANY_ROWS = 4 * FEW_ROWS  # worth several calls
-_ROWS_SCANNED_PER_ROW_READ = 20  # by DuckDB, while Python reads one
+MANY_ROWS = 4 * FEW_ROWS  # enough rows to be worth several calls
+_ROWS_SCANNED_PER_ROW_READ = 20  # how many rows DuckDB scans while Python reads one
 _STAGED_AT_ONCE = 20_000
-_SLICE = 200  # rows, the fewest that Python tests at once
+_SLICE = 200  # the fewest rows that Python tests at once
 
-# A list is in no order, and has at least the rows up to the LIMIT. An iterator gives all in order, as they
-# are found. A Source is where DuckDB finds them.
+# A list is unordered, and has at least the rows up to the LIMIT. An iterator yields all the rows in order, as
+# they are found. `Tables` says where DuckDB can find them.
 Matches = list[Row] | Iterator[Row] | Tables
 
 
 class Matcher:
-    """For one run of a statement."""
+    """Finds matching rows during one run of a statement."""
 
     def __init__(
         self,
@@ -55,12 +55,12 @@ class Matcher:
         self._hidden_counts: dict[Prepared, int] = {}
 
     def matches(self, query: Prepared, link: Key | None = None) -> Matches:
-        """With a link, the rows that it does not lead to may be left out."""
+        """Find the matching rows. With a `link`, rows of other parents may be left out."""
         found = self._matches_or_copy(query, link)
         return self._from_copy(found) if isinstance(found, Layout) else found
 
     def count(self, query: Prepared) -> int:
-        """It may stop counting at the LIMIT."""
+        """Count the matching rows. It may stop at the LIMIT."""
         wanted = self._wanted(query)
         if not (query.tests or query.is_on_demand or self._visible.sharing_test(query.plan.sobject)):
             return self._size(query)
@@ -75,7 +75,7 @@ class Matcher:
         return sum(1 for _ in islice(found, wanted))
 
     def _matches_or_copy(self, query: Prepared, link: Key | None) -> Matches | Layout:
-        """A layout is that of a copy which can answer the whole query."""
+        """Return the matches, or the layout of a copy that can answer the whole query."""
         if query.is_on_demand:
             self._demand(query, link)
         tables = self._visible.tables(query.plan.sobject)
@@ -93,7 +93,7 @@ class Matcher:
         return self._tested(query, rows, link) if in_python else self._staged(query, rows, link)
 
     def join(self, query: Prepared, outer_rows: Sequence[Row] | None = None) -> None:
-        """Run the semi-joins that have not run, only for the outer rows where those are known."""
+        """Run the semi-joins that have not run yet, restricted to the outer rows if those are given."""
         for name, field, inner in query.semi_joins:
             if self._parameters[name] is None:
                 wanted = None if outer_rows is None else {row.get(field.name) for row in outer_rows} - {None}
@@ -117,7 +117,7 @@ class Matcher:
         return sum(map(len, self._visible.tables(query.plan.sobject)))
 
     def _wanted(self, query: Prepared) -> int | None:
-        """How many of the first rows the result needs. None for all."""
+        """Return how many of the first rows the result needs, or None for all."""
         plan = query.plan
         if not plan.limit or plan.link or plan.kind is ResultKind.AGGREGATE:
             return None
@@ -126,7 +126,7 @@ class Matcher:
     # The first way: Python.
 
     def _narrowed(self, query: Prepared, link: Key | None, size: int) -> list[Row] | None:
-        """The rows that an index leaves, if they are few enough. Semi-joins with few values serve as keys."""
+        """Return the rows that an index finds, if they are few enough. Small semi-joins serve as keys."""
         most = FEW_ROWS if size <= FEW_ROWS else self._most_from_index(query, link, size)
         uses_indexes = self._fast_path or size > FEW_ROWS
         rows = self._candidates(query, link, most) if uses_indexes else None
@@ -149,7 +149,7 @@ class Matcher:
             return size  # Only the linked rows may be computed, or reported as hidden.
         repeat = self._repeats.get(query)
         if repeat and repeat.rows_indexed(self._key_values(query)) > size:
-            return FEW_ROWS  # The same many rows, in chunk after chunk, would make the job quadratic.
+            return FEW_ROWS  # Reading the same many rows in every chunk would make the job quadratic.
         return max(FEW_ROWS, size // _ROWS_SCANNED_PER_ROW_READ)
 
     def _key_values(self, query: Prepared) -> list[object]:
@@ -160,7 +160,9 @@ class Matcher:
         return candidates(self._visible, [link, *keys] if link else keys, most)
 
     def _is_for_sub_select(self, query: Prepared, inner: Prepared, size: int) -> bool:
-        """Whether a semi-join had better wait, for DuckDB or for the outer rows, than run whole at once."""
+        """Whether to defer a semi-join, to DuckDB or until the outer rows are known, instead of running it
+        now.
+        """
         if not self._fast_path or inner.is_on_demand or min(size, self._size(inner)) <= MANY_ROWS:
             return False
         if self._candidates(inner, None, FEW_ROWS) is not None:
@@ -179,7 +181,7 @@ class Matcher:
         return rows
 
     def _tested_with_joins(self, query: Prepared, rows: list[Row]) -> list[Row]:
-        """For some of the rows. The semi-joins' values hold only for these, and are not kept."""
+        """Test some of the rows. The semi-joins' values hold only for these rows, so they are not kept."""
         waiting = [name for name, _, _ in query.semi_joins if self._parameters[name] is None]
         self.join(query, rows)
         rows = self._tested(query, rows)
@@ -187,7 +189,9 @@ class Matcher:
         return rows
 
     def _staged(self, query: Prepared, rows: Iterable[Row], link: Key | None = None) -> Tables:
-        """For what Python cannot do, such as aggregates: it hands DuckDB those of the rows that are seen."""
+        """Copy the visible rows to a temporary DuckDB table, for what Python cannot do, such as
+        aggregates.
+        """
         visible, scanner, sobject = self._visible, self._scanner, query.plan.sobject
         self.join(query)
         if (shared := visible.sharing_test(sobject)) is None:
@@ -203,7 +207,7 @@ class Matcher:
                     visible.note_hidden(sobject, ids, hidden_count := hidden_count + len(ids))
                 yield from (row["Id"] for row in seen)
 
-        # There is one table to stage in, so the hidden rows must be done with before these go there.
+        # There is only one staging table, so the hidden rows must be dealt with before these go into it.
         return scanner.stage(query, self._rows(query, visible.store.scratch.sequence(seen_ids())), visible)
 
     def _rows(self, query: Prepared, ids: Iterable[str]) -> Iterator[Row]:
@@ -213,7 +217,7 @@ class Matcher:
     # The second way: DuckDB.
 
     def _with_duckdb(self, query: Prepared, size: int) -> Matches | Layout | None:
-        """None if Python had better read all the rows."""
+        """Answer with DuckDB's help, or return None if Python should read all the rows."""
         layout = Layout(query, self._visible, self._parameters)
         if not (layout.is_plain or (self._fast_path and size > FEW_ROWS)):
             return None
@@ -230,7 +234,7 @@ class Matcher:
         return source
 
     def _repeated(self, layout: Layout) -> Repeat | None:
-        """If the query's last run was just like this one, and its rows can be remembered."""
+        """Return the query's cache, if its last run had the same values and its rows can be cached."""
         joins_on_time = any(each.query.time_tests for each in layout.inner.values())
         if not (self._fast_path and layout.query.fast_path) or joins_on_time or self._visible.views:
             return None
@@ -242,7 +246,10 @@ class Matcher:
         return Run(layout, self._scanner, matching, partial(self._follow, layout))
 
     def _follow(self, layout: Layout) -> Tables | None:
-        """None if a row's columns cannot be worked out, which is an error only if that row is needed."""
+        """Update the copy.
+
+        Return None if a row's columns fail, which is an error only if that row is needed.
+        """
         try:
             return self._scanner.copies.follow(layout)
         except Unsupported:
@@ -275,14 +282,18 @@ class Matcher:
         return self._tested(query, rows) if query.fast_path else self._staged(query, rows)
 
     def _sieve(self, query: Prepared, serves: Callable[[Layout], bool]) -> Layout:
-        """For those of the query's tests that serve, and for its order if that does."""
+        """Return a sieve with the query's tests that `serves` accepts, and its order if that is
+        accepted too.
+        """
         layout = partial(Layout, visible=self._visible, parameters=self._parameters, is_sieve=True)
         tests = [test for test in query.tests if serves(layout(query.part([test])))]
         is_ordered = query.plan.kind is ResultKind.RECORDS and serves(order := layout(query.part([], True)))
         return layout(query.part(tests, is_ordered and not order.has_hidden_parents))
 
     def _found_in_order(self, query: Prepared, ids: Iterator[str], best: Layout) -> Iterator[Row]:
-        """`best` is the copy that would spare this work."""
+        """Yield the matches in order, counting the work toward making `best`, the copy that
+        would avoid it.
+        """
         at_once = min(max(self._wanted(query) or MANY_ROWS, _SLICE), MANY_ROWS)
         while rows := list(self._rows(query, islice(ids, at_once))):
             self._scanner.copies.count_tested(best, len(rows))
@@ -290,7 +301,7 @@ class Matcher:
 
 
 def _split(rows: list[Row], shared: Callable[[Row], bool], link: Key | None) -> tuple[list[Row], list[Row]]:
-    """The rows that the user sees, and those of the others that the query would have read."""
+    """Split the rows into those that the user sees, and the hidden ones that the query would have read."""
     seen = list(map(shared, rows))
     hidden = [row for row, sees in zip(rows, seen, strict=True) if not sees]
     if link and link[1] is not None:

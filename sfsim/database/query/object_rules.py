@@ -39,7 +39,7 @@ def _rules_of(statement: Statement) -> tuple[list[tuple[SObjectType, View]], _Re
 
 
 def _semi_joins_of(plan: Plan) -> Iterator[Plan]:
-    """Also those of its child subqueries."""
+    """Yield the plan's semi-joins, including those of its child subqueries."""
     yield from (inner for _, inner in plan.semi_joins.values())
     for item in plan.shape.items.values():
         if isinstance(item, Plan):

@@ -12,7 +12,10 @@ def denied_uses(statement: Statement, user: RunningUser) -> list[Use]:
 
 
 def refuse_denied(statement: Statement, user: RunningUser, in_user_mode: bool) -> None:
-    """User mode treats what is denied as absent. WITH SECURITY_ENFORCED looks at SELECT and FROM only."""
+    """Refuse denied objects and fields.
+
+    User mode calls them absent; SECURITY_ENFORCED checks only SELECT and FROM.
+    """
     for use in denied_uses(statement, user):
         source, name = statement.source, use.sobject.name
         subject = f"{name}.{use.field.name}" if use.field else name

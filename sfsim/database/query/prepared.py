@@ -22,7 +22,7 @@ from sfsim.store.copy import Column
 from sfsim.store.table import Row
 
 SKIP, TAKE = "rows_to_skip", "rows_to_take"  # the parameters of a part's OFFSET and LIMIT
-_FREE_AGGREGATES = ("COUNT", "GROUPING")  # cost a query row for each group, not for each row read
+_FREE_AGGREGATES = ("COUNT", "GROUPING")  # these cost a query row for each group, not for each row read
 
 
 class Prepared:
@@ -52,7 +52,7 @@ class Prepared:
         self.reads_own_rows_only = all(term.path.is_in_row for term in terms)
 
     def part(self, tests: Sequence[exp.Expr], is_ordered: bool = False) -> "Prepared":
-        """The query for the Ids of the rows that pass these tests, perhaps in this query's order."""
+        """Return a query for the Ids of the rows that pass these tests, optionally in this query's order."""
         if (key := (is_ordered, *map(id, tests))) not in self._parts:
             whole = self.plan
             plan = Plan(whole.sobject, Shape(whole.sobject), limit=TAKE, offset=SKIP)
@@ -67,7 +67,7 @@ class Prepared:
 
     @cached_property
     def text(self) -> str:
-        """Of the filter, without its values."""
+        """The filter as text, without its values."""
         return self.plan.where.sql() if self.plan.where else ""
 
     def values(self, parameters: Parameters) -> tuple[object, ...]:
@@ -81,7 +81,7 @@ class Prepared:
 
     @cached_property
     def time_tests(self) -> dict[int, "Prepared"]:
-        """By position, the tests on NOW() formulas. A copy holds their answers, as those seldom change."""
+        """The tests on NOW() formulas, by position. A copy holds their answers, which seldom change."""
         if not self.dependencies.reads_time:
             return {}
         parts = enumerate(self.part([test]) for test in self.tests)
@@ -102,12 +102,12 @@ class Prepared:
 
     @cached_property
     def lookups(self) -> list[tuple[Field, ...]]:
-        """The ways to the parents that the filter, the order or the aggregates read."""
+        """The chains of lookups to the parents that the filter, the order or the aggregates read."""
         paths = [path for path, _ in self.all_columns.values() if path.lookups]
         return list({tuple(each.name for each in path.lookups): path.lookups for path in paths}.values())
 
     def columns(self, visible: VisibleRows, wanted: Columns) -> dict[str, Column]:
-        """How DuckDB's tables get these of the query's columns."""
+        """Return how to fill these of the query's columns in a DuckDB table."""
         columns = {}
         for name, (path, form) in wanted.items():
             if name not in self._readers:

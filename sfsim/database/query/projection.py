@@ -1,4 +1,4 @@
-"""Turning rows into the records that a query returns. Both paths end here."""
+"""Turning rows into the records that a query returns, for both the Python and the DuckDB path."""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -22,7 +22,7 @@ Projection = Callable[[Sequence[Row], VisibleRows], list[Record]]
 
 
 def projection(shape: Shape) -> Projection:
-    """Child lists are left as None, for the subqueries to fill."""
+    """Return a function that makes records of this shape. Child lists stay None, for subqueries to fill."""
     sobject, keys = shape.sobject, tuple(shape.items)
     blanks = [item.blank if isinstance(item, Field) else None for item in shape.items.values()]
     computed = [

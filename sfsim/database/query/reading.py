@@ -57,9 +57,9 @@ class VisibleRows:
 
     @contextmanager
     def recording(self) -> Iterator[Callable[[], frozenset[object]]]:
-        """Keep hidden rows and assumptions out of the run's result.
+        """Keep the block's hidden rows and assumptions out of the run's result.
 
-        The function gives those that were met since its last call: the objects' names, and the Unknowns.
+        The yielded function returns those met since its last call: the objects' names, and the Unknowns.
         """
         kept = self._hidden, self.store.reached
         hidden: dict[str, HiddenTally] = {}
@@ -85,7 +85,7 @@ class VisibleRows:
         return (live, self.store.bin(sobject.name)) if self.all_rows else (live,)
 
     def demand(self, sobject: SObjectType, filters: Filters) -> Table:
-        """Have an object whose rows are made on demand make those that the filters leave."""
+        """Make the rows of an on-demand object that the filters could match."""
         make = row_behaviour_of(sobject).rows_on_demand
         assert make
         table = self.views.setdefault(sobject.name, Table([]))
@@ -99,12 +99,12 @@ class VisibleRows:
         return visible_to(self.store, self.user, sobject) if self.sharing else None
 
     def note_hidden(self, sobject: SObjectType, ids: Collection[str], count: int = 0) -> None:
-        """The query would have read these, but for sharing. With a `count`, they are examples."""
+        """Record rows that sharing hid from the query. With a `count`, the Ids are only examples."""
         if ids:
             self._hidden.setdefault(sobject.name, HiddenTally()).add(ids, count)
 
     def rows(self, sobject: SObjectType, ids: Sequence[Any]) -> list[Row]:
-        """A row for each Id."""
+        """Return a row for each Id, which is empty if it is missing or hidden."""
         live, *deleted = self.tables(sobject)
         nothing: Row = {}
         get = live.get
@@ -122,7 +122,7 @@ class VisibleRows:
         return self.store.schema.of_id(record_id) if record_id else None
 
     def parents(self, lookup: Field, rows: Sequence[Row]) -> list[Row]:
-        """Each row's parent. That of a polymorphic lookup comes as a row of the Name object."""
+        """Return each row's parent. That of a polymorphic lookup is a row of the Name object."""
         ids = [row.get(lookup.name) for row in rows]
         if lookup.type is FieldType.TEXT:  # a relationship to a row such as an EntityDefinition
             made = self.demand(self.store.schema[lookup.reference_to[0]], {"DurableId": set(ids)})

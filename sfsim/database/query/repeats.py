@@ -21,11 +21,11 @@ from sfsim.soql.sql import Tables
 from sfsim.store.store import Store
 from sfsim.store.table import Row
 
-ROWS_MAX = 50_000  # that are remembered for one query
+ROWS_MAX = 50_000  # the most rows that are cached for one query
 _QUERIES_MAX = 32
 _GROWTH = 4
 _FEW_ROWS = 100
-_CHANGED_SHARE = 20  # If more than one row in so many has changed, DuckDB is quicker than Python.
+_CHANGED_SHARE = 20  # If more than one row in this many has changed, DuckDB is quicker than Python.
 
 
 class Run(NamedTuple):
@@ -33,12 +33,12 @@ class Run(NamedTuple):
 
     layout: Layout
     scanner: Scanner
-    matching: Callable[[list[Row]], list[Row]]  # those of these rows that match, as Python finds
+    matching: Callable[[list[Row]], list[Row]]  # filters rows in Python
     follow: Callable[[], Tables | None]  # brings the copy up to date, if it can be made
 
 
 class Repeats:
-    """One org's, for the queries that ran last."""
+    """An org's caches, for the queries that ran most recently."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -67,7 +67,7 @@ class Repeat:
         self._first: _FirstRows | None = None
 
     def rows_indexed(self, keys: list[object]) -> int:
-        """How many rows an index has given for these same values, over all runs in a row."""
+        """Return how many rows an index has given for these same values, over consecutive runs."""
         return self._rows_indexed if keys == self._keys else 0
 
     def count_indexed(self, keys: list[object], rows: int) -> None:
@@ -88,7 +88,7 @@ class Repeat:
         self._changes.close()
 
     def first_rows(self, run: Run, wanted: int) -> list[Row] | None:
-        """Matching rows, among which are the first `wanted`. None if there is no copy."""
+        """Return matching rows that include the first `wanted`, or None if there is no copy."""
         first, is_current = self._caught_up(run)
         rows = first.rows(run.layout, wanted) if first and is_current else None
         if not first or rows is None:
@@ -98,7 +98,7 @@ class Repeat:
         return rows
 
     def count(self, run: Run) -> int | None:
-        """None if there is no copy."""
+        """Return the number of matching rows, or None if there is no copy."""
         first, is_current = self._caught_up(run)
         if not (first and is_current and first.count is not None):
             first = _fetch(run, max(first.rows_changed if first else 0, _FEW_ROWS), with_count=True)
@@ -106,7 +106,7 @@ class Repeat:
         return first.count if first else None
 
     def _caught_up(self, run: Run) -> tuple["_FirstRows | None", bool]:
-        first, self._first = self._first, None  # and so forgotten, should this run be interrupted
+        first, self._first = self._first, None  # cleared first, in case this run is interrupted
         self._changes.look_again()
         stale, inner_stale = _stale(run.layout, self._changes)
         return first, bool(first and self._changes.are_complete and first.catch_up(run, stale, inner_stale))
@@ -117,7 +117,7 @@ class Repeat:
 
 
 def _fetch(run: Run, rows_used: int, with_count: bool) -> "_FirstRows | None":
-    """Ask DuckDB for some times as many rows as were of use the last time."""
+    """Ask DuckDB for several times as many rows as were used the last time."""
     if (source := run.follow()) is None:
         return None
     layout, scanner, size = run.layout, run.scanner, min(rows_used * _GROWTH, ROWS_MAX)
@@ -135,7 +135,7 @@ class _FirstRows:
         self._in_order = deque(ids)
         self._unchanged = set(ids)
         self.is_whole = is_whole
-        self._changed: set[str] = set()  # those that match, and so may stand anywhere in the order
+        self._changed: set[str] = set()  # changed rows that match, and may now be anywhere in the order
         self._seen = set(ids)
         self._last_id = ids[-1] if ids else ""
         self._expiry = expiry.copy()
@@ -150,7 +150,7 @@ class _FirstRows:
         return None if self.count_behind is None else known + self.count_behind
 
     def catch_up(self, run: Run, stale: set[str], inner_stale: set[str]) -> bool:
-        """False if DuckDB must be asked again."""
+        """Apply the changes since the last run. Return False if DuckDB must be asked again."""
         layout, visible = run.layout, run.layout.visible
         if (expired := self._expiry.take_expired(visible.clock.stamp)) is None:
             return False
@@ -170,7 +170,8 @@ class _FirstRows:
         with visible.recording() as take_notes:
             report(layout, self.examples)
             for each in layout.with_inner():
-                each.query.dependencies.definition(visible)  # which reaches the formulas' assumptions
+                # Called for its side effect of noting the formulas' assumptions.
+                each.query.dependencies.definition(visible)
             reported = take_notes()
             matches = run.matching(rows)
             if not take_notes() <= reported:  # Later runs must report this too, so it needs an example.
@@ -185,7 +186,7 @@ class _FirstRows:
         return len(self._changed) <= ROWS_MAX
 
     def rows(self, layout: Layout, wanted: int) -> list[Row] | None:
-        """None if too few of DuckDB's rows are left to tell which come first."""
+        """Return the first rows, or None if too few of DuckDB's are left to tell which come first."""
         in_order, unchanged, visible = self._in_order, self._unchanged, layout.visible
         if len(unchanged) < wanted and not self.is_whole:
             return None

@@ -20,7 +20,7 @@ _PAGE_MAX = 50_000
 
 
 class Example(NamedTuple):
-    """One of the matching rows that sharing hides, or about which it has something to report."""
+    """A matching row that sharing hides, or whose access involves an assumption or a hidden parent."""
 
     join: str  # the parameter of the semi-join in which it was found, if it was
     id: str
@@ -43,7 +43,7 @@ class Scanner:
         return self.count(part, self.copies.follow(Layout(part, visible, self._parameters)))
 
     def ids(self, query: Prepared, source: Tables, **values: object) -> Sequence[str]:
-        """`values` take the place of those parameters."""
+        """Return the matching Ids. `values` override the parameters of the same names."""
         return self.copies.duckdb.select_ids(*self._bound(query.plan, source, Output.RESULT, values))
 
     def pages(self, part: Prepared, source: Tables, wanted: int | None) -> Iterator[Sequence[str]]:
@@ -60,7 +60,7 @@ class Scanner:
         return int(self.select(query.plan, source, Output.COUNT)[0][0])
 
     def examples(self, layout: Layout, source: Tables, join: str = "") -> list[Example]:
-        """One for each way in which sharing bears on the query, or on its sub-selects."""
+        """Find one example for each way in which sharing affects the query or its sub-selects."""
         plan = layout.query.plan
         found = [
             each for name, inner in source.inner for each in self.examples(layout.inner[name], inner, name)
@@ -91,7 +91,7 @@ class Scanner:
 
 
 def report(layout: Layout, examples: Iterable[Example]) -> None:
-    """Ask sharing about each, so that the run reports the hidden rows and the assumptions behind them."""
+    """Recheck sharing for each example, so that the run reports the hidden rows and the assumptions."""
     for example in examples:
         owner = layout.inner[example.join] if example.join else layout
         [row] = layout.visible.unshared(layout.visible.all_rows).rows(owner.sobject, [example.id])

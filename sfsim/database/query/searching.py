@@ -53,7 +53,7 @@ class Finder:
         self._indexes: dict[str, WordIndex] = {}
 
     def objects(self, user: RunningUser) -> tuple[str, ...]:
-        """Those that a search without RETURNING looks at."""
+        """List the objects that a search without RETURNING covers."""
         return tuple(
             sobject.name
             for sobject, _ in self._store.objects_with_rows()
@@ -66,7 +66,10 @@ class Finder:
     def find(
         self, sobject: SObjectType, terms: Terms, group: SearchGroup, reader: RunningUser | None
     ) -> list[str]:
-        """The first Ids that match, whatever the sharing. A `reader` searches only fields they may read."""
+        """Return the first matching Ids, ignoring sharing.
+
+        With a `reader`, search only fields they may read.
+        """
         reach(self._store, _SEARCH_INDEX)
         fields = [
             field
@@ -104,7 +107,7 @@ class Finder:
 
 
 def share_limit(lists: list[list[Record]], limit: int) -> None:
-    """Cut the lists to the limit, evenly. What a short list leaves goes to the others."""
+    """Cut the lists evenly to a total of `limit`. Room that a short list leaves goes to the others."""
     for position, records in enumerate(sorted(lists, key=len)):
         del records[limit // (len(lists) - position) :]
         limit -= len(records)

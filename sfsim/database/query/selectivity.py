@@ -56,7 +56,7 @@ def non_selective(sobject: SObjectType) -> QueryException:
 
 
 class Optimizer:
-    """Counts deleted rows too, and knows no sharing."""
+    """Decides whether a query is selective. Like Salesforce's, it counts deleted rows and ignores sharing."""
 
     def __init__(
         self, query: Prepared, visible: VisibleRows, scanner: Scanner, parameters: Parameters
@@ -70,7 +70,7 @@ class Optimizer:
         self._custom = {name.lower() for name in names}
 
     def is_selective(self, link: Key | None) -> bool:
-        """A child subquery has a link to its parents."""
+        """Whether the query is selective. `link` ties a child subquery to its parents."""
         if link and self._finds_few(link, _STANDARD.threshold(self._size)):
             return True
         return (not link and self._is_sorted_by_index()) or self._is_selective(self._query.plan.where)
@@ -96,7 +96,7 @@ class Optimizer:
                 return True
         if any(self._is_selective(test) for test in tests if isinstance(test, exp.Or)):
             return True
-        # Two indexes serve together if each leaves up to twice its threshold.
+        # Two indexes can be combined if each finds at most twice its threshold.
         counted = [(group, most, self._matches(group)) for group, most in filters]
         if any(count <= most for _, most, count in counted):
             return True
@@ -132,12 +132,12 @@ class Optimizer:
             return None not in value or excludes_null or path.name == "Id"
         if isinstance(test, exp.Like):
             return all(start and not start.startswith(".") for start, *_ in value)  # no leading wildcard
-        if field.name == "LastModifiedDate":  # it borrows SystemModstamp's index, which is never earlier
+        if field.name == "LastModifiedDate":  # it uses SystemModstamp's index, whose value is never earlier
             return isinstance(test, exp.GT | exp.GTE)
         return field.type not in TEXT_TYPES
 
     def _threshold(self, term: Term) -> int:
-        """0 if there is no index. A small parent can be scanned, and its lookup's index then serves."""
+        """Return the most rows for which a term's index is used, or 0. A small parent counts as indexed."""
         path = term.path
         sobject, field = path.objects[-1], path.field
         if term.function:

@@ -1,6 +1,6 @@
-"""What one user's read access is worked out from, so that it can be kept and renewed only where it changes.
+"""What a user's read access depends on, so that it can be cached and refreshed only where it changes.
 
-This follows `sfsim.database.access.sharing`: whatever that module reads must be listed here.
+This mirrors `sfsim.database.access.sharing`: whatever that module reads must be listed here.
 """
 
 from collections.abc import Iterator
@@ -26,10 +26,10 @@ _FIELDS = ("OwnerId", "IsPrivate", "AccountId", "ContactId", CURRENCY)
 
 
 class SharingInputs:
-    """For one object, of which the user may not see every row."""
+    """The inputs for one object of which the user cannot see every row."""
 
     def __init__(self, visible: VisibleRows, sobject: SObjectType, behind: tuple[str, ...] = ()) -> None:
-        """`behind` names the objects whose access led to this one's."""
+        """`behind` names the objects whose access depends on this one's, to detect circles."""
         self._visible = visible
         self._sobject = sobject
         schema = visible.store.schema
@@ -53,8 +53,9 @@ class SharingInputs:
         )
 
     def definition(self) -> object:
-        """When this changes, all that was worked out is void."""
-        store, user = self._visible.store, self._visible.user  # A change of groups or roles makes a new user.
+        """Return a value whose change invalidates all the cached access."""
+        # A change of groups or roles makes a new RunningUser.
+        store, user = self._visible.store, self._visible.user
         parents = [(parent._sobject.name, parent.definition()) for _, parent in self._parents]
         criteria = [
             field for each in self._objects for field in _criteria_fields(store.schema, each.name) or ()
@@ -110,7 +111,7 @@ def _reshared(changes: Changes, sobject: SObjectType) -> set[str]:
 
 @lru_cache(maxsize=1_024)
 def _criteria_fields(schema: Schema, name: str) -> tuple[Field, ...] | None:
-    """Those that the object's sharing rules test. None if a rule reads more than its record and the user."""
+    """Return the fields that the object's sharing rules test, or None if they read other records too."""
     sobject = schema[name]
     rules = [rule.metadata for rule in sobject.definitions(RuleKind.SHARING_RULE)]
     items = [item for rule in rules for item in rule.get("criteriaItems", ())]

@@ -59,7 +59,7 @@ class WordIndex:
 
 
 def candidates(terms: Terms, rows_with: Callable[[str], set[str]]) -> set[str]:
-    """Ids among which are all that match."""
+    """Return a superset of the Ids that match."""
     if isinstance(terms, AnyOf):
         return set().union(*(candidates(each, rows_with) for each in terms.choices))
     if isinstance(terms, AllOf):
