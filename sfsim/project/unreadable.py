@@ -1,7 +1,7 @@
-"""What a component stops if it cannot be read.
+"""Which operations an unreadable component blocks.
 
-Nobody knows what logic such a file holds, so it stops all that it could concern. A component that holds
-none, such as a label or a profile, stops nothing: it counts as missing.
+The logic in such a file is unknown, so it stops every operation that it could affect. A component without
+logic, such as a label or a profile, stops nothing and counts as missing.
 """
 
 import re
@@ -43,7 +43,10 @@ _DETAIL_OBJECT = re.compile(r"<summaryForeignKey>(\w+)\.")
 
 
 def forget_mended(draft: Draft, components: Components) -> None:
-    """Drop what earlier copies of these components stopped. It comes back if they are still unreadable."""
+    """Drop the stops left by earlier copies of these components.
+
+    They return if those are still unreadable.
+    """
     titles = {_title(each).lower() for each in components if each.kind in _STOPS}
     folders = {
         folder
@@ -86,7 +89,7 @@ def _stop(draft: Draft, unreadable: UnreadableComponent) -> None:
 
 
 def _concerned(unreadable: UnreadableComponent) -> list[str]:
-    """The names of the objects. A file that is not well-formed may still show them."""
+    """List the objects that the component may affect. Even malformed XML may still name them."""
     text = ""
     with suppress(InputError):
         text = unreadable.file.read().decode(errors="replace") if unreadable.file else ""
@@ -105,12 +108,12 @@ def _objects(draft: Draft, name: str, place: Place) -> list[SObjectType]:
         name = meant
     try:
         return draft.owners(name, place)
-    except InputError:  # it is no object's name
+    except InputError:  # it is not a valid object name
         return draft.known(EVERY_OBJECT)
 
 
 def _with_unreadable_field(sobject: SObjectType, name: str, stop: Unknown) -> SObjectType:
-    """Code that names the field still compiles, and stops when it asks for its value."""
+    """Add a placeholder field, so that code which names it compiles, and stops when it queries it."""
     with suppress(InputError):
         check_api_name(name)
         if not sobject.field(name) and name.lower().endswith("__c"):

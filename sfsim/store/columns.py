@@ -155,9 +155,7 @@ def _selection(field: Field) -> str:
 
 
 def paged_form(field: Field) -> tuple[str, Callable[[Any], Any] | None]:
-    """Return SQL for the field in a form that a page can hold, and the function, if any, to
-    convert it back.
-    """
+    """Return SQL for the field as a page holds it, and any function that converts it back."""
     value = _selection(field)
     if field.type in DECIMAL_TYPES:
         return f"{value}::VARCHAR", partial(_decimal, STORED_SCALE - field.scale)

@@ -160,9 +160,7 @@ class Matcher:
         return candidates(self._visible, [link, *keys] if link else keys, most)
 
     def _is_for_sub_select(self, query: Prepared, inner: Prepared, size: int) -> bool:
-        """Whether to defer a semi-join, to DuckDB or until the outer rows are known, instead of running it
-        now.
-        """
+        """Whether to defer a semi-join to DuckDB, or until the outer rows are known."""
         if not self._fast_path or inner.is_on_demand or min(size, self._size(inner)) <= MANY_ROWS:
             return False
         if self._candidates(inner, None, FEW_ROWS) is not None:
@@ -189,9 +187,7 @@ class Matcher:
         return rows
 
     def _staged(self, query: Prepared, rows: Iterable[Row], link: Key | None = None) -> Tables:
-        """Copy the visible rows to a temporary DuckDB table, for what Python cannot do, such as
-        aggregates.
-        """
+        """Stage the visible rows in DuckDB, for what Python cannot do, such as aggregates."""
         visible, scanner, sobject = self._visible, self._scanner, query.plan.sobject
         self.join(query)
         if (shared := visible.sharing_test(sobject)) is None:
@@ -282,18 +278,14 @@ class Matcher:
         return self._tested(query, rows) if query.fast_path else self._staged(query, rows)
 
     def _sieve(self, query: Prepared, serves: Callable[[Layout], bool]) -> Layout:
-        """Return a sieve with the query's tests that `serves` accepts, and its order if that is
-        accepted too.
-        """
+        """Return a sieve with the tests, and perhaps the order, that `serves` accepts."""
         layout = partial(Layout, visible=self._visible, parameters=self._parameters, is_sieve=True)
         tests = [test for test in query.tests if serves(layout(query.part([test])))]
         is_ordered = query.plan.kind is ResultKind.RECORDS and serves(order := layout(query.part([], True)))
         return layout(query.part(tests, is_ordered and not order.has_hidden_parents))
 
     def _found_in_order(self, query: Prepared, ids: Iterator[str], best: Layout) -> Iterator[Row]:
-        """Yield the matches in order, counting the work toward making `best`, the copy that
-        would avoid it.
-        """
+        """Yield the matches in order, and count the work toward making the copy `best`."""
         at_once = min(max(self._wanted(query) or MANY_ROWS, _SLICE), MANY_ROWS)
         while rows := list(self._rows(query, islice(ids, at_once))):
             self._scanner.copies.count_tested(best, len(rows))
