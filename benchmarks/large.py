@@ -87,7 +87,7 @@ def first(rows: int) -> Cost:
 
 
 def batch(rows: int) -> Cost:
-    return command("batch", "run", "Touch", *_wide_org(rows), shows=f"{rows:,}")
+    return command("batch", "run", "Touch", *_wide_org(rows), shows=_all_chunks(rows))
 
 
 def children(parents: int) -> Cost:
@@ -102,7 +102,11 @@ def children(parents: int) -> Cost:
     columns = f"{_id('a02', 'i')} Id, 'Row ' || i AS Name, {lookup} Parent__c, i % 100 Amount__c"
     _export(folder / "Child__c.csv", f"SELECT {columns} FROM range({parents * _CHILDREN_PER_PARENT}) r(i)")
     command("data", "load", folder, *org)
-    return command("batch", "run", "SumUp", *org, shows=f"{parents:,}")
+    return command("batch", "run", "SumUp", *org, shows=_all_chunks(parents))
+
+
+def _all_chunks(rows: int) -> str:
+    return f"{rows // 200:,} of {rows // 200:,}"
 
 
 def _wide_org(rows: int) -> tuple[str, str]:
