@@ -9,7 +9,7 @@ from sfsim.cli.check_outputs import BaselineFile, KeepFolder, Outputs, SarifFile
 from sfsim.cli.command import command
 from sfsim.cli.conditions import change_settings
 from sfsim.cli.junit import JUnitFile
-from sfsim.cli.options import LeaveOut, Packages, Projects
+from sfsim.cli.options import LeaveOut, Packages, Projects, SetSettings
 from sfsim.cli.progress import progress
 from sfsim.cli.report import ReportFile
 from sfsim.errors import InputError
@@ -42,10 +42,7 @@ def check_jobs(
     ] = None,
     packages: Packages = None,
     leave_out: LeaveOut = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="An org setting, such as person_accounts=true."),
-    ] = None,
+    settings: SetSettings = None,
     baseline: BaselineFile = None,
     update_baseline: UpdateBaseline = False,
     keep: KeepFolder = None,

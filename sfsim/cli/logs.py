@@ -58,14 +58,14 @@ def _size_for_each(paths: list[str], sizes: list[int]) -> list[int | None]:
 
 def _transactions(path: str, notes: list[str]) -> Iterator["LoggedTransaction"]:
     """A file that the user named must be a log. A folder or zip needs to hold only one."""
-    from sfsim.data.load.files import Finder
-    from sfsim.data.load.source import Source
+    from sfsim.data.load.files import FileFinder
+    from sfsim.data.load.source import InputFile
     from sfsim.logs import LOG_BYTES_MAX, NotALog, read_log
 
     if path == "-":
-        sources = iter([Source("stdin", sys.stdin.buffer.read(LOG_BYTES_MAX + 1))])
+        sources = iter([InputFile("stdin", sys.stdin.buffer.read(LOG_BYTES_MAX + 1))])
     else:
-        sources = Finder(notes, _SUFFIXES, LOG_BYTES_MAX).sources(Path(path))
+        sources = FileFinder(notes, _SUFFIXES, LOG_BYTES_MAX).sources(Path(path))
     refused, has_log = list[InputError](), False
     for source in sources:
         try:

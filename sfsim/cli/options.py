@@ -33,6 +33,10 @@ Arguments = Annotated[
     list[str] | None,
     typer.Argument(metavar="ARG", help="For its constructor. Put -- before any that start with -."),
 ]
+SetSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="An org setting, such as person_accounts=true."),
+]
 LeaveOut = Annotated[
     list[str] | None,
     typer.Option(

@@ -12,7 +12,7 @@ import typer
 from sfsim.cli.command import command
 from sfsim.cli.conditions import change_settings
 from sfsim.cli.junit import JUnitFile, write_junit
-from sfsim.cli.options import LeaveOut, Packages, Projects, Strict
+from sfsim.cli.options import LeaveOut, Packages, Projects, SetSettings, Strict
 from sfsim.cli.progress import progress
 from sfsim.errors import InputError
 from sfsim.files import check_replaceable, replace_file
@@ -50,10 +50,7 @@ def run_tests(
     packages: Packages = None,
     leave_out: LeaveOut = None,
     strict: Strict = False,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="An org setting, such as person_accounts=true."),
-    ] = None,
+    settings: SetSettings = None,
 ) -> Report:
     """Run a project's Apex tests and flow tests. It needs no org file, and changes none."""
     from sfsim.apex.coverage import Coverage

@@ -1,4 +1,8 @@
-"""Filling an org from a recipe."""
+"""`sfsim data generate`: fills an org with made-up records from a recipe.
+
+Start at `generate`. `recipe` defines the file format. A `Block` is one entry of a recipe, and makes the rows
+of one object. `arrivals` makes rows over time, for scenarios.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -60,7 +64,7 @@ def plan(db: Database, recipe: Document[Recipe], scale: float) -> list[tuple[Blo
     total = 0
     for block, count in planned:
         sizes[block.spec.name] = size = count or block.expected_children(sizes)
-        with block.blamed():
+        with block.located():
             check_size(total := total + size)
     return planned
 
@@ -90,12 +94,12 @@ def _check_packages(db: Database, document: Document[Recipe]) -> None:
 
 def _completed(db: Database, block: Block, rows: Iterable[Row]) -> Iterator[Row]:
     complete = behaviour_of(block.sobject).complete_generated
-    with block.blamed() if complete else nullcontext():
+    with block.located() if complete else nullcontext():
         yield from complete(db, rows) if complete else rows
 
 
 def _store(db: Database, block: Block, rows: Iterable[Row]) -> Iterator[str]:
-    """Gives each row's Id, once the row is stored."""
+    """Stores the rows, and yields their Ids."""
     writer, table = db.writer(block.sobject, db.admin_id), db.store.table(block.sobject.name)
     unchanged_since = [name for name in ("LastModifiedDate", "SystemModstamp") if name in writer.modified]
     flags = {name: False for name, default in writer.defaults.items() if isinstance(default, bool)}
@@ -114,7 +118,7 @@ def _store(db: Database, block: Block, rows: Iterable[Row]) -> Iterator[str]:
                 row.setdefault(name, row["CreatedDate"])
         for field, index in unique:
             if field.name in row and index.find(row[field.name]):
-                with block.blamed(field.name):
+                with block.located(field.name):
                     cause = f"{field.name} must be unique, but {str(row[field.name])!r} comes twice"
                     raise InputError(cause, fix="put {n} in the value")
         writer.complete_new(row)

@@ -22,7 +22,7 @@ class Arrivals:
     """Exactly the block's count in each period, at random times. A period's rows are drawn at its start."""
 
     def __init__(self, db: Database, block: Callable[[], Block], period_ms: int, end_ms: float) -> None:
-        """With a period of 0, one lot arrives at once."""
+        """With a period of 0, all the rows arrive at once."""
         self.sobject = block().sobject.name
         self.delivered = 0
         self._db = db

@@ -54,17 +54,17 @@ class Block:
         self._keys: dict[str, str] = {}  # each field as the recipe spells it
         self._specs: dict[str, ValueSpec] = {}
         self._sources: dict[str, Column | Parents] = {}
-        with self.blamed():
+        with self.located():
             self.sobject = db.schema[spec.object]
             self.sobject.require_modelled("generate")
             if not self.sobject.createable or self.sobject.kind is ObjectKind.EVENT:
                 raise InputError(f"{self.sobject.name} rows cannot be generated: the platform makes them")
         for key, values in spec.fields.items():
-            with self.blamed(key):
+            with self.located(key):
                 self._add(field_named(self.sobject, key), key, values, earlier)
         for name, values in stand_ins(db, self.sobject).items():
             if name not in self._specs:
-                with self.blamed():
+                with self.located():
                     self._add(self.sobject.by_name[name], name, values, {})
         self._fanned = [name for name, values in self._specs.items() if values.per_parent]
         if len(self._fanned) + (spec.count is not None) != 1:
@@ -72,7 +72,7 @@ class Block:
             raise document.error(path, cause, "give exactly one, such as 'count: 100'")
 
     @contextmanager
-    def blamed(self, field: str | None = None) -> Iterator[None]:
+    def located(self, field: str | None = None) -> Iterator[None]:
         """Give an error the place of this block, or of one of its fields."""
         try:
             yield
@@ -81,9 +81,9 @@ class Block:
             raise self._document.error(path, error.cause, error.fix) from None
 
     def count(self, scale: float) -> int:
-        """0 for a block whose parents decide."""
+        """The number of rows to make. It is 0 for a per_parent block, whose parents decide that."""
         count = self.spec.count or 0
-        with self.blamed():
+        with self.located():
             check_size(count)
             check_size(scaled := count if self.spec.fixed else count * scale)
         return max(round(scaled), 1) if count else 0
@@ -138,20 +138,20 @@ class Block:
     ) -> Callable[[Random], Iterator[Any]]:
         """Gives a function that makes the field's values, a slice at a time."""
         source = self._sources[name]
-        with self.blamed(name):
+        with self.located(name):
             parents = self._parent_ids(name, made) if isinstance(source, Parents) else ()
 
         def slice_of(random: Random, some: range) -> list[Any]:
             if isinstance(source, Parents):
                 return random.choices(parents, k=len(some))
-            with self.blamed(name):
+            with self.located(name):
                 return source(random, some, done + some.start - numbers.start)
 
         return lambda random: chain.from_iterable(slice_of(random, some) for some in in_slices(numbers))
 
     def _fan_out(self, name: str, made: BlockIds) -> _Families:
         ends = self._specs[name].per_parent or []
-        with self.blamed(name):
+        with self.located(name):
             parents = self._parent_ids(name, made)
             check_size(_mean_total(len(parents), self._specs[name]))
 

@@ -20,7 +20,7 @@ Column = Callable[[Random, range, int], list[Any]]  # from the rows' numbers, an
 
 
 def value_column(db: Database, field: Field, spec: ValueSpec) -> Column:
-    """For all but lookups."""
+    """The column of any field other than a lookup."""
     texts: Sequence[str | None] = spec.between or spec.one_of or spec.in_turn or list(spec.weights or ())
     patterns = [None if spec.between else pattern(db, field, text) for text in texts]
     values = [made(1) if made else literal(db, field, t) for t, made in zip(texts, patterns, strict=True)]
@@ -55,8 +55,8 @@ def with_shares(
     values = draw(random)
     if not (spec.skew or spec.nulls):
         return values
-    # The shares take the random numbers that follow the values' own. Many values are drawn twice for that,
-    # as they cannot be kept.
+    # Skew and nulls use the random numbers that follow those of the values. If there are too many values to
+    # keep, they are drawn twice to get there.
     is_kept = count <= _VALUES_KEPT
     first_pass: Iterable[Any] = list(values) if is_kept else values
     values = iter(first_pass) if is_kept else draw(Random(seed))

@@ -59,7 +59,7 @@ def _in_order(db: Database, sobject: SObjectType) -> Iterator[str]:
 
 
 def id_list(db: Database, ids: Iterator[str]) -> Sequence[str]:
-    """A long one is on disk, where it takes ten times as long to pick from."""
+    """The Ids as a sequence. A long one is kept on disk, where picking from it is ten times slower."""
     first = list(islice(ids, IDS_IN_MEMORY + 1))
     return first if len(first) <= IDS_IN_MEMORY else db.store.scratch.sequence(chain(first, ids))
 

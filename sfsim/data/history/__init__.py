@@ -20,8 +20,8 @@ from sfsim.data.history.plan import ReplayPlan
 from sfsim.data.history.summary import HistorySummary, open_questions, summarise
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet
-from sfsim.data.load.source import Source
-from sfsim.data.load.summary import listed
+from sfsim.data.load.source import InputFile
+from sfsim.data.wording import listed
 from sfsim.database.code import full_name
 from sfsim.logs import LoggedTransaction, is_log, read_log
 from sfsim.scheduler.replay.runs import STAND_INS
@@ -44,7 +44,7 @@ class HistoryLoad:
         self._logged: list[LoggedTransaction] = []
         self.has_files = False  # whether it has taken a log or a page
 
-    def takes_file(self, source: Source) -> bool:
+    def takes_file(self, source: InputFile) -> bool:
         """Takes the file if it is a log or a pasted Setup page, which the loader cannot read as a table."""
         if is_log(source.head):
             self._logged += read_log(source.name, source.data)

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from sfsim.clock import DAY_MS, to_ms, zone_named
 from sfsim.data.load.dates import ORDERS, DateReader, date_orders
-from sfsim.data.load.names import key
+from sfsim.data.load.names import name_key
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import BadCell, Column, Sheet
 from sfsim.database.database import Database
@@ -45,13 +45,13 @@ class HistoryColumns:
         self._db, self._options = db, options
         self._by_key: dict[str, Column] = {}
         for column in sheet.columns:  # JSON has an empty ApexClass beside ApexClass.Name.
-            if key(column.header) not in self._by_key or column.texts:
-                self._by_key[key(column.header)] = column
+            if name_key(column.header) not in self._by_key or column.texts:
+                self._by_key[name_key(column.header)] = column
         self.is_page = bool(self._by_key.keys() & {"totalbatches", "nextscheduledrun"})
         self._dates: DateReader | None = None
 
     def __getitem__(self, field: str) -> Column | None:
-        found = (self._by_key.get(key(name)) for name in (field, *_HEADERS.get(field, ())))
+        found = (self._by_key.get(name_key(name)) for name in (field, *_HEADERS.get(field, ())))
         return next(filter(None, found), None)
 
     def drop_nulls(self) -> None:

@@ -8,9 +8,9 @@ from functools import lru_cache
 from sfsim.clock import zone_named
 from sfsim.data.history.columns import HistoryColumns
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES_QUERY, PastJob, PastSchedule
-from sfsim.data.load.names import key
+from sfsim.data.load.names import name_key
 from sfsim.data.load.sheet import BadCell
-from sfsim.data.load.summary import listed, quoted
+from sfsim.data.wording import listed, quoted
 from sfsim.errors import InputError, PlatformError
 from sfsim.limits.table import Limit
 from sfsim.scheduler.cron_syntax import parse_cron
@@ -19,8 +19,8 @@ from sfsim.scheduler.jobs import ENDED, Status
 from sfsim.scheduler.replay.runs import JobType
 from sfsim.words import counted
 
-_JOB_TYPES = {key(each): each.value for each in JobType}
-_STATUSES = {key(each): each.value for each in Status}
+_JOB_TYPES = {name_key(each): each.value for each in JobType}
+_STATUSES = {name_key(each): each.value for each in Status}
 _SCHEDULED_APEX, _BATCH_JOB = ("", "7", "scheduled apex"), ("9", "batch job")
 _SPENT = ("DELETED", "COMPLETE", "ERROR")
 _NAME = re.compile(r"[A-Za-z]\w{0,254}(?:\.[A-Za-z]\w{0,254})?", re.ASCII)
@@ -42,7 +42,7 @@ def read_jobs(columns: HistoryColumns, class_names: Mapping[str, str]) -> list[P
     """`class_names` are by Id."""
     sheet = columns.sheet
     _require(columns, JOBS_QUERY, "JobType", "Status", "CreatedDate", "CompletedDate")
-    types = columns.read("JobType", lambda text: _JOB_TYPES.get(key(text)), None)
+    types = columns.read("JobType", lambda text: _JOB_TYPES.get(name_key(text)), None)
     if JobType.BATCH in types:
         _require(columns, JOBS_QUERY, "TotalJobItems")
     statuses = columns.read("Status", _status, "")
@@ -137,9 +137,9 @@ def _checked_name(text: str) -> str:
 
 
 def _status(text: str) -> str:
-    if key(text) not in _STATUSES:
+    if name_key(text) not in _STATUSES:
         raise BadCell("is not the status of a job", f"use one of {', '.join(Status)}")
-    return _STATUSES[key(text)]
+    return _STATUSES[name_key(text)]
 
 
 @lru_cache(maxsize=1_000)

@@ -6,7 +6,7 @@ from datetime import datetime
 from sfsim.clock import DAY_MS, from_ms, platform_zone_name, zone_named
 from sfsim.data.history.evidence import PastSchedule, recurs
 from sfsim.data.history.plan import ReplayPlan
-from sfsim.data.load.summary import listed, quoted
+from sfsim.data.wording import listed, quoted
 from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.code import Unit
 from sfsim.database.database import Database

@@ -3,7 +3,7 @@
 import re
 
 from sfsim.data.load.dates import is_date
-from sfsim.data.load.names import key
+from sfsim.data.load.names import name_key
 from sfsim.data.load.sheet import Column, Sheet, check_size
 from sfsim.words import counted
 
@@ -27,7 +27,7 @@ def read_pages(file: str, text: str, notes: list[str]) -> list[Sheet]:
     tables: list[_Table] = []
     for number, line in enumerate(re.split(r"\r\n?|\n", _SORT_MARK.sub("", text.replace("\xa0", " "))), 1):
         cells = [cell.strip() for cell in line.split("\t")]
-        keys = list(map(key, cells)) if "Total Batches" in line or "Next Scheduled Run" in line else []
+        keys = list(map(name_key, cells)) if "Total Batches" in line or "Next Scheduled Run" in line else []
         if page := next((each for each in _PAGES if all(name in keys for name in each)), None):
             tables.append(_Table(cells, keys.index(page[1]), keys.index(page[2])))
         elif tables:

@@ -10,7 +10,7 @@ from statistics import median
 from sfsim.clock import DAY_MS, from_ms
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES_QUERY, PastSchedule
 from sfsim.data.history.plan import UNKNOWN_CLASS, WEEK_MS, ReplayPlan
-from sfsim.data.load.summary import listed, quoted
+from sfsim.data.wording import listed, quoted
 from sfsim.scheduler.replay.runs import FIRINGS, JobType, Timetable
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.words import counted, some_of

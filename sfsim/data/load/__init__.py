@@ -1,6 +1,13 @@
-"""Restoring exported records: files become sheets of text, sheets get an object and fields, then rows.
+"""`sfsim data load`: restores exported records, with their Ids.
 
-A large sheet takes the same steps, but its columns stay in DuckDB: see `staged.py` and `plain.py`.
+Start at `load`. A file goes through these steps:
+
+- `files` finds it, and `reading` turns it into `Sheet`s, whose cells are still text.
+- `identify` decides each sheet's object, and `headers` the field of each column.
+- `cells` converts the text, which gives a `Batch` of values.
+- `restoring` writes the batches, parents first.
+
+A large sheet takes the same steps, but its columns stay in DuckDB: see `staged` and `plain`.
 """
 
 from contextlib import nullcontext
@@ -11,13 +18,13 @@ from typing import TYPE_CHECKING
 
 from sfsim.data.load.batch import Batch, converted
 from sfsim.data.load.data_export import as_the_api_shows_them
-from sfsim.data.load.headers import Layout, lay_out
+from sfsim.data.load.headers import SheetLayout, lay_out
 from sfsim.data.load.identify import adopt_parents_prefixes, identify
 from sfsim.data.load.namesakes import replacing_namesakes
 from sfsim.data.load.new_fields import add_fields, link_waiting_fields
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.reading import read_sheets
-from sfsim.data.load.restoring import Progress, Restoration
+from sfsim.data.load.restoring import Progress, Restorer
 from sfsim.data.load.sheet import Sheet
 from sfsim.data.load.summary import LoadedFile, LoadSummary
 from sfsim.data.load.tree import link_references
@@ -36,7 +43,7 @@ if TYPE_CHECKING:
 
 __all__ = ["LoadSummary", "LoadedFile", "load"]
 
-# Loaded rows of these would stand for jobs, code or settings that the org does not have.
+# These are not loaded, because their rows would describe jobs, code or settings that the org does not have.
 _WRITTEN_BY_THE_ORG = frozenset(
     [
         "ApexClass",
@@ -73,8 +80,8 @@ def load(
     triggers: bool = False,
     progress: Progress | None = None,
 ) -> LoadSummary:
-    """Load a file, folder or zip, all or nothing. `progress` is called with rows."""
-    from sfsim.data.history import HistoryLoad  # which uses this package's readers
+    """Loads a file, folder or zip, all or nothing. `progress` is called with counts of rows."""
+    from sfsim.data.history import HistoryLoad  # Imported here, because it uses this package.
 
     options = LoadOptions(dates, decimal, encoding, timezone, Path(mapping) if mapping else None)
     notes: list[str] = []
@@ -84,8 +91,8 @@ def load(
         written = Written(db.store)
         batches = _batches(db, path, object, options, notes, history)
         with replacing_namesakes(db.store, notes):
-            files = Restoration(db, batches, notes, progress).run(triggers=triggers)
-        del batches  # or the collector would walk every cell as it resumes
+            files = Restorer(db, batches, notes, progress).run(triggers=triggers)
+        del batches  # Otherwise the garbage collector would walk every cell when it resumes.
         refresh_summaries(db, written=written)
         return LoadSummary(files, notes, history.finish(is_alone=not files))
 
@@ -98,7 +105,7 @@ def _batches(
     notes: list[str],
     history: "HistoryLoad",
 ) -> list[Batch]:
-    """A file with an error drops out, and the others go on, so that one run names the errors of all."""
+    """A file with an error is dropped and the others go on, so that one run reports all the errors."""
     problems = Problems()
     sheets = read_sheets(db, path, object, options, notes, problems, history)
     for sheet in sheets:
@@ -119,10 +126,11 @@ def _features_shown(sheet: Sheet) -> Features:
     return features_shown_by([*names, sheet.object or sheet.names[0]])
 
 
-def _layouts(store: Store, sheets: list[Sheet], notes: list[str], problems: Problems) -> list[Layout]:
-    """Give the schema all that the sheets need, whatever their order."""
+def _layouts(store: Store, sheets: list[Sheet], notes: list[str], problems: Problems) -> list[SheetLayout]:
+    """Adds the objects and fields that the sheets need, whatever order they come in."""
     objects = {}
-    for sheet in sorted(sheets, key=lambda sheet: "__share" in sheet.file.lower()):  # after what they share
+    # Shares come after their records.
+    for sheet in sorted(sheets, key=lambda sheet: "__share" in sheet.file.lower()):
         with problems.noted():
             if name := _object_to_load(store, sheet):
                 objects[sheet] = name

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from sfsim.data.load.cells import CellReader
-from sfsim.data.load.headers import Layout
+from sfsim.data.load.headers import SheetLayout
 from sfsim.data.load.names import FieldNames
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet
 from sfsim.data.load.staged import Staged
-from sfsim.data.load.summary import listed
 from sfsim.data.load.tallies import count_lacking, count_repeats, count_shared, first_conflict
+from sfsim.data.wording import listed
 from sfsim.database.database import Database
 from sfsim.release.objects import apply_objects
 from sfsim.schema.fields import Field
@@ -32,7 +32,9 @@ _ACCESS_OBJECTS = {
 
 @dataclass(eq=False)
 class Batch:
-    layout: Layout
+    """A sheet after conversion: the values of each field, ready to be written."""
+
+    layout: SheetLayout
     values: dict[str, Sequence[Any]]  # by field; a null is None
     keys: dict[str, tuple[Field, Sequence[Any]]]  # by lookup: the parent's field, and each row's value
     repeats: int = 0  # rows that have the Id of an earlier one
@@ -60,7 +62,7 @@ def rows_of(values: Mapping[str, Sequence[Any]], start: int, count: int) -> list
     return rows
 
 
-def converted(db: Database, layout: Layout, options: LoadOptions) -> Batch:
+def converted(db: Database, layout: SheetLayout, options: LoadOptions) -> Batch:
     sheet, sobject = layout.sheet, db.schema[layout.object]
     fields = {column: sobject.by_name[name] for name, column in layout.fields.items()}
     key_fields = {}
@@ -101,7 +103,7 @@ def _check_ids(batch: Batch) -> None:
 
 
 def check_required(db: Database, batch: Batch) -> None:
-    """Records may lack required fields. Rows that grant access mean nothing without theirs."""
+    """Checks the rows that grant access, which mean nothing without their required fields."""
     sobject, missing = db.schema[batch.object], []
     grants_access = sobject.kind is ObjectKind.SHARE or sobject.name in _ACCESS_OBJECTS
     for field in sobject.required_fields:

@@ -16,7 +16,7 @@ from sfsim.data.load.numbers import decimal_mark, read_number
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.plain import BY_PREFIX, plain_form
 from sfsim.data.load.sheet import BadCell, Column, Sheet, settled
-from sfsim.data.load.summary import quoted
+from sfsim.data.wording import quoted
 from sfsim.database.database import Database
 from sfsim.release.objects import DIGITS_MAX
 from sfsim.schema.features import CURRENCY
@@ -42,7 +42,7 @@ _EXPORT_AGAIN = "export it again, and do not save it from a spreadsheet"
 
 
 def id_in(text: str) -> str | None:
-    """The 18-character Id in a cell, even if its letter case was changed."""
+    """The 18-character Id in a cell, even if a spreadsheet changed its letter case."""
     return to_id(text) or restore_case(text)
 
 
@@ -73,7 +73,7 @@ class CellReader:
         }
 
     def read(self, column: Column) -> tuple[Field, Sequence[Any]]:
-        """The values, and the field as wide as they need it."""
+        """Returns the field, widened if the values need that, and the values."""
         field, column = self._fields[column], self._samples[column]
         if field.type in TEXT_TYPES:
             return self._texts(column, field)
@@ -118,7 +118,7 @@ class CellReader:
         if (
             is_listed and field.type is FieldType.EMAIL and all(map(EMAIL.fullmatch, column.texts))
         ):  # twice as quick
-            is_lower = "".join(column.texts).islower()  # and so there is no need for copies
+            is_lower = "".join(column.texts).islower()  # Then no lower-case copies are needed.
             return field, column.spread(column.texts if is_lower else list(map(str.lower, column.texts)))
         self._check_spreadsheet_damage(column, field)
         if field.type not in _CHECKED_TEXT_TYPES:
@@ -182,7 +182,7 @@ class CellReader:
         return field, column.spread(values)
 
     def _check_one_currency(self, column: Column) -> None:
-        """A number keeps no sign, so amounts in several currencies would be summed as one."""
+        """Refuses mixed currency signs, because the amounts would be added up as one currency."""
         found = (_CURRENCY_SIGN.findall(" ".join(some)) for some in slices(column.texts, _TEXTS_AT_ONCE))
         signs = list(dict.fromkeys(chain.from_iterable(found)))
         if len(signs) > 1 and all(field.name != CURRENCY for field in self._fields.values()):
@@ -220,7 +220,7 @@ class CellReader:
 
     @cached_property
     def _decimal_mark(self) -> str | None:
-        """What the sheet's number columns show, if they agree."""
+        """The decimal mark that the sheet's number columns use, if they agree."""
         shown = {settled(column.texts, decimal_mark) for column in self._columns_of(_NUMBER_TYPES)} - {None}
         return shown.pop() if len(shown) == 1 else None
 

@@ -9,12 +9,11 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, RootModel
 
 from sfsim.data.csv_text import spelled
-from sfsim.data.load.names import FieldNames
-from sfsim.data.load.names import key as name_key
+from sfsim.data.load.names import FieldNames, name_key
 from sfsim.data.load.sheet import Column, Sheet
-from sfsim.data.load.source import Source
+from sfsim.data.load.source import InputFile
 from sfsim.data.load.sqlite_file import Tables, open_tables
-from sfsim.data.load.summary import quoted
+from sfsim.data.wording import quoted
 from sfsim.database.database import Database
 from sfsim.errors import InputError, did_you_mean
 from sfsim.schema.fields import FieldType
@@ -28,7 +27,7 @@ _UPSERTS = ("upsert", "etl_upsert", "smart_upsert")
 
 
 def _by_own_name(given: Any) -> Any:
-    """A list of fields says that each has a column of its own name."""
+    """In a list of fields, each field's column has the field's name."""
     is_names = isinstance(given, list) and all(isinstance(name, str) for name in given)
     return {name: name for name in given} if is_names else given
 
@@ -65,7 +64,7 @@ class Step(Section):
 Mapping = RootModel[dict[str, Step]]
 
 
-def mapping_beside(database: Source, mappings: list[Source]) -> Source | None:
+def mapping_beside(database: InputFile, mappings: list[InputFile]) -> InputFile | None:
     path = PurePath(database.name)
     beside = {
         PurePath(each.name).name: each for each in mappings if PurePath(each.name).parent == path.parent
@@ -80,7 +79,7 @@ def mapping_beside(database: Source, mappings: list[Source]) -> Source | None:
 
 
 def read_dataset(
-    db: Database, database: Source, mapping: Source, encoding: str | None, notes: list[str]
+    db: Database, database: InputFile, mapping: InputFile, encoding: str | None, notes: list[str]
 ) -> list[Sheet]:
     document = read_yaml(mapping.name, Mapping, mapping.data)
     with open_tables(database, encoding) as tables:
@@ -88,7 +87,7 @@ def read_dataset(
 
 
 class _Dataset:
-    """Each step becomes a sheet. Rows point at each other by references, as those of a tree export do."""
+    """Each step becomes a sheet. Rows are linked by references, as in a tree export."""
 
     def __init__(
         self, db: Database, file: str, tables: Tables, mapping: Document[Mapping], notes: list[str]

@@ -80,7 +80,7 @@ class DateReader:
         self.assumed_century = False
 
     def day(self, text: str) -> date:
-        """The day as written, whatever time follows it."""
+        """The date as it is written, ignoring any time after it."""
         return self._parse(text).date()
 
     def moment(self, text: str) -> datetime:

@@ -13,8 +13,8 @@ from sfsim.data.csv_text import unescape
 from sfsim.data.load.footers import FOOTER_ROWS_MAX, Row, filled, footer_length
 from sfsim.data.load.sheet import COLUMNS_MAX, Column, Sheet, check_columns, check_totals
 from sfsim.data.load.staged_column import StagedColumn
-from sfsim.data.load.staging import CHARACTERS_PER_CELL, SEPARATOR, Room, Staging
-from sfsim.data.load.summary import listed, quoted
+from sfsim.data.load.staging import CHARACTERS_PER_CELL, SEPARATOR, MemoryBudget, Staging
+from sfsim.data.wording import listed, quoted
 from sfsim.errors import InputError
 from sfsim.words import counted
 
@@ -28,13 +28,13 @@ _HEAD_LINES = 50  # the header is among these
 _HEADER_LENGTH = 100 * COLUMNS_MAX  # as much of a line as it takes to tell the header
 _ROWS_AT_ONCE = 200  # few enough to stay in the processor's cache
 _VARIED_TEXTS = 20_000
-# In joined cells, which is far quicker than asking of each: one has an odd start, or ends in a space.
+# Matches in joined cells if any needs cleaning, which is much quicker than testing each cell.
 _MAY_NEED_CLEANING = re.compile(rf"{SEPARATOR}(?:[\s'#=]|(?<=\s{SEPARATOR}))")
 _EXCEL_TEXT = re.compile(r'="(\w*)"')  # keeps leading zeros
 
 
 def read_csv(
-    file: str, stream: IO[str], is_field: Callable[[str], bool], notes: list[str], room: Room
+    file: str, stream: IO[str], is_field: Callable[[str], bool], notes: list[str], budget: MemoryBudget
 ) -> Sheet:
     lines = iter(partial(stream.readline, ROW_MAX + 1), "")
     head = [line.removeprefix("\ufeff") for line in islice(lines, _HEAD_LINES)]
@@ -45,13 +45,13 @@ def read_csv(
         separator, start = _find_header(head, separators, is_field)
         sheet = Sheet(file, [], (), notes, separator=separator)
         _note_titles(sheet, [line.strip(f'\r\n "{separator}') for line in head[:start]])
-        _fill(sheet, _rows(file, chain(head[start:], lines), separator, start), room)
+        _fill(sheet, _rows(file, chain(head[start:], lines), separator, start), budget)
     sheet.is_export = bool(sheet.column("Id") and _EXPORTED_HEADER.fullmatch(head[start]))
     return sheet
 
 
 def read_grid(sheet: Sheet, rows: Iterator[list[str]], is_field: Callable[[str], bool]) -> None:
-    """Fill a sheet from rows that are split into cells already, and that may lack their last, empty ones."""
+    """Fills a sheet from rows that are already split into cells. Trailing empty cells may be missing."""
     head = list(islice(rows, _HEAD_LINES))
     start = _header_among(list(map(filled, head)), is_field)[0]
     _note_titles(sheet, [" ".join(filled(cells)) for cells in head[:start]])
@@ -125,7 +125,7 @@ def _find_header(head: list[str], separators: str, is_field: Callable[[str], boo
 
 
 def _header_among(rows: list[list[str]], is_field: Callable[[str], bool]) -> tuple[int, tuple[int, int]]:
-    """The first row that has most of the field names, with the number of its names and of its cells."""
+    """The first row with the most field names, with its counts of names and cells."""
     names = [sum(map(is_field, row)) for row in rows]
     widths = [len(row) for row in rows]
     scores = names if any(names) else widths
@@ -143,9 +143,9 @@ def _cells_of(line: str, separator: str) -> list[str]:
     return []
 
 
-def _fill(sheet: Sheet, rows: Iterator[Row], room: Room | None) -> None:
+def _fill(sheet: Sheet, rows: Iterator[Row], budget: MemoryBudget | None) -> None:
     _, header, _ = next(rows, (1, [], False))
-    with closing(_Table(sheet, header, room)) as table:
+    with closing(_Table(sheet, header, budget)) as table:
         pending: list[Row] = []
         while chunk := list(islice(rows, _ROWS_AT_ONCE)):
             pending += chunk
@@ -157,11 +157,11 @@ def _fill(sheet: Sheet, rows: Iterator[Row], room: Room | None) -> None:
 class _Table:
     """Gathers rows into columns: in memory, where equal cells share one string, or else in DuckDB."""
 
-    def __init__(self, sheet: Sheet, header: list[str], room: Room | None) -> None:
-        """Without a `room`, all rows stay in memory."""
+    def __init__(self, sheet: Sheet, header: list[str], budget: MemoryBudget | None) -> None:
+        """Without a `budget`, all rows stay in memory."""
         self._sheet = sheet
         self._header = header
-        self._room = room
+        self._budget = budget
         self._cells: list[list[str]] = [[] for _ in header]
         self._shared: list[dict[str, str] | None] = [{} for _ in header]  # None if sharing does not pay
         self._lines = array("q")
@@ -186,8 +186,8 @@ class _Table:
                 cells[:] = [cell and _cleaned(cell) for cell in cells]
         self._rows, self._last_line = self._rows + len(rows), lines[-1]
         self._size += len(rows) * width + len(joined) // CHARACTERS_PER_CELL
-        if self._room and not self._staging and not self._room.fits(self._size):
-            self._start_staging(self._room)
+        if self._budget and not self._staging and not self._budget.fits(self._size):
+            self._start_staging(self._budget)
         if self._staging:
             self._staging.add(lines, cell_rows)
         else:
@@ -201,8 +201,8 @@ class _Table:
             if shared and len(shared) > max(_VARIED_TEXTS, self._rows * 0.9):
                 self._shared[number] = None
 
-    def _start_staging(self, room: Room) -> None:
-        self._staging = Staging(room.scratch, len(self._header))
+    def _start_staging(self, budget: MemoryBudget) -> None:
+        self._staging = Staging(budget.scratch, len(self._header))
         rows = zip(*self._cells, strict=True)
         for start in range(0, len(self._lines), _ROWS_AT_ONCE):
             self._staging.add(self._lines[start : start + _ROWS_AT_ONCE], list(islice(rows, _ROWS_AT_ONCE)))
@@ -220,7 +220,7 @@ class _Table:
         ]
 
     def _fit(self, line: int, cells: list[str]) -> bool:
-        """Give a row the header's width, and say whether it is a record."""
+        """Pads or trims a row to the header's width, and says whether it is a record."""
         width = len(self._header)
         if cells == self._header:
             self._sheet.note("skipped rows that repeat the header.")
@@ -254,8 +254,8 @@ class _Table:
             sheet.note(f"rows with fewer cells than the header end in nulls: line {listed(self._short)}.")
         sheet.places, columns = self._columns()
         sheet.columns = [column for column in columns if column.header or column.texts]
-        if self._room and not self._staging:
-            self._room.taken += self._size
+        if self._budget and not self._staging:
+            self._budget.taken += self._size
 
 
 def _joined(texts: Iterable[str]) -> str:

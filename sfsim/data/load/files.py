@@ -11,8 +11,8 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from sfsim.data.load.sheet import TooLarge
-from sfsim.data.load.source import LargeSource, Opener, Source
-from sfsim.data.load.summary import listed, quoted
+from sfsim.data.load.source import InputFile, LargeInputFile, Opener
+from sfsim.data.wording import listed, quoted
 from sfsim.errors import InputError, did_you_mean
 from sfsim.store.scratch import full_disk_explained
 from sfsim.words import counted
@@ -34,7 +34,7 @@ def is_mapping_name(name: str) -> bool:
     return path.suffix in (".yml", ".yaml") and "mapping" in path.stem
 
 
-class Finder:
+class FileFinder:
     """Reads files within the limits. No file is ever written under a name that a zip gives."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Finder:
         self._files = 0
         self._skipped: list[str] = []
 
-    def sources(self, path: Path) -> Iterator[Source]:
+    def sources(self, path: Path) -> Iterator[InputFile]:
         try:
             if path.is_dir():
                 found = filter(Path.is_file, sorted(path.rglob("*")))
@@ -68,7 +68,7 @@ class Finder:
             )
             self._skipped.clear()
 
-    def skip(self, source: Source) -> None:
+    def skip(self, source: InputFile) -> None:
         self._skipped.append(quoted(PurePath(source.name).name))
 
     def _wanted(self, name: str) -> bool:
@@ -80,7 +80,7 @@ class Finder:
         self._skipped.append(quoted(name))
         return False
 
-    def _open_all(self, files: list[_Listed], depth: int) -> Iterator[Source]:
+    def _open_all(self, files: list[_Listed], depth: int) -> Iterator[InputFile]:
         """All are counted before any is read, so that a refusal comes at once."""
         for name, size, _ in files:
             self._count(name, size)
@@ -101,24 +101,24 @@ class Finder:
             cause = f"a file can have at most {self._file_bytes_max:,} bytes, unpacked"
             raise TooLarge(cause, file=name, fix="split it into several")
 
-    def _open(self, name: str, size: int, opener: Opener, depth: int) -> Iterator[Source]:
+    def _open(self, name: str, size: int, opener: Opener, depth: int) -> Iterator[InputFile]:
         if name.lower().endswith(_OTHER_WORKBOOK_SUFFIXES):
             raise _workbook(name)
         if size > SMALL_FILE_BYTES:
-            source: Source = LargeSource(name, size, opener)
+            source: InputFile = LargeInputFile(name, size, opener)
         else:
             with opener() as stream:
-                source = Source(name, stream.read(size + 1 if depth else -1))  # A pipe has no size.
+                source = InputFile(name, stream.read(size + 1 if depth else -1))  # A pipe has no size.
         is_zip = name.lower().endswith(".zip") or source.head.startswith(b"PK\x03\x04")
         if is_zip and not name.lower().endswith(WORKBOOK_SUFFIXES):
             with _seekable(source, is_packed=depth > 0) as stream:
                 yield from self._unzip(name, stream, depth + 1)
         elif source.suffix in DATABASE_SUFFIXES or is_mapping_name(name):  # These are read after all others.
-            yield Source(name, source.data)
+            yield InputFile(name, source.data)
         else:
             yield source
 
-    def _unzip(self, name: str, stream: IO[bytes], depth: int) -> Iterator[Source]:
+    def _unzip(self, name: str, stream: IO[bytes], depth: int) -> Iterator[InputFile]:
         if depth > ZIP_DEPTH_MAX:
             raise InputError(
                 f"zips are nested more than {ZIP_DEPTH_MAX} deep", file=name, fix="unpack it first"
@@ -152,8 +152,8 @@ def _unreadable(error: OSError, path: Path) -> InputError:
 
 
 @contextmanager
-def _seekable(source: Source, *, is_packed: bool) -> Iterator[IO[bytes]]:
-    """A zip in a zip is copied, as each step backwards would unpack it from its start."""
+def _seekable(source: InputFile, *, is_packed: bool) -> Iterator[IO[bytes]]:
+    """A nested zip is copied out, because each backward seek would unpack it from its start."""
     with source.open() as stream, SpooledTemporaryFile(SMALL_FILE_BYTES) as copy:
         if is_packed:
             with full_disk_explained():
@@ -170,7 +170,7 @@ def _damage_explained(name: str) -> Iterator[None]:
 
 
 def is_plainly_packed(entry: zipfile.ZipInfo) -> bool:
-    """Not encrypted, and by one of the two methods that stop unpacking at the size that the zip declares."""
+    """Whether it is unencrypted, and uses a method that stops unpacking at the declared size."""
     return not entry.flag_bits & 1 and entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
@@ -184,7 +184,7 @@ def _unpacked(name: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> It
 
 
 def inner_path(name: str, holder: str) -> str:
-    """A path that a zip or a plan names. It has to stay inside."""
+    """Resolves a path from a zip or a plan, and refuses one that leads outside it."""
     path = PureWindowsPath(name)
     if path.anchor or ".." in path.parts or not name.isprintable():
         raise InputError(f"{quoted(name)} is not a path inside its folder", file=holder)

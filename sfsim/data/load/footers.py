@@ -5,7 +5,7 @@ from itertools import chain
 
 from sfsim.data.load.numbers import is_sum, readings
 from sfsim.data.load.sheet import Column
-from sfsim.data.load.summary import quoted
+from sfsim.data.wording import quoted
 from sfsim.errors import InputError
 from sfsim.schema.ids import to_id
 
@@ -35,7 +35,7 @@ def footer_length(file: str, rows: list[Row], columns: list[Column]) -> int:
 
 
 def _remarks(rows: list[Row], columns: list[Column]) -> int:
-    """A footer is made of one-cell rows. A record can be one too, so it takes a further sign."""
+    """A footer's rows have one cell. So can a record, so some further sign is needed."""
     start = len(rows)
     while start and rows[start - 1][1][0].strip() and len(filled(rows[start - 1][1])) == 1:
         start -= 1

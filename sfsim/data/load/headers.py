@@ -13,8 +13,8 @@ from typing import Any
 from sfsim.data.load.cells import id_in
 from sfsim.data.load.names import FieldNames, is_custom
 from sfsim.data.load.sheet import BadCell, Column, Sheet
-from sfsim.data.load.summary import listed, quoted
 from sfsim.data.load.tree import json_cell
+from sfsim.data.wording import listed, quoted
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import COMPOUND_TYPES, Field, FieldType, component_keys
 from sfsim.schema.objects import ID, SObjectType
@@ -40,7 +40,9 @@ class ParentKey:
 
 
 @dataclass
-class Layout:
+class SheetLayout:
+    """Which field or parent key each column of a sheet holds."""
+
     sheet: Sheet
     object: str
     fields: dict[str, Column] = field(default_factory=dict)
@@ -48,7 +50,7 @@ class Layout:
     parents: dict[str, ParentKey] = field(default_factory=dict)  # by the lookup that they fill
 
 
-def lay_out(schema: Schema, sheet: Sheet, sobject: SObjectType) -> Layout:
+def lay_out(schema: Schema, sheet: Sheet, sobject: SObjectType) -> SheetLayout:
     return _Matcher(schema, sheet, sobject).layout()
 
 
@@ -58,12 +60,12 @@ class _Matcher:
         self._sheet = sheet
         self._sobject = sobject
         self._names = FieldNames(sobject)
-        self._layout = Layout(sheet, sobject.name)
+        self._layout = SheetLayout(sheet, sobject.name)
         self._keys: list[tuple[Field, ParentKey]] = []
         self._ignored: dict[str, list[str]] = {}
         self._exact = {field.name for column in sheet.columns if (field := sobject.field(column.header))}
 
-    def layout(self) -> Layout:
+    def layout(self) -> SheetLayout:
         unknown = [column for column in self._sheet.columns if not self._place(column)]
         if self._sheet.separator is None:  # JSON has a null in place of an empty list of children
             unknown = [column for column in unknown if column.texts or column.header.endswith("__c")]
@@ -107,7 +109,7 @@ class _Matcher:
         return True
 
     def _is_unknown_api_name(self, header: str) -> bool:
-        """An export has no labels, so a name that only resembles a field's is another field."""
+        """An export has API names, so a header that only resembles a field's name is another field."""
         is_standard_name = self._sheet.is_export and header.isalnum()
         return is_standard_name and not (
             self._sobject.field(header) or self._schema.child(self._sobject, header)
@@ -211,7 +213,7 @@ class _Matcher:
             self._ignore(column, f"it does not name the parent's object, as {example} does")
 
     def _choose_keys(self) -> None:
-        """A lookup takes its parent from its own column or, without one, from the surest key."""
+        """A lookup is filled from its own column or, without one, from the most reliable parent key."""
         for lookup, offer in sorted(
             self._keys, key=lambda each: (not each[1].column.texts, self._doubt(each[1]) or 0)
         ):
@@ -223,7 +225,7 @@ class _Matcher:
                 self._layout.parents[lookup.name] = offer
 
     def _doubt(self, offer: ParentKey) -> int | None:
-        """How unsure a key is, or None if it is none. A custom field may be an external Id unknown to us."""
+        """Ranks a parent key, lowest best. None if it is no key. A custom field may be an external Id."""
         field = next(iter(FieldNames(self._schema[offer.parent]).fields(offer.key)), None)
         if field and (field.external_id or field.unique):
             return 0

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from sfsim.data.load.cells import id_in, prefixes_in
-from sfsim.data.load.names import FieldNames, bare, is_custom, key, labelled
+from sfsim.data.load.names import FieldNames, bare, is_custom, labelled, name_key
 from sfsim.data.load.sheet import Column, Sheet
 from sfsim.errors import InputError, did_you_mean
 from sfsim.release.objects import apply_objects
@@ -18,7 +18,7 @@ from sfsim.store.store import Store
 _CUSTOM_NAME = re.compile(
     r"[A-Za-z][A-Za-z0-9_]*?__(?:c|mdt|share|history)(?![A-Za-z0-9]|\w*__c)", re.IGNORECASE
 )
-# A real org gives each of these to several objects: feeds, files and notes, and the status tables.
+# A real org uses each of these for several objects: feeds, files and notes, and the status tables.
 _SHARED_PREFIXES = ("0D5", "069", "01J")
 _STANDARD_NAME = re.compile(r"[A-Z][A-Za-z0-9]+")
 
@@ -57,7 +57,7 @@ def adopt_parents_prefixes(store: Store, sheet: Sheet, name: str, columns: dict[
 
 
 def _adopt_prefixes(store: Store, sheet: Sheet, column: Column, name: str) -> None:
-    """Make the column's Ids those of this object, or refuse them if they belong to another."""
+    """Gives this object the key prefix of the column's Ids, or refuses them if it is another object's."""
     for prefix, text in prefixes_in(column).items():
         sobject, owner = store.schema[name], store.schema.of_id(prefix)
         if prefix in sobject.key_prefixes:  # it may be another's too: a note has the Id of its file
@@ -103,14 +103,14 @@ def _existing(schema: Schema, name: str) -> SObjectType | None:
     if is_custom(name):
         found = [each for each in schema.own if each.name.lower().endswith(f"__{name.lower()}")]
     else:
-        found = [each for each in schema.everyday if key(name) in _spellings(each)]
+        found = [each for each in schema.everyday if name_key(name) in _spellings(each)]
         found = found or labelled(schema, name)
     return found[0] if len(found) == 1 else None
 
 
 def _spellings(sobject: SObjectType) -> set[str]:
     name = bare(sobject.name)
-    return set(map(key, (name, f"{name}s", sobject.label, sobject.plural_label)))
+    return set(map(name_key, (name, f"{name}s", sobject.label, sobject.plural_label)))
 
 
 def _asked_for(schema: Schema, sheet: Sheet, name: str) -> SObjectType:
@@ -158,7 +158,7 @@ def _told_by_file(schema: Schema, sheet: Sheet) -> SObjectType:
 
 def _prefix(sheet: Sheet) -> str:
     return _first_prefix(
-        sheet.column("Id") or next((c for c in sheet.columns if key(c.header) == "recordid"), None)
+        sheet.column("Id") or next((c for c in sheet.columns if name_key(c.header) == "recordid"), None)
     )
 
 
@@ -180,7 +180,7 @@ def _known_headers(sheet: Sheet, sobject: SObjectType) -> int:
 
 
 def _by_columns(schema: Schema, sheet: Sheet) -> SObjectType | None:
-    """The one everyday object that knows the most of the headers."""
+    """The everyday object that has the most of the headers as fields, if there is just one."""
     scores = {
         each.name: (_known_headers(sheet, each), _has_own_ids(schema, sheet, each))
         for each in schema.everyday
@@ -196,7 +196,7 @@ def _has_own_ids(schema: Schema, sheet: Sheet, sobject: SObjectType) -> bool:
         return False
     if owner := schema.of_id(prefix):
         return owner is sobject and " " in column.header  # "Account ID" in a report, but not AccountId
-    return sobject.custom and (key(column.header) != "id" or _custom_columns_fit(sheet, sobject))
+    return sobject.custom and (name_key(column.header) != "id" or _custom_columns_fit(sheet, sobject))
 
 
 def _custom_columns_fit(sheet: Sheet, sobject: SObjectType) -> bool:

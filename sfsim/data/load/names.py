@@ -26,7 +26,7 @@ _REPORT_LABELS = {  # where a report's header is not the field's label
 }
 
 
-def key(name: str) -> str:
+def name_key(name: str) -> str:
     """A name without its case, spaces and punctuation."""
     return _NOT_A_LETTER.sub("", name).lower()
 
@@ -52,22 +52,25 @@ class FieldNames:
             custom = (field for field in self._sobject.fields if field.custom)
             return [f for f in custom if _same_but_for_namespace(f.name, header)]
         names = self._with_report_labels
-        owners = (key(self._sobject.label), key(bare(self._sobject.name)))  # as in "Rule: Created Date"
-        wanted = key(header)
+        owners = (
+            name_key(self._sobject.label),
+            name_key(bare(self._sobject.name)),
+        )  # as in "Rule: Created Date"
+        wanted = name_key(header)
         tries = (wanted, *(wanted.removeprefix(owner * n) for n in (1, 2) for owner in owners))
         return next((names[each] for each in tries if each in names), [])
 
     def parent_name(self, header: str) -> list[Field]:
         """The lookups whose parent's name a report shows under this header, such as "Account Name"."""
-        wanted = key(header)
+        wanted = name_key(header)
         if wanted.endswith("name") and not is_custom(header):
             named = self.fields(wanted.removesuffix("name").removesuffix("full"))
             return [field for field in named if field.type is FieldType.LOOKUP]
         return []
 
     def near_miss(self, header: str) -> list[Field]:
-        """The fields whose name is one typing slip away."""
-        wanted = key(bare(header))
+        """The fields whose name is one typo away."""
+        wanted = name_key(bare(header))
         near = [name for name in self._by_key if is_near_miss(wanted, name)]
         return [f for name in near for f in self._by_key[name] if f.custom or not is_custom(header)]
 
@@ -77,7 +80,7 @@ class FieldNames:
         for rank in self._ranks():
             found: dict[str, list[Field]] = {}
             for name, field in rank:
-                found.setdefault(key(name), []).append(field)
+                found.setdefault(name_key(name), []).append(field)
             names = found | names
         return names
 
@@ -85,11 +88,11 @@ class FieldNames:
     def _with_report_labels(self) -> dict[str, list[Field]]:
         in_reports = _REPORT_LABELS.get(self._sobject.name, {})
         return {
-            key(label): [self._sobject.by_name[name]] for label, name in in_reports.items()
+            name_key(label): [self._sobject.by_name[name]] for label, name in in_reports.items()
         } | self._by_key
 
     def is_report_label(self, header: str) -> bool:
-        return key(header) in self._with_report_labels and key(header) not in self._by_key
+        return name_key(header) in self._with_report_labels and name_key(header) not in self._by_key
 
     def _ranks(self) -> Iterator[list[tuple[str, Field]]]:
         """Names with their fields. An earlier list wins over a later one."""
@@ -104,11 +107,11 @@ class FieldNames:
 
 
 def _same_but_for_namespace(name: str, other: str) -> bool:
-    return key(bare(name)) == key(bare(other)) and min(name.count("__"), other.count("__")) == 1
+    return name_key(bare(name)) == name_key(bare(other)) and min(name.count("__"), other.count("__")) == 1
 
 
 def is_near_miss(name: str, other: str) -> bool:
-    """A letter added, dropped, changed or swapped. Address1 and Address2 are not a slip."""
+    """Whether one letter was added, dropped, changed or swapped. Address1 is no typo for Address2."""
     if len(name) < _NEAR_MISS_LETTERS_MIN or abs(len(name) - len(other)) > 1:
         return False
     if re.findall(r"\d", name) != re.findall(r"\d", other):
@@ -127,18 +130,18 @@ class KnownHeaders:
         self._keys = _field_keys(schema.everyday)
 
     def test_for(self, *object_names: str) -> Callable[[str], bool]:
-        """It knows the fields of the everyday objects, and of any other that has one of these names."""
+        """A test for the fields of the everyday objects, and of the objects with these names."""
         keys = self._keys | _field_keys(
             each for name in object_names for each in labelled(self._schema, name)
         )
-        return lambda text: key(text) in keys or (is_custom(text) and text.isidentifier())
+        return lambda text: name_key(text) in keys or (is_custom(text) and text.isidentifier())
 
 
 def labelled(schema: Schema, name: str) -> list[SObjectType]:
     """The standard objects that have this name or label, in the singular or the plural."""
-    wanted = key(name)
-    return schema.labelled(lambda text: wanted.removesuffix("s") == key(text).removesuffix("s"))
+    wanted = name_key(name)
+    return schema.labelled(lambda text: wanted.removesuffix("s") == name_key(text).removesuffix("s"))
 
 
 def _field_keys(objects: Iterable[SObjectType]) -> set[str]:
-    return {key(name) for each in objects for field in each.fields for name in (field.name, field.label)}
+    return {name_key(name) for each in objects for field in each.fields for name in (field.name, field.label)}

@@ -1,4 +1,4 @@
-"""Rows that the org has already, such as record types, and that an export then brings with real Ids."""
+"""Handles rows, such as record types, that the org has already and an export brings with real Ids."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ _Identity = Callable[[Row], object]
 
 @contextmanager
 def replacing_namesakes(store: Store, notes: list[str]) -> Iterator[None]:
-    """The rows that the block adds replace their namesakes: exported records point at the real Ids."""
+    """Rows added in the block replace those of the same name, since exported records use the real Ids."""
     identities = {each.name: found for each, _ in store.objects_with_rows() if (found := _identity_of(each))}
     before = {name: (store.table(name).version, store.table(name).fork([])) for name in identities}
     yield

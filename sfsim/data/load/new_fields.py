@@ -8,7 +8,7 @@ from itertools import chain
 from sfsim.data.load import plain
 from sfsim.data.load.cells import NO_ID, prefixes_in
 from sfsim.data.load.dates import has_time, is_date
-from sfsim.data.load.headers import Layout
+from sfsim.data.load.headers import SheetLayout
 from sfsim.data.load.names import bare, is_custom
 from sfsim.data.load.numbers import readings
 from sfsim.data.load.sheet import Column
@@ -29,7 +29,7 @@ _LONG_TEXT_MAX = 131_072
 _SCALE_MAX = 6  # a field keeps more decimals than its scale
 
 
-def add_fields(store: Store, layouts: list[Layout]) -> None:
+def add_fields(store: Store, layouts: list[SheetLayout]) -> None:
     """All files of an object decide a field's type together."""
     columns: dict[tuple[str, str], list[Column]] = {}
     for layout in layouts:
@@ -81,7 +81,7 @@ def _inferred(schema: Schema, name: str, columns: list[Column], is_data_export: 
     if not any(column.texts for column in columns):
         return field
     if not any(column.is_text for column in columns):
-        # Data Export writes a custom number as 1.0, but a standard count as 1, which is also its true.
+        # Data Export writes a custom number as 1.0 and true as 1, but also a standard count as 1.
         may_be_flag = (is_data_export and is_custom(name)) or bool(_FLAG_NAME.search(bare(name)))
         digits_are_flags = may_be_flag and not any("" in c.cells for c in columns)
         if all(
@@ -113,7 +113,7 @@ def _is_id(text: str) -> bool:
 
 
 def _parents(schema: Schema, prefixes: Iterable[str]) -> tuple[str, ...]:
-    """None at all if one is unknown, which usually shows at once."""
+    """The objects with these key prefixes. Empty if any prefix is unknown."""
     names = set()
     for prefix in prefixes:
         if (owner := schema.of_id(prefix)) is None:
@@ -123,7 +123,7 @@ def _parents(schema: Schema, prefixes: Iterable[str]) -> tuple[str, ...]:
 
 
 def _scale(texts: Iterable[str]) -> int | None:
-    """The most decimals, or None unless all are numbers. Leading zeros and the like show a code."""
+    """The most decimal places, or None unless all are numbers. Leading zeros mean that it is a code."""
     scale = 0
     for text in texts:
         if digits := _PLAIN_NUMBER.fullmatch(text):

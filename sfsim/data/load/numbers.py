@@ -46,7 +46,7 @@ def decimal_mark(text: str) -> str | None:
 
 
 def read_number(text: str, mark: str | None, *, whole: bool, plain_point: bool) -> Decimal:
-    """With `plain_point`, a number that nothing else settles is read as exports write it."""
+    """With `plain_point`, an ambiguous number is read with a decimal point, as exports write it."""
     if (mark == "point" or (mark is None and plain_point and not whole)) and _PLAIN.fullmatch(text):
         return Decimal(text)
     found = readings(text)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from sfsim.data.load.batch import Batch
-from sfsim.data.load.summary import quoted
 from sfsim.data.load.tallies import looked_up, tally
-from sfsim.data.load.users import People
+from sfsim.data.load.users import UserCompleter
+from sfsim.data.wording import quoted
 from sfsim.database.database import Database
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field
@@ -37,13 +37,13 @@ def is_setup(schema: Schema, batch: Batch) -> bool:
     return schema[batch.object].kind in (ObjectKind.SETUP, ObjectKind.SYSTEM)
 
 
-def resolve_keys(db: Database, batch: Batch, unwritten: list[Batch], people: People) -> None:
+def resolve_keys(db: Database, batch: Batch, unwritten: list[Batch], people: UserCompleter) -> None:
     """Fill the lookups that the file gives by a parent's name or external Id."""
     for lookup in batch.keys:
         _resolve(db, batch, lookup, unwritten, people)
 
 
-def _resolve(db: Database, batch: Batch, lookup: str, unwritten: list[Batch], people: People) -> None:
+def _resolve(db: Database, batch: Batch, lookup: str, unwritten: list[Batch], people: UserCompleter) -> None:
     (key, values), parent, sheet = batch.keys[lookup], batch.layout.parents[lookup], batch.sheet
     ids_with = _finder(db, batch, parent.parent, key, unwritten)
     lost, example = 0, None
@@ -79,7 +79,7 @@ def _resolve(db: Database, batch: Batch, lookup: str, unwritten: list[Batch], pe
 def _finder(
     db: Database, child: Batch, parent: str, key: Field, unwritten: list[Batch]
 ) -> Callable[[Any], list[str]]:
-    """Gives the parents that have a value, among the org's rows and those that are still to be written."""
+    """Returns a function that finds parents by value, among the org's rows and those still to be written."""
 
     def folded(value: Any) -> Hashable:
         return fold(value) if key.ignores_case else value
@@ -104,8 +104,8 @@ def _finder(
     return find
 
 
-def _stand_in(db: Database, child: Batch, parent: str, key: Field, name: str, people: People) -> str:
-    """A user or a record type is little more than its name, so a missing one is made from it."""
+def _stand_in(db: Database, child: Batch, parent: str, key: Field, name: str, people: UserCompleter) -> str:
+    """Creates a missing user or record type from its name."""
     if parent == "User":
         return people.add_named(key.name, name)
     child.sheet.note(f"added the record type {quoted(name)} to {child.object}.")
@@ -139,7 +139,7 @@ def _missing(db: Database, lookup: Field, ids: Sequence[str | None]) -> Iterator
 
 
 def _letter_case_check(db: Database, batch: Batch, lookup: Field) -> Callable[[str], None]:
-    """A 15-character Id cannot be repaired. It shows when parents match only without regard to case."""
+    """Detects 15-character Ids whose letter case was changed, which cannot be repaired."""
     column = batch.layout.fields[lookup.name]
 
     def loaded() -> Iterator[str]:

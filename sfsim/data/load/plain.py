@@ -1,8 +1,8 @@
-"""The plain way to write each type of value, which DuckDB can convert without asking Python.
+"""The plain spelling of each type of value: the one that DuckDB can convert without Python.
 
-The rules for cells are in `cells.py` and `new_fields.py`, and nowhere else. For a large sheet they see every
-text that is not plain, and of the plain ones only the first of each kind. So two plain texts may be of one
-kind only if no rule treats them differently: a rule that tells them apart needs a new part in `kind`.
+The rules for cells are only in `cells.py` and `new_fields.py`. In a large sheet, they see every text that is
+not plain, but only the first plain text of each kind. So two plain texts may have the same kind only if no
+rule treats them differently. A rule that tells them apart needs a new part in `Plain.kind`.
 """
 
 from dataclasses import dataclass

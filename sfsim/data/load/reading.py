@@ -9,16 +9,16 @@ from sfsim.data.load.files import (
     DATABASE_SUFFIXES,
     TEXT_SUFFIXES,
     WORKBOOK_SUFFIXES,
-    Finder,
+    FileFinder,
     is_mapping_name,
 )
 from sfsim.data.load.names import KnownHeaders
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Sheet, TooLarge, check_totals
-from sfsim.data.load.source import Source
-from sfsim.data.load.staging import Room
-from sfsim.data.load.summary import listed, quoted
+from sfsim.data.load.source import InputFile
+from sfsim.data.load.staging import MemoryBudget
 from sfsim.data.load.tree import TreeReader, planned_files, read_json
+from sfsim.data.wording import listed, quoted
 from sfsim.database.database import Database
 from sfsim.errors import InputError
 from sfsim.project.problems import Problems
@@ -37,7 +37,7 @@ def read_sheets(
     problems: Problems,
     history: "HistoryLoad",
 ) -> list[Sheet]:
-    """Those with rows that `history` does not take. A file that cannot be read adds to the problems."""
+    """The sheets that have rows and are not history. A file that cannot be read is added to `problems`."""
     reader = _Reader(db, object, options, notes, problems)
     reader.read(path, history)
     sheets = reader.sheets
@@ -62,9 +62,9 @@ class _Reader:
         self._options = options
         self._notes = notes
         self._problems = problems
-        self._finder = Finder(notes)
+        self._finder = FileFinder(notes)
         self._headers = KnownHeaders(db.schema)
-        self._room = Room(db.store.scratch)
+        self._budget = MemoryBudget(db.store.scratch)
         self._rows = self._cells = 0
         self.sheets: list[Sheet] = []
         self.json_files: list[str] = []  # one without records gives no sheet
@@ -110,7 +110,7 @@ class _Reader:
         except InputError as error:
             self._problems.found.append(error)
 
-    def _sheets_in(self, source: Source, start: Path) -> Iterator[Sheet]:
+    def _sheets_in(self, source: InputFile, start: Path) -> Iterator[Sheet]:
         if source.suffix in WORKBOOK_SUFFIXES:
             from sfsim.data.load.workbook import read_workbook  # openpyxl is slow to import
 
@@ -120,10 +120,10 @@ class _Reader:
         else:
             is_field = self._headers.test_for(self._object or PurePath(source.name).stem)
             with source.reading(self._options.encoding) as stream:
-                sheet = read_csv(source.name, stream, is_field, self._notes, self._room)
+                sheet = read_csv(source.name, stream, is_field, self._notes, self._budget)
             yield sheet
 
-    def _json(self, source: Source, *, is_alone: bool) -> Iterator[Sheet]:
+    def _json(self, source: InputFile, *, is_alone: bool) -> Iterator[Sheet]:
         document = read_json(source.name, source.text(self._options.encoding))
         planned = planned_files(source.name, document)
         if not is_alone and isinstance(document, dict) and not document.keys() & {"records", "result"}:
@@ -136,7 +136,7 @@ class _Reader:
                 for each in self._finder.sources(Path(source.name).parent / name):
                     yield from self._json(each, is_alone=False)
 
-    def _dataset(self, database: Source, mappings: list[Source]) -> Iterator[Sheet]:
+    def _dataset(self, database: InputFile, mappings: list[InputFile]) -> Iterator[Sheet]:
         from sfsim.data.load.dataset import mapping_beside, read_dataset
 
         mapping = mappings[0] if self._options.mapping and mappings else mapping_beside(database, mappings)

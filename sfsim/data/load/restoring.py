@@ -1,4 +1,4 @@
-"""Putting converted batches into the org, in an order in which each finds what it points at."""
+"""Writes converted batches into the org, in an order in which each row's parents are there first."""
 
 from collections.abc import Callable
 
@@ -6,7 +6,7 @@ from sfsim.data.load.batch import Batch, check_required, check_unique
 from sfsim.data.load.parents import is_setup, note_missing_parents, parents_first, resolve_keys
 from sfsim.data.load.summary import LoadedFile
 from sfsim.data.load.tallies import own_ids
-from sfsim.data.load.users import People
+from sfsim.data.load.users import UserCompleter
 from sfsim.data.load.writing import BatchWriter, assign_ids
 from sfsim.database.database import Database
 from sfsim.project.problems import Problems
@@ -16,13 +16,13 @@ from sfsim.schema.fields import ID_TYPES
 Progress = Callable[[int, int], None]
 
 
-class Restoration:
+class Restorer:
     def __init__(
         self, db: Database, batches: list[Batch], notes: list[str], progress: Progress | None
     ) -> None:
         self._db = db
         self._batches = parents_first(db.schema, batches)
-        self._people = People(db, notes)
+        self._people = UserCompleter(db, notes)
         self._progress = progress
         self._done = 0
         self._total = sum(len(batch.sheet) for batch in batches)
@@ -50,7 +50,7 @@ class Restoration:
             assign_ids(self._db, batch)
 
     def _continue_auto_numbers(self) -> None:
-        """So that a new record repeats no loaded number."""
+        """Moves auto-numbers on, so that a new record does not repeat a loaded one."""
         counters = self._db.store.sequences.counters
         for batch in self._batches:
             for field in self._db.schema[batch.object].auto_numbered_fields:

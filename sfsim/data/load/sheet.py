@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from sfsim.data.load.plain import Plain
 from sfsim.data.load.staged import Staged, rows_where, staged
-from sfsim.data.load.summary import quoted
+from sfsim.data.wording import quoted
 from sfsim.errors import InputError
 from sfsim.schema.fields import Field, FieldType
 
@@ -51,7 +51,7 @@ class TooLarge(InputError):
 
 
 class BadCell(Exception):
-    """Text that its field cannot take. Whoever knows the cell's place turns it into an InputError."""
+    """Text that its field cannot take. The caller, which knows the cell's place, makes it an InputError."""
 
     def __init__(self, problem: str, fix: str) -> None:
         super().__init__(problem)
@@ -69,7 +69,7 @@ class Column:
 
     @cached_property
     def texts(self) -> Sequence[str]:
-        """The values in the file's order, each once. Most columns have few, so all work is done on these."""
+        """The distinct texts, in the file's order. Most columns have few, so all work is done on these."""
         if self.is_varied and all(self.cells):
             return self.cells
         return list(filter(None, self.cells if self.is_varied else dict.fromkeys(self.cells)))
@@ -85,7 +85,7 @@ class Column:
         return Column(self.header, self.spread(self.converted(convert), ""), is_text)
 
     def converted(self, convert: Callable[[str], Any]) -> Sequence[Any]:
-        """A value for each of the `texts`."""
+        """The converted value of each of the `texts`."""
         return list(map(convert, self.texts))
 
     def replace(self, replacements: dict[str, str]) -> None:
@@ -94,7 +94,7 @@ class Column:
             self.__dict__.pop("texts", None)
 
     def spread(self, values: Sequence[Any], null: Any = None) -> Sequence[Any]:
-        """A value for each cell, from one for each of the `texts`."""
+        """Expands one value for each of the `texts` into one for each cell."""
         if len(values) == len(self.cells):
             return values
         if self.is_varied:
@@ -106,6 +106,8 @@ class Column:
 
 @dataclass(eq=False)
 class Sheet:
+    """The rows of one object from one file, as columns of text."""
+
     file: str
     columns: list[Column]
     places: Sequence[int]  # each row's line or, in JSON, its number among the records
@@ -115,7 +117,8 @@ class Sheet:
     references: list[str] = field(default_factory=list)  # the names that a tree export gives its records
     is_export: bool = False  # as Data Export, Data Loader or the Bulk API wrote it, and not edited since
     decimal: str | None = None  # the decimal mark, where the file's format fixes it
-    names: tuple[str, ...] = ()  # what may tell its object: the file's name, or a worksheet's and then that
+    # Names that may reveal its object: the worksheet's, if any, and then the file's.
+    names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.names = self.names or (PurePath(self.file).stem,)
@@ -127,7 +130,7 @@ class Sheet:
         return next((each for each in self.columns if each.header.lower() == header.lower()), None)
 
     def keep_rows(self, flags: Iterable[bool]) -> None:
-        """Those whose flag is set."""
+        """Keeps the rows whose flag is set."""
         old = [self.places, *(each.cells for each in self.columns)]
         if isinstance(self.places, Staged):
             wanted = staged(self.places.table, Field("Wanted", FieldType.CHECKBOX), flags)
@@ -185,5 +188,5 @@ class Sheet:
 
 
 def settled(texts: Iterable[str], evidence: Callable[[str], str | None]) -> str | None:
-    """What the first cell that can be read in only one way says about all the others."""
+    """The reading that the first unambiguous cell shows, which then applies to all the others."""
     return next(filter(None, map(evidence, texts)), None)

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import IO
 
 from sfsim.data.load.sheet import TooLarge
-from sfsim.data.load.summary import quoted
+from sfsim.data.wording import quoted
 from sfsim.decoding import check_start, undecodable, unicode_text
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -23,7 +23,7 @@ _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
-class Source:
+class InputFile:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
         self.head = data  # enough to tell what kind of file it is
@@ -82,8 +82,8 @@ class Source:
         return quoted((before + after).decode(encoding, "replace"))
 
 
-class LargeSource(Source):
-    """One that is in a zip can be read only until the next file is asked for."""
+class LargeInputFile(InputFile):
+    """A file that is read as a stream. One in a zip is readable only until the next file is opened."""
 
     def __init__(self, name: str, size: int, opener: Opener) -> None:
         with opener() as stream:
@@ -108,7 +108,7 @@ class LargeSource(Source):
             yield io.TextIOWrapper(stream, codec, newline="")
 
     def _check_text(self, codec: str) -> None:
-        """A wrong encoding is named at once, and not after minutes of reading."""
+        """Checks the encoding first, so that a wrong one is not reported after minutes of reading."""
         decoder, start = codecs.getincrementaldecoder(codec)(), ""
         end, feeds, returns = len(self._mark), 0, 0
         try:

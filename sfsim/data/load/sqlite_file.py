@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from sfsim.data.load.sheet import check_size
-from sfsim.data.load.source import Source
+from sfsim.data.load.source import InputFile
 from sfsim.errors import InputError
 
 BYTES_MAX = 1_000_000_000  # of the tables, and again of the text that is read from them
@@ -37,13 +37,13 @@ def _quoted_name(name: str) -> str:
 
 
 @contextmanager
-def open_tables(source: Source, encoding: str | None) -> Iterator["Tables"]:
+def open_tables(source: InputFile, encoding: str | None) -> Iterator["Tables"]:
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
         yield Tables(connection, source, encoding)
 
 
 class Tables:
-    def __init__(self, connection: sqlite3.Connection, source: Source, encoding: str | None) -> None:
+    def __init__(self, connection: sqlite3.Connection, source: InputFile, encoding: str | None) -> None:
         self._connection = connection
         self._file = source.name
         self._seconds = SECONDS + len(source.data) // 1_000_000

@@ -126,7 +126,7 @@ def staged(beside: StagedTable, field: Field, values: Iterable[Any]) -> Staged:
 
 
 def side_by_side(columns: Iterable[Staged]) -> str:
-    """What has to follow FROM, for a SELECT to use all of these."""
+    """The FROM clause that joins these columns' tables by position."""
     return " POSITIONAL JOIN ".join(dict.fromkeys(each.table.name for each in columns))
 
 
@@ -140,7 +140,7 @@ def rows_where(columns: Sequence[Staged], flags: Staged) -> list[Staged]:
 
 
 def translated(source: Staged, keys: Staged, values: Staged, otherwise: str = "NULL") -> Staged:
-    """For each row, the value that stands beside its key. `otherwise` is SQL for rows whose key has none."""
+    """Looks each row up in `keys`, and gives the matching value. `otherwise` is SQL for no match."""
     pairs = f"SELECT {keys.sql} AS old, {values.sql} AS new FROM {side_by_side([keys, values])}"
     name = source.table.name
     table = source.table.another(

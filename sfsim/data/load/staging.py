@@ -26,8 +26,8 @@ _LINE_BYTES = 1_000_000  # DuckDB's buffers are a multiple of the longest line t
 _CELLS_AT_ONCE = 4_000_000
 
 
-class Room:
-    """Says which sheets of a load stay in memory."""
+class MemoryBudget:
+    """Decides which sheets of a load stay in memory."""
 
     def __init__(self, scratch: Scratch) -> None:
         self.scratch = scratch

@@ -1,16 +1,10 @@
 """What a load did."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sfsim.words import some_of
-
 if TYPE_CHECKING:
     from sfsim.data.history import HistorySummary
-
-_LISTED_MAX = 8
-_QUOTED_MAX = 60
 
 
 @dataclass(frozen=True)
@@ -36,12 +30,3 @@ class LoadSummary:
     @property
     def updated(self) -> int:
         return sum(file.updated for file in self.files)
-
-
-def listed(names: Collection[object]) -> str:
-    return some_of(list(names), _LISTED_MAX)
-
-
-def quoted(text: str) -> str:
-    """Text from a file, short and without control characters."""
-    return repr(text if len(text) <= _QUOTED_MAX else f"{text[:_QUOTED_MAX]}...")

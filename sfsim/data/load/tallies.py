@@ -16,7 +16,7 @@ Tally = Iterable[tuple[Any, int, int]]  # each value, the number of its rows, an
 
 
 def tally(values: Sequence[Any], without: Iterable[Base] = ()) -> Tally:
-    """Of all but nulls, in the file's order. The Ids of the rows in `without` may be left out."""
+    """Counts the values except nulls, in the file's order. Ids of rows in `without` may be omitted."""
     if isinstance(values, Staged):
         return zip(*_tally_columns(values, without), strict=True)
     firsts = dict(zip(reversed(values), range(len(values) - 1, -1, -1), strict=True))
@@ -35,7 +35,7 @@ def _tally_columns(values: Staged, without: Iterable[Base] = ()) -> tuple[Staged
 
 
 def distinct(values: Sequence[Any]) -> Iterable[Any]:
-    """All but nulls, in the file's order."""
+    """The distinct values except nulls, in the file's order."""
     if isinstance(values, Staged):
         return _tally_columns(values)[0]
     return [value for value in dict.fromkeys(values) if value is not None]
@@ -51,7 +51,7 @@ def looked_up(values: Sequence[Any], find: Callable[[Any, int, int], str | None]
 
 
 def own_ids(ids: Sequence[str | None]) -> Iterable[str]:
-    """At least the highest Id of each object that an sfsim org has made."""
+    """The Ids that an sfsim org generated, or at least the highest of them for each object."""
     if isinstance(ids, Staged):
         rows = f"SELECT {ids.sql} AS id FROM {ids.table.name}"
         sql = f"SELECT max(id) FROM ({rows}) WHERE id LIKE '___{OWN_MARK}%' GROUP BY left(id, 3)"

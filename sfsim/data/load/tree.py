@@ -10,7 +10,7 @@ from typing import Any
 from sfsim.data.csv_text import spelled
 from sfsim.data.load.files import inner_path
 from sfsim.data.load.sheet import Column, Sheet, check_size
-from sfsim.data.load.summary import quoted
+from sfsim.data.wording import quoted
 from sfsim.decoding import invalid_json
 from sfsim.errors import InputError
 from sfsim.schema.catalog import Schema

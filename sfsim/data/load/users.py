@@ -1,11 +1,11 @@
-"""Leaving working users behind, whatever part of users, profiles and permissions was exported."""
+"""Makes sure that a load leaves usable users, whichever users, profiles and permissions were exported."""
 
 import re
 
 from sfsim.clock import zone_named
 from sfsim.data.load.batch import Batch
-from sfsim.data.load.summary import listed, quoted
 from sfsim.data.load.tallies import distinct
+from sfsim.data.wording import listed, quoted
 from sfsim.database.database import Database
 from sfsim.errors import InputError
 from sfsim.setup.new_org import STANDARD_USER, user_values
@@ -18,7 +18,9 @@ _GRANTS = ("ObjectPermissions", "FieldPermissions")
 _ZONE_IN_LABEL = re.compile(r".*\(([\w/+-]+)\)")  # "(GMT+01:00) Central European Time (Europe/Paris)"
 
 
-class People:
+class UserCompleter:
+    """Completes loaded users, and adds stand-ins for the users and profiles that are missing."""
+
     def __init__(self, db: Database, notes: list[str]) -> None:
         self._db = db
         self._store = db.store
@@ -26,7 +28,7 @@ class People:
         self._added: list[str] = []
 
     def complete_users(self, batch: Batch) -> None:
-        """Fill in what the users of a file, already written, lack to be run as."""
+        """Fills in what a file's users lack for code to run as them. Their rows are written already."""
         table, filled = self._store.table("User"), dict[str, None]()
         for number, user_id in enumerate(batch.values["Id"]):
             if row := table.get(user_id):

@@ -17,7 +17,7 @@ from sfsim.data.load.delimited import CELL_MAX, read_grid
 from sfsim.data.load.files import is_plainly_packed
 from sfsim.data.load.names import KnownHeaders
 from sfsim.data.load.sheet import Sheet, check_held, check_size
-from sfsim.data.load.source import Source
+from sfsim.data.load.source import InputFile
 from sfsim.errors import InputError
 
 BYTES_MAX = 500_000_000  # unpacked
@@ -26,7 +26,7 @@ _LITERAL = re.compile(r'"[^"]*"|\\.')  # in a number format
 
 
 def read_workbook(
-    source: Source, headers: KnownHeaders, object: str | None, decimal: str | None, notes: list[str]
+    source: InputFile, headers: KnownHeaders, object: str | None, decimal: str | None, notes: list[str]
 ) -> list[Sheet]:
     try:
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that openpyxl drops
@@ -39,7 +39,7 @@ def read_workbook(
 
 
 class _Workbook:
-    def __init__(self, source: Source, decimal: str) -> None:
+    def __init__(self, source: InputFile, decimal: str) -> None:
         self._source = source
         self._decimal = decimal
         self._rows = self._cells = 0

@@ -132,7 +132,7 @@ class BatchWriter:
         return added
 
     def _changed(self, given: Row) -> Row:
-        """Take the row with this Id out of its table, and give it as the file has it."""
+        """Removes the row with this Id from its table, and returns it with the file's changes."""
         table = self._live if given["Id"] in self._live else self._bin
         old = table[given["Id"]]
         table.remove(given["Id"])
@@ -176,7 +176,7 @@ class BatchWriter:
                 save(txn, operation, records, Options(kept=kept, by_client=True))
 
     def _is_kept(self, operation: Operation, name: str, value: str) -> bool:
-        """Whether a value has to pass the save path by, because no caller could set it."""
+        """Whether a value must bypass the save path, because no caller could set it."""
         field = self._sobject.by_name[name]
         if not (field.createable if operation is Operation.INSERT else field.updateable):
             return True

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from sfsim.data.load.summary import listed
+from sfsim.data.wording import listed
 from sfsim.database.access.permissions import SECURITY_OBJECTS
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.unpulled import is_derived

@@ -1,7 +1,7 @@
 """Handles values and rows that the real org holds and sfsim cannot. Only those are dropped."""
 
 from sfsim.data.load.batch import Batch, converted
-from sfsim.data.load.headers import Layout
+from sfsim.data.load.headers import SheetLayout
 from sfsim.data.load.options import LoadOptions
 from sfsim.data.load.sheet import Column, Sheet
 from sfsim.database.database import Database
@@ -34,7 +34,7 @@ def as_batch(db: Database, records: Records, notes: list[str], gaps: Gaps) -> Ba
 
 def _converted(db: Database, name: str, columns: list[Column], notes: list[str]) -> Batch:
     sheet = Sheet(name, columns, range(1, len(columns[0].cells) + 1), notes)
-    return converted(db, Layout(sheet, name, {each.header: each for each in columns}), _API_SPELLING)
+    return converted(db, SheetLayout(sheet, name, {each.header: each for each in columns}), _API_SPELLING)
 
 
 def _unreadable(db: Database, name: str, field: str, texts: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sfsim.data.load.batch import Batch
 from sfsim.data.load.namesakes import replacing_namesakes
-from sfsim.data.load.restoring import Progress, Restoration
+from sfsim.data.load.restoring import Progress, Restorer
 from sfsim.database.database import Database
 from sfsim.errors import InputError
 from sfsim.remote.pull.describes import UNKNOWN_FORMAT
@@ -42,7 +42,7 @@ def restore(
     pulled_users = users.column("Id")
     profiles = users.column("ProfileId") if "ProfileId" in users.fields else [""] * len(pulled_users)
     with store.atomic():
-        Restoration(db, [as_batch(db, found["Organization"], [], gaps)], notes, None).run(triggers=False)
+        Restorer(db, [as_batch(db, found["Organization"], [], gaps)], notes, None).run(triggers=False)
         _remove(db, "Organization", own["Organization"])
         batches = {
             name: as_batch(db, records, [] if name in (*SETUP, *SETUP_IF_ANY) else notes, gaps)
@@ -65,7 +65,7 @@ def _write(db: Database, batches: dict[str, Batch], notes: list[str], gaps: Gaps
     while True:
         try:
             with db.store.atomic(), replacing_namesakes(db.store, []):  # such as the standard price book
-                Restoration(db, list(batches.values()), notes, progress).run(triggers=False)
+                Restorer(db, list(batches.values()), notes, progress).run(triggers=False)
             return
         except InputError as error:
             if error.file not in batches or error.file in ESSENTIAL:
