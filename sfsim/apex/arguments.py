@@ -1,4 +1,7 @@
-"""Jobs' constructor arguments: taken from a command line, and remembered for a schedule's export."""
+"""The arguments of a job's constructor.
+
+They are read from a command line, and remembered so that a schedule can be exported as the same call.
+"""
 
 from collections.abc import Callable, Sequence
 from datetime import UTC, date, datetime
@@ -8,7 +11,7 @@ from typing import Any
 from sfsim.apex import types
 from sfsim.apex.classes import UserClass
 from sfsim.apex.runtime.operators import wrap_integer
-from sfsim.apex.runtime.values import Instance, Long, unmarked
+from sfsim.apex.runtime.values import Instance, Long, plain_value
 from sfsim.apex.types import Kind, Method, Type
 from sfsim.errors import InputError
 from sfsim.packages.arguments import PLAIN, read_as
@@ -25,10 +28,12 @@ _PYTHON_TYPES: dict[Type, type] = {
     types.ID: str,
     types.STRING: str,
 }
-_PREFERENCE = list(_PYTHON_TYPES)  # where text fits several constructors, 7 is a number before it is a String
+# If text fits several constructors, the earliest type wins, so "7" is a number and not a String.
+_PREFERENCE = list(_PYTHON_TYPES)
 
 
 def choose_constructor(info: UserClass, args: Sequence[object]) -> tuple[Method, list[object]]:
+    """The constructor that fits the arguments best, and the arguments converted to its parameter types."""
     fitting = []
     for constructor in info.constructors if not info.has("abstract") else ():
         try:
@@ -72,6 +77,7 @@ def _as_type(value: object, of: Type) -> object:
 def construct(
     constructor: Callable[..., Instance], instance: Instance, rt: object, *args: object
 ) -> Instance:
+    """Run a constructor, and remember its arguments if all are plain values."""
     constructor(instance, rt, *args)
     if all(isinstance(argument, PLAIN) for argument in args):
         instance.made_with = (args, _snapshot(instance))
@@ -79,10 +85,13 @@ def construct(
 
 
 def remembered(instance: Instance) -> Sequence[object] | None:
-    """None if it has been changed since it was made: the same arguments would then make another job."""
+    """The arguments that made this instance.
+
+    None if it has changed since, because they would then make a different job.
+    """
     if instance.made_with is None or instance.made_with[1] != _snapshot(instance):
         return None
-    return list(map(unmarked, instance.made_with[0]))
+    return list(map(plain_value, instance.made_with[0]))
 
 
 def _snapshot(instance: Instance) -> dict[str, object]:

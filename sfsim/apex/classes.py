@@ -1,4 +1,4 @@
-"""A user's class as a type: what its declaration says, worked out when first asked for."""
+"""A class that a user wrote, as a type. Its members and parents are resolved when they are first needed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import Problem, Source
+from sfsim.apex.syntax.source import CompileProblem, Source
 from sfsim.apex.types import (
     CLASS,
     ENUM,
@@ -31,7 +31,7 @@ USER_MODE_FROM = 67  # from this API version, classes share and queries check pe
 _PRIVATE_STAYS_FROM = 61  # before this API version, a subclass overrides private methods too
 ANCESTORS_MAX = 100
 ONLY_GLOBAL = "outside its namespace, only what is global can be used"
-_SUGGESTIONS_MAX = 50  # for one file, since each looks through all names
+_SUGGESTIONS_MAX = 50  # for each file, because every suggestion searches all known names
 EXCEPTION_CONSTRUCTORS = ((), (STRING,), (EXCEPTION,), (STRING, EXCEPTION))
 _KINDS = {"interface": Kind.INTERFACE, "enum": Kind.ENUM}
 _OPEN_TO_ALL = frozenset({"global", "webservice"})
@@ -44,11 +44,11 @@ _SHARING = {"with sharing": True, "without sharing": False}
 class ApexFile:
     source: Source
     api_version: float
-    has_dependencies: bool = False  # it may name classes, objects and fields that the org lacks
-    package: str = ""  # the namespace of the installed package that it belongs to, if it is not the org's own
+    has_dependencies: bool = False  # True if it may name classes, objects and fields that the org lacks.
+    package: str = ""  # The namespace of its installed package. Empty for the org's own code.
 
     def name_for(self, declared: str) -> str:
-        """What sfsim calls its class or trigger. Only the name of a package's has the namespace."""
+        """The name under which sfsim keeps the class or trigger. Only a package's has a namespace prefix."""
         return f"{self.package}.{declared}" if self.package else declared
 
 
@@ -64,7 +64,7 @@ class TypeResolver(Protocol):
 
 
 class UserClass(TypeInfo):
-    """A class, interface or enum; also a trigger or an anonymous block, whose members are all static."""
+    """A class, interface or enum. Triggers and anonymous blocks are classes too, with only static members."""
 
     def __init__(
         self, program: TypeResolver, tree: nodes.Class, file: ApexFile, outer: "UserClass | None" = None
@@ -77,14 +77,16 @@ class UserClass(TypeInfo):
         self.file = file
         self.outer = outer
         self.top: UserClass = outer.top if outer else self
-        self.scopes = (self, outer) if outer else (self,)  # whose members its code names without a dot
-        # These three are shared by all the classes of a file.
-        self.problems: list[Problem] = outer.problems if outer else list(tree.syntax_errors)
-        self.references: set[str] = outer.references if outer else set()  # top-level classes, in full
-        self.missing: dict[str, int] = (
-            outer.missing if outer else {}
-        )  # classes, and where each is first named
-        self._faults: dict[int, Problem] = {}  # by the offset of the declaration that has the problem
+        # The classes whose members its code can name without a prefix.
+        self.scopes = (self, outer) if outer else (self,)
+        # The next three are shared by all the classes in one file.
+        self.problems: list[CompileProblem] = outer.problems if outer else list(tree.syntax_errors)
+        # The full names of the top-level classes that the file uses.
+        self.references: set[str] = outer.references if outer else set()
+        # The classes that the file names and the org lacks, each with the offset of its first use.
+        self.missing: dict[str, int] = outer.missing if outer else {}
+        # By the offset of the declaration that has the problem.
+        self._problem_at: dict[int, CompileProblem] = {}
         self.is_outline_checked = False
         self.inner = {
             member.name.lower(): UserClass(program, member, file, self)
@@ -93,7 +95,7 @@ class UserClass(TypeInfo):
         }
         self.name_constants(tree.constants)
         self.linked: Any = None  # its Python class, once the linker has made it
-        self.known_methods: dict[object, Any] = {}  # what the compiler has looked up from this class
+        self.overload_cache: dict[object, Any] = {}  # The compiler's method lookups from this class.
         self._resolving_parent = False
 
     @property
@@ -101,33 +103,39 @@ class UserClass(TypeInfo):
         return self.file.package or self.program.schema.namespace
 
     @property
-    def shown_name(self) -> str:
+    def qualified_name(self) -> str:
         is_whole = self.file.package or not self.namespace or self.top.tree.kind == "anonymous"
         return self.name if is_whole else f"{self.namespace}.{self.name}"
 
     @property
     def mark_name(self) -> str:
-        """Its file, in the marks of coverage. A trigger may have the name of a class."""
+        """The name of its file in coverage marks.
+
+        It includes the kind, because a trigger and a class may share a name.
+        """
         return f"{self.top.tree.kind} {self.top.name}"
 
     def api_name(self, written: str) -> str:
-        """The full name of an object, a field or a relationship that its code names."""
+        """The full name of an object, field or relationship, as this class's namespace resolves it."""
         return full_name(written, self.namespace)
 
     def has(self, modifier: str) -> bool:
         return self.tree.modifiers.has(modifier)
 
     def report(self, at: int, cause: str, fix: str | None = None) -> None:
-        """A problem in the declaration at this offset: that of the class itself, or of one of its members."""
+        """Record a problem in the declaration that starts at offset `at`: the class's own, or a member's."""
         self.problems.append(problem := self.file.source.problem(at, cause, fix))
-        self._faults.setdefault(at, problem)
+        self._problem_at.setdefault(at, problem)
 
-    def fault_of(self, declaration: nodes.Node) -> Problem | None:
-        """What stops a run that uses this member. A problem in the class's own heading stops them all."""
-        return self._faults.get(self.tree.at) or self._faults.get(declaration.at)
+    def problem_in(self, declaration: nodes.Node) -> CompileProblem | None:
+        """The problem that stops a run which uses this member.
 
-    def sees(self, owner: "UserClass", modifiers: nodes.Modifiers) -> bool:
-        """Whether it may use a member of `owner`, or an inner type, that has these modifiers."""
+        One in the class's own declaration stops all its members.
+        """
+        return self._problem_at.get(self.tree.at) or self._problem_at.get(declaration.at)
+
+    def can_access(self, owner: "UserClass", modifiers: nodes.Modifiers) -> bool:
+        """Whether this class may use a member or inner type of `owner` that has these modifiers."""
         opening = _OPEN if owner.file.package == self.file.package else _OPEN_TO_ALL
         if owner.top is self.top or owner.kind is Kind.INTERFACE or not opening.isdisjoint(modifiers.words):
             return True
@@ -135,14 +143,14 @@ class UserClass(TypeInfo):
             return True
         return "protected" in modifiers.words and any(owner in each.ancestors for each in self.scopes)
 
-    def check_may_see(self, at: int, of: Type) -> None:
-        """Raises a Problem."""
+    def check_access_to(self, at: int, of: Type) -> None:
+        """Raise a CompileProblem if this class may not name the type."""
         info = of.info
         if not isinstance(info, UserClass):
             return
         if info.is_hidden_from(self.file.package):
             raise self.file.source.problem(at, f"Type is not visible: {info}", ONLY_GLOBAL)
-        if info.outer and not self.sees(info.outer, info.tree.modifiers):
+        if info.outer and not self.can_access(info.outer, info.tree.modifiers):
             raise self.file.source.problem(at, f"Type is not visible: {info}")
 
     def is_hidden_from(self, package: str) -> bool:
@@ -152,17 +160,23 @@ class UserClass(TypeInfo):
         return did_you_mean(name, known) if len(self.problems) < _SUGGESTIONS_MAX else None
 
     def resolve(self, name: nodes.TypeName, member: nodes.Member | None = None) -> Type:
-        """A type in the declaration of a member or, without one, in the class's heading."""
+        """Resolve a type that a member's declaration names or, without `member`, the class's own.
+
+        If there is no such type, this records the problem and returns UNKNOWN.
+        """
         try:
             return self.program.resolve(name, self)
-        except Problem as problem:
+        except CompileProblem as problem:
             self.problems.append(problem)
-            self._faults.setdefault((member or self.tree).at, problem)
+            self._problem_at.setdefault((member or self.tree).at, problem)
             return UNKNOWN
 
     @property
     def superclass(self) -> "UserClass | None":
-        """The parent, if it is a user's class too. While the parent's name is looked up there is none."""
+        """The parent class, if a user wrote that too.
+
+        None while the parent's name is still being resolved.
+        """
         parent = None if self._resolving_parent else self.parent
         return parent.info if parent and isinstance(parent.info, UserClass) else None
 
@@ -176,7 +190,7 @@ class UserClass(TypeInfo):
 
     @cached_property
     def sharing(self) -> bool | None:
-        """Whether its methods obey sharing. None: as their caller does."""
+        """True for `with sharing`, False for `without sharing`, and None if it follows its caller."""
         if self.tree.script:
             return self.tree.kind == "anonymous"
         if declared := [shares for word, shares in _SHARING.items() if self.has(word)]:
@@ -189,6 +203,7 @@ class UserClass(TypeInfo):
 
     @property
     def shares_as_entry_point(self) -> bool:
+        """Whether sharing rules apply when the platform itself calls this class."""
         return self.has("inherited sharing") if self.sharing is None else self.sharing
 
     @cached_property
@@ -252,20 +267,20 @@ class UserClass(TypeInfo):
 
     @cached_property
     def signatures(self) -> dict[Signature, Method]:
-        """The methods and constructors that it declares."""
+        """The methods and constructors that this class itself declares."""
         found: dict[Signature, Method] = {}
         for member in self.tree.members:
             if isinstance(member, nodes.Method):
                 method = self._method(member)
                 if (first := found.setdefault(method.signature, method)) is not method:
-                    self._report_twin(member, method, first)
+                    self._report_duplicate(member, method, first)
         return found
 
-    def _report_twin(self, member: nodes.Method, method: Method, first: Method) -> None:
-        if UNKNOWN not in method.parameters:  # which has been reported
+    def _report_duplicate(self, member: nodes.Method, method: Method, first: Method) -> None:
+        if UNKNOWN not in method.parameters:  # An unknown parameter type has had its own error already.
             self.report(member.at, f"Method already defined: {method} in {self.name}")
             assert first.declaration
-            self._faults[first.declaration.at] = self._faults[member.at]
+            self._problem_at[first.declaration.at] = self._problem_at[member.at]
 
     @cached_property
     def methods(self) -> dict[str, list[Method]]:
@@ -286,7 +301,8 @@ class UserClass(TypeInfo):
         ]
 
     def _method(self, member: nodes.Method) -> Method:
-        # An override whose parameter has no type would never be called, and the parent's method would run.
+        # A bad parameter type in an override stops the whole class. Otherwise the override would never be
+        # called, and the parent's method would silently run in its place.
         blamed = None if member.modifiers.has("override") else member
         parameters = tuple(self.resolve(parameter.type, blamed) for parameter in member.parameters)
         if not member.returns:
@@ -301,17 +317,17 @@ class UserClass(TypeInfo):
         return Method(self, member.name, parameters, returns, "static" in words, slot, member)
 
     def _slot(self, prefix: str, parameters: tuple[Type, ...]) -> str:
-        """Naming the class, so that no subclass's method takes its place."""
+        """An attribute name that includes the class's name, so that no subclass can override the method."""
         return attribute_name(f"{prefix}{self.name}({','.join(map(str, parameters))})")
 
     def bodies(self) -> list[Method]:
-        """The methods, accessors and constructors that have code."""
+        """The methods, property accessors and constructors that have code to compile."""
         accessors = [each for v in self.variables.values() for each in (v.getter, v.setter) if each]
         methods = [each for overloads in self.methods.values() for each in overloads]
         return [*(m for m in methods if m.declaration and m.declaration.body), *accessors, *self.constructors]
 
-    def family(self) -> list["UserClass"]:
-        return [self, *(each for inner in self.inner.values() for each in inner.family())]
+    def with_inner_classes(self) -> list["UserClass"]:
+        return [self, *(each for inner in self.inner.values() for each in inner.with_inner_classes())]
 
     def initializers(self, *, static: bool) -> list[nodes.Variable | nodes.Initializer]:
         return self._initializers[static]
@@ -327,6 +343,6 @@ class UserClass(TypeInfo):
 
 
 def _is_constant(member: nodes.Variable | nodes.Initializer) -> bool:
-    """Reported: it has its value even for the statics that stand before it."""
+    """Reported: a final static with a literal value is set before all others, wherever it stands."""
     is_literal = isinstance(member, nodes.Variable) and isinstance(member.value, nodes.Literal)
     return is_literal and member.modifiers.has("final")

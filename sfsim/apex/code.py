@@ -1,4 +1,7 @@
-"""An org's Apex, as one of its code sources. An org that has none loads nothing else of this package."""
+"""An org's Apex, as one of the org's sources of classes and triggers.
+
+Loading the compiler and the library is slow, so they are imported only when some Apex is about to run.
+"""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -60,7 +63,7 @@ class ApexCode:
         return call_invocable(self.machine, txn, name, package, requests)
 
     def classes(self) -> Iterable[DeployedClass]:
-        """Without those that cannot be read, or whose superclass the org lacks."""
+        """All classes, except those that cannot be parsed or whose superclass the org lacks."""
         for _, row in sorted(self.files.items()):
             with suppress(Unsupported):
                 if "sobject" not in row and (found := self._deployed.find(row["name"])):
@@ -68,7 +71,7 @@ class ApexCode:
 
     @property
     def missing_names(self) -> set[str]:
-        """In lower case: the classes and namespaces that the code names and the org lacks."""
+        """The classes and namespaces that the code names and the org lacks, in lower case."""
         return {name for row in self.files.scan() for name in row.get("missing", ())}
 
     def find(self, name: str) -> Storable | None:

@@ -1,4 +1,4 @@
-"""Which types may stand where another is wanted, and how far a stretch that is."""
+"""Which types convert to which, and at what cost. Overload resolution picks the lowest total cost."""
 
 from sfsim.apex.types import (
     DATE,
@@ -22,7 +22,7 @@ from sfsim.apex.types import (
 )
 
 _TO_OBJECT = 100
-_CHECKED = 200  # allowed, but it can fail when it runs: the last choice among overloads
+_CHECKED = 200  # Such a conversion can fail at run time, so it is the last choice.
 _IMPLICIT = {
     **{(low, high): rank for n, low in enumerate(NUMBERS) for rank, high in enumerate(NUMBERS[n + 1 :], 1)},
     (DECIMAL, DOUBLE): 4,
@@ -33,7 +33,7 @@ _IMPLICIT = {
 
 
 def distance(given: Type, wanted: Type) -> int | None:
-    """0 for the same type, more for a looser fit, and None if it may not be assigned."""
+    """The cost of a conversion: 0 for the same type, more for a looser fit, and None if it is not allowed."""
     if given == wanted:
         return 0
     if given is VOID:
@@ -57,14 +57,18 @@ def distance(given: Type, wanted: Type) -> int | None:
 
 
 def _argument_distance(of: Type, given: Type, wanted: Type) -> int | None:
-    """`given` is what the type `of` inherits."""
+    """The cost of converting the type arguments.
+
+    `given` is the ancestor of `of` that has the generic type of `wanted`.
+    """
     total = 0
     for position, (has, wants) in enumerate(zip(given.args, wanted.args, strict=False)):
         fit = distance(has, wants)
         is_key = given.info is SET.info or (given.info is MAP.info and position == 0)
         if fit is None and not is_key and has is SOBJECT and wants.kind is Kind.SOBJECT:
             fit = _CHECKED if given.info in (LIST.info, ITERABLE.info) else None
-        if of.info is SET.info and (has, wants) == (STRING, ID):  # reported: nor as an Iterable<Id>
+        # Reported: a Set<String> is not even an Iterable<Id>.
+        if of.info is SET.info and (has, wants) == (STRING, ID):
             return None
         if fit is None and has is OBJECT and of.info is ITERABLE.info:
             fit = _CHECKED
@@ -79,7 +83,7 @@ def has_unknown_ancestor(of: Type) -> bool:
 
 
 def is_known(of: Type) -> bool:
-    """Whether sfsim can tell all that a value of this type may be taken for."""
+    """Whether sfsim knows all the ancestors of this type and of its type arguments."""
     return not has_unknown_ancestor(of) and all(map(is_known, of.args))
 
 

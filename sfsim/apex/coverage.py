@@ -8,7 +8,7 @@ from sfsim.apex.compiler.marks import LINE
 from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
 from sfsim.apex.syntax.lines import executable_lines
-from sfsim.apex.types import WorkKind
+from sfsim.apex.types import JobWorkKind
 from sfsim.database.observers import LineMark, Observer
 from sfsim.database.transaction import Transaction
 from sfsim.records.record import Record
@@ -35,7 +35,10 @@ def percent_covered(files: Iterable[FileCoverage]) -> int:
 
 
 class Coverage(Observer):
-    """One can watch several orgs that have the same code, such as the forks of one."""
+    """Collects the lines that have run.
+
+    One instance can watch several orgs with the same code, such as forks.
+    """
 
     wants_lines = True
 
@@ -46,13 +49,18 @@ class Coverage(Observer):
         self.marks.update(marks)
 
     def saving(self, txn: Transaction, operation: str, records: Sequence[Record]) -> None:
-        """A save of an empty list has not shown what that save sets off, so it does not count."""
+        """Mark a save as run only if it has records.
+
+        Saving an empty list shows nothing about its triggers.
+        """
         if records:
             for routine, line in frames.stack_lines()[:1]:
-                self.marks.add((routine.owner.mark_name, line, WorkKind.SAVE))
+                self.marks.add((routine.owner.mark_name, line, JobWorkKind.SAVE))
 
     def of(self, program: Program, keys: Iterable[str]) -> list[FileCoverage]:
-        """`keys` are as in `Program.files`. Test classes and files without code are left out."""
+        """The coverage of the files with these `Program.files` keys, except test classes and files without
+        code.
+        """
         ran: dict[str, set[int]] = {}
         for name, line, kind in self.marks:
             if kind == LINE:

@@ -1,10 +1,10 @@
-"""The test that is running: its two sets of limits, and when its jobs and events get their turn."""
+"""The Apex test that is running: Test.startTest and stopTest, and when its jobs and events run."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sfsim.apex.failures import exception_of
-from sfsim.apex.runtime.exceptions import Thrown
+from sfsim.apex.runtime.exceptions import ThrownException
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FinalException, TypeException, Unsupported
@@ -30,7 +30,11 @@ class _OwnEvents:
 
 
 class RunningTest:
-    """The org's loop holds only this test's events. They run in order, however late they are due."""
+    """Runs a test's asynchronous work.
+
+    The org's event loop holds only this test's events, and they run in order without waiting for their due
+    times.
+    """
 
     def __init__(self, rt: Runtime, txn: Transaction) -> None:
         self._rt = rt
@@ -40,7 +44,8 @@ class RunningTest:
         self._events = rt.scheduler.loop.events
         self._outer_meter: Meter | None = None
         self._stopped = False
-        self._done = set(rt.scheduler.schedules.pending)  # the subjects that are not to run (again)
+        # The jobs and schedules that must not run, or not again.
+        self._done = set(rt.scheduler.schedules.pending)
         self._steps = 0
         rt.in_test, rt.state(_Current).test = True, self
         rt.scheduler.events.allocation = _OwnEvents()
@@ -65,15 +70,15 @@ class RunningTest:
             self._deliver(self._deliveries())
 
     def finish(self) -> None:
-        """What is still waiting runs when the test method has ended."""
+        """Run whatever is still waiting once the test method has ended."""
         with self._paused():
             self._run_all(left=set())
             while self._jobs():
                 self._run_all(left=set())
 
     def _use_meter(self, meter: Meter) -> Meter:
-        """Gives the one before. Time and the heap go on from where they are."""
-        self._rt.settle()
+        """Switch to another set of limits, and return the previous one. The clock and the heap carry over."""
+        self._rt.charge_steps()
         txn, earlier = self._txn, self._txn.meter
         txn.savepoints.clear()
         txn.run_pending_actions()
@@ -91,7 +96,7 @@ class RunningTest:
             yield
         finally:
             txn.start_ms = clock.now_ms - txn.meter.elapsed_ms
-            txn.run_pending_actions()  # what the jobs wrote is no uncommitted work of the test
+            txn.run_pending_actions()  # What the jobs wrote must not count as uncommitted work of the test.
 
     def _subjects(self, *, deliveries: bool) -> list[str]:
         rows = self._events
@@ -104,7 +109,7 @@ class RunningTest:
         return self._subjects(deliveries=True)
 
     def _jobs(self) -> list[str]:
-        """A schedule runs once, and only if the test's own code made it."""
+        """The jobs that are waiting to run. A schedule runs once, and only if the test's own code made it."""
         schedules = self._scheduler.schedules.pending
         return [
             subject
@@ -114,7 +119,10 @@ class RunningTest:
         ]
 
     def _run_all(self, left: set[str]) -> None:
-        """Also left waiting: the events that subscribers publish, and the jobs that schedules start."""
+        """Run the waiting jobs, except those in `left`.
+
+        Events that subscribers publish, and jobs that schedules start, are added to `left` and do not run.
+        """
         self._deliver(self._deliveries())
         left.update(self._deliveries())
         while jobs := [job for job in self._jobs() if job not in left]:
@@ -173,15 +181,18 @@ class RunningTest:
         return transactions[known:]
 
     def _halt_on(self, traces: list[TransactionTrace]) -> None:
-        """A job's exception reaches the test, and the jobs that were still waiting never run."""
+        """If a job failed, throw its exception in the test.
+
+        The jobs that were still waiting then never run.
+        """
         for failure in filter(None, (trace.failure for trace in traces)):
             self._done.update(self._jobs())
             error = self._rt.escaped.get(failure)
-            if isinstance(error, Thrown):
-                raise Thrown(error.value)
+            if isinstance(error, ThrownException):
+                raise ThrownException(error.value)
             exception = exception_of(self._rt, failure)
             exception.error = error
-            raise Thrown(exception)
+            raise ThrownException(exception)
 
 
 class _Current:
@@ -189,7 +200,7 @@ class _Current:
 
 
 def running_test(rt: Runtime, call: str) -> RunningTest:
-    """For a call that only tests may make."""
+    """The running test, for a library method that only tests may call. Throws outside a test."""
     if (test := rt.state(_Current).test) is None:
         raise TypeException(f"{call} can only be used within a test method")
     return test

@@ -1,4 +1,4 @@
-"""Apex classes and triggers as the scheduler and the save path know them."""
+"""Apex classes and triggers, behind the interfaces that the scheduler and the save path use."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -57,26 +57,28 @@ class DeployedApex:
         self._built_from: object = None
 
     def find(self, name: str) -> DeployedClass | None:
-        """As with a Python package, the namespace may be left off if no other class has that name."""
+        """Find a class by name. The namespace may be left off if no other class has that name."""
         program = self._machine.program
         found = program.find(name)
         if found is None:
             in_packages = {program.find(f"{each}.{name}") for each in program.namespaces} - {None}
             found = in_packages.pop() if len(in_packages) == 1 else None
         if found and isinstance(found.info, MissingClass):
-            raise found.info.stop()
+            raise found.info.as_unsupported()
         if found is None or not isinstance(found.info, UserClass):
             return None
         ancestor = found.info
         while ancestor.superclass:
             ancestor = ancestor.superclass
-        if ancestor.parent and isinstance(ancestor.parent.info, MissingClass):  # which may make it a job
-            raise ancestor.parent.info.stop()
+        # The missing parent might make it a job.
+        if ancestor.parent and isinstance(ancestor.parent.info, MissingClass):
+            raise ancestor.parent.info.as_unsupported()
         return self._class(found.info)
 
     def class_of(self, value: object) -> Storable | None:
         if isinstance(value, Instance) and isinstance(value.info, UserClass):
-            if value.info.top.tree.kind == "anonymous":  # harmless unless the block commits
+            # `Machine.execute` refuses this if the block goes on to commit.
+            if value.info.top.tree.kind == "anonymous":
                 self._machine.script_job = value.info
                 return ApexClass(self._machine, value.info, ())
             if value.info.top.tree.script:
@@ -196,7 +198,7 @@ def _take_scope(rt: Runtime, items: list[Any]) -> None:
     if rt.scheduler.batches.has_locator(rt.txn.origin.job_id):
         page_children(items)
     elif items and not isinstance(items[0], Record):
-        rt.hold(items)  # the scheduler cannot see into Apex's objects
+        rt.hold(items)  # The scheduler cannot measure Apex objects, so they are counted here.
 
 
 def _as_declared_now(field: str, value: object, of: Type) -> object:
@@ -223,9 +225,9 @@ class ApexTrigger(DeployedTrigger):
         script = rt.program.user_class(trigger_key(self.unit.full_name))
         assert script
         long_texts = [field.name for field in context.sobject.stored_fields if is_long(field)]
-        rt.took_in(give_own_copies([*context.new, *context.old], long_texts))
+        rt.count_if_kept(give_own_copies([*context.new, *context.old], long_texts))
         linked = python_class(script)
-        outer = rt.statics.pop(linked, None)  # a trigger's own statics last for one firing
+        outer = rt.statics.pop(linked, None)  # A trigger's own statics are reset each time it fires.
         try:
             getattr(linked, SCRIPT)(rt)
         finally:

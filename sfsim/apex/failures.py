@@ -1,4 +1,4 @@
-"""An exception that has ended one transaction, as a value in another."""
+"""Rebuilding the exception that ended one transaction, so that a finalizer or a test can hold it."""
 
 import re
 

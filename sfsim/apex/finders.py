@@ -18,7 +18,10 @@ FINDERS: dict[tuple[TypeInfo, bool], Finder] = {}  # by owner, and whether they 
 
 
 def finds(owner: str, *, static: bool) -> Callable[[Finder], Finder]:
-    """Members that depend on the org, such as labels and field tokens. Make them with `computed`."""
+    """Declare a finder for the members of `owner`.
+
+    It should make the Variable that it returns with `computed`.
+    """
 
     def register(finder: Finder) -> Finder:
         FINDERS[library_type(owner).info, static] = finder

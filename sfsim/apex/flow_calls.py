@@ -40,12 +40,12 @@ def _as_apex(rt: Runtime, value: Any, of: Type) -> Any:
     elif of.data is DataType.APEX:
         item = rt.program.find(of.apex_class.replace("__", ".")) or item
     made = to_apex(rt, value, list_of(item) if of.is_collection else item)
-    rt.took_in(made)
+    rt.count_if_kept(made)
     return made
 
 
 def run_interview(rt: Runtime, name: str, inputs: Mapping[str, Any]) -> Interview:
-    """It runs alone, so it shares no query or statement with others."""
+    """Run one interview to its end. It is not bulkified with any other."""
     flows = flows_of(rt.txn)
     session, library = flows.session(rt.txn), flows.library
     flow = library.flow(library.require(name, running_package()))

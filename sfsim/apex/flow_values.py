@@ -79,7 +79,7 @@ def _instance(rt: Runtime, value: ApexObject, of: types.Type) -> Instance:
 
 
 def _is_same(first: Any, second: Any) -> bool:
-    """Field by field. To a flow, two records with one Id are equal whatever their fields."""
+    """Compare field by field. `==` will not do, because a flow takes two records with one Id as equal."""
     if type(first) is not type(second):
         return False
     if isinstance(first, ApexObject):

@@ -1,4 +1,4 @@
-"""Apex as flows see it: invocable methods, Apex-defined types, and values that cross between the two."""
+"""Apex as flows see it: invocable methods and Apex-defined types."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -35,7 +35,10 @@ _MISCOUNTED = (
 
 
 class Invocables:
-    """It belongs to a Program, and so serves every fork of an org that shares that."""
+    """The invocable methods and Apex-defined types of one Program.
+
+    Forks that share the Program share this too.
+    """
 
     def __init__(self, program: Program) -> None:
         self._program = program
@@ -64,10 +67,10 @@ class Invocables:
         )
 
     def _class(self, name: str, package: str) -> UserClass | None:
-        """Metadata writes two underscores after a namespace or an outer class."""
+        """In flow metadata, two underscores follow a namespace or an outer class, where Apex has a dot."""
         found = self._program.find(name.replace("__", "."), package=package)
         if found and isinstance(found.info, MissingClass):
-            raise found.info.stop()
+            raise found.info.as_unsupported()
         return found.info if found and isinstance(found.info, UserClass) else None
 
     def _flow_type(self, of: types.Type) -> flow.Type:
@@ -136,7 +139,7 @@ def _invoke(
         item, single = of.args[0], _parameter_name(method).lower()
         given = [ApexObject("", each) if _invocable(item) else each.get(single) for each in requests]
         arguments.append(to_apex(rt, given, of))
-    rt.took_in(arguments)
+    rt.count_if_kept(arguments)
     results = getattr(python_class(info), method.slot)(rt, *arguments)
     if method.returns is types.VOID or results is None:
         return [{} for _ in requests]

@@ -1,4 +1,4 @@
-"""Running an org's Apex: the way in from the platform, and the program that it runs."""
+"""The one way into Apex from the platform. It also keeps the org's compiled Program up to date."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar
@@ -11,7 +11,7 @@ from sfsim.apex.compiler.routines import SCRIPT
 from sfsim.apex.packaged import packaged_types
 from sfsim.apex.program import Program
 from sfsim.apex.runtime import frames
-from sfsim.apex.runtime.exceptions import Thrown, as_platform_error
+from sfsim.apex.runtime.exceptions import ThrownException, as_platform_error
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stored_files import APEX_FILES, APEX_NAMESPACES, FileRow
 from sfsim.apex.syntax.parser import parse_anonymous
@@ -27,6 +27,8 @@ assert __name__ == frames.ENTRY_MODULE
 
 
 class Machine:
+    """Runs the Apex of one org."""
+
     def __init__(self, scheduler: Scheduler, packages: PackageCode, compiled: Program | None) -> None:
         """A fork passes what its parent has `compiled`, which is kept while its code stays the same."""
         self.scheduler = scheduler
@@ -35,12 +37,17 @@ class Machine:
         self.namespaces = self.db.store.state(APEX_NAMESPACES)
         self.compiled = compiled
         self._packages = packages
-        self.shared: Runtime | None = None  # in a test, all transactions run on the test's statics
+        self.shared: Runtime | None = None  # Set in a test, whose jobs all share the test's statics.
         self.built_from: object = None
-        self.script_job: UserClass | None = None  # a class of the running block that it has submitted
+        # A class that the running anonymous block declares, and has submitted as a job.
+        self.script_job: UserClass | None = None
 
     @property
     def program(self) -> Program:
+        """The org's Apex.
+
+        It is rebuilt when the code, the schema, the packages or the settings have changed.
+        """
         inputs = (
             self.db.schema,
             self.files.version,
@@ -61,11 +68,11 @@ class Machine:
             self.db.schema, files, frozenset(self.namespaces), packaged, self.db.settings.cost_table
         )
         if self.compiled:
-            program.take_trees(self.compiled)
+            program.reuse_syntax_trees(self.compiled)
         return program
 
     def checked_script(self, text: str, file: str) -> UserClass:
-        """Raises CompileError."""
+        """Parse and check an anonymous block. Raises CompileError."""
         source = Source(file, text)
         block = UserClass(self.program, parse_anonymous(source), ApexFile(source, self.db.settings.release))
         check(block)
@@ -74,7 +81,7 @@ class Machine:
         return block
 
     def execute(self, user_id: str, text: str, file: str) -> TransactionTrace:
-        """Anonymous Apex, in a transaction of its own."""
+        """Run anonymous Apex in a transaction of its own."""
         block = self.checked_script(text, file)
         txn, self.script_job = Transaction(self.db, user_id), None
         try:
@@ -97,14 +104,18 @@ class Machine:
         return found
 
     def run(self, txn: Transaction, work: Callable[[Runtime], T]) -> T:
-        """Whatever Apex raises comes out with its Apex lines."""
+        """Call `work` with the transaction's Runtime.
+
+        Any error comes out with its Apex stack trace, and one that Apex cannot catch also fails the
+        transaction.
+        """
         rt = self.runtime(txn)
         if self.db.observers and any(each.wants_lines for each in self.db.observers):
             add_marks(rt.program)
         outer = rt.move_to(txn)
         try:
             result = work(rt)
-            rt.settle()
+            rt.charge_steps()
             return result
         except Exception as raised:
             error = as_platform_error(raised)
@@ -117,7 +128,7 @@ class Machine:
             ):
                 txn.mark_failed(error)
             elif not txn.meter.breach:
-                rt.settle()
+                rt.charge_steps()
             raise error from None
         finally:
             rt.move_to(outer)
@@ -138,7 +149,7 @@ def not_deployed(info: UserClass) -> Unsupported:
 
 def _locate(error: Exception) -> None:
     lines = frames.traceback_lines(error.__traceback__)
-    if lines and isinstance(error, PlatformError) and not isinstance(error, Thrown):
+    if lines and isinstance(error, PlatformError) and not isinstance(error, ThrownException):
         error.stack = frames.stack_trace(lines)
     elif lines and isinstance(error, LocatedError) and error.file in (None, "query"):
         error.file, error.line, error.column = lines[0][0].owner.file.source.file, lines[0][1], None

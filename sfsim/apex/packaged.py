@@ -8,7 +8,7 @@ from typing import Any
 from sfsim.apex.registry import PYTHON_TYPES, add_member, declared_type, parse_type
 from sfsim.apex.runtime.casts import cast
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.runtime.values import ApexList, ApexMap, ApexSet, adopt, unmarked
+from sfsim.apex.runtime.values import ApexList, ApexMap, ApexSet, as_declared_type, plain_value
 from sfsim.apex.types import SOBJECT, VOID, Kind, PackagedClass, Type, TypeInfo, sobject_type
 from sfsim.database.code import Interface
 from sfsim.errors import InputError
@@ -23,7 +23,10 @@ _SIGNATURE = re.compile(
 
 
 def packaged_types(packages: tuple[Package, ...]) -> Mapping[str, TypeInfo]:
-    """By lower-case name, with and without the namespace. The same packages give the same types."""
+    """The packages' classes by lower-case name, with and without the namespace.
+
+    The same packages always give the same objects, so that compiled code stays valid.
+    """
     found: dict[str, TypeInfo] = {}
     for package in sorted(packages, key=lambda each: each.name):
         for name, info in _types_of(package).items():
@@ -97,13 +100,18 @@ def _declare(
 
 
 def _to_python(value: Any) -> Any:
-    """A package gets its own copy of a collection."""
+    """Convert an Apex value for a package.
+
+    Collections are copied, so the package cannot change the caller's.
+    """
     if isinstance(value, ApexMap):
         return {_to_python(key): _to_python(item) for key, item in value.items()}
     if isinstance(value, ApexList | ApexSet):
         return (list if isinstance(value, ApexList) else set)(map(_to_python, value))
-    return unmarked(value)
+    return plain_value(value)
 
 
 def _to_apex(value: Any, declared: Type) -> Any:
-    return cast(adopt(sorted(value, key=repr) if isinstance(value, set) else value, declared), declared)
+    return cast(
+        as_declared_type(sorted(value, key=repr) if isinstance(value, set) else value, declared), declared
+    )

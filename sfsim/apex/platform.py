@@ -1,4 +1,7 @@
-"""The real platform's names. They tell valid Apex that is Unsupported from a misspelling."""
+"""The names that real Salesforce has.
+
+They let the compiler tell a misspelling from valid Apex that sfsim lacks.
+"""
 
 import re
 import tomllib
@@ -33,7 +36,7 @@ def has_type(name: str) -> bool:
 
 
 def is_unlisted(name: str) -> bool:
-    """A type in a namespace whose types and members are not listed."""
+    """Whether the type is in a namespace whose types and members sfsim has no list of."""
     namespace, dot, _ = type_key(name).partition(".")
     return bool(dot) and namespace in _names("types")["namespaces"]
 
@@ -43,13 +46,13 @@ def is_reserved(name: str) -> bool:
 
 
 def mistyped_annotation(name: str) -> str | None:
-    """The annotation that this name misses by one slip, so that the code would not do what it seems to.
+    """The annotation that this name is probably a typo of, if any.
 
-    Deployed code shows that the platform passes over annotations that it does not know.
+    Released code shows that Salesforce ignores unknown annotations, so a mistyped one silently does nothing.
     """
     known = _names("words")["annotations"]
     meant = None if name.lower() in known else likely_typo(name, known)
-    return None if meant == "suppresswarnings" else meant  # which changes nothing in a run
+    return None if meant == "suppresswarnings" else meant  # That one has no effect on a run.
 
 
 def has_variable(owner: str, name: str) -> bool:

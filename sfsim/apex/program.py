@@ -1,4 +1,7 @@
-"""All of an org's Apex, against one schema. It finds types by name, and parses a class when first needed."""
+"""All of an org's Apex, compiled against one schema.
+
+It finds types by name, and parses a file when it is first needed.
+"""
 
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -6,11 +9,11 @@ from pathlib import PurePath
 
 from sfsim.apex import platform
 from sfsim.apex.classes import ApexFile, UserClass
-from sfsim.apex.inference.draft import Draft
+from sfsim.apex.inference.draft import DraftSchema
 from sfsim.apex.registry import FAMILIES, LIBRARY
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.parser import parse_file
-from sfsim.apex.syntax.source import CompileError, Problem, Source
+from sfsim.apex.syntax.source import CompileError, CompileProblem, Source
 from sfsim.apex.syntax.tokens import Cursor
 from sfsim.apex.types import (
     AGGREGATE_RESULT,
@@ -30,13 +33,18 @@ from sfsim.schema.assumptions import likely_typo
 from sfsim.schema.catalog import Schema
 from sfsim.schema.namespaces import full_name
 
-_PYTHON_FRAMES_NEEDED = 6_000  # for Apex's 1,000, and for the checker on the longest expression
-_SHORTEST_TYPE = 3  # of the names of types and variables that are taken for typos, as Lst is
+# Enough for Apex's stack of 1,000 calls, and for compiling the longest expression.
+_PYTHON_FRAMES_NEEDED = 6_000
+_SHORTEST_TYPE = 3  # The shortest name that can count as a typo, as Lst does.
 _RESULT_TYPES = {"aggregateresult": AGGREGATE_RESULT, "name": NAME}
 
 
 class Program:
-    """Once it has been checked its meaning never changes, so forks share it, and all that it compiled."""
+    """The classes and triggers of an org.
+
+    Once it is checked it never changes meaning, so forks of the org share it, along with everything that it
+    has compiled.
+    """
 
     def __init__(
         self,
@@ -46,21 +54,23 @@ class Program:
         packaged: Mapping[str, TypeInfo],
         costs: Costs,
     ) -> None:
-        """`files` has classes by lower-case name, and triggers by `trigger_key`. The name of an installed
-        package's class starts with its namespace. `namespaces` are those of all projects, in lower case.
-        `packaged` has the classes of Python packages by lower-case name."""
+        """The keys of `files` are lower-case class names, and `trigger_key` for triggers.
+
+        A class of an installed package has its namespace as a prefix. `namespaces` are those of all projects,
+        in lower case. `packaged` has the classes of Python packages by lower-case name.
+        """
         self.schema = schema
         self.files = files
         self.namespaces = namespaces
         self.packaged = packaged
         self.costs = costs
-        self.has_marks = False  # for coverage; it changes nothing that the code does or is charged
+        self.has_marks = False  # whether methods are compiled with coverage marks
         self.parents_being_resolved = 0
-        self.draft: Draft | None = None  # only while a partial project's code is being checked
+        self.draft: DraftSchema | None = None  # only while a partial project's code is being checked
         self._trees: dict[str, nodes.Class | CompileError] = {}
         self._classes: dict[str, UserClass | MissingClass] = {}
         self._missing: dict[str, MissingClass] = {}
-        self._typos: dict[str, bool] = {}  # whether a name is spelled nearly as a top-level type's
+        self._typos: dict[str, bool] = {}  # for each name, whether it is a typo of a top-level type
         self._prefixes = {
             "system",
             *namespaces,
@@ -68,32 +78,32 @@ class Program:
         }
         sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES_NEEDED))
 
-    def new_draft(self, labels: Collection[str]) -> Draft:
+    def new_draft(self, labels: Collection[str]) -> DraftSchema:
         """Start inferring what the org lacks. That changes this program's schema, so it must never run."""
 
         def use(schema: Schema) -> None:
             self.schema = schema
 
-        return Draft(self.schema, [file.source for file in self.files.values()], labels, use)
+        return DraftSchema(self.schema, [file.source for file in self.files.values()], labels, use)
 
-    def take_trees(self, earlier: "Program") -> None:
-        """A change of schema, or of a few files, need not have all the others parsed again."""
+    def reuse_syntax_trees(self, earlier: "Program") -> None:
+        """Keep the trees of unchanged files, so that a small change does not have every file parsed again."""
         same = (key for key in earlier._trees if self.files.get(key) == earlier.files[key])
         self._trees.update({key: earlier._trees[key] for key in same})
 
     def loaded_classes(self) -> list[UserClass]:
         tops = (each for each in self._classes.values() if isinstance(each, UserClass))
-        return [each for top in tops for each in top.family()]
+        return [each for top in tops for each in top.with_inner_classes()]
 
     def same_as(self, other: "Program") -> bool:
         inputs = ("schema", "files", "namespaces", "packaged", "costs")
         return all(getattr(self, name) == getattr(other, name) for name in inputs)
 
     def named(self, text: str, scope: UserClass | None = None, package: str = "") -> Type | None:
-        """A type as Type.forName takes it, such as "Map<Id, List<Account>>"."""
+        """Look up a type that is written as for Type.forName, such as "Map<Id, List<Account>>"."""
         try:
             cursor = Cursor(Source("", text))
-        except Problem:
+        except CompileProblem:
             return None
         name = cursor.try_type_name()
         return self._named(name, scope, package) if name and not cursor.word else None
@@ -108,22 +118,22 @@ class Program:
         return Type(found.info, args) if args else found
 
     def top_level(self, key: str) -> UserClass | MissingClass | None:
-        """What a file declares. If the file cannot be read, a MissingClass stands in for that."""
+        """The class or trigger that a file declares, or a MissingClass if the file does not parse."""
         if key not in self._classes and (file := self.files.get(key)):
             tree = self._tree(key)
             if isinstance(tree, CompileError):
                 first = tree.problems[0]
-                assert isinstance(first, Problem)
+                assert isinstance(first, CompileProblem)
                 self._classes[key] = self.missing_class(file.name_for(PurePath(file.source.file).stem), first)
             else:
                 self._classes[key] = UserClass(self, tree, file)
         return self._classes.get(key)
 
     def user_class(self, key: str) -> UserClass | None:
-        """Raises Unsupported if its file cannot be read."""
+        """Like `top_level`, but raises Unsupported if the file does not parse."""
         found = self.top_level(key)
         if isinstance(found, MissingClass):
-            raise found.stop()
+            raise found.as_unsupported()
         return found
 
     def syntax_errors(self, key: str) -> Sequence[InputError]:
@@ -135,22 +145,23 @@ class Program:
             try:
                 self._trees[key] = parse_file(self.files[key].source)
             except CompileError as error:
-                self._trees[key] = CompileError(error.problems)  # without the frames that it holds
+                # A copy, so that the traceback's frames are not kept alive.
+                self._trees[key] = CompileError(error.problems)
         return self._trees[key]
 
-    def missing_class(self, name: str, problem: Problem | None = None) -> MissingClass:
-        """The same one for each use of a name, so that the signatures that have it are equal."""
+    def missing_class(self, name: str, problem: CompileProblem | None = None) -> MissingClass:
+        """Every use of a name gets the same object, so that signatures which mention it are equal."""
         return self._missing.setdefault(name.lower(), MissingClass(name, problem))
 
     def resolve(self, name: nodes.TypeName, scope: UserClass) -> Type:
-        """Raises a Problem."""
-        found = self.find(name.name, scope) or self.from_elsewhere(name, scope)
+        """Resolve a type name, with its arguments, as seen from a class. Raises CompileProblem."""
+        found = self.find(name.name, scope) or self.missing_class_named(name, scope)
         if found and found.info.is_also_object and "." not in name.name:
             found = self.find(f"Schema.{name.name}")
         if found is None:
             fix = scope.suggestion(name.name, self.type_names(scope))
             raise scope.file.source.problem(name.at, f"Invalid type: {name.name}", fix)
-        scope.check_may_see(name.at, found)
+        scope.check_access_to(name.at, found)
         if not name.args and (not found.info.parameters or _may_be_raw(found)):
             return found
         if len(name.args) != len(found.info.parameters) and found.kind is not Kind.UNKNOWN:
@@ -179,10 +190,13 @@ class Program:
             outer = self.inner(outer, part)
         return outer
 
-    def from_elsewhere(
+    def missing_class_named(
         self, name: nodes.TypeName, scope: UserClass, variables: Iterable[str] = ()
     ) -> Type | None:
-        """A class that the org lacks, if the name can be one's and is no typo of a name that is in reach."""
+        """A stand-in for a class that the org lacks.
+
+        None if the name cannot be such a class, or looks like a typo of a name that is in scope.
+        """
         first = name.name.partition(".")[0]
         prefix = first.lower()
         is_own = prefix == scope.namespace.lower() or self._own(prefix, scope, scope.file.package)
@@ -213,7 +227,7 @@ class Program:
         return sobject_type(found.name) if found else _RESULT_TYPES.get(name.lower())
 
     def type_names(self, scope: UserClass) -> Iterator[str]:
-        yield from (each.tree.name for each in scope.top.family())
+        yield from (each.tree.name for each in scope.top.with_inner_classes())
         yield from self._top_level_names()
 
     def _top_level_names(self) -> Iterator[str]:
@@ -260,7 +274,7 @@ def _top_level_name(info: TypeInfo) -> str:
 
 
 def _may_be_raw(of: Type) -> bool:
-    """As in `job instanceof Database.Batchable`."""
+    """Whether the type may be named without its type arguments, as in `job instanceof Database.Batchable`."""
     return of.kind is Kind.INTERFACE
 
 

@@ -6,12 +6,16 @@
     @apex("static Double Math.PI")                       a property's getter
     @apex("set Boolean Database.DMLOptions.optAllOrNone")  its setter
 
-A function whose first parameters are named `rt` or `owner` is given the Runtime, or the Type that the
-member was reached through. A null receiver or argument throws before the function runs, unless the
-parameter's type is Object, a type variable, or ends in `?`. A `?` after the owner makes a null receiver
-throw as a null argument does. A plain list, set or dict that a function returns
-becomes the declared collection, and a plain int the declared Long. Beside a type's own variables, `Self` is
-the receiver's type, and `Triggered` the object of the trigger that is being compiled, or else SObject.
+The function is called with the receiver, if there is one, and then the arguments.
+
+- If its first parameters are named `rt` or `owner`, it is also given the Runtime, or the Type that the member
+  was reached through.
+- A null receiver or argument throws before the function runs. A parameter accepts null only if its type is
+  Object or a type variable, or ends in `?`.
+- A `?` after the owner changes the message for a null receiver to the one for a null argument.
+- It may return a plain list, set, dict or int, which becomes the declared collection or Long.
+- Besides a type's own variables, a signature may use `Self` for the receiver's type, and `Triggered` for the
+  object of the trigger that is being compiled (SObject outside a trigger).
 """
 
 import re
@@ -25,12 +29,12 @@ from sfsim.apex.types import (
     EXCEPTION,
     OBJECT,
     VOID,
+    JobWorkKind,
     Kind,
     Method,
     Type,
     TypeInfo,
     Variable,
-    WorkKind,
     library_type,
     sobject_type,
     type_key,
@@ -42,7 +46,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 LIBRARY: dict[str, TypeInfo] = {}  # by type_key; filled once, when sfsim.apex.stdlib is imported
 PYTHON_TYPES: dict[type, Type] = {}  # the Apex type of the values of a Python class
-FAMILIES: dict[str, Callable[[str], Type]] = {}  # by the start of their names, in lower case
+FAMILIES: dict[str, Callable[[str], Type]] = {}  # see `declare_family`; by lower-case prefix
 
 _VARIABLES = {name: TypeInfo(name, Kind.VARIABLE).type for name in ("T", "K", "V", "Self", "Triggered")}
 _SIGNATURE = re.compile(
@@ -63,7 +67,7 @@ def declare(
     is_virtual: bool = False,
     is_also_object: bool = False,
 ) -> Type:
-    """A library type, under the name that it prints as, such as "System.HttpRequest" or "Map<K,V>"."""
+    """Declare a library type under the name that Apex prints, such as "System.HttpRequest" or "Map<K,V>"."""
     name, _, parameters = name.removesuffix(">").partition("<")
     info = library_type(name).info
     assert type_key(name) not in LIBRARY, f"declared twice: {name}"
@@ -74,13 +78,15 @@ def declare(
     info.is_virtual, info.is_also_object = is_virtual, is_also_object
     for each in python if isinstance(python, tuple) else (python,):
         PYTHON_TYPES[each] = info.type
-        if is_dataclass(each) and each.__hash__ is None:  # any Apex value may be a key
+        if is_dataclass(each) and each.__hash__ is None:  # Any Apex value may be a map key.
             type.__setattr__(each, "__hash__", object.__hash__)
     return info.type
 
 
 def declare_family(name: str, parameters: str, construct: Callable[..., Any]) -> None:
-    """Any name after this class's, as in Flow.Interview.My_Flow, is a subclass with this one constructor."""
+    """Declare that any name after this class's, as in Flow.Interview.My_Flow, is a subclass with one
+    constructor.
+    """
 
     @cache
     def member(key: str) -> Type:
@@ -104,7 +110,10 @@ def declare_exception(name: str, extends: str = EXCEPTION.info.name) -> Type:
 
 
 def declare_interface(name: str, *signatures: str, extends: Sequence[str] = ()) -> Type:
-    """The signatures are for users to implement. Add with @apex those that library objects answer too."""
+    """Declare an interface that users implement.
+
+    If a library object implements a method too, declare that method with `@apex(..., overridable=True)`.
+    """
     declared = declare(name, kind=Kind.INTERFACE, implements=extends)
     for signature in signatures:
         add_member(signature, None, overridable=True)
@@ -112,9 +121,14 @@ def declare_interface(name: str, *signatures: str, extends: Sequence[str] = ()) 
 
 
 def apex(
-    *signatures: str, cpu_us: float = 1, work: WorkKind | None = None, **flags: bool
+    *signatures: str, cpu_us: float = 1, work: JobWorkKind | None = None, **flags: bool
 ) -> Callable[[Function], Function]:
-    """`flags` are Method's: `overridable`, `gives_rows` and `takes_query`."""
+    """Declare a function as the library members with these signatures.
+
+    `cpu_us` is what a call costs. Give `work` if the method queries, saves, calls out or enqueues, so that
+    `sfsim check` knows to look for it. `flags` are attributes of Method: `overridable`, `gives_rows` and
+    `takes_query`.
+    """
 
     def register(function: Function) -> Function:
         for signature in signatures:
@@ -144,7 +158,7 @@ def parse_type(text: str, resolve: Resolver = declared_type) -> Type:
 
 
 def _split(text: str) -> list[str]:
-    """At the commas that stand outside angle brackets."""
+    """Split at the commas that are outside angle brackets."""
     parts: list[str] = []
     for piece in filter(None, text.split(",")):
         if parts and parts[-1].count("<") > parts[-1].count(">"):
@@ -194,5 +208,5 @@ def add_member(
 
 
 def library_slot(owner: str, name: str, arity: int) -> str:
-    """The attribute under which a user's class answers a library method that it implements or overrides."""
+    """The attribute in which a user's class holds its implementation or override of a library method."""
     return f"{type_key(owner)}.{name.lower()}/{arity}"

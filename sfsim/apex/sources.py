@@ -1,4 +1,4 @@
-"""Checking new source files against an org, and keeping them in it."""
+"""Deploying Apex: checking new source files against an org, and storing them in it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,8 @@ from pathlib import PurePath
 from sfsim.apex import triggers
 from sfsim.apex.classes import ApexFile, UserClass
 from sfsim.apex.compiler.checking import check
-from sfsim.apex.inference.draft import Draft
-from sfsim.apex.inference.fields import settle
+from sfsim.apex.inference.draft import DraftSchema
+from sfsim.apex.inference.fields import infer_schema
 from sfsim.apex.machine import Machine
 from sfsim.apex.program import Program, trigger_key
 from sfsim.apex.stored_files import FileRow
@@ -27,7 +27,7 @@ MISSING_CLASS = "missing class or package"
 
 @dataclass(frozen=True)
 class NewFile:
-    """A .cls or .trigger file, which is named as its class or trigger is."""
+    """A .cls or .trigger file. The file's name is the name of its class or trigger."""
 
     file: ApexFile
     active: bool = True
@@ -49,8 +49,9 @@ class NewFile:
 class Installed:
     """What checking found, in all the Apex that the org now has."""
 
-    objects: list[SObjectType]  # the caller must apply these: what is assumed, and which triggers are broken
-    errors: list[InputError]  # the code's own, such as typos
+    # The objects that gain assumed fields or broken triggers. The caller must apply them.
+    objects: list[SObjectType]
+    errors: list[InputError]  # mistakes in the code itself, such as typos
     unknowns: list[Unknown]  # what the code names, and the org lacks
 
 
@@ -85,16 +86,16 @@ def install_sources(
             raise CompileError(refused)
         for key, found in errors_by_key.items():
             machine.files.put(key, _row(program, key, active[key], found))
-        shapes = settle(draft)
+        shapes = infer_schema(draft)
         schema = program.schema.with_objects(shapes.objects)
         schema = triggers.with_broken_triggers(schema, program, machine.files)
         machine.compiled = machine.program_of(program.files)
-        machine.compiled.take_trees(program)
+        machine.compiled.reuse_syntax_trees(program)
     changed = [each for each in schema.own if each is not store.schema.get(each.name)]
     return Installed(changed, errors, [*_missing_classes(program), *shapes.unsettled])
 
 
-def _draft_of(program: Program, store: Store) -> Draft:
+def _draft_of(program: Program, store: Store) -> DraftSchema:
     draft = program.new_draft(frozenset(store.state(LABELS)))
     for sobject in list(program.schema.own):
         if is_assumed(sobject) and not len(store.table(sobject.name)):
@@ -103,7 +104,10 @@ def _draft_of(program: Program, store: Store) -> Draft:
 
 
 def _by_key(new: Sequence[NewFile], strict: bool) -> tuple[dict[str, ApexFile], list[InputError]]:
-    """Of two files that have one name, the later is kept. If they differ, that is an error."""
+    """The files by their keys.
+
+    Of two files with one name the later is kept, and it is an error if they differ.
+    """
     files: dict[str, ApexFile] = {}
     errors: list[InputError] = []
     for each in new:
@@ -155,7 +159,7 @@ def _row(program: Program, key: str, active: bool, errors: list[InputError]) -> 
 
 
 def _missing_classes(program: Program) -> list[Unknown]:
-    """Each once, with the first place that names it."""
+    """Each class that the org lacks, with the first place that names it."""
     found: dict[str, Unknown] = {}
     fix = "add it to the project, or give its package's source with --project"
     for top in map(program.top_level, program.files):

@@ -1,4 +1,7 @@
-"""How the job serializer keeps those Apex values that are not plain data or instances of users' classes."""
+"""Storing a job's collections, enums and library objects.
+
+Plain values and users' objects are stored elsewhere.
+"""
 
 from collections.abc import Mapping
 from dataclasses import is_dataclass
@@ -13,8 +16,8 @@ from sfsim.apex.runtime.values import (
     COLLECTIONS,
     ApexMap,
     ApexSet,
+    BoxedId,
     Collection,
-    HeldId,
     Instance,
     Long,
     type_of,
@@ -30,7 +33,10 @@ _REFUSED = ("Messaging.SingleEmailMessage", "System.Version")  # reported: the p
 
 
 class StoredValue(Storable):
-    """Its name is its type and, for a value that has no parts, the value: "#List<Id>", "#Long=7"."""
+    """Stores one type of value.
+
+    The stored name is the type, followed by the value if it is a scalar: "#List<Id>", "#Long=7".
+    """
 
     def __init__(self, machine: Machine, of: Type, constant: str = "") -> None:
         self._machine = machine
@@ -57,7 +63,7 @@ class StoredValue(Storable):
         if of is LONG:
             return Long(self._constant)
         if of is ID:
-            return HeldId(self._constant)
+            return BoxedId(self._constant)
         if of is TYPE:
             return self._machine.program.named(self._constant)
         if of.kind is Kind.ENUM:
@@ -82,7 +88,7 @@ class StoredValue(Storable):
 
 
 class StoredStub(Storable):
-    """What Test.createStub made, with its provider."""
+    """Stores an object made by Test.createStub, along with its provider."""
 
     def __init__(self, machine: Machine, stubbed: UserClass) -> None:
         self._machine = machine
@@ -103,10 +109,13 @@ class StoredStub(Storable):
 
 
 def stored_value_of(machine: Machine, value: object) -> Storable | None:
-    """A library object can be stored if it is a dataclass without slots, of values that can be."""
+    """How to store this value.
+
+    A library object can be stored if it is a dataclass without slots whose fields can be.
+    """
     if isinstance(value, Instance) and value.info.name.endswith(STUB_SUFFIX):
         return stored_value_named(machine, value.info.name)
-    if isinstance(value, Long | HeldId | EnumValue | Type):
+    if isinstance(value, Long | BoxedId | EnumValue | Type):
         return StoredValue(machine, type_of(value), str(value))
     if isinstance(value, Collection | ExceptionValue):
         return StoredValue(machine, value.type)

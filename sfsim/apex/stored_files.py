@@ -19,21 +19,23 @@ class FileRow(TypedDict):
     has_dependencies: NotRequired[bool]
     references: list[str]
     active: bool
-    missing: NotRequired[
-        list[str]
-    ]  # in lower case: the classes and namespaces that it names and the org lacks
-    errors: NotRequired[list[str]]  # the causes of those that it had when it was last checked
+    # The classes and namespaces that it names and the org lacks, in lower case.
+    missing: NotRequired[list[str]]
+    errors: NotRequired[list[str]]  # the messages of its errors when it was last checked
     is_broken: NotRequired[bool]  # it cannot run at all
-    sobject: NotRequired[str]  # this and the next are a trigger's
+    sobject: NotRequired[str]  # Only a trigger has `sobject` and `events`.
     events: NotRequired[list[str]]
 
 
 APEX_FILES = StateTable[FileRow]("apex files")  # by the keys of Program.files
 APEX_NAMESPACES = StateTable[Present]("apex namespaces")  # of the projects in the org, in lower case
-STORED_VALUE = "#"  # starts the names under which a job's collections and other values are stored
+STORED_VALUE = "#"  # The prefix of the names under which a job's collections and library values are stored.
 
 
 def unit_of(name: str, package: str, access: Access, references: Iterable[str]) -> Unit:
-    """A package that came as source is not taken for a certified one, so it shares the org's limits."""
+    """Describe a class or trigger to the transaction.
+
+    A package that was installed from source is not treated as certified, so it shares the org's limits.
+    """
     local = name.partition(".")[2] if package else name
     return Unit(local, access, package, references=frozenset(references))

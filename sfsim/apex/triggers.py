@@ -1,4 +1,7 @@
-"""Triggers that cannot run. Their objects hold them as unknowns, so that they stop saves or are left out."""
+"""Triggers that cannot run.
+
+Each is recorded on its object as an Unknown, so that a save either stops or reports it as left out.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -7,7 +10,7 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.program import Program
 from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.salvage import words_before_events
-from sfsim.apex.syntax.source import Problem, Source
+from sfsim.apex.syntax.source import CompileProblem, Source
 from sfsim.database.unknowns import reach, stops
 from sfsim.schema.assumptions import likely_typo
 from sfsim.schema.catalog import Schema
@@ -30,7 +33,7 @@ def intended_object(schema: Schema, trigger: Source, package: str) -> SObjectTyp
 
 
 def is_left_out(store: Store, sobject: SObjectType, trigger: str) -> bool:
-    """If it is, the run's result will say so."""
+    """Whether the setting leave_out names this trigger. If so, the run's result will list it."""
     for each in sobject.unknowns:
         if (each.kind, each.name) == (APEX_TRIGGER, trigger) and not stops(store, each):
             reach(store, each)
@@ -39,7 +42,7 @@ def is_left_out(store: Store, sobject: SObjectType, trigger: str) -> bool:
 
 
 def with_broken_triggers(schema: Schema, program: Program, files: Table[FileRow]) -> Schema:
-    """Give each object the unknowns for its triggers as they are now, and take away those of before."""
+    """The schema, with each object's Unknowns for triggers replaced by up-to-date ones."""
     by_object: dict[str, list[Unknown]] = {}
     for key, row in files.items():
         if "sobject" not in row or not row["active"]:
@@ -47,22 +50,26 @@ def with_broken_triggers(schema: Schema, program: Program, files: Table[FileRow]
         sobject = schema.get(row["sobject"])
         if row.get("is_broken") and sobject:
             by_object.setdefault(sobject.name, []).append(_broken(row, sobject, _problem(program, key)))
-        elif row.get("is_broken"):  # it can stop no save, so every result names it
+        elif row.get("is_broken"):  # Its object is unknown, so it cannot stop a save. Every result lists it.
             by_object.setdefault("Organization", []).append(always_left_out(APEX_TRIGGER, row["name"]))
-        elif row.get("missing") and sobject:  # it runs up to the line that needs the class, or is left out
+        elif row.get("missing") and sobject:
+            # It runs until a line needs the missing class, unless it is left out.
             by_object.setdefault(sobject.name, []).append(Unknown(APEX_TRIGGER, row["name"]))
-    return _holding(schema, by_object)
+    return _with_unknowns(schema, by_object)
 
 
-def _problem(program: Program, key: str) -> Problem:
+def _problem(program: Program, key: str) -> CompileProblem:
     top = program.top_level(key)
     problem = top.problems[0] if isinstance(top, UserClass) else top and top.problem
     assert problem
     return problem
 
 
-def _broken(row: FileRow, sobject: SObjectType, problem: Problem) -> Unknown:
-    """If even its events cannot be read, it stops every kind of save."""
+def _broken(row: FileRow, sobject: SObjectType, problem: CompileProblem) -> Unknown:
+    """The Unknown for a trigger that does not compile.
+
+    If its events cannot be read, it stops every kind of save.
+    """
     operations = tuple(dict.fromkeys(event.split()[-1] for event in row["events"])) or _SAVES
     return Unknown(
         APEX_TRIGGER,
@@ -75,7 +82,7 @@ def _broken(row: FileRow, sobject: SObjectType, problem: Problem) -> Unknown:
     )
 
 
-def _holding(schema: Schema, by_object: Mapping[str, Iterable[Unknown]]) -> Schema:
+def _with_unknowns(schema: Schema, by_object: Mapping[str, Iterable[Unknown]]) -> Schema:
     holders = [each.name for each in schema.own if any(held.kind == APEX_TRIGGER for held in each.unknowns)]
     changed = []
     for name in dict.fromkeys([*holders, *by_object]):

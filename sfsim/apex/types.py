@@ -8,7 +8,7 @@ from hashlib import blake2s
 from typing import Any
 
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import Problem
+from sfsim.apex.syntax.source import CompileProblem
 from sfsim.errors import Unsupported
 from sfsim.schema.fields import DECIMAL_TYPES, ID_TYPES, TEXT_TYPES, Field, FieldType
 
@@ -26,7 +26,7 @@ class Kind(Enum):
     UNKNOWN = auto()  # valid on the platform, but sfsim lacks it. Its only value is null.
 
 
-class WorkKind(StrEnum):
+class JobWorkKind(StrEnum):
     """What `sfsim check` must see a job do, wherever its code can do it, before the job passes."""
 
     QUERY = "query"
@@ -36,10 +36,10 @@ class WorkKind(StrEnum):
 
 
 class TypeInfo:
-    """Members are keyed by their lower-case names. Users' classes work theirs out when first asked."""
+    """A type without its type arguments, such as List. It holds the members, keyed by lower-case name."""
 
     is_virtual = False  # a library class that users' classes may extend
-    sobject = ""  # of a token, a describe or their `fields`: the object whose fields may follow a dot
+    sobject = ""  # For a token, a describe or their `fields`: the object whose fields may follow a dot.
     is_also_object = False  # a library class of static methods, such as Site, that has an sObject's name
 
     def __init__(self, name: str, kind: Kind) -> None:
@@ -53,8 +53,8 @@ class TypeInfo:
         return self.name
 
     @property
-    def shown_name(self) -> str:
-        """As Apex gives it to the code that asks."""
+    def qualified_name(self) -> str:
+        """The name that Apex code sees, as from Type.getName()."""
         return self.name
 
     @cached_property
@@ -84,7 +84,7 @@ class TypeInfo:
 
     @cached_property
     def missing_ancestor(self) -> "MissingClass | None":
-        """It may be this type itself."""
+        """The nearest ancestor that the org lacks, which may be this type itself."""
         return next((each for each in self.ancestors if isinstance(each, MissingClass)), None)
 
     def name_constants(self, names: list[str]) -> None:
@@ -98,26 +98,29 @@ class PackagedClass(TypeInfo):
 class MissingClass(TypeInfo):
     """A class whose code sfsim does not have: the org lacks it, or its file cannot be read."""
 
-    def __init__(self, name: str, problem: Problem | None = None) -> None:
+    def __init__(self, name: str, problem: CompileProblem | None = None) -> None:
         super().__init__(name, Kind.UNKNOWN)
         self.problem = problem  # why its file cannot be read
 
-    def stop(self) -> Unsupported:
+    def as_unsupported(self) -> Unsupported:
         if self.problem:
-            return self.problem.stop()
+            return self.problem.as_unsupported()
         fix = "add it to the project or, if it belongs to a managed package, model that package"
         return Unsupported(f"{self.name} is not in this org", fix=fix)
 
 
 @dataclass(frozen=True, slots=True)
 class Type:
-    """Also the value of a System.Type."""
+    """A type with its type arguments, such as List<Account>.
+
+    It is also the run-time value of a System.Type.
+    """
 
     info: TypeInfo
     args: "tuple[Type, ...]" = ()
 
     def __str__(self) -> str:
-        name = self.info.shown_name
+        name = self.info.qualified_name
         return f"{name}<{','.join(map(str, self.args))}>" if self.args else name
 
     @property
@@ -134,7 +137,7 @@ class Type:
         return bindings.get(self.info.name, OBJECT) if self.info.kind is Kind.VARIABLE else self
 
     def lineage(self) -> "Iterator[Type]":
-        """This type, its superclasses, their interfaces, and last Object."""
+        """This type, then its superclasses, then their interfaces, and last Object."""
         found, seen = [self], {self.info, OBJECT.info}
 
         def add(parents: "list[Type]", child: Type) -> None:
@@ -150,7 +153,7 @@ class Type:
         return iter(found if self.info is OBJECT.info else [*found, OBJECT])
 
     def is_a(self, other: "Type") -> bool:
-        """Without regard to type arguments."""
+        """Whether this type is or inherits from the other. Type arguments are ignored."""
         return other.info in self.info.ancestors
 
 
@@ -169,7 +172,10 @@ class EnumValue:
 
 @dataclass(eq=False)
 class Method:
-    """A library method has a `function` (an interface's may lack one); a user's has a `declaration`."""
+    """A method or constructor.
+
+    A library method has a `function`, unless it is abstract. A user's has a `declaration`.
+    """
 
     owner: TypeInfo
     name: str
@@ -179,14 +185,15 @@ class Method:
     slot: str = ""  # the attribute that holds its compiled code, or an override of it
     declaration: nodes.Method | None = None
     function: Callable[..., Any] | None = None
-    nullable: tuple[bool, ...] = ()  # by parameter; a null for any other throws before the function runs
-    receiver_is_argument: bool = False  # for the message that a null one throws
+    # For each parameter, whether it accepts null. Otherwise a null throws before the function runs.
+    nullable: tuple[bool, ...] = ()
+    receiver_is_argument: bool = False  # A null receiver throws "Argument cannot be null".
     takes: tuple[str, ...] = ()  # which of `rt` and `owner` come before the function's arguments
     cpu_us: float = 1
-    work: WorkKind | None = None  # set if it queries, saves, calls out or enqueues
-    gives_rows: bool = False  # its result, like a query's, may be assigned to one record
-    takes_query: bool = False  # an inline query as its first argument is handed over, and not run
-    overridable: bool = False  # a user's class that has the method gets the call in place of the function
+    work: JobWorkKind | None = None  # set if it queries, saves, calls out or enqueues
+    gives_rows: bool = False  # Like a query, its result may be assigned to one record.
+    takes_query: bool = False  # An inline query as its first argument is passed without being run.
+    overridable: bool = False  # If the receiver's class overrides it, the override is called.
 
     def __str__(self) -> str:
         return f"{self.returns} {self.name}({', '.join(map(str, self.parameters))})"
@@ -217,7 +224,10 @@ class Variable:
 
 
 def attribute_name(text: str) -> str:
-    """CPython 3.11 keeps stale cache entries for longer names, and then calls what has been freed."""
+    """Shorten a long attribute name.
+
+    CPython 3.11 keeps stale cache entries for long names, and can then call a function that has been freed.
+    """
     if len(text) <= _ATTRIBUTE_LENGTH_MAX:
         return text
     return f"{text[: _ATTRIBUTE_LENGTH_MAX - 17]}.{blake2s(text.encode(), digest_size=8).hexdigest()}"
@@ -233,7 +243,10 @@ def _library_info(key: str) -> TypeInfo:
 
 
 def library_type(name: str) -> Type:
-    """A type of the library, even before it is declared, so that modules load in any order."""
+    """The library type of this name.
+
+    It works before the type is declared, so that modules can load in any order.
+    """
     info = _library_info(type_key(name))
     if info.name == type_key(name) and info.kind is Kind.UNKNOWN:
         info.name = name
@@ -242,7 +255,7 @@ def library_type(name: str) -> Type:
 
 @cache
 def sobject_type(name: str) -> Type:
-    """Takes the schema's spelling."""
+    """The type of an object. `name` must be spelled as in the schema."""
     info = TypeInfo(name, Kind.SOBJECT)
     info.parent = SOBJECT
     return info.type
@@ -280,8 +293,9 @@ ITERABLE = library_type("Iterable")
 SOBJECT = library_type("SObject")
 EXCEPTION = library_type("Exception")
 TYPE = library_type("Type")
-ENUM = library_type("Enum")  # what every enum inherits; like the next, a reserved word that no code can name
-CLASS = library_type("Class")  # what every user's class inherits
+# The base of every enum. Enum and Class are reserved words, so no code can name them.
+ENUM = library_type("Enum")
+CLASS = library_type("Class")  # the base of every user's class
 NULL = TypeInfo("NULL", Kind.PRIMITIVE).type
 UNKNOWN = TypeInfo("an unsupported value", Kind.UNKNOWN).type
 AGGREGATE_RESULT = sobject_type("AggregateResult")

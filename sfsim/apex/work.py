@@ -1,6 +1,8 @@
-"""The work in a job's own class: its queries, saves, callouts and enqueues, outside its error handling.
+"""Finding the work in a job's class: its queries, saves, callouts and enqueues.
 
-A call that a loop makes to another class with such work counts too, as it may do that work for each record.
+`sfsim check` passes a job only if a run has reached all of these. Error handling and test-only branches do
+not count. A call from a loop into another class that does such work counts too, because it may do that work
+for each record.
 """
 
 import re
@@ -25,23 +27,23 @@ _Routine = tuple[UserClass, str]  # a class, and the slot of one of its function
 
 
 @dataclass(frozen=True, order=True)
-class Work:
+class JobWork:
     file: str
     line: int
-    kind: str  # a WorkKind, LINE for a call, or words that say that sfsim cannot run it
+    kind: str  # a JobWorkKind, LINE for a call, or a note that sfsim cannot run it
     method: str  # such as "Outer.Inner.method"
     owner: str  # as UserClass.mark_name gives it
     signature: str  # of the method, such as "void execute(System.SchedulableContext)"; else empty
 
 
-def work_in(job: UserClass) -> list[Work]:
-    """All that the job can reach in its own file and in those of its superclasses."""
+def work_in(job: UserClass) -> list[JobWork]:
+    """All the work that the job can reach in its own file, and in the files of its superclasses."""
     lineage = [each for each in job.ancestors if isinstance(each, UserClass)]
     tops = dict.fromkeys(each.top for each in lineage)
-    owners = [each for top in tops for each in top.family()]
+    owners = [each for top in tops for each in top.with_inner_classes()]
     code = {(owner, slot): translate() for owner in owners for slot, translate in routines(owner)}
     methods = {(owner, method.slot): method for owner in owners for method in owner.bodies()}
-    aside = {top: _set_aside(top.tree) for top in tops}
+    aside = {top: _outside_normal_runs(top.tree) for top in tops}
 
     overridden = {
         (ancestor, slot)
@@ -52,17 +54,20 @@ def work_in(job: UserClass) -> list[Work]:
     }
 
     def targets(method: Method, caller: _Routine) -> list[_Routine]:
-        """The method and its overrides in these files. What the job overrides needs `super` to run."""
+        """The method and its overrides in these files.
+
+        One that the job overrides runs only through `super`.
+        """
         found = [(each, method.slot) for each in owners if method.owner in each.ancestors]
         return found if caller[1] == method.slot else [each for each in found if each not in overridden]
 
     called = {target for each in code for _, method in code[each].calls for target in targets(method, each)}
     looped = {top: _in_loops(top.tree) for top in tops}
     counted = {top: executable_lines(top.file.source, top.tree) for top in tops}
-    # Each routine comes with whether a loop calls it.
+    # Each entry is a routine, and whether it is called from a loop.
     waiting = [(each, False) for each in _entries(job, methods, code, called) if each not in overridden]
     reached: set[tuple[_Routine, bool]] = set()
-    found: set[Work] = set()
+    found: set[JobWork] = set()
     while waiting:
         routine, is_repeated = visit = waiting.pop()
         if visit in reached or routine not in code:
@@ -80,9 +85,9 @@ def work_in(job: UserClass) -> list[Work]:
                 waiting += ((each, False) for each in code if each[0] is callee and each not in called)
             is_outside = repeats and callee.top not in tops and source.line(at) in counted[owner.top]
             if is_outside and _SIGN_OF_WORK.search(callee.file.source.text):
-                found.add(Work(source.file, source.line(at), LINE, *names))
+                found.add(JobWork(source.file, source.line(at), LINE, *names))
         found.update(
-            Work(source.file, source.line(at), kind, *names)
+            JobWork(source.file, source.line(at), kind, *names)
             for at, kind in translation.work
             if at not in skipped
         )
@@ -95,12 +100,12 @@ def _entries(
     code: dict[_Routine, Translation],
     called: set[_Routine],
 ) -> Iterator[_Routine]:
-    """What the platform, or another class that the job uses, may call."""
+    """The routines that the platform, or another class that the job uses, may call."""
     is_called_back = _is_called_back(job)
     for routine in code:
         method = methods.get(routine)
         if routine[0] not in job.ancestors or (method and method.name == INIT):
-            continue  # the job was built with just one of its constructors, perhaps by a test
+            continue  # Only one of a job's constructors runs, and a test may have run it.
         is_entry = method is None or (not method.is_static and method.name.lower() in _ENTRIES)
         if is_entry or (is_called_back and routine not in called and method and _is_open(method)):
             yield routine
@@ -111,8 +116,8 @@ def _is_open(method: Method) -> bool:
 
 
 def _is_called_back(job: UserClass) -> bool:
-    """Whether it hands itself to other code, or a class that it uses names it."""
-    if any(map(_hands_on_this, walk(job.tree))):
+    """Whether other code may call the job: it passes `this` on, or a class that it uses names it."""
+    if any(map(_passes_this, walk(job.tree))):
         return True
     used = (program_of(job).top_level(name.lower()) for name in job.references)
     return any(
@@ -120,7 +125,7 @@ def _is_called_back(job: UserClass) -> bool:
     )
 
 
-def _hands_on_this(node: nodes.Node) -> bool:
+def _passes_this(node: nodes.Node) -> bool:
     if is_call_of(node, "database", "executebatch") or is_call_of(node, "system", "enqueuejob"):
         return False
     return isinstance(node, nodes.Call | nodes.New) and any(isinstance(arg, nodes.This) for arg in node.args)
@@ -135,8 +140,8 @@ def _in_loops(tree: nodes.Class) -> set[int]:
     return {each.at for loop in loops for each in walk(loop.body)}
 
 
-def _set_aside(tree: nodes.Class) -> set[int]:
-    """The offsets of what runs only after an error, or only in a test."""
+def _outside_normal_runs(tree: nodes.Class) -> set[int]:
+    """The offsets of the code that runs only after an error, or only in a test."""
     offsets: set[int] = set()
     for node in walk(tree):
         if isinstance(node, nodes.Catch | nodes.If):
@@ -146,20 +151,20 @@ def _set_aside(tree: nodes.Class) -> set[int]:
 
 
 def unusual_branches(node: nodes.If) -> list[nodes.Stmt]:
-    """Those that run only in a test, or only after a save has failed."""
+    """The branches that run only in a test, or only after a save has failed."""
     branches: list[nodes.Stmt] = []
     is_settled = False
     for test, then in node.branches:
-        if is_settled or _usual_value(test) is False:
+        if is_settled or _value_in_normal_run(test) is False:
             branches.append(then)
-        is_settled = is_settled or _usual_value(test) is True
+        is_settled = is_settled or _value_in_normal_run(test) is True
     return [*branches, node.otherwise] if is_settled and node.otherwise else branches
 
 
-def _usual_value(test: nodes.Expr) -> bool | None:
-    """What a condition gives outside a test, while all saves succeed. None if that does not settle it."""
+def _value_in_normal_run(test: nodes.Expr) -> bool | None:
+    """The value of a condition outside a test, when all saves succeed. None if that does not decide it."""
     if isinstance(test, nodes.Unary) and test.operator == "!":
-        value = _usual_value(test.operand)
+        value = _value_in_normal_run(test.operand)
         return None if value is None else not value
     if is_call_of(test, "test", "isrunningtest"):
         return False

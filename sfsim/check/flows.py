@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from sfsim.apex.work import Work
+from sfsim.apex.work import JobWork
 from sfsim.check.jobs import Job, location_of
 from sfsim.database.observers import LineMark
 from sfsim.limits.meter import FlowElement
@@ -22,7 +22,7 @@ def stored(org: Org, job: Job) -> StoredFlow:
     return flow
 
 
-def work_in(org: Org, job: Job) -> list[Work]:
+def work_in(org: Org, job: Job) -> list[JobWork]:
     """The elements that query, save or call something, outside fault paths."""
     flow = stored(org, job)
     metadata = Part(json.loads(flow["metadata"]))
@@ -34,7 +34,7 @@ def work_in(org: Org, job: Job) -> list[Work]:
         if tag in _WITH_RECORDS or tag in _CALLS:
             where = location_of(org, FlowElement.place(flow["name"], name))
             kind = name + _COUNTED if tag in _WITH_RECORDS else name
-            found.append(Work(where.file, where.line, kind, where.name, flow["name"], ""))
+            found.append(JobWork(where.file, where.line, kind, where.name, flow["name"], ""))
     return found
 
 

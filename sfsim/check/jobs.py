@@ -46,7 +46,7 @@ def find_jobs(org: Org, classes: Collection[str] | None = None) -> list[Job]:
             jobs += [] if top.is_test else _jobs_in(top)
         elif top and (heading := _HEADING.search(row["text"])):
             kind = next(each for name, each in _KINDS.items() if name.lower().endswith(heading[1].lower()))
-            stop = top.stop()
+            stop = top.as_unsupported()
             jobs.append(Job(row["name"], kind, Location(row["file"], stop.line or 1, top.name), stop.cause))
     for _, flow in sorted(org.flows.table.items()):
         if flow["active"] and flow["trigger"] == Trigger.SCHEDULED and not flow.get("package"):

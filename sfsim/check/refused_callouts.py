@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sfsim.apex.work import Work
+from sfsim.apex.work import JobWork
 from sfsim.callouts import UNCOMMITTED_WORK
 from sfsim.check.jobs import location_in, location_of
 from sfsim.check.results import Location
@@ -20,7 +20,9 @@ class RefusedCallout:
     text: str
 
 
-def refused_callout(org: Org, traces: Iterable[TransactionTrace], work: list[Work]) -> RefusedCallout | None:
+def refused_callout(
+    org: Org, traces: Iterable[TransactionTrace], work: list[JobWork]
+) -> RefusedCallout | None:
     """Counts only if the DML is in the job's own `work`. Other DML may just log an error in made-up data."""
     for trace in traces:
         errors = (each for each in (*trace.caught, trace.failure) if each)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, peaks
 from sfsim.apex.coverage import Coverage
-from sfsim.apex.work import Work, work_in
+from sfsim.apex.work import JobWork, work_in
 from sfsim.check import flows
 from sfsim.check.jobs import Job, apex_class, location_in
 from sfsim.check.observed_queries import ObservedQuery, QueryObserver
@@ -134,7 +134,7 @@ class Runner:
             ]
         self.work = 0
 
-    def missed(self, *runs: Run) -> set[Work]:
+    def missed(self, *runs: Run) -> set[JobWork]:
         """The job's queries, saves, callouts and enqueues that none of these runs reached."""
         marks = [run.coverage.marks for run in runs]
         return {w for w in self._lines if not any((w.owner, w.line, w.kind) in each for each in marks)}

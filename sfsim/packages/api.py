@@ -1,4 +1,8 @@
-"""What a package's code may call. Every call is metered, and counted toward the line that made it."""
+"""The base classes of a package's code, and the Transaction that their methods are given.
+
+A class may inherit from several of these, as an Apex class implements several interfaces. Every call on the
+Transaction is metered, and is charged to the line that made it.
+"""
 
 import sys
 from abc import ABC, ABCMeta, abstractmethod
@@ -39,7 +43,7 @@ Records = Record | Iterable[Record]
 
 
 class _Exportable(ABCMeta):
-    """For the classes that can be scheduled: a schedule is exported as a call of the constructor."""
+    """Remembers the constructor's arguments, because a schedule is exported as a call of the constructor."""
 
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         instance = super().__call__(*args, **kwargs)
@@ -51,7 +55,8 @@ class PackageClass(ABC):  # noqa: B024
     """Any class of a package. Its attributes are stored with a job."""
 
     access: ClassVar[Access] = USER_MODE  # the platform's default from API 67
-    references: ClassVar[Sequence[str]] = ()  # the classes that it uses, which its jobs lock with it
+    # The classes that it uses; a pending job locks them against deployment too.
+    references: ClassVar[Sequence[str]] = ()
     transient: ClassVar[Sequence[str]] = ()  # attributes that are not stored, and come back as None
     implements: ClassVar[Interface | None] = None
 
@@ -153,7 +158,7 @@ def _platform_call(
                 txn.caught.append(
                     Failure("Python", f"{type(error).__name__}: {error}", place_text(txn.meter.place))
                 )
-            elif len(txn.lost_writes) == lost:  # a failed save is on record already
+            elif len(txn.lost_writes) == lost:  # A failed save has been recorded already.
                 error.stack = error.stack or place_text(txn.meter.place)
                 txn.caught.append(Failure.of(error))
             raise
@@ -208,7 +213,7 @@ class Transaction:
 
     @property
     def zone(self) -> ZoneInfo:
-        """The running user's."""
+        """The running user's time zone."""
         return self._txn.db.user(self.user_id).zone
 
     @property
@@ -221,7 +226,10 @@ class Transaction:
 
     @property
     def restores(self) -> int:
-        """How often records were loaded or generated. They keep their dates: SystemModstamp misses them."""
+        """How many times records have been loaded or generated.
+
+        Such records keep their own dates, so a filter on SystemModstamp can miss them.
+        """
         return self._scheduler.housekeeping.restores
 
     @property
@@ -298,7 +306,7 @@ class Transaction:
 
     @_platform_call
     def org_defaults(self, sobject: str) -> Record:
-        """The org's own level of a hierarchy setting. Change it and upsert it."""
+        """The org-wide defaults of a hierarchy setting. To change them, upsert this record."""
         return setting_for(self._txn.db, self._object(sobject), self.organization_id)
 
     # Writing
@@ -372,7 +380,7 @@ class Transaction:
 
     @_platform_call
     def purge_old_jobs(self, before: date) -> int:
-        """Remove the rows of jobs that ended before this day, in GMT. Gives their number."""
+        """Remove the rows of jobs that ended before this day, in GMT. Returns their number."""
         return self._scheduler.housekeeping.purge_old_jobs(self._txn, before)
 
     @property
@@ -421,7 +429,7 @@ class Transaction:
 
     @_platform_call
     def callout(self, url: str) -> HttpResponse:
-        """Answered by the org's mock for that URL."""
+        """Make a callout, which the org's mock for that URL answers."""
         return call_out(self._txn, lambda: mocked_response(self._txn.db, url), url)
 
     def _save(self, operation: Operation, records: Records, options: Options) -> list[SaveResult]:

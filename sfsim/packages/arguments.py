@@ -1,4 +1,7 @@
-"""Constructor arguments of a package's classes: taken from a command line, and remembered for export."""
+"""The arguments of a Python job's constructor.
+
+They are read from a command line, and remembered so that a schedule can be exported as the same call.
+"""
 
 import inspect
 from collections.abc import Mapping, Sequence
@@ -32,7 +35,7 @@ def constructor_signature(cls: type) -> inspect.Signature:
 
 
 def converted(cls: type, args: Sequence[object]) -> list[object]:
-    """The arguments as the types that the constructor is annotated with."""
+    """Convert the arguments to the types in the constructor's annotations."""
     signature = constructor_signature(cls)
     usage = f"it takes {cls.__name__}{signature.replace(return_annotation=signature.empty)}"
     try:
@@ -56,7 +59,7 @@ def _as_type(value: object, annotation: Any) -> object:
 
 
 def read_as(kind: Any, value: object) -> Any:
-    """Raises ValueError."""
+    """Convert a value to the type `kind`. Raises ValueError."""
     from pydantic import TypeAdapter  # slow to import, and only a command line needs it
 
     return TypeAdapter(kind).validate_python(value)
@@ -75,7 +78,10 @@ def remember_arguments(instance: object, arguments: Sequence[object] | None) -> 
 
 
 def remembered_arguments(instance: object) -> Sequence[object] | None:
-    """None once the instance has changed: the same call would then make another job."""
+    """The arguments that made this instance.
+
+    None if it has changed since, because they would then make a different job.
+    """
     arguments, snapshot = vars(instance).get(ARGUMENTS, (None, None))
     return arguments if snapshot and snapshot == _snapshot(instance) else None
 

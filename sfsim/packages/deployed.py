@@ -1,4 +1,4 @@
-"""Packages' Python classes as the org's deployed classes and triggers."""
+"""A package's Python classes and triggers, behind the interfaces that the scheduler and the save path use."""
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ from sfsim.packages.arguments import (
     remembered_arguments,
 )
 from sfsim.packages.package import Package
-from sfsim.packages.runner import Runner
+from sfsim.packages.runner import PackageRunner
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.store.states import PACKAGES
 
@@ -41,7 +41,7 @@ def _unit(package: Package, cls: type[PackageClass]) -> Unit:
 
 
 class PythonClass(DeployedClass):
-    def __init__(self, package: Package, cls: type[PackageClass], runner: Runner) -> None:
+    def __init__(self, package: Package, cls: type[PackageClass], runner: PackageRunner) -> None:
         self.unit = _unit(package, cls)
         self.interfaces = interfaces_of(cls)
         self.python_class = cls
@@ -86,7 +86,7 @@ class PythonClass(DeployedClass):
 
 
 class PythonTrigger(DeployedTrigger):
-    def __init__(self, package: Package, cls: type[Trigger], runner: Runner) -> None:
+    def __init__(self, package: Package, cls: type[Trigger], runner: PackageRunner) -> None:
         self.unit = _unit(package, cls)
         try:
             self.sobject = cls.sobject
@@ -106,7 +106,7 @@ class PackageCode:
 
     def __init__(self, scheduler: Scheduler) -> None:
         self.packages: dict[str, Package] = {}
-        self.runner = Runner(scheduler)
+        self.runner = PackageRunner(scheduler)
         self._installed = scheduler.db.store.state(PACKAGES)
         self._index()
 
@@ -154,7 +154,10 @@ class PackageCode:
         return self._triggers.get(sobject.lower(), ())
 
     def _require(self, part: Literal["classes", "triggered"], name: str) -> None:
-        """An org file names its packages but never runs a file, so their code can be absent."""
+        """Raise if the name belongs to a package whose code is not loaded.
+
+        An org file names its packages, but opening it never runs a Python file.
+        """
         for package, installed in self._installed.items():
             if package not in self.packages and name.lower() in installed[part]:
                 raise InputError(

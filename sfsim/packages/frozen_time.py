@@ -30,7 +30,7 @@ class FrozenTime:
     """Freezing time sets the process's time zone, which is slow, so a span of many jobs does it once."""
 
     def __init__(self, meanwhile: Callable[[], AbstractContextManager[None]]) -> None:
-        self._meanwhile = meanwhile  # entered for as long as time is frozen
+        self._meanwhile = meanwhile  # a context manager that is active while time is frozen
         self._stack: ExitStack | None = None
         self._clock: Traveller | None = None
         self._shown = datetime.min  # what the clock says

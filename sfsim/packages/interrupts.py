@@ -12,7 +12,7 @@ class Interrupts:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """A program that handles the signal itself keeps its handler."""
+        """Record Ctrl-C during the block. A program that has its own signal handler keeps it."""
         is_main = threading.current_thread() is threading.main_thread()
         if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
             yield

@@ -24,7 +24,8 @@ ENTRY_POINT_GROUP = "sfsim.packages"
 class Package:
     name: str
     objects: Sequence[SObjectType] = ()
-    fields: Mapping[str, Sequence[Field]] = field(default_factory=dict)  # added to others' objects
+    # Fields to add to objects that it does not own.
+    fields: Mapping[str, Sequence[Field]] = field(default_factory=dict)
     classes: Sequence[type[PackageClass]] = ()  # jobs, triggers, and whatever a job keeps
     callouts: Mapping[str, HttpResponse] = field(default_factory=dict)  # mocks, by the start of the URL
     namespace: str = ""

@@ -1,4 +1,4 @@
-"""Calls into packages' Python, and what its exceptions mean to the org."""
+"""Calling a package's Python code, and turning its exceptions into the org's failures."""
 
 import traceback
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ class PythonError(PlatformError):
     apex_type = "Python"
 
 
-class Runner:
+class PackageRunner:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
         self._interrupts = Interrupts()
@@ -58,7 +58,7 @@ class Runner:
 
 
 def _place(error: BaseException, cls: type) -> str:
-    """The innermost line of the class's own module."""
+    """The innermost line of the traceback that is in the class's own module."""
     frames = reversed(list(traceback.walk_tb(error.__traceback__)))
     own = (
         (f.f_code.co_qualname, line) for f, line in frames if f.f_globals.get("__name__") == cls.__module__

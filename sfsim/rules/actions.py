@@ -32,7 +32,7 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Firing:
-    """A rule, or one of its time triggers, with the records that set it off."""
+    """A rule, or one of its time triggers, with the records that triggered it."""
 
     rule: Definition
     actions: Sequence[Definition]
@@ -40,7 +40,7 @@ class Firing:
 
 
 def actions_of(sobject: SObjectType, holder: Metadata) -> list[Definition]:
-    """Those that a rule or a time trigger names. Raises Unsupported for one that sfsim cannot run."""
+    """The actions that a rule or a time trigger names. Raises Unsupported if sfsim cannot run one."""
     actions = []
     for each in holder.get("actions", ()):
         kind, name = _KINDS.get(each.get("type", "")), each.get("name", "")
@@ -53,7 +53,10 @@ def actions_of(sobject: SObjectType, holder: Metadata) -> list[Definition]:
 
 
 def update_fields(save: Save, firings: Sequence[Firing]) -> list[Change]:
-    """Gives the records that are to be evaluated again. No update sees the value of another."""
+    """Apply the field updates, and return the records whose rules must be evaluated again.
+
+    No update sees the result of another.
+    """
     own: dict[int, tuple[Change, Row]] = {}
     to_evaluate: dict[int, Change] = {}
     for change, action, update, value in _new_values(save, firings, of_parent=False):
@@ -100,8 +103,11 @@ def _new_values(
     return found
 
 
-def finish(save: Save, firings: Sequence[Firing]) -> None:
-    """The actions that follow the updates of the records' own fields, and see their values."""
+def run_remaining_actions(save: Save, firings: Sequence[Firing]) -> None:
+    """Run the tasks, alerts and updates of parents.
+
+    They come after the records' own field updates, and see their values.
+    """
     txn = save.txn
     for rule, task, changes in _each(firings, RuleKind.TASK):
         with charged_to(txn, rule):
@@ -127,7 +133,7 @@ def _assign_tasks(save: Save, task: Definition, records: list[tuple[Change, Row]
 
 
 def _update_parents(save: Save, firings: Sequence[Firing]) -> None:
-    """Each parent in which a value changes gets a whole save of its own."""
+    """Apply the cross-object field updates. Each parent that changes goes through a full save of its own."""
     values: dict[str, dict[str, Row]] = {}  # by object and Id
     causes: dict[str | None, list[Change]] = {}
     for change, _, update, value in _new_values(save, firings, of_parent=True):

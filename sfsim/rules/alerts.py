@@ -20,7 +20,7 @@ from sfsim.schema.unknowns import always_left_out
 from sfsim.store.states import StateTable
 from sfsim.store.table import Row
 
-# Documented: the recipients of a day, for each licence and at most.
+# Documented: the daily number of recipients for each licence, and the most for one org.
 _PER_LICENCE = 1_000
 _PER_ORG = 2_000_000
 
@@ -72,7 +72,10 @@ def send_template(
     cc: Sequence[str] = (),
     sender: str | None = None,
 ) -> None:
-    """Without a recipient, or in an org that sends only system email, nothing is sent and nothing fails."""
+    """Send an email from a template.
+
+    If there is no recipient, or the org sends only system email, nothing is sent and nothing fails.
+    """
     to = list(dict.fromkeys(to))
     if not ((to or cc) and txn.db.settings.email_deliverability):
         return
@@ -90,6 +93,7 @@ def send_template(
 
 
 def take_allowance(txn: Transaction, recipients: int) -> bool:
+    """Count recipients against the daily allowance. Returns False if it is used up."""
     tallies, day = txn.db.store.state(_RECIPIENTS), txn.db.clock.now_ms // DAY_MS
     tally = tallies.get("alerts today")
     count = recipients + (tally["count"] if tally and tally["day"] == day else 0)

@@ -25,7 +25,7 @@ _NO_SUCH_RULE = RowError("INVALID_CROSS_REFERENCE_KEY", "invalid cross reference
 
 
 def run_rules(save: Save) -> None:
-    asking = [each for each in save.changes if _is_asking(save.headers_of(each))]
+    asking = [each for each in save.changes if _asks_for_rules(save.headers_of(each))]
     outermost = {each.index for each in save.outermost()} if asking else ()
     for change, row in stored_rows(save, [each for each in asking if each.index in outermost]):
         headers = save.headers_of(change)
@@ -35,7 +35,7 @@ def run_rules(save: Save) -> None:
             _respond(save, change, save.stored_row(change) or row)
 
 
-def _is_asking(headers: RuleHeaders) -> bool:
+def _asks_for_rules(headers: RuleHeaders) -> bool:
     return bool(headers.assigns or headers.assignment_rule_id or headers.auto_responds)
 
 
@@ -54,7 +54,11 @@ def _assignment_rule(save: Save, change: Change, headers: RuleHeaders) -> Defini
 
 
 def _active_rule(save: Save, kind: RuleKind) -> Definition | None:
-    """The API asks unless it is told not to, so only code that asks shows that the real org has a rule."""
+    """The object's active rule of this kind.
+
+    If there is none and Apex asked for it, the real org probably has one, so the result lists an assumption.
+    An API call shows nothing, because the API asks by default.
+    """
     sobject = save.sobject
     defined = {each.title for each in sobject.definitions(kind)}
     kinds = kind.value, f"unreadable {kind}s"
@@ -67,7 +71,7 @@ def _active_rule(save: Save, kind: RuleKind) -> Definition | None:
 
 
 def _assign(save: Save, rule: Definition, change: Change, row: Row) -> None:
-    """Reported: the new owner sets off no trigger."""
+    """Reported: changing the owner here fires no trigger."""
     txn, store, sobject = save.txn, save.store, save.sobject
     entry = first_entry(save, rule, formulas_of(txn), change, row)
     if entry is None:
@@ -83,10 +87,10 @@ def _assign(save: Save, rule: Definition, change: Change, row: Row) -> None:
             if owner_id != row.get("OwnerId") and not change.errors:
                 save.written.rewrite(sobject, row, row | {"OwnerId": owner_id}, change)
                 drop_manual_shares(store, sobject, row["Id"])
-        _tell_owner(save, entry, save.stored_row(change) or row)
+        _email_owner(save, entry, save.stored_row(change) or row)
 
 
-def _tell_owner(save: Save, entry: Metadata, row: Row) -> None:
+def _email_owner(save: Save, entry: Metadata, row: Row) -> None:
     if template := entry.get("template"):
         send_template(save.txn, template, row, addresses(save.store, [save.store.find(row["OwnerId"])]))
 

@@ -25,7 +25,7 @@ RULE_FAILED = "CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY"
 
 @contextmanager
 def charged_to(txn: Transaction, definition: Definition) -> Iterator[None]:
-    """Reports then show the block's use of limits under the rule's name, beside Apex lines."""
+    """Charge the block's use of limits to the rule, so that reports show it by name beside Apex lines."""
     meter, outer = txn.meter, txn.meter.place
     meter.place = (definition.title[0].upper() + definition.title[1:], 0)
     try:
@@ -42,18 +42,24 @@ def stored_rows(save: Save, changes: list[Change]) -> list[tuple[Change, Row]]:
 def meets(
     save: Save, rule: Definition, criteria: Criteria, world: Formulas, change: Change, row: Row
 ) -> bool:
-    """A formula that cannot be worked out, as on a division by zero, fails the record."""
+    """Whether the record meets the criteria.
+
+    An error in the formula, such as a division by zero, fails the record.
+    """
     save.txn.meter.spend_cpu(criteria.size * save.txn.costs.formula_function_us)
     try:
         return criteria.are_met(world, row, change.old)
-    except EvaluationError as error:  # reported: the text
+    except EvaluationError as error:  # The message is as users report it.
         cause = f'The formula in the "{rule.own_name}" rule or process is invalid due to the following:'
         change.fail(RowError(RULE_FAILED, f"{cause}<br/>{error}"))
         return False
 
 
 def first_entry(save: Save, rule: Definition, world: Formulas, change: Change, row: Row) -> Metadata | None:
-    """Of a rule's entries, the first whose criteria the record meets. None if the rule is left out."""
+    """The first entry of the rule whose criteria the record meets.
+
+    None if there is none, or if the rule is left out.
+    """
     with charged_to(save.txn, rule), evaluating(save.store, rule):
         for entry, criteria in zip(conditions_in(rule), criteria_of(save.store.schema, rule), strict=True):
             if meets(save, rule, criteria, world, change, row):
@@ -62,7 +68,10 @@ def first_entry(save: Save, rule: Definition, world: Formulas, change: Change, r
 
 
 def user_named(txn: Transaction, username: str) -> Row:
-    """Users are data, which no project holds, so one that the org lacks is assumed when a rule needs it."""
+    """Find a user.
+
+    No project contains users, so one that the org lacks is created and listed as an assumption.
+    """
     store = txn.db.store
     if users := store.table("User").where("Username", username, folded=True):
         return users[0]
@@ -74,7 +83,10 @@ def user_named(txn: Transaction, username: str) -> Row:
 
 
 def setup_row(txn: Transaction, sobject: str, name: str, **wanted: str) -> Row:
-    """A queue, group, role, record type or template by its developer name, which may follow a folder's."""
+    """Find a queue, group, role, record type or template by its developer name.
+
+    A folder prefix is ignored.
+    """
     store, name = txn.db.store, name.rpartition("/")[2]
     if wanted:
         rows = store.table(sobject).where("DeveloperName", name.rpartition("__")[2], folded=True)

@@ -34,7 +34,7 @@ _MESSAGES = {  # reported
     "Allow": "Use one of these records?",
     "Block": "You're creating a duplicate record. We recommend you use an existing record instead.",
 }
-_SHOWN_MAX = 5  # reported: the matches that a refused save tells of
+_SHOWN_MAX = 5  # Reported: a refused save lists at most this many matches.
 _UNCHANGED = (
     "A duplicate rule refused an update that changed none of the fields that it compares. Public debug logs "
     "show such refusals, but Salesforce's Help says that the rule does not run then."
@@ -48,7 +48,7 @@ class Comparison:
     name: str
     target: SObjectType
     matcher: "Matcher"
-    inputs: list[Field]  # for each of the matcher's items, the field of the record that is being saved
+    inputs: list[Field]  # for each of the matcher's items, the field of the record being saved
     of_people: bool  # whether it looks among person accounts
 
     @property
@@ -71,7 +71,7 @@ class Matches:
 
 
 @dataclass(frozen=True)
-class Finding:
+class DuplicateFinding:
     """What one duplicate rule has found for one record."""
 
     rule: Definition
@@ -97,7 +97,7 @@ class Finding:
 
 @dataclass(frozen=True, slots=True)
 class DuplicatesDetected(RowError):
-    finding: Finding | None = None
+    finding: DuplicateFinding | None = None
 
     def __hash__(self) -> int:
         return hash(self.message)
@@ -111,7 +111,10 @@ class DuplicateRules:
         self._comparisons: dict[Definition, list[Comparison]] = {}
 
     def refuse(self, save: Save) -> None:
-        """The stage before the write, so records are compared with stored rows and not with each other."""
+        """Refuse duplicates.
+
+        This runs before the write, so records are compared with stored rows and not with each other.
+        """
         operation, rules = save.operation.value, _in_order(save.sobject)
         if all(_action(rule, operation) == "Allow" and not _does(rule, operation, "Alert") for rule in rules):
             return
@@ -128,7 +131,10 @@ class DuplicateRules:
                     save.txn.caveat(_UNCHANGED)
 
     def report(self, save: Save) -> None:
-        """The stage after the write. Documented: a report also has the records that were saved together."""
+        """Add duplicates to record sets.
+
+        This runs after the write. Documented: records that were saved together are reported too.
+        """
         operation = save.operation.value
         if not any(_does(rule, operation, "Report") for rule in _in_order(save.sobject)):
             return
@@ -137,21 +143,23 @@ class DuplicateRules:
             if finding and _does(finding.rule, operation, "Report") and finding.is_about_a_change(change.old):
                 fail_with(change, _add_to_record_set(save.txn, finding))
 
-    def _first_finding(self, save: Save, change: Change, row: Row, most: int | None) -> Finding | None:
-        """Documented: once a rule has found a match, the later rules pass over the record."""
+    def _first_finding(
+        self, save: Save, change: Change, row: Row, most: int | None
+    ) -> DuplicateFinding | None:
+        """Documented: once one rule has found a match, later rules skip the record."""
         as_user = save.headers_of(change).duplicates_as_user or bool(sharing_user(save.txn, save.options))
         findings = self.findings(save.txn, save.sobject, row, as_user=as_user, most=most)
         return next((each for each in findings if each.rows), None)
 
     def findings(
         self, txn: Transaction, sobject: SObjectType, row: Row, *, as_user: bool, most: int | None = None
-    ) -> Iterator[Finding]:
-        """One for each rule, in their order. `as_user` is whether the caller is under sharing rules."""
+    ) -> Iterator[DuplicateFinding]:
+        """What each rule finds, in rule order. `as_user` says whether sharing rules apply to the caller."""
         for rule in _in_order(sobject):
             finding = None
             with charged_to(txn, rule), evaluating(self._store, rule):
                 txn.meter.spend_cpu(txn.costs.formula_function_us)
-                finding = Finding(rule, row, list(self._matches(txn, rule, row, as_user, most)))
+                finding = DuplicateFinding(rule, row, list(self._matches(txn, rule, row, as_user, most)))
             if finding and not (finding.rows and is_left_out(self._store, rule)):
                 yield finding
 
@@ -178,7 +186,10 @@ class DuplicateRules:
             yield Matches(each, list(islice(found, most)))
 
     def comparisons(self, rule: Definition) -> list[Comparison]:
-        """Raises InputError or Unsupported. Their indexes are kept until the schema changes."""
+        """The rule's matching rules, cached with their indexes until the schema changes.
+
+        Raises InputError or Unsupported.
+        """
         if self._schema is not self._store.schema:
             self._schema, self._matchers, self._comparisons = self._store.schema, {}, {}
         if rule not in self._comparisons:
@@ -211,7 +222,7 @@ class DuplicateRules:
 
 
 def duplicate_rules_of(db: Database) -> DuplicateRules:
-    """Saves and Datacloud share one, for the sake of its indexes."""
+    """Saves and Datacloud share one instance, so that its indexes are built only once."""
     return db.part(DuplicateRules, db.store)
 
 
@@ -244,8 +255,8 @@ def check(store: Store, rule: Definition) -> None:
         DuplicateRules(store).comparisons(rule)
 
 
-def _add_to_record_set(txn: Transaction, finding: Finding) -> list[Change]:
-    """The record joins a set that one of its duplicates is in, or they all get a new one."""
+def _add_to_record_set(txn: Transaction, finding: DuplicateFinding) -> list[Change]:
+    """Add the record to a set that one of its duplicates is in, or else put them all in a new set."""
     store, rule = txn.db.store, finding.rule
     listed = store.table("DuplicateRule").where("DeveloperName", rule.own_name, folded=True)
     rule_id = listed[0]["Id"] if listed else None

@@ -1,4 +1,4 @@
-"""Escalation rules: actions that wait for a case to grow old while it is open."""
+"""Escalation rules: actions that run once a case has been open for a given time."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -29,8 +29,10 @@ class Escalations:
         self._queue = queue
         queue.register(WaitKind(KIND, self._run))
 
-    def follow(self, save: Save) -> None:
-        """A case waits for the actions of the first entry that it meets, and for no others."""
+    def update_queue(self, save: Save) -> None:
+        """Queue each case's actions for the first rule entry that it meets, and cancel those of other
+        entries.
+        """
         if (rule := save.sobject.active_rule(RuleKind.ESCALATION_RULE)) is None:
             return
         world = formulas_of(save.txn)
@@ -59,7 +61,7 @@ class Escalations:
 
 
 def _actions(rule: Definition) -> dict[str, tuple[Metadata, Metadata]]:
-    """Each with its entry, by their numbers."""
+    """Each escalation action with its rule entry, keyed by their positions, such as "0.1"."""
     return {
         f"{entry_number}.{number}": (entry, action)
         for entry_number, entry in enumerate(rule.metadata.get("ruleEntry", ()))

@@ -32,7 +32,7 @@ class FieldUpdate:
     compute: _Compute
 
     def value(self, txn: Transaction, world: Formulas, row: Row, old: Row) -> Any:
-        """In its stored form. Raises BadValue or EvaluationError."""
+        """The field's new value, in its stored form. Raises BadValue or EvaluationError."""
         return stored(self.field, coerce(self.field, self.compute(txn, world, row, old)))
 
 
@@ -42,7 +42,7 @@ def failure(detail: str, fields: tuple[str, ...] = ()) -> RowError:
 
 @lru_cache(maxsize=4_096)
 def field_update_of(schema: Schema, update: Definition) -> FieldUpdate:
-    """Raises InputError or Unsupported."""
+    """Compile a field update. Raises InputError or Unsupported."""
     path = updated_field(schema, update)
     if path.field.calculated:
         raise InputError(f"{path.sobject.name}.{path.field.name} is calculated, so nothing can update it")
@@ -61,10 +61,10 @@ def _computation(schema: Schema, update: Definition, path: FieldPath) -> _Comput
 
             return evaluate
         case "LookupValue":
-            return lambda txn, *_: _looked_up(txn, path, metadata)
+            return lambda txn, *_: _lookup_value(txn, path, metadata)
         case "NextValue" | "PreviousValue":
             step = 1 if operation == "NextValue" else -1
-            return lambda txn, world, row, old: _neighbour(
+            return lambda txn, world, row, old: _adjacent_picklist_value(
                 field, (world.find(row.get(path.lookup)) if path.lookup else row).get(field.name), step
             )
     literal = _literal(field, metadata.get("literalValue")) if operation == "Literal" else None
@@ -79,7 +79,7 @@ def _literal(field: Field, text: str | None) -> Any:
         raise InputError(f"{field.name} cannot hold the value {text!r}") from None
 
 
-def _looked_up(txn: Transaction, path: FieldPath, metadata: Metadata) -> str:
+def _lookup_value(txn: Transaction, path: FieldPath, metadata: Metadata) -> str:
     kind = choice(metadata, "lookupValueType", ("User", "Queue", "RecordType"), "User")
     if not (name := metadata.get("lookupValue")):
         raise InputError("it needs a <lookupValue>")
@@ -88,7 +88,7 @@ def _looked_up(txn: Transaction, path: FieldPath, metadata: Metadata) -> str:
     return str(setup_row(txn, "RecordType", name.rpartition(".")[2], SobjectType=path.sobject.name)["Id"])
 
 
-def _neighbour(field: Field, value: str | None, step: int) -> str | None:
+def _adjacent_picklist_value(field: Field, value: str | None, step: int) -> str | None:
     """Assumed: a blank, or a value at the end of the list, stays as it is."""
     if value not in field.picklist:
         return value

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import combinations
 
 from sfsim.errors import InputError
-from sfsim.rules.similarity import METHODS, Method
+from sfsim.rules.similarity import METHODS, MatchingMethod
 from sfsim.rules.standard_matching import IGNORE_BLANKS
 from sfsim.schema.criteria import combined
 from sfsim.schema.fields import Field, FieldType
@@ -26,9 +26,9 @@ Values = Sequence[str | None]  # one for each of a rule's items
 
 
 @dataclass(frozen=True)
-class Item:
+class MatchingItem:
     field: Field
-    method: Method
+    method: MatchingMethod
     blanks: str
 
     @property
@@ -36,7 +36,10 @@ class Item:
         return self.method is METHODS["Exact"]
 
     def value(self, store: Store, row: Row, field: Field) -> str | None:
-        """`field` is its own or, in a record of another object, the one that is mapped to it."""
+        """The value to compare.
+
+        `field` is this item's field or, for a record of another object, the one mapped to it.
+        """
         value = row.get(field.name)
         if value and field.type is FieldType.LOOKUP:
             # An Id is kept whole, as its letter case matters. A fuzzy method compares the record's name.
@@ -46,7 +49,10 @@ class Item:
         return None if value is None else str(value)
 
     def key(self, value: str | None) -> str | None:
-        """A parent's name can change without its child, so it is no part of a key."""
+        """This item's part of a match key.
+
+        A parent's name is left out, because it can change without the child being saved.
+        """
         if self.blanks == IGNORE_BLANKS or (self.field.type is FieldType.LOOKUP and not self.is_exact):
             return ""
         if value is None:
@@ -60,17 +66,17 @@ class Item:
 
 
 def matched_field(sobject: SObjectType, name: str) -> Field:
-    """A rule for person accounts names a contact's fields."""
+    """A rule for person accounts uses Contact's field names, so the Person prefix is tried too."""
     return sobject.field(name) or sobject.field(f"Person{name}") or FieldPath(sobject, name).field
 
 
 class Matcher:
-    """One matching rule, with an index of its object's rows that follows their changes."""
+    """One matching rule, with an index of its object's rows that is kept up to date."""
 
     def __init__(self, store: Store, sobject: SObjectType, name: str, metadata: Metadata) -> None:
         self._store, self._table, self._name = store, store.table(sobject.name), name
         self.items = [
-            Item(
+            MatchingItem(
                 matched_field(sobject, each.get("fieldName", "")),
                 METHODS[choice(each, "matchingMethod", tuple(METHODS))],
                 choice(each, "blankValueBehavior", _BLANK_BEHAVIOURS, "NullNotAllowed"),
@@ -97,13 +103,16 @@ class Matcher:
         candidates = {each for key in keys for each in self._ids.get(key, [])[: _CANDIDATES_MAX + 1]}
         for record_id in sorted(candidates - {own_id})[:_CANDIDATES_MAX]:
             row = self._table[record_id]
-            agreed = list(map(Item.matches, self.items, values, self.values_of(row)))
+            agreed = list(map(MatchingItem.matches, self.items, values, self.values_of(row)))
             if any(all(agreed[number] for number in group) for group in self._groups):
                 yield row
 
     def _keys_of(self, values: Values) -> list[_Key]:
-        """One for each group of items that could match. A record that is blank in all of them has none."""
-        parts = list(map(Item.key, self.items, values))
+        """One match key for each group of items that could match.
+
+        A group in which the record is blank gives none.
+        """
+        parts = list(map(MatchingItem.key, self.items, values))
         return [
             (group, *(parts[number] for number in group))
             for group in self._groups

@@ -53,7 +53,7 @@ def people(txn: Transaction, sobject: SObjectType, row: Row, kind: str, name: st
 
 
 def _owner_id(store: Store, sobject: SObjectType, row: Row) -> str | None:
-    """A detail has its master's owner."""
+    """The record's owner. A detail record has the owner of its master."""
     if "OwnerId" in sobject.by_name or not sobject.masters:
         return row.get("OwnerId")
     master = store.find(row.get(sobject.masters[0]))

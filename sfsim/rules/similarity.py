@@ -1,4 +1,7 @@
-"""The matching methods. Their thresholds and weights are documented; the string measures are close ones."""
+"""The matching methods.
+
+Their thresholds and weights are documented, but the string measures only approximate Salesforce's.
+"""
 
 import re
 import unicodedata
@@ -25,7 +28,7 @@ _COMPARED_MAX = 255  # characters, which bounds the cost of an edit distance
 
 
 @dataclass(frozen=True)
-class Method:
+class MatchingMethod:
     key: Callable[[str], str]  # Only values that share a key are compared.
     score: Callable[[str, str], float]  # from 0 to 100
     threshold: int
@@ -44,7 +47,7 @@ def _letters(text: str) -> str:
 
 
 def _sound(text: str) -> str:
-    """Digits, and letters of other scripts, have no sound, so text that has them stands for itself."""
+    """A phonetic key. Text with digits or non-Latin letters has none, so it is its own key."""
     letters = _letters(text)
     return (jellyfish.metaphone(letters) if letters.isascii() and letters.isalpha() else "") or letters
 
@@ -124,26 +127,26 @@ def _site(text: str) -> str:
     return re.sub(r"^(https?://)?(www\.)?", "", text.lower()).rstrip("/")
 
 
-def _equal_by(key: Callable[[str], str]) -> Method:
-    return Method(key, lambda one, other: 100 * (key(one) == key(other)), 100)
+def _equal_by(key: Callable[[str], str]) -> MatchingMethod:
+    return MatchingMethod(key, lambda one, other: 100 * (key(one) == key(other)), 100)
 
 
 METHODS = {
     "Exact": _equal_by(str.casefold),
-    "FirstName": Method(lambda text: _letters(text)[:1], _first_names, 85),
-    "LastName": Method(_sound, _last_names, 90),
-    "CompanyName": Method(_company_key, _companies, 70),
-    "Title": Method(lambda text: "", _titles, 50),
-    "City": Method(
+    "FirstName": MatchingMethod(lambda text: _letters(text)[:1], _first_names, 85),
+    "LastName": MatchingMethod(_sound, _last_names, 90),
+    "CompanyName": MatchingMethod(_company_key, _companies, 70),
+    "Title": MatchingMethod(lambda text: "", _titles, 50),
+    "City": MatchingMethod(
         lambda text: _letters(text)[:6], lambda one, other: _by_edits(_letters(one), _letters(other)), 85
     ),
-    "Street": Method(lambda text: _street_parts(text)[1] + _street_parts(text)[0][:5], _streets, 80),
-    "Phone": Method(
+    "Street": MatchingMethod(lambda text: _street_parts(text)[1] + _street_parts(text)[0][:5], _streets, 80),
+    "Phone": MatchingMethod(
         lambda text: "".join(_phone_parts(text)[1:3]),
         lambda one, other: _weighted((10, 50, 30, 10), _phone_parts(one), _phone_parts(other)),
         80,
     ),
-    "Zip": Method(
+    "Zip": MatchingMethod(
         lambda text: _zip_parts(text)[0],
         lambda one, other: _weighted((90, 10), _zip_parts(one), _zip_parts(other)),
         80,

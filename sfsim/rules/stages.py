@@ -1,4 +1,4 @@
-"""Giving the order of execution the stages that an object's rules need."""
+"""Tells each save which stages of the order of execution its object's rules need."""
 
 from sfsim.database.automation import Step
 from sfsim.database.dml.save import Save, Stage
@@ -22,7 +22,7 @@ class Rules:
                 Step.DUPLICATE_REPORTS: duplicates.report,
             },
             RuleKind.WORKFLOW_RULE: {Step.WORKFLOW_RULES: self._run_workflow},
-            RuleKind.ESCALATION_RULE: {Step.ESCALATION_RULES: Escalations(scheduler.waiting).follow},
+            RuleKind.ESCALATION_RULE: {Step.ESCALATION_RULES: Escalations(scheduler.waiting).update_queue},
         }
 
     def stages_for(self, save: Save) -> dict[Step, Stage]:
@@ -34,4 +34,4 @@ class Rules:
         return stages
 
     def _run_workflow(self, save: Save) -> None:
-        self._time_triggers.follow(save, workflow.run_rules(save))
+        self._time_triggers.update_queue(save, workflow.run_rules(save))

@@ -1,4 +1,4 @@
-"""The standard matching rules, which no project can hold, written as custom ones."""
+"""The standard matching rules, written in the form of custom ones. No project contains their definitions."""
 
 import re
 
@@ -46,7 +46,7 @@ def _items(methods: dict[str, str]) -> list[Metadata]:
 
 
 def standard_mapping(source: str, target: str) -> dict[str, str]:
-    """By field of the target, the field of the source that means the same."""
+    """For each field of the target object, the equivalent field of the source object."""
     if source in _PERSON_FIELDS and target in _PERSON_FIELDS:
         return dict(zip(_PERSON_FIELDS[target].split(), _PERSON_FIELDS[source].split(), strict=True))
     return {}

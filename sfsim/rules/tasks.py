@@ -37,7 +37,9 @@ def date_in(txn: Transaction, definition: Definition, name: str, world: Formulas
 
 
 def _assignee(txn: Transaction, task: Definition, row: Row) -> str:
-    """Assumed: where a queue, a role or a team gives no single user, it is the one who set the rule off."""
+    """Assumed: if a queue, role or team does not give exactly one user, the task goes to the user who
+    triggered the rule.
+    """
     kind, name = task.metadata.get("assignedToType", "owner"), task.metadata.get("assignedTo", "")
     found = people(txn, txn.db.schema[task.sobject], row, kind, name)
     users = [each["Id"] for each in found if each["Id"] in txn.db.store.table("User")]

@@ -30,8 +30,10 @@ class TimeTriggers:
         self._queue = queue
         queue.register(WaitKind(KIND, self._run, lambda: _PER_HOUR, HOUR_MS))
 
-    def follow(self, save: Save, fired: Sequence[Firing]) -> None:
-        """Queue the time triggers of the rules that have fired, and keep up those that wait already."""
+    def update_queue(self, save: Save, fired: Sequence[Firing]) -> None:
+        """Queue the time triggers of the rules that have fired, and move or cancel those that are already
+        waiting.
+        """
         for rule in save.sobject.definitions(RuleKind.WORKFLOW_RULE):
             if rule.metadata.get("workflowTimeTriggers"):
                 started = {change.index for each in fired if each.rule is rule for change in each.changes}
@@ -66,7 +68,7 @@ class TimeTriggers:
             for trigger in rule.metadata.get("workflowTimeTriggers", [])[number : number + 1]:
                 if due and not is_left_out(save.store, rule):
                     firings.append(Firing(rule, actions_of(save.sobject, trigger), due))
-        self.follow(save, workflow.act(save, firings)[len(firings) :])
+        self.update_queue(save, workflow.run_actions(save, firings)[len(firings) :])
 
 
 def _still_holds(save: Save, rule: Definition, world: Formulas, change: Change, row: Row) -> bool:
@@ -74,7 +76,10 @@ def _still_holds(save: Save, rule: Definition, world: Formulas, change: Change, 
 
 
 def _due_ms(txn: Transaction, rule: Definition, trigger: Metadata, world: Formulas, row: Row) -> int | None:
-    """None if its field is blank. Assumed: a date counts from midnight in the org's time zone."""
+    """When a time trigger is due, or None if its field is blank.
+
+    Assumed: a date means midnight in the org's time zone.
+    """
     unit = choice(trigger, "workflowTimeTriggerUnit", tuple(_UNITS_MS))
     offset_ms = whole_number(trigger, "timeLength") * _UNITS_MS[unit]
     if not (field := trigger.get("offsetFromField")):

@@ -1,4 +1,4 @@
-"""What time-based workflow and case escalation share, as clients of the queue of waiting automation."""
+"""Running the queued actions of time-based workflow and case escalation."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,7 +15,10 @@ from sfsim.schema.rules import Definition, RuleKind
 def run_due(
     txn: Transaction, entries: Sequence[Waiting], kind: RuleKind, act: Callable[[Save, Definition], None]
 ) -> None:
-    """Let a rule act on the entries' records. It gets them as a written save that changed nothing."""
+    """Call `act` for the entries' records.
+
+    It gets them as a Save that has been written and has changed nothing.
+    """
     name = entries[0]["name"]
     owner, _, own_name = name.partition(".")
     sobject = txn.db.schema[owner]

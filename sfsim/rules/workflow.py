@@ -1,4 +1,4 @@
-"""Deciding which workflow rules a save sets off."""
+"""Deciding which workflow rules fire in a save."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from sfsim.database.dml.validating import formulas_of
 from sfsim.database.rule_criteria import Criteria, criteria_of
 from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.errors import InputError
-from sfsim.rules.actions import Firing, actions_of, finish, update_fields
+from sfsim.rules.actions import Firing, actions_of, run_remaining_actions, update_fields
 from sfsim.rules.common import charged_to, meets, stored_rows
 from sfsim.schema.catalog import Schema
 from sfsim.schema.rules import Definition, RuleKind, choice
@@ -18,19 +18,22 @@ _REEVALUATIONS_MAX = 5  # documented
 
 
 def compiled(schema: Schema, rule: Definition) -> tuple[str, Criteria]:
-    """Its trigger type and its criteria. Raises InputError or Unsupported."""
+    """The rule's trigger type and criteria. Raises InputError or Unsupported."""
     if not (rule.metadata.get("formula") or rule.metadata.get("criteriaItems")):
         raise InputError("it has neither a <formula> nor <criteriaItems>")
     return choice(rule.metadata, "triggerType", _TRIGGER_TYPES), criteria_of(schema, rule)[0]
 
 
 def run_rules(save: Save) -> list[Firing]:
-    """Gives what has fired."""
-    return act(save, _evaluate(save, save.outermost(), []))
+    """Evaluate the rules and run their actions. Returns those that fired."""
+    return run_actions(save, _evaluate(save, save.outermost(), []))
 
 
-def act(save: Save, firings: list[Firing]) -> list[Firing]:
-    """Run the actions, and those of the rules that their field updates set off. Gives all that has fired."""
+def run_actions(save: Save, firings: list[Firing]) -> list[Firing]:
+    """Run the actions, and those of any rules that their field updates trigger.
+
+    Returns all the rules that fired.
+    """
     fired = list(firings)
     for evaluations_left in range(_REEVALUATIONS_MAX, -1, -1):
         again = update_fields(save, firings) if firings else []
@@ -39,7 +42,7 @@ def act(save: Save, firings: list[Firing]) -> list[Firing]:
         firings = _evaluate(save, again, fired)
         fired += firings
     if fired:
-        finish(save, fired)
+        run_remaining_actions(save, fired)
     return fired
 
 

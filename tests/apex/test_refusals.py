@@ -7,7 +7,7 @@ from support import NOW, write_files
 
 from sfsim import Org, Unsupported
 from sfsim.apex.stored_files import APEX_FILES
-from sfsim.apex.syntax.source import Problem
+from sfsim.apex.syntax.source import CompileProblem
 
 OTHER = """public virtual class Other {
     class Hidden {}
@@ -131,14 +131,14 @@ def public(members, heading=""):
     ],
 )
 def test_the_platform_refuses(text, cause, shared_org, tmp_path):
-    with pytest.raises(Problem) as caught:
+    with pytest.raises(CompileProblem) as caught:
         deploy(shared_org.fork(), tmp_path, text)
     assert caught.value.cause.startswith(cause)
 
 
 def test_a_class_name_has_at_most_40_characters(shared_org, tmp_path):
     deploy(shared_org.fork(), tmp_path / "a", f"public class {'C' * 40} {{}}", name="C" * 40)
-    with pytest.raises(Problem, match="Identifier name is too long"):
+    with pytest.raises(CompileProblem, match="Identifier name is too long"):
         deploy(shared_org.fork(), tmp_path / "b", f"public class {'C' * 41} {{}}", name="C" * 41)
 
 

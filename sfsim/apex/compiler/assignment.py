@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sfsim.apex.compiler import emit
-from sfsim.apex.compiler.body import Body, Compiled, Typed, translate
+from sfsim.apex.compiler.body import AlreadyCompiled, MethodBody, TypedCode, translate
 from sfsim.apex.compiler.operators import operate
 from sfsim.apex.syntax import nodes
 from sfsim.apex.types import ID, INTEGER, STRING, UNKNOWN
 
 
-def _store_of(body: Body, node: nodes.Expr, place: Typed) -> Callable[[ast.expr], ast.expr]:
+def _store_of(body: MethodBody, node: nodes.Expr, place: TypedCode) -> Callable[[ast.expr], ast.expr]:
     if place.store:
         return place.store
     if place.type is UNKNOWN:
@@ -19,17 +19,20 @@ def _store_of(body: Body, node: nodes.Expr, place: Typed) -> Callable[[ast.expr]
     raise body.problem(node, "Expression cannot be assigned")
 
 
-def _reusable(body: Body, node: nodes.Expr) -> tuple[list[ast.expr], Typed]:
-    """A place that is read and then written: code that evaluates its parts once, and the place."""
+def _evaluated_once(body: MethodBody, node: nodes.Expr) -> tuple[list[ast.expr], TypedCode]:
+    """For a target that is read and then written, as in `a[i()] += 1`.
+
+    Returns code that evaluates the target's parts once, and the target that reuses them.
+    """
     setup: list[ast.expr] = []
 
     def held(part: nodes.Expr) -> nodes.Expr:
-        result = body.link(part)
-        if isinstance(result, Typed) and not result.guards:
-            first, again = body.twice(result.code)
+        result = body.chain_link(part)
+        if isinstance(result, TypedCode) and not result.guards:
+            first, again = body.evaluate_once(result.code)
             setup.extend([first] if first is not again else [])
             result = replace(result, code=again)
-        return Compiled(part.at, result)
+        return AlreadyCompiled(part.at, result)
 
     if isinstance(node, nodes.Dot):
         node = replace(node, target=held(node.target))
@@ -39,27 +42,27 @@ def _reusable(body: Body, node: nodes.Expr) -> tuple[list[ast.expr], Typed]:
 
 
 @translate.register
-def _assign(node: nodes.Assign, body: Body) -> Typed:
-    setup, place = _reusable(body, node.target) if node.operator else ([], body.typed(node.target))
+def _assign(node: nodes.Assign, body: MethodBody) -> TypedCode:
+    setup, place = _evaluated_once(body, node.target) if node.operator else ([], body.typed(node.target))
     store, value = _store_of(body, node.target, place), body.value(node.value)
     if node.operator:
         value = operate(body, node, node.operator, place, value)
     value = body.convert(node.value, value, place.type)
-    return Typed(place.type, emit.sequence(*setup, store(value.code)), value.never_null)
+    return TypedCode(place.type, emit.sequence(*setup, store(value.code)), value.never_null)
 
 
 @translate.register
-def _step(node: nodes.Step, body: Body) -> Typed:
-    setup, place = _reusable(body, node.operand)
-    store, one = _store_of(body, node.operand, place), Typed(INTEGER, emit.constant(1), never_null=True)
+def _step(node: nodes.Step, body: MethodBody) -> TypedCode:
+    setup, place = _evaluated_once(body, node.operand)
+    store, one = _store_of(body, node.operand, place), TypedCode(INTEGER, emit.constant(1), never_null=True)
     if place.type in (STRING, ID):
         body.refuse(node, f"The operator {node.operator * 2} does not take {place.type}")
     if node.is_prefix:
-        return Typed(
+        return TypedCode(
             place.type,
             emit.sequence(*setup, store(operate(body, node, node.operator, place, one).code)),
             True,
         )
     before = body.temporary()
     after = operate(body, node, node.operator, replace(place, code=emit.bind(before, place.code)), one)
-    return Typed(place.type, emit.sequence(*setup, store(after.code), emit.name(before)), never_null=True)
+    return TypedCode(place.type, emit.sequence(*setup, store(after.code), emit.name(before)), never_null=True)

@@ -16,15 +16,18 @@ _PUBLIC = 2
 
 
 def check(top: UserClass) -> None:
-    """Afterwards its `problems`, `references` and `missing` are complete."""
-    for owner in top.family():
+    """Compile a whole file for its errors.
+
+    Afterwards its `problems`, `references` and `missing` are complete.
+    """
+    for owner in top.with_inner_classes():
         check_outline(owner)
         for _, translate in routines(owner):
             translate()
 
 
 def check_outline(owner: UserClass) -> None:
-    """All but the code of its methods. Afterwards `fault_of` knows which of its members cannot run."""
+    """Check everything but the method bodies. Afterwards `problem_in` knows which members cannot run."""
     if owner.is_outline_checked:
         return
     owner.is_outline_checked = True
@@ -74,24 +77,24 @@ def _check_parents(owner: UserClass) -> None:
         owner.report(at, f"Classes extending Exception must have a name ending in Exception: {owner}")
     elif is_known and is_named_so and not is_exception:
         owner.report(at, f"Exception class must extend another Exception class: {owner}")
-    for method, ancestor, answer in inherited_methods(owner):
-        if answer:
-            _check_answer(owner, method, ancestor, answer)
+    for method, ancestor, implementation in inherited_methods(owner):
+        if implementation:
+            _check_implementation(owner, method, ancestor, implementation)
         elif not (owner.has("abstract") or _is_provided(owner, method)):
             owner.report(at, f"Class {owner.name} must implement the method: {method} of {method.owner}")
 
 
-def _check_answer(owner: UserClass, method: Method, ancestor: Type, answer: Method) -> None:
-    """Of a method that implements an interface's."""
-    tree = answer.declaration
-    if ancestor.kind is not Kind.INTERFACE or answer.owner is not owner or not tree:
+def _check_implementation(owner: UserClass, method: Method, ancestor: Type, implementation: Method) -> None:
+    """Check the visibility and return type of a method that implements an interface method."""
+    tree = implementation.declaration
+    if ancestor.kind is not Kind.INTERFACE or implementation.owner is not owner or not tree:
         return
     interface = ancestor.info
     is_open = not isinstance(interface, UserClass) or not is_private(interface.tree)
-    if is_open and _scope_rank(answer) < _PUBLIC:
+    if is_open and _scope_rank(implementation) < _PUBLIC:
         cause = "Overriding implementations of global or public interface methods must be global or public"
-        owner.report(tree.at, f"{owner}: {cause}: {answer}")
-    _check_returns(owner, tree.at, answer, method.returns.bound(ancestor.bindings))
+        owner.report(tree.at, f"{owner}: {cause}: {implementation}")
+    _check_returns(owner, tree.at, implementation, method.returns.bound(ancestor.bindings))
 
 
 def _check_returns(owner: UserClass, at: int, method: Method, wanted: Type) -> None:
@@ -136,12 +139,15 @@ def _check_override(owner: UserClass, method: Method, tree: nodes.Method) -> Non
 
 
 def _scope_rank(method: Method) -> int:
-    """0 for a private one. A public method may override a global one."""
+    """Orders visibility, with 0 for private.
+
+    Public and global rank the same, because one may override the other.
+    """
     return _PUBLIC if method.has("public") or method.has("global") else int(method.has("protected"))
 
 
 def _is_provided(owner: UserClass, method: Method) -> bool:
-    """By a library class that the class extends."""
+    """Whether a library class that this class extends has a method of that name."""
     classes = [
         info
         for info in owner.ancestors
@@ -167,7 +173,7 @@ def _check_method(owner: UserClass, method: Method) -> None:
 
 
 def _overrides(owner: UserClass, method: Method) -> bool:
-    """Without regard to type arguments."""
+    """Whether some ancestor has this method. Type arguments are ignored."""
     if any(each is not method for each in implementations(owner, method.signature)):
         return True
     wanted = [each.info for each in method.parameters]

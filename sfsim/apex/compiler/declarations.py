@@ -1,4 +1,7 @@
-"""The platform's rules for names, modifiers and annotations. Their texts are its compiler's, or near them."""
+"""Salesforce's rules for names, modifiers and annotations.
+
+The messages are its compiler's, or close to them.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +11,7 @@ from sfsim.apex.classes import EXCEPTION_CONSTRUCTORS, UserClass
 from sfsim.apex.syntax import nodes
 from sfsim.apex.types import EXCEPTION, INIT, LIST, MAP, SET, VOID, Kind, Method, Type, library_type
 
-_SCOPE_REQUIRED_FROM = 65  # from this API version, of abstract and override methods
+_SCOPE_REQUIRED_FROM = 65  # From this API version, abstract and override methods need an access modifier.
 _TESTS_APART_FROM = 28  # from this API version, a test needs a test class
 _ONE_SETUP_FROM = 39  # before this API version, a class may have several test setup methods
 _AURA_OVERLOADS_REFUSED_FROM = 55
@@ -31,47 +34,47 @@ _HTTP = ("@httpdelete", "@httpget", "@httppatch", "@httppost", "@httpput")
 _TESTS = ("@istest", "testmethod", "@testsetup")
 _STATIC_ONLY = (*_HTTP, *_TESTS, "@invocablemethod", "@remoteaction", "webservice")
 _ONE_TO_A_CLASS = (*_HTTP, "@invocablemethod", "@testsetup")
-_BAD_CHARACTER = re.compile(r"__|_$|[^\w ]", re.ASCII)  # a space is in names that the compiler makes up
+_BAD_CHARACTER = re.compile(r"__|_$|[^\w ]", re.ASCII)  # Names that the compiler makes up contain spaces.
 
 
-def faults_of_variable(name: str, of: Type) -> Iterator[str]:
-    """Of a field, a parameter or a local variable."""
+def errors_in_variable(name: str, of: Type) -> Iterator[str]:
+    """The errors in the declaration of a field, a parameter or a local variable."""
     if platform.is_reserved(name):
         yield f"Identifier name is reserved: {name}"
     if of is VOID:
         yield "Variables cannot be of type void"
-    yield from _faults_of_name(name)
+    yield from _errors_in_name(name)
 
 
 def check_declarations(owner: UserClass) -> None:
     for variable in owner.variables.values():
         assert variable.declaration
-        for cause in faults_of_variable(variable.name, variable.type):
+        for cause in errors_in_variable(variable.name, variable.type):
             owner.report(variable.declaration.at, cause)
     _check_job_rules(owner)
-    if owner.top.tree.script:  # what a script declares has rules of its own
+    if owner.top.tree.script:  # The rules below do not apply inside a trigger or anonymous block.
         return
     _check_member(owner, owner.tree)
     for member in owner.tree.members:
         if isinstance(member, nodes.Method | nodes.Variable):
             _check_member(owner, member)
-    for cause in _faults_of_class(owner):
+    for cause in _errors_in_class(owner):
         owner.report(owner.tree.at, cause)
     for method in owner.signatures.values():
         assert method.declaration
-        for cause in (*_faults_of_method(owner, method), *_faults_of_entry(owner, method)):
+        for cause in (*_errors_in_method(owner, method), *_errors_in_entry_point(owner, method)):
             owner.report(method.declaration.at, cause)
 
 
 def _check_job_rules(owner: UserClass) -> None:
-    # Reported. An inner class may still extend a top-level class that implements it.
+    # Reported: an inner class may not implement Batchable, but it may extend a top-level class that does.
     for interface in owner.interfaces if owner.outer and owner.kind is Kind.CLASS else ():
         if interface.info is library_type("Database.Batchable").info:
             owner.report(owner.tree.at, f"Only top-level classes can implement {interface}")
     for method in owner.signatures.values():
         assert method.declaration
         for parameter in method.parameters if method.has("@future") else ():
-            if not _is_plain(parameter):
+            if not _is_primitive_or_collection(parameter):
                 cause = f"Future methods do not support parameter type of {parameter}"
                 owner.report(method.declaration.at, cause)
 
@@ -80,7 +83,7 @@ def is_private(member: nodes.Member) -> bool:
     return member.modifiers.words.isdisjoint(("protected", "public", "global"))
 
 
-def _faults_of_name(name: str) -> list[str]:
+def _errors_in_name(name: str) -> list[str]:
     return [f"Invalid character in identifier: {name}"] if _BAD_CHARACTER.search(name) else []
 
 
@@ -96,7 +99,7 @@ def _kind_of(owner: UserClass, member: nodes.Member) -> str:
 
 def _check_member(owner: UserClass, member: nodes.Member) -> None:
     words, kind = member.modifiers.words, _kind_of(owner, member)
-    causes = [] if kind == "fields" else _faults_of_name(member.name)
+    causes = [] if kind == "fields" else _errors_in_name(member.name)
     causes += [f"{word} is not allowed on {kind}" for word in sorted(words - _ALLOWED[kind])]
     causes += [
         f"{one} {kind} cannot be {other}" for one, other in _CLASHES if one in words and other in words
@@ -116,7 +119,7 @@ def _check_member(owner: UserClass, member: nodes.Member) -> None:
         owner.report(member.at, cause)
 
 
-def _faults_of_class(owner: UserClass) -> Iterator[str]:
+def _errors_in_class(owner: UserClass) -> Iterator[str]:
     if not owner.outer and is_private(owner.tree) and not owner.is_test:
         yield "Top-level type must have public or global visibility"
     if not owner.outer and len(owner.name) > _CLASS_NAME_LENGTH_MAX:
@@ -142,7 +145,7 @@ def _faults_of_class(owner: UserClass) -> Iterator[str]:
             yield f"Overload of AuraEnabled method: {overloads[0].name} overload is not permitted"
 
 
-def _faults_of_method(owner: UserClass, method: Method) -> Iterator[str]:
+def _errors_in_method(owner: UserClass, method: Method) -> Iterator[str]:
     assert method.declaration
     if len(method.parameters) > _PARAMETERS_MAX:
         yield f"Invalid number of parameters exceeds: {_PARAMETERS_MAX}"
@@ -156,8 +159,8 @@ def _faults_of_method(owner: UserClass, method: Method) -> Iterator[str]:
         yield "New protected methods cannot be defined in non-virtual classes"
 
 
-def _faults_of_entry(owner: UserClass, method: Method) -> Iterator[str]:
-    """Of a method that the platform calls."""
+def _errors_in_entry_point(owner: UserClass, method: Method) -> Iterator[str]:
+    """The errors in a method that the platform calls, such as a test or an invocable method."""
     for mark in () if method.is_static else filter(method.has, _STATIC_ONLY):
         yield f"{mark} methods must be declared as static"
     if any(map(method.has, _TESTS)):
@@ -172,7 +175,7 @@ def _faults_of_entry(owner: UserClass, method: Method) -> Iterator[str]:
             yield f"InvocableMethod methods do not support return type of {method.returns}"
 
 
-def _is_plain(of: Type) -> bool:
-    """A primitive, or a collection of primitives."""
+def _is_primitive_or_collection(of: Type) -> bool:
+    """Whether the type is a primitive or a collection of primitives."""
     parts = of.args if of.info in (LIST.info, SET.info, MAP.info) else (of,)
     return all(each.kind in (Kind.PRIMITIVE, Kind.UNKNOWN) for each in parts)

@@ -1,4 +1,4 @@
-"""Short ways to make Python's syntax nodes."""
+"""Shorthand for building Python syntax trees."""
 
 import ast
 from typing import Any, TypeVar
@@ -7,7 +7,7 @@ from sfsim.apex.runtime import frames
 
 Located = TypeVar("Located", ast.expr, ast.stmt)
 RUNTIME = "rt"
-NESTED_MAX = 25  # links of a chain that are nested in one piece of Python
+NESTED_MAX = 25  # Longer chains are split, because Python limits how deeply code nests.
 _LOAD, _STORE = ast.Load(), ast.Store()
 
 
@@ -64,7 +64,7 @@ def bind(identifier: str, value: ast.expr) -> ast.expr:
 
 
 def sequence(*parts: ast.expr) -> ast.expr:
-    """Evaluates all, and gives the last."""
+    """An expression that evaluates all the parts in order, and has the value of the last."""
     return parts[0] if len(parts) == 1 else item(items(list(parts)), constant(-1))
 
 
@@ -95,7 +95,11 @@ def when(test: ast.expr, then: list[ast.stmt], otherwise: list[ast.stmt] | None 
 def first_of(
     branches: list[tuple[int, ast.expr, list[ast.stmt]]], otherwise: list[ast.stmt], flag: str
 ) -> list[ast.stmt]:
-    """An else-if chain of lines, tests and code. Python nests these, so a long one is cut into runs."""
+    """An if/else-if chain. Each branch is its line, its test and its code.
+
+    Python nests each `elif` in the one before, so a long chain is split into groups. The variable `flag` says
+    that no earlier group has matched.
+    """
     runs: list[ast.stmt] = []
     for start in range(0, len(branches) or 1, NESTED_MAX):
         is_last = start + NESTED_MAX >= len(branches)
@@ -118,7 +122,7 @@ def change_runtime(attr: str, operator: ast.operator, amount: float) -> ast.stmt
 
 def tick_if_due() -> ast.stmt:
     return when(
-        compare(attribute(runtime(), "fuel"), ast.Lt(), constant(0)), [ast.Expr(call_runtime("tick"))]
+        compare(attribute(runtime(), "steps_left"), ast.Lt(), constant(0)), [ast.Expr(call_runtime("tick"))]
     )
 
 

@@ -1,4 +1,4 @@
-"""Which of a class's methods answers each method that it inherits."""
+"""Finding the method that implements each abstract or interface method that a class inherits."""
 
 from collections.abc import Iterator
 
@@ -8,16 +8,18 @@ from sfsim.apex.types import UNKNOWN, Kind, Method, Signature, Type
 
 
 def inherited_methods(owner: UserClass) -> Iterator[tuple[Method, Type, Method | None]]:
-    """Each abstract, interface or overridable library method, its type, and the class's code for it."""
+    """Each abstract, interface or overridable library method, with the ancestor that declares it and the
+    class's implementation, if it has one.
+    """
     for ancestor in owner.type.lineage():
         for overloads in ancestor.info.methods.values():
             for method in overloads:
                 if method.overridable or method.has("abstract") or ancestor.kind is Kind.INTERFACE:
-                    yield method, ancestor, _answer(owner, method, ancestor)
+                    yield method, ancestor, _implementation(owner, method, ancestor)
 
 
 def implementations(owner: UserClass, signature: Signature) -> Iterator[Method]:
-    """In the class and its superclasses, the nearest first."""
+    """The methods with this signature in the class and its superclasses, nearest first."""
     return (info.signatures[signature] for info in _classes(owner) if signature in info.signatures)
 
 
@@ -25,7 +27,7 @@ def _classes(owner: UserClass) -> list[UserClass]:
     return [info for info in owner.ancestors if isinstance(info, UserClass) and info.kind is Kind.CLASS]
 
 
-def _answer(owner: UserClass, method: Method, ancestor: Type) -> Method | None:
+def _implementation(owner: UserClass, method: Method, ancestor: Type) -> Method | None:
     wanted = tuple(parameter.bound(ancestor.bindings) for parameter in method.parameters)
     for exact in implementations(owner, (method.name.lower(), wanted)):
         if not exact.has("abstract"):
@@ -38,12 +40,16 @@ def _answer(owner: UserClass, method: Method, ancestor: Type) -> Method | None:
     ]
 
     def fits(has: Type, wants: Type, written: Type) -> bool:
-        """A List<Account> may stand for a List<SObject>, and for a type argument anything castable may."""
-        if UNKNOWN in (has, wants):  # which has been reported
+        """A List<Account> may implement a List<SObject> parameter.
+
+        Where the interface has a type variable, any castable type may.
+        """
+        if UNKNOWN in (has, wants):  # An unknown type has had its own error already.
             return True
         return conversions.castable(has, wants) and (written != wants or has.info is wants.info)
 
     loose = (each for each in namesakes if all(map(fits, each.parameters, wanted, method.parameters)))
     wider = (each for each in namesakes if all(map(conversions.assignable, wanted, each.parameters)))
     is_declared = ancestor.kind is Kind.INTERFACE and isinstance(ancestor.info, UserClass)
-    return next(loose, None) or (next(wider, None) if is_declared else None)  # reported
+    # Reported: a user's interface also accepts wider parameter types.
+    return next(loose, None) or (next(wider, None) if is_declared else None)

@@ -1,24 +1,26 @@
-"""The code for a call of a method that has been chosen."""
+"""Generating a method call, once `lookup` has chosen the overload."""
 
 import ast
 from collections.abc import Sequence
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler import emit, marks
-from sfsim.apex.compiler.body import Body, Gap, Typed
-from sfsim.apex.compiler.lookup import Candidate, stop_if_faulty
+from sfsim.apex.compiler.body import MethodBody, NotSupported, TypedCode
+from sfsim.apex.compiler.lookup import Overload, stop_if_broken
 from sfsim.apex.runtime import casts, operators
 from sfsim.apex.runtime.data import InlineQuery
 from sfsim.apex.runtime.exceptions import null_argument, null_pointer
 from sfsim.apex.runtime.futures import call_future
-from sfsim.apex.runtime.values import COLLECTIONS, adopt
+from sfsim.apex.runtime.values import COLLECTIONS, as_declared_type
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import LONG, UNKNOWN, Kind, Type, WorkKind
+from sfsim.apex.types import LONG, UNKNOWN, JobWorkKind, Kind, Type
 
-_STEPS_COUNTED_AHEAD_MAX = 20  # a dearer call is charged only if it is reached
+_STEPS_COUNTED_AHEAD_MAX = 20  # A call that costs more is charged only if it is reached.
 
 
-def converted(body: Body, node: nodes.Node, chosen: Candidate, args: Sequence[Typed]) -> list[ast.expr]:
+def converted(
+    body: MethodBody, node: nodes.Node, chosen: Overload, args: Sequence[TypedCode]
+) -> list[ast.expr]:
     values = [
         body.convert(node, *pair, is_argument=True) for pair in zip(args, chosen.parameters, strict=True)
     ]
@@ -30,29 +32,29 @@ def converted(body: Body, node: nodes.Node, chosen: Candidate, args: Sequence[Ty
 
 
 def invoke(
-    body: Body,
+    body: MethodBody,
     node: nodes.Node,
-    chosen: Candidate,
+    chosen: Overload,
     through: Type,
-    receiver: Typed | None,
-    args: Sequence[Typed],
+    receiver: TypedCode | None,
+    args: Sequence[TypedCode],
     *,
     is_super: bool = False,
-) -> Typed:
+) -> TypedCode:
     method, codes = chosen.method, converted(body, node, chosen, args)
     if method.takes_query and args[0].query:
         codes[0] = body.call(InlineQuery, *args[0].query[1:])
-        body.work.pop()  # the query is not run here, and this call is noted in its place
+        body.work.pop()  # The query does not run here, so the call is recorded in its place.
     if not isinstance(method.owner, UserClass):
         return _invoke_library(
             body, node, chosen, through, None if method.is_static else receiver, codes, is_super
         )
     body.calls.append((node.at, method))
-    if UNKNOWN in method.parameters:  # then no implementation of it can be found
-        stop_if_faulty(method)
+    if UNKNOWN in method.parameters:  # With an unknown parameter type, no override could be matched to it.
+        stop_if_broken(method)
     if method.has("@future"):
-        code = body.call(call_future, emit.runtime(), body.refer(method), *codes)
-        code = marks.work(body, node, WorkKind.ENQUEUE, code)
+        code = body.call(call_future, emit.runtime(), body.constant_for(method), *codes)
+        code = marks.work(body, node, JobWorkKind.ENQUEUE, code)
     elif method.is_static or receiver is None:
         code = emit.call(emit.attribute(body.python_class(method.owner), method.slot), emit.runtime(), *codes)
     elif is_super:
@@ -60,18 +62,18 @@ def invoke(
         code = emit.call(function, receiver.code, emit.runtime(), *codes)
     else:
         code = emit.call(emit.attribute(receiver.code, method.slot), emit.runtime(), *codes)
-    return Typed(chosen.returns, code)
+    return TypedCode(chosen.returns, code)
 
 
 def _invoke_library(
-    body: Body,
+    body: MethodBody,
     node: nodes.Node,
-    chosen: Candidate,
+    chosen: Overload,
     through: Type,
-    receiver: Typed | None,
+    receiver: TypedCode | None,
     codes: list[ast.expr],
     is_super: bool,
-) -> Typed:
+) -> TypedCode:
     method = chosen.method
     if receiver:
         codes = [
@@ -79,20 +81,20 @@ def _invoke_library(
             *codes,
         ]
     if method.overridable and not is_super:
-        code = body.call(operators.dispatch, emit.runtime(), body.refer(method), *codes)
+        code = body.call(operators.dispatch, emit.runtime(), body.constant_for(method), *codes)
     elif method.function:
-        leading = [emit.runtime() if name == "rt" else body.refer(through) for name in method.takes]
+        leading = [emit.runtime() if name == "rt" else body.constant_for(through) for name in method.takes]
         code = body.call(method.function, *leading, *codes)
     else:
-        raise Gap(f"{method.owner}.{method.name}")
+        raise NotSupported(f"{method.owner}.{method.name}")
     if method.work:
         code = marks.work(body, node, method.work, code, method.name)
     if method.returns.kind is Kind.VARIABLE and chosen.returns in casts.WIDE_TYPES:
         code = body.element(chosen.returns, code)
     elif chosen.returns is LONG or chosen.returns.info in COLLECTIONS:
-        code = body.call(adopt, code, body.refer(chosen.returns))
+        code = body.call(as_declared_type, code, body.constant_for(chosen.returns))
     if method.cpu_us <= _STEPS_COUNTED_AHEAD_MAX:
         body.steps += method.cpu_us
     else:
         code = emit.sequence(emit.call_runtime("spend", emit.constant(method.cpu_us)), code)
-    return body.query_result(chosen.returns, code) if method.gives_rows else Typed(chosen.returns, code)
+    return body.query_result(chosen.returns, code) if method.gives_rows else TypedCode(chosen.returns, code)

@@ -1,4 +1,7 @@
-"""Users' classes as Python classes. A method is compiled when it is first called."""
+"""Making a Python class for each Apex class.
+
+Each method starts as a stub that compiles it on its first call.
+"""
 
 import ast
 import warnings
@@ -36,19 +39,22 @@ def python_class(owner: UserClass) -> type[Instance]:
             slot: _compiled_on_first_call(owner, slot, translate) for slot, translate in routines(owner)
         }
         members[FIELD_INITIALIZER] = _calling_each(field_initializers(owner)[0])
-        for method, _, answer in inherited_methods(owner):
-            if answer and answer.slot != method.slot:
-                members[method.slot] = _forwarding(answer)
+        for method, _, implementation in inherited_methods(owner):
+            if implementation and implementation.slot != method.slot:
+                members[method.slot] = _forwarding(implementation)
         base = python_class(owner.superclass) if owner.superclass else root
         owner.linked = owner.linked or type(owner.name, (base,), members | {"info": owner})
-        if owner.outer:  # dynamic SOQL may bind its statics
+        if owner.outer:  # Dynamic SOQL may bind the outer class's statics.
             python_class(owner.outer)
     linked: type[Instance] = owner.linked
     return linked
 
 
 def add_marks(program: Program) -> None:
-    """Have all methods compiled again, for coverage. The classes stay, so their instances remain usable."""
+    """Have all methods compiled again, with coverage marks.
+
+    The Python classes stay, so existing instances still work.
+    """
     if not program.has_marks:
         program.has_marks = True
         for owner in program.loaded_classes():
@@ -64,10 +70,18 @@ def _calling_each(slots: list[str]) -> Function:
     return call
 
 
-def _forwarding(answer: Method) -> Function:
-    """A batch's `execute` may ask for a List<Account>, and then fails when it is given other records."""
-    slot, is_static = answer.slot, answer.is_static
-    lists = [(n, of) for n, of in enumerate(answer.parameters) if of.args and of.args[0].kind is Kind.SOBJECT]
+def _forwarding(implementation: Method) -> Function:
+    """A method that passes an interface's call on to its implementation.
+
+    A batch's `execute` may declare a List<Account>. It then fails if it is given other records, so such lists
+    are cast.
+    """
+    slot, is_static = implementation.slot, implementation.is_static
+    lists = [
+        (n, of)
+        for n, of in enumerate(implementation.parameters)
+        if of.args and of.args[0].kind is Kind.SOBJECT
+    ]
 
     def forward(this: Instance, rt: object, *args: object) -> object:
         for position, of in lists:
@@ -93,7 +107,8 @@ def _load(owner: UserClass, translation: Translation) -> Function:
     file = owner.file.source.file
     try:
         module = ast.fix_missing_locations(ast.Module([translation.function], []))
-        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # as for `'a' == null`
+        # Python would warn about code like `'a' is None`.
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
             exec(compile(module, f"<apex {owner.name}>", "exec"), names)
     except (SyntaxError, RecursionError, MemoryError) as error:
         cause = f"{translation.routine.name} is nested more deeply than sfsim can compile"

@@ -1,4 +1,4 @@
-"""Finding a type's members, choosing among overloads, and saying why there is none."""
+"""Finding a type's members, choosing among overloads, and wording the error when nothing fits."""
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from sfsim.apex import conversions, platform
 from sfsim.apex.classes import EXCEPTION_CONSTRUCTORS, ONLY_GLOBAL, UserClass
-from sfsim.apex.compiler import open_members
-from sfsim.apex.compiler.body import Body, Gap, Typed, fit
+from sfsim.apex.compiler import missing_members
+from sfsim.apex.compiler.body import MethodBody, NotSupported, TypedCode, fit
 from sfsim.apex.inference.members import is_custom, unsettled_member
 from sfsim.apex.runtime.runtime import new_exception
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import Problem
+from sfsim.apex.syntax.source import CompileProblem
 from sfsim.apex.types import (
     EXCEPTION,
     INIT,
@@ -31,7 +31,7 @@ from sfsim.schema.assumptions import likely_typo, way_to_supply
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Overload:
     """A method, with the receiver's type arguments filled in."""
 
     method: Method
@@ -39,28 +39,37 @@ class Candidate:
     returns: Type
 
 
-Overloads = dict[tuple[Type, ...], Candidate]  # by their parameters
+Overloads = dict[tuple[Type, ...], Overload]  # by their parameters
 
 
-def is_visible(body: Body, member: Method | Variable) -> bool:
-    """A protected member counts, and so does a package's public one, for `refuse_if_protected` to name."""
+def is_visible(body: MethodBody, member: Method | Variable) -> bool:
+    """Whether overload resolution should consider this member.
+
+    Protected members and a package's public ones count, so that `refuse_if_protected` can name them in its
+    error.
+    """
     tree, owner = member.declaration, member.owner
     if tree is None or not isinstance(owner, UserClass):
         return True
-    return body.owner.sees(owner, tree.modifiers) or any(map(tree.modifiers.has, ("protected", "public")))
+    return body.owner.can_access(owner, tree.modifiers) or any(
+        map(tree.modifiers.has, ("protected", "public"))
+    )
 
 
-def refuse_if_protected(body: Body, node: nodes.Node, member: Method | Variable) -> None:
+def refuse_if_protected(body: MethodBody, node: nodes.Node, member: Method | Variable) -> None:
     tree, owner = member.declaration, member.owner
-    if tree and isinstance(owner, UserClass) and not body.owner.sees(owner, tree.modifiers):
+    if tree and isinstance(owner, UserClass) and not body.owner.can_access(owner, tree.modifiers):
         body.refuse(node, _not_visible(member), ONLY_GLOBAL if tree.modifiers.has("public") else None)
 
 
-def stop_if_faulty(member: Method | Variable) -> None:
-    """The problem of its declaration has been reported there, so the code that uses it gets only a gap."""
+def stop_if_broken(member: Method | Variable) -> None:
+    """Raise NotSupported if the member's declaration has an error.
+
+    That error is reported once, at the declaration, and not at each use.
+    """
     tree, owner = member.declaration, member.owner
-    if tree and isinstance(owner, UserClass) and (fault := owner.fault_of(tree)):
-        raise Gap(fault.stop())
+    if tree and isinstance(owner, UserClass) and (fault := owner.problem_in(tree)):
+        raise NotSupported(fault.as_unsupported())
 
 
 def _not_visible(member: Method | Variable) -> str:
@@ -69,7 +78,7 @@ def _not_visible(member: Method | Variable) -> str:
     return f"Variable is not visible: {member.attribute}"
 
 
-def _bindings_for(body: Body, ancestor: Type, receiver: Type) -> dict[str, Type]:
+def _bindings_for(body: MethodBody, ancestor: Type, receiver: Type) -> dict[str, Type]:
     fired_on = body.owner.top.tree.sobject
     return ancestor.bindings | {
         "Self": receiver,
@@ -86,17 +95,20 @@ def find_variable(of: Type, name: str) -> Variable | None:
     )
 
 
-def candidate(body: Body, method: Method, ancestor: Type, receiver: Type) -> Candidate:
+def candidate(body: MethodBody, method: Method, ancestor: Type, receiver: Type) -> Overload:
     if isinstance(method.owner, UserClass):
-        return Candidate(method, method.parameters, method.returns)
+        return Overload(method, method.parameters, method.returns)
     bindings = _bindings_for(body, ancestor, receiver)
-    return Candidate(
+    return Overload(
         method, tuple(each.bound(bindings) for each in method.parameters), method.returns.bound(bindings)
     )
 
 
-def find_methods(body: Body, of: Type, name: str, *, static: bool | None) -> Overloads:
-    """The nearest of each signature. With `static` None, both kinds."""
+def find_methods(body: MethodBody, of: Type, name: str, *, static: bool | None) -> Overloads:
+    """The methods of this name, keeping only the nearest override of each.
+
+    With `static` None, both static and instance methods.
+    """
 
     def inherited() -> Iterator[tuple[Method, Type]]:
         for ancestor in of.lineage():
@@ -104,30 +116,34 @@ def find_methods(body: Body, of: Type, name: str, *, static: bool | None) -> Ove
                 if static is None or method.is_static == static:
                     yield method, ancestor
 
-    return _remembered(body, (of, name.lower(), static), of, inherited())
+    return _cached_overloads(body, (of, name.lower(), static), of, inherited())
 
 
-def find_constructors(body: Body, of: Type) -> Overloads:
+def find_constructors(body: MethodBody, of: Type) -> Overloads:
     def all_of_them() -> Iterator[tuple[Method, Type]]:
         yield from ((method, of) for method in of.info.constructors)
         if of.is_a(EXCEPTION) and not isinstance(of.info, UserClass):
             for each in EXCEPTION_CONSTRUCTORS:
                 yield Method(of.info, INIT, each, of, True, function=new_exception, takes=("rt", "owner")), of
 
-    return _remembered(body, (of, INIT), of, all_of_them())
+    return _cached_overloads(body, (of, INIT), of, all_of_them())
 
 
-def _remembered(body: Body, key: object, receiver: Type, methods: Iterable[tuple[Method, Type]]) -> Overloads:
-    found: Overloads | None = body.owner.known_methods.get(key)
+def _cached_overloads(
+    body: MethodBody, key: object, receiver: Type, methods: Iterable[tuple[Method, Type]]
+) -> Overloads:
+    found: Overloads | None = body.owner.overload_cache.get(key)
     if found is None:
-        found = body.owner.known_methods[key] = {}
+        found = body.owner.overload_cache[key] = {}
         for method, ancestor in methods:
             each = candidate(body, method, ancestor, receiver)
             found.setdefault(each.parameters, each)
     return found
 
 
-def choose(body: Body, node: nodes.Node, overloads: Overloads, args: Sequence[Typed]) -> Candidate | None:
+def choose(
+    body: MethodBody, node: nodes.Node, overloads: Overloads, args: Sequence[TypedCode]
+) -> Overload | None:
     chosen = overloads.get(tuple(argument.type for argument in args))
     if not (chosen and is_visible(body, chosen.method)):
         chosen = _closest(body, node, overloads, args)
@@ -136,8 +152,10 @@ def choose(body: Body, node: nodes.Node, overloads: Overloads, args: Sequence[Ty
     return chosen
 
 
-def _closest(body: Body, node: nodes.Node, overloads: Overloads, args: Sequence[Typed]) -> Candidate | None:
-    ranked: list[tuple[int, Candidate]] = []
+def _closest(
+    body: MethodBody, node: nodes.Node, overloads: Overloads, args: Sequence[TypedCode]
+) -> Overload | None:
+    ranked: list[tuple[int, Overload]] = []
     for parameters, each in overloads.items():
         if len(parameters) == len(args):
             fits = [found for found in map(fit, args, parameters) if found is not None]
@@ -150,7 +168,7 @@ def _closest(body: Body, node: nodes.Node, overloads: Overloads, args: Sequence[
         raise body.problem(node, _not_visible(ranked[0][1].method))
     visible = [(rank, each) for rank, each in visible if not _needs_missing_class(each, args)] or visible
     if body.program.draft:
-        open_members.passed(visible[0][1].method.name, args, [each.parameters for _, each in visible])
+        missing_members.passed(visible[0][1].method.name, args, [each.parameters for _, each in visible])
     if len(visible) > 1 and visible[0][1].method.declaration:
         _require_types(args, [each for _, each in visible])
     best = min(rank for rank, _ in visible)
@@ -158,31 +176,39 @@ def _closest(body: Body, node: nodes.Node, overloads: Overloads, args: Sequence[
     return tied[0] if len(tied) == 1 else _break_tie(body, node, tied, args)
 
 
-def _needs_missing_class(overload: Candidate, args: Sequence[Typed]) -> bool:
-    """A value whose type sfsim knows with all its ancestors is no instance of a class that the org lacks."""
+def _needs_missing_class(overload: Overload, args: Sequence[TypedCode]) -> bool:
+    """Whether the overload wants a class that the org lacks.
+
+    A value whose ancestors are all known cannot be one.
+    """
     return any(
         isinstance(wanted.info, MissingClass) and given.type is not NULL and conversions.is_known(given.type)
         for given, wanted in zip(args, overload.parameters, strict=True)
     )
 
 
-def _require_types(args: Sequence[Typed], overloads: Sequence[Candidate]) -> None:
-    """An unknown type fits everything, so choosing by it could run another method than the platform would."""
+def _require_types(args: Sequence[TypedCode], overloads: Sequence[Overload]) -> None:
+    """Refuse to choose between overloads by an unknown type.
+
+    It fits everything, so sfsim might run a different method than Salesforce would.
+    """
     given = [each.type for each in args]
     for position, wanted in enumerate(zip(*(each.parameters for each in overloads), strict=True)):
         parts = [part for of in (given[position], *wanted) for part in (of, *of.args)]
         unknown = next((part for part in parts if part.kind is Kind.UNKNOWN), None)
         if unknown and len(set(wanted)) > 1:
             for each in overloads:
-                stop_if_faulty(each.method)
+                stop_if_broken(each.method)
             evaluated = (each.code for each in args if each.type.kind is Kind.UNKNOWN)
-            raise Gap(
+            raise NotSupported(
                 f"choosing an overload of {overloads[0].method.name} by {unknown}", *evaluated, of=unknown
             )
 
 
-def _break_tie(body: Body, node: nodes.Node, tied: list[Candidate], args: Sequence[Typed]) -> Candidate:
-    """As with null, which fits all: take the narrowest."""
+def _break_tie(
+    body: MethodBody, node: nodes.Node, tied: list[Overload], args: Sequence[TypedCode]
+) -> Overload:
+    """Of overloads that fit equally well, as all do for null, choose the narrowest."""
     first = tied[0]
     if not all(conversions.is_known(each.type) for each in args):
         return (
@@ -191,7 +217,8 @@ def _break_tie(body: Body, node: nodes.Node, tied: list[Candidate], args: Sequen
     for each in tied:
         if all(all(map(conversions.assignable, each.parameters, other.parameters)) for other in tied):
             return each
-    if first.method.declaration:  # the library's overloads are not quite the platform's
+    # Sfsim's library differs a little from Salesforce's, so a tie there is no error.
+    if first.method.declaration:
         body.refuse(node, f"Ambiguous method signature: {first.method}", "cast the arguments")
     return first
 
@@ -201,13 +228,14 @@ def _library_ancestors(of: Type) -> list[Type]:
 
 
 def _may_have_more(of: Type, name: str, declared: Iterable[str]) -> bool:
-    """For a type whose real members are not known."""
+    """Whether the real type may have this member, although sfsim does not know all its members."""
     if isinstance(of.info, PackagedClass):
         return not did_you_mean(name, declared)
     return any(platform.is_unlisted(each.info.name) for each in _library_ancestors(of))
 
 
-def _lacks_variable(body: Body, of: Type, name: str) -> bool:
+def _lacks_variable(body: MethodBody, of: Type, name: str) -> bool:
+    """Whether Salesforce has this variable, so that it is sfsim that lacks it and the code is not wrong."""
     program = body.program
     if _may_have_more(of, name, of.info.variables):
         return True
@@ -218,8 +246,11 @@ def _lacks_variable(body: Body, of: Type, name: str) -> bool:
     return any(platform.has_variable(each.info.name, name) for each in _library_ancestors(of))
 
 
-def _lacks_custom_member(body: Body, of: Type, name: str) -> Unsupported | None:
-    """For a field that is named by its token, or that could not be assumed, and for a field set."""
+def _lacks_custom_member(body: MethodBody, of: Type, name: str) -> Unsupported | None:
+    """The error for a custom field or field set that the real org probably has.
+
+    None if the name looks like a typo.
+    """
     program = body.program
     sobject = program.schema.get(of.info.name if of.kind is Kind.SOBJECT else of.info.sobject)
     if sobject is None:
@@ -237,10 +268,10 @@ def _lacks_custom_member(body: Body, of: Type, name: str) -> Unsupported | None:
     return unsettled_member(f"{sobject.name}.{name}") if is_lacking else None
 
 
-def _lacks_overload(body: Body, of: Type, name: str, args: Sequence[Typed]) -> bool:
-    """Whether the platform has a method that may take these, and it is none of those that sfsim has."""
+def _lacks_overload(body: MethodBody, of: Type, name: str, args: Sequence[TypedCode]) -> bool:
+    """Whether Salesforce has an overload that may take these arguments, and sfsim lacks it."""
 
-    def may_fit(argument: Typed, written: str, owner: Type) -> bool:
+    def may_fit(argument: TypedCode, written: str, owner: Type) -> bool:
         wanted = owner.bindings.get(written.upper()) or body.program.find(written)
         return wanted is None or fit(argument, wanted) is not None
 
@@ -257,24 +288,26 @@ def _lacks_overload(body: Body, of: Type, name: str, args: Sequence[Typed]) -> b
 
 
 def no_variable(
-    body: Body, node: nodes.Node, of: Type, name: str, *evaluated: ast.expr, known: Iterable[str] = ()
-) -> Gap | Problem:
+    body: MethodBody, node: nodes.Node, of: Type, name: str, *evaluated: ast.expr, known: Iterable[str] = ()
+) -> NotSupported | CompileProblem:
+    """The error for an unknown variable: NotSupported if it may be valid, or else a CompileProblem."""
     if body.owner.file.has_dependencies and (stop := _lacks_custom_member(body, of, name)):
-        return Gap(stop, *evaluated)
+        return NotSupported(stop, *evaluated)
     if conversions.has_unknown_ancestor(of) or _lacks_variable(body, of, name):
-        return Gap(f"{of}.{name}", *evaluated, of=of)
+        return NotSupported(f"{of}.{name}", *evaluated, of=of)
     names = [*known, *(v.name for ancestor in of.info.ancestors for v in ancestor.variables.values())]
     names += [constant.name for constant in of.info.constants.values()]
     return body.problem(node, f"Variable does not exist: {name}", body.owner.suggestion(name, names))
 
 
 def no_method(
-    body: Body, node: nodes.Node, of: Type, name: str, args: Sequence[Typed], *evaluated: ast.expr
-) -> Gap | Problem:
+    body: MethodBody, node: nodes.Node, of: Type, name: str, args: Sequence[TypedCode], *evaluated: ast.expr
+) -> NotSupported | CompileProblem:
+    """The error for an unknown method: NotSupported if the code may be valid, or else a CompileProblem."""
     given = ", ".join(str(argument.type) for argument in args)
     if conversions.has_unknown_ancestor(of) or _lacks_overload(body, of, name, args):
         feature = f"new {of}({given})" if name == INIT else f"{of}.{name}({given})"
-        return Gap(feature, *evaluated, *(each.code for each in args if each.type is UNKNOWN), of=of)
+        return NotSupported(feature, *evaluated, *(each.code for each in args if each.type is UNKNOWN), of=of)
     if name == INIT:
         others = [f"new {of}({', '.join(map(str, each))})" for each in find_constructors(body, of)]
         cause = f"Constructor not defined: [{of}].<Constructor>({given})"

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from sfsim import soql
 from sfsim.apex.classes import USER_MODE_FROM
 from sfsim.apex.compiler import emit, marks
-from sfsim.apex.compiler.body import Body, Gap, Typed, translate
+from sfsim.apex.compiler.body import MethodBody, NotSupported, TypedCode, translate
 from sfsim.apex.inference.members import unsettled_member
-from sfsim.apex.inference.queries import QueryUses, Value
+from sfsim.apex.inference.queries import Operand, QueryUses
 from sfsim.apex.runtime import data, searches
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import AGGREGATE_RESULT, INTEGER, Kind, Type, WorkKind, list_of, sobject_type
+from sfsim.apex.types import AGGREGATE_RESULT, INTEGER, JobWorkKind, Kind, Type, list_of, sobject_type
 from sfsim.errors import Unsupported
 from sfsim.schema.namespaces import with_full_names
 from sfsim.schema.objects import SObjectType
@@ -32,18 +32,18 @@ class CheckedQuery:
     arguments: tuple[ast.expr, ...]  # the runtime, the text and the binds
 
 
-def check_query(body: Body, node: nodes.Query) -> CheckedQuery:
+def check_query(body: MethodBody, node: nodes.Query) -> CheckedQuery:
     values = {name: body.value(bind) for name, bind in node.binds.items()}
     binds = ast.Dict([emit.constant(name) for name in values], [each.code for each in values.values()])
     arguments = emit.runtime(), emit.constant(node.text), binds
     try:
         statement = (_search if node.is_search else _statement)(body, node.text, values)
     except Unsupported as gap:
-        raise Gap(Unsupported(gap.cause, fix=gap.fix)) from None
+        raise NotSupported(Unsupported(gap.cause, fix=gap.fix)) from None
     except soql.SoqlError as error:
         custom = _CUSTOM_NAME.search(str(error).partition(".")[0])
         if custom and body.owner.file.has_dependencies and not body.program.draft:
-            raise Gap(unsettled_member(custom[1])) from None
+            raise NotSupported(unsettled_member(custom[1])) from None
         raise body.problem(node, str(error), error.fix) from None
     if isinstance(statement, Type):
         return CheckedQuery(statement, arguments)
@@ -52,27 +52,30 @@ def check_query(body: Body, node: nodes.Query) -> CheckedQuery:
     return CheckedQuery(_result_type(statement.kind, statement.sobject), arguments)
 
 
-def _statement(body: Body, text: str, binds: Mapping[str, Typed]) -> soql.Statement | Type:
-    """A query that has open members cannot be checked yet, and gives only the type of its result."""
+def _statement(body: MethodBody, text: str, binds: Mapping[str, TypedCode]) -> soql.Statement | Type:
+    """Check a query.
+
+    One that names missing fields cannot be checked yet, so only its result type is returned.
+    """
     draft, text = body.program.draft, with_full_names(text, body.owner.file.package)
     if draft and (
         _MAY_BE_ASSUMED.search(text) or any(each.type.kind is Kind.UNKNOWN for each in binds.values())
     ):
         query = parse(QueryText(text))
-        uses = QueryUses(draft, {name: Value(each.type, each.ids_of) for name, each in binds.items()})
-        if (sobject := uses.note(query)) and uses.has_open_members:
+        uses = QueryUses(draft, {name: Operand(each.type, each.ids_of) for name, each in binds.items()})
+        if (sobject := uses.note(query)) and uses.has_missing_members:
             uses.check_other_names()
             return _result_type(result_kind(query), sobject)
     return soql.check(text, body.program.schema)
 
 
-def _search(body: Body, text: str, binds: Mapping[str, Typed]) -> Type:
+def _search(body: MethodBody, text: str, binds: Mapping[str, TypedCode]) -> Type:
     draft, text = body.program.draft, with_full_names(text, body.owner.file.package)
     if draft:
-        uses = QueryUses(draft, {name: Value(each.type, each.ids_of) for name, each in binds.items()})
+        uses = QueryUses(draft, {name: Operand(each.type, each.ids_of) for name, each in binds.items()})
         for query in queries_in(text):
             uses.note(query)
-        if uses.has_open_members:
+        if uses.has_missing_members:
             uses.check_other_names()
             return searches.RESULTS
     check_search(text, body.program.schema)
@@ -86,12 +89,12 @@ def _result_type(kind: soql.ResultKind, sobject: SObjectType) -> Type:
 
 
 @translate.register
-def _query(node: nodes.Query, body: Body) -> Typed:
+def _query(node: nodes.Query, body: MethodBody) -> TypedCode:
     query = check_query(body, node)
     fetched = body.call(searches.search if node.is_search else data.query_rows, *query.arguments)
-    fetched = marks.work(body, node, WorkKind.QUERY, fetched)
+    fetched = marks.work(body, node, JobWorkKind.QUERY, fetched)
     if node.is_search or query.type is INTEGER:
-        return Typed(query.type, fetched, never_null=True)
+        return TypedCode(query.type, fetched, never_null=True)
     rows = body.query_result(query.type, fetched)
     rows.query = query.arguments
     return rows

@@ -1,4 +1,6 @@
-"""Whole functions: methods, constructors, initialisers, and the scripts of triggers and anonymous blocks."""
+"""Compiling whole functions: methods, constructors, initializers, and the bodies of triggers and anonymous
+blocks. "Routine" means any of these.
+"""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -7,15 +9,15 @@ from functools import partial
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler import emit, marks
-from sfsim.apex.compiler.body import Body, Gap, Typed
+from sfsim.apex.compiler.body import MethodBody, NotSupported, TypedCode
 from sfsim.apex.compiler.creation import construct
-from sfsim.apex.compiler.reachability import completes
-from sfsim.apex.compiler.statements import Code, compile_block, stopping
+from sfsim.apex.compiler.reachability import may_fall_through
+from sfsim.apex.compiler.statements import Code, compile_block, raise_problem
 from sfsim.apex.runtime import frames
 from sfsim.apex.runtime.exceptions import too_deep
 from sfsim.apex.runtime.runtime import STATIC_INITIALIZER
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import Problem
+from sfsim.apex.syntax.source import CompileProblem
 from sfsim.apex.types import CLASS, INIT, VOID, Method, attribute_name
 from sfsim.limits.table import STACK_DEPTH_MAX
 
@@ -29,12 +31,15 @@ class Translation:
     routine: frames.Routine
     function: ast.stmt
     constants: dict[str, object]
-    work: list[tuple[int, str]]  # these two are as in Body
+    work: list[tuple[int, str]]  # `work` and `calls` are explained in MethodBody.
     calls: list[tuple[int, Method]]
 
 
 def routines(owner: UserClass) -> Iterator[tuple[str, Callable[[], Translation]]]:
-    """Each function of a class by its slot, with the way to translate it. Problems go to the class."""
+    """Each routine of a class: the attribute that will hold it, and a function that compiles it.
+
+    Problems are recorded on the class.
+    """
     for method in owner.bodies():
         yield method.slot, partial(_constructor if method.name == INIT else _method, owner, method)
     if owner.initializers(static=True):
@@ -67,15 +72,17 @@ def field_initializers(owner: UserClass) -> tuple[list[str], list[str]]:
     return early, late
 
 
-def _parameters(body: Body, method: Method) -> list[str]:
+def _parameters(body: MethodBody, method: Method) -> list[str]:
     if method.declaration is None:
         return [body.declare(body.owner.tree, f"argument {n}", of) for n, of in enumerate(method.parameters)]
     declared = zip(method.declaration.parameters, method.parameters, strict=True)
     return [body.declare(each, each.name, of) for each, of in declared]
 
 
-def _initializing(body: Body) -> Code:
-    """At the ways into a class: its statics are set up before any of its code runs."""
+def _initializing(body: MethodBody) -> Code:
+    """Code for the start of a static method or constructor, which makes sure that the class's statics are
+    initialized.
+    """
     code: Code = [ast.Expr(emit.call_runtime("enter_test_class"))] if body.owner.is_test else []
     owner: UserClass | None = body.owner
     while owner and not owner.initializers(static=True):
@@ -86,9 +93,9 @@ def _initializing(body: Body) -> Code:
 def _method(owner: UserClass, method: Method) -> Translation:
     tree = method.declaration
     assert tree and tree.body
-    body = Body(owner, is_static=method.is_static, method=method)
+    body = MethodBody(owner, is_static=method.is_static, method=method)
     parameters = _parameters(body, method)
-    if method.returns is not VOID and completes(tree.body):
+    if method.returns is not VOID and may_fall_through(tree.body):
         body.refuse(tree, f"Missing return statement required return type: {method.returns}")
     code = compile_block(body, tree.body.statements, body.program.costs.call_steps)
     return _function(
@@ -97,7 +104,7 @@ def _method(owner: UserClass, method: Method) -> Translation:
 
 
 def _constructor(owner: UserClass, method: Method) -> Translation:
-    body = Body(owner, is_static=False, method=method)
+    body = MethodBody(owner, is_static=False, method=method)
     parameters, tree = _parameters(body, method), method.declaration
     statements = list(tree.body.statements) if tree and tree.body else []
     first = statements[0].expr if statements and isinstance(statements[0], nodes.Evaluate) else None
@@ -107,9 +114,9 @@ def _constructor(owner: UserClass, method: Method) -> Translation:
     try:
         if chained:
             args = [body.value(argument) for argument in chained.args]
-        else:  # an exception's implicit constructors hand their arguments on
+        else:  # An exception's implicit constructors pass their arguments to the parent's.
             implicit = () if tree else zip(method.parameters, parameters, strict=True)
-            args = [Typed(of, emit.name(name)) for of, name in implicit]
+            args = [TypedCode(of, emit.name(name)) for of, name in implicit]
         to_parent = chained is None or chained.is_super
         call = construct(body, node, (owner.parent or CLASS) if to_parent else owner.type, emit.this(), args)
         code.append(emit.on_line(ast.Expr(call), body.source.line(node.at)))
@@ -118,11 +125,11 @@ def _constructor(owner: UserClass, method: Method) -> Translation:
         if late := field_initializers(owner)[1]:
             is_own = emit.compare(body.call(type, emit.this()), ast.Is(), body.python_class(owner))
             code.append(emit.when(is_own, [_call_on_this(slot) for slot in late]))
-    except Problem as problem:
+    except CompileProblem as problem:
         body.report(problem)
-    except Gap as gap:
+    except NotSupported as gap:
         code.append(ast.Expr(body.gap(node, gap)))
-    code = [*body.reaching_assumed(), *code]
+    code = [*body.note_assumptions(), *code]
     code += compile_block(body, statements[1:] if chained else statements, body.program.costs.call_steps)
     return _function(body, tree or owner.tree, method.name, parameters, [*code, ast.Return(emit.this())])
 
@@ -138,20 +145,22 @@ def _initializer(owner: UserClass, *, static: bool) -> Translation:
             statements.append(member.body)
         elif member.value:
             statements.append(nodes.assignment(member.at, member.name, member.value))
-    body = Body(owner, is_static=static)
+    body = MethodBody(owner, is_static=static)
     code = compile_block(body, statements)
     return _function(body, owner.tree, "" if static else INIT, [], code)
 
 
 def _script(owner: UserClass, script: nodes.Block) -> Translation:
-    body = Body(owner, is_static=True)
+    body = MethodBody(owner, is_static=True)
     return _function(body, script, "", [], [*_initializing(body), *compile_block(body, script.statements)])
 
 
-def _function(body: Body, node: nodes.Node, name: str, parameters: list[str], code: Code) -> Translation:
+def _function(
+    body: MethodBody, node: nodes.Node, name: str, parameters: list[str], code: Code
+) -> Translation:
     owner = body.owner
-    if fault := owner.fault_of(node) or body.fault:
-        code = [stopping(body, node, fault)]
+    if fault := owner.problem_in(node) or body.first_problem:
+        code = [raise_problem(body, node, fault)]
     if isinstance(node, nodes.Method):
         code = [*marks.heading(body, node), *code]
     depth = emit.attribute(emit.runtime(), "depth")
@@ -170,6 +179,6 @@ def _function(body: Body, node: nodes.Node, name: str, parameters: list[str], co
     )
     full_name = f"{owner.name}.{name}" if name else owner.name
     prefix = {"anonymous": "", "trigger": "Trigger."}.get(owner.tree.kind, "Class.")
-    routine = frames.Routine(owner, full_name, prefix + owner.shown_name + full_name[len(owner.name) :])
+    routine = frames.Routine(owner, full_name, prefix + owner.qualified_name + full_name[len(owner.name) :])
     function = emit.on_line(function, body.source.line(node.at))
     return Translation(routine, function, body.constants, body.work, body.calls)

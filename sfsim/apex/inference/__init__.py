@@ -1,12 +1,14 @@
-"""Works out the objects and fields that Apex names and the org lacks, from the way that the code uses them.
+"""Infers the objects and fields that Apex names and the org lacks, from how the code uses them.
 
-It costs no second pass over the code. While a project is checked, its Program has a Draft:
+Many repositories hold only part of an org's metadata. Inference lets their code run, and it needs no second
+pass over the code. While a project is checked, its Program has a DraftSchema:
 
-1. A missing object is added to the draft's schema at once, since its name says all that the checker needs.
-2. A missing field or relationship gets an OpenMember as its type. That type fits everywhere, and the compiler
-   tells it of each use, such as being assigned to a Date. `queries` does the same for SOQL.
-3. When all is checked, `relationships` finds the object behind each `__r`, and `fields` gives each field the
-   plainest type that all its uses allow. A member whose uses conflict is not assumed, and stops a run.
+1. A missing object is added to the draft at once, because its name tells the checker all that it needs.
+2. A missing field or relationship gets a MissingMember as its type. That type fits everywhere, and the
+   compiler records each use on it, such as being assigned to a Date. `queries` does the same for SOQL.
+3. When everything is checked, `relationships` finds the object behind each `__r`, and `fields` gives each
+   field the simplest type that all its uses allow. If the uses conflict, nothing is assumed, and a run that
+   reaches the field stops.
 
-The code that runs is compiled later, against the schema that has these shapes.
+The code that runs is compiled later, against a schema that includes what was inferred.
 """

@@ -1,11 +1,11 @@
-"""What a project's Apex has named so far that the org lacks."""
+"""The objects and fields that a project's Apex has named so far, and that the org lacks."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from sfsim.apex.inference.members import OpenMember, is_custom
+from sfsim.apex.inference.members import MissingMember, is_custom
 from sfsim.apex.syntax.source import Source
 from sfsim.apex.syntax.tokens import without_comments
 from sfsim.schema.assumptions import assumed_object, is_assumed, likely_typo
@@ -24,7 +24,7 @@ _NAME_LENGTH_MAX = 120
 _OBJECTS_MAX = 3_000  # the most that a real org can have
 
 
-class Draft:
+class DraftSchema:
     """The schema of a project that is being checked. It gains the missing objects that the code names."""
 
     def __init__(
@@ -38,13 +38,16 @@ class Draft:
         self.schema = schema
         self._sources = sources
         self._on_change = on_change
-        self.labels = labels  # the names of the org's, in lower case
-        self.members: dict[tuple[str, str], OpenMember] = {}  # by object, and by lower-case name
+        self.labels = labels  # the names of the org's custom labels, in lower case
+        self.members: dict[tuple[str, str], MissingMember] = {}  # by object, and by lower-case name
         self.keys: set[str] = set()  # the lower-case names of the fields that upserts match by
         self._typos: dict[tuple[str, str], bool] = {}
 
     def assume_object(self, written: str) -> SObjectType | None:
-        """Add the object of this name, unless the name is no custom object's or is a typo."""
+        """Add an object of this name.
+
+        Returns None if it is not a custom object's name, or looks like a typo.
+        """
         schema = self.schema
         name = full_name(written, schema.namespace)
         parts = _CUSTOM_OBJECT.fullmatch(name)
@@ -56,7 +59,7 @@ class Draft:
             return self.schema.get(name)
         if self._is_typo("", name, (each.name for each in schema.own if not is_assumed(each))):
             return None
-        self._put(self._shaped(f"{parts[1]}__{parts[2].lower()}"))
+        self._put(self._assumed_object(f"{parts[1]}__{parts[2].lower()}"))
         return self.schema[name]
 
     def _put(self, sobject: SObjectType) -> None:
@@ -64,8 +67,11 @@ class Draft:
         self._on_change(self.schema)
 
     def reshape(self, sobject: SObjectType) -> None:
-        """An object that metadata has assumed is a plain one, but Apex may show it to be a setting."""
-        shaped = self._shaped(sobject.name)
+        """Correct an object that was assumed from metadata alone.
+
+        The Apex may show that it is a custom setting, or that it has share records.
+        """
+        shaped = self._assumed_object(sobject.name)
         if sobject.kind is ObjectKind.DATA and shaped.kind is not ObjectKind.DATA:
             shaped = shaped.with_fields(field for field in sobject.fields if field.custom)
             others = [each for each in sobject.unknowns if each.title != shaped.unknowns[0].title]
@@ -77,10 +83,11 @@ class Draft:
         if sobject != self.schema[sobject.name]:
             self._put(sobject)
 
-    def member(self, sobject: SObjectType, written: str) -> OpenMember | None:
-        """The open member of this name, if the org lacks it and it can be assumed.
+    def member(self, sobject: SObjectType, written: str) -> MissingMember | None:
+        """The missing member of this name. None if the org has it, or if it cannot be assumed.
 
-        A field that was assumed before is open again, so that new code can show it to be of another type.
+        A field that an earlier deployment assumed counts as missing again, so that new code can correct its
+        type.
         """
         name = full_name(written, self.schema.namespace)
         if name.lower() in ("recordtypeid", "recordtype"):
@@ -96,29 +103,29 @@ class Draft:
             or self._is_typo(sobject.name, name, self._real_members(sobject, name))
         ):
             return None
-        return self.members.setdefault((sobject.name, name.lower()), OpenMember(name))
+        return self.members.setdefault((sobject.name, name.lower()), MissingMember(name))
 
-    def _record_type(self, sobject: SObjectType, name: str) -> OpenMember | None:
-        """An object has this standard field once it has record types, which the project may lack."""
+    def _record_type(self, sobject: SObjectType, name: str) -> MissingMember | None:
+        """An object has RecordTypeId only if it has record types, which the project may have left out."""
         if sobject.field("RecordTypeId") or sobject.kind is not ObjectKind.DATA or not sobject.modelled:
             return None
-        lookup = self.members.setdefault((sobject.name, "recordtypeid"), OpenMember("RecordTypeId"))
+        lookup = self.members.setdefault((sobject.name, "recordtypeid"), MissingMember("RecordTypeId"))
         lookup.allowed, lookup.objects = {FieldType.ID}, {"RecordType"}
-        return OpenMember(name)
+        return MissingMember(name)
 
     def may_be_optional(self, name: str, holder: SObjectType | None = None) -> bool:
-        """Whether code may name this object or field in a string because the org need not have it.
+        """Whether an object or field that is named in a string may be absent from the real org too.
 
-        That is how code uses another package if it is installed. Otherwise it asks a describe call first.
+        That is likely if it belongs to another package, or if the code asks a describe call about it first.
         """
         if holder and (holder.field(name) or is_assumed(holder)):
             return False
         if not is_custom_name(name) or is_packaged(name, self.schema.namespace):
             return True
-        return local_name(name).lower() in self._asked_about
+        return local_name(name).lower() in self._described_names
 
     @cached_property
-    def _asked_about(self) -> set[str]:
+    def _described_names(self) -> set[str]:
         describing = (text for text in self.texts if "describe" in text or "getmap" in text)
         return {local_name(name) for text in describing for name in _QUOTED_NAME.findall(text)}
 
@@ -129,7 +136,11 @@ class Draft:
             yield from (child.relationship for child in self.schema.children(sobject))
 
     def _is_typo(self, holder: str, name: str, known: Iterable[str]) -> bool:
-        """Nobody makes the same slip in two files, but Contact__c and Contract__c are only one slip apart."""
+        """Whether the name is a typo of a known one.
+
+        A name that appears in two files is taken to be real, because real names can be very close, like
+        Contact__c and Contract__c.
+        """
         key = holder, name.lower()
         if key not in self._typos:
             word = re.compile(rf"{re.escape(local_name(name).lower())}\b")
@@ -138,11 +149,12 @@ class Draft:
             )
         return self._typos[key]
 
-    def _shaped(self, name: str) -> SObjectType:
+    def _assumed_object(self, name: str) -> SObjectType:
         sobject = assumed_object(name, self._setting_kinds.get(local_name(name).lower()))
         share = f"{local_name(name).lower().removesuffix('c')}share"
         if sobject.kind is ObjectKind.DATA and any(share in text for text in self.texts):
-            return replace(sobject, sharing=SharingModel.PRIVATE)  # only this takes shares of every level
+            # Only a private object accepts share records of every access level.
+            return replace(sobject, sharing=SharingModel.PRIVATE)
         return sobject
 
     @cached_property
@@ -152,7 +164,10 @@ class Draft:
 
     @cached_property
     def _setting_kinds(self) -> dict[str, ObjectKind]:
-        """This is read from the text, because an object's system fields are needed at its first mention."""
+        """Which missing objects are custom settings.
+
+        This searches the text, because an object's system fields must be known from its first mention.
+        """
         kinds: dict[str, ObjectKind] = {}
         for text in self.texts:
             for call in _SETTING_CALL.finditer(text):

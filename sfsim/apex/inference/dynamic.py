@@ -1,10 +1,10 @@
-"""What dynamic SOQL says about what the org lacks, as far as literals spell it out."""
+"""Inferring missing objects and fields from dynamic SOQL, as far as string literals spell the query out."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from sfsim.apex.inference.draft import Draft
-from sfsim.apex.inference.queries import QueryUses, Value
+from sfsim.apex.inference.draft import DraftSchema
+from sfsim.apex.inference.queries import Operand, QueryUses
 from sfsim.errors import Unsupported
 from sfsim.schema.namespaces import with_full_names
 from sfsim.soql import SoqlError
@@ -25,16 +25,16 @@ def may_be_soql(text: str) -> bool:
 
 
 def note_soql(
-    draft: Draft,
+    draft: DraftSchema,
     pieces: Sequence[str | None],
     package: str,
     earlier: str,
-    variable: Callable[[str], Value | None],
+    variable: Callable[[str], Operand | None],
 ) -> str:
-    """Note a query, or a condition that is added to one, and give the name of its object.
+    """Record the names in a query, or in a condition that is appended to one. Returns the name of its object.
 
-    `pieces` are what the code joins, with None for all but literals. `earlier` is the object of the last
-    query that this method has begun.
+    `pieces` are the operands of a concatenation, with None for each that is not a literal. `earlier` is the
+    object of the previous query in this method.
     """
     text = with_full_names(_joined(pieces), package)
     if condition := _CONDITION.match(text):
@@ -48,7 +48,7 @@ def note_soql(
 
 
 def _joined(pieces: Sequence[str | None]) -> str:
-    """With something harmless in place of each piece that is known only when the code runs."""
+    """Join the pieces, with a harmless placeholder for each one that is known only at run time."""
     text = ""
     for piece in pieces:
         if piece is not None:
@@ -59,7 +59,7 @@ def _joined(pieces: Sequence[str | None]) -> str:
 
 
 def _readable_parts(text: str) -> Iterator[Query]:
-    """The whole text if it parses, and then ever shorter beginnings of it."""
+    """Parse the whole text, and then ever shorter prefixes of it, skipping those that do not parse."""
     ends = [len(text), *reversed([found.start() for found in _CLAUSE.finditer(text)])]
     for end in ends[:_CUTS_MAX]:
         try:

@@ -1,34 +1,34 @@
-"""Giving each field that the org lacks the plainest type that all its uses allow."""
+"""Giving each missing field the simplest type that all its uses allow."""
 
 from dataclasses import dataclass, replace
 
-from sfsim.apex.inference.draft import Draft
-from sfsim.apex.inference.members import APEX_TYPES, OpenMember
-from sfsim.apex.inference.relationships import Link, find_links
+from sfsim.apex.inference.draft import DraftSchema
+from sfsim.apex.inference.members import APEX_TYPES, MissingMember
+from sfsim.apex.inference.relationships import Relationship, find_links
 from sfsim.apex.types import field_type
 from sfsim.schema import assumptions
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import Unknown
 
-_TEXT_LENGTH = 131_072  # the longest that any field takes, so that an assumed length refuses no save
+_TEXT_LENGTH = 131_072  # The longest that Salesforce allows, so that an assumed length never fails a save.
 # A value of the one type can be assigned to a field of the other, or compared with it.
 _NEAR = ({FieldType.TEXT, FieldType.ID}, {FieldType.DATE, FieldType.DATETIME})
 
 
 @dataclass(frozen=True)
-class Shapes:
-    objects: list[SObjectType]  # all that have assumed parts, with those
+class InferredSchema:
+    objects: list[SObjectType]  # every object that is assumed, or has assumed fields
     unsettled: list[Unknown]  # the members that could not be assumed
 
 
-def settle(draft: Draft) -> Shapes:
+def infer_schema(draft: DraftSchema) -> InferredSchema:
     links = find_links(draft)
     schema = draft.schema
-    open_fields = {key: member for key, member in draft.members.items() if not member.is_relationship}
-    _spread(list(open_fields.values()))
+    missing_fields = {key: member for key, member in draft.members.items() if not member.is_relationship}
+    _share_types(list(missing_fields.values()))
     fields: dict[str, dict[str, Field]] = {}
-    for (holder, name), member in open_fields.items():
+    for (holder, name), member in missing_fields.items():
         if field := _field(draft, schema[holder], member):
             fields.setdefault(holder, {})[name] = field
     settled = {
@@ -42,11 +42,14 @@ def settle(draft: Draft) -> Shapes:
         for (holder, name), member in draft.members.items()
         if member not in settled and name not in fields.get(holder, ()) and not schema[holder].field(name)
     ]
-    return Shapes(list(objects.values()), unsettled)
+    return InferredSchema(list(objects.values()), unsettled)
 
 
-def _spread(members: list[OpenMember]) -> None:
-    """Fields that are assigned to one another have like types. A conflict in one is not passed on."""
+def _share_types(members: list[MissingMember]) -> None:
+    """Narrow the types of fields that are assigned to one another.
+
+    A conflict in one field does not spread.
+    """
     waiting = list(members)
     while waiting:
         member = waiting.pop()
@@ -58,7 +61,7 @@ def _spread(members: list[OpenMember]) -> None:
                 waiting.append(other)
 
 
-def _kind(member: OpenMember) -> FieldType | None:
+def _kind(member: MissingMember) -> FieldType | None:
     preferred = member.preferred & member.allowed
     if FieldType.ID in preferred and not (member.takes_text and FieldType.TEXT in member.allowed):
         return FieldType.ID
@@ -67,14 +70,14 @@ def _kind(member: OpenMember) -> FieldType | None:
     return next((kind for kind in APEX_TYPES if kind in (preferred or member.allowed)), None)
 
 
-def _text_kind(member: OpenMember) -> FieldType:
+def _text_kind(member: MissingMember) -> FieldType:
     if member.is_list:
         return FieldType.MULTI_PICKLIST
     return FieldType.PICKLIST if member.is_picklist else FieldType.TEXT
 
 
-def _field(draft: Draft, sobject: SObjectType, member: OpenMember) -> Field | None:
-    """None if its uses conflict, or if what was assumed of it before still serves."""
+def _field(draft: DraftSchema, sobject: SObjectType, member: MissingMember) -> Field | None:
+    """The field to assume. None if its uses conflict, or if the field assumed earlier still fits."""
     earlier, kind = sobject.field(member.name), _kind(member)
     if kind is None:
         return None
@@ -93,8 +96,11 @@ def _field(draft: Draft, sobject: SObjectType, member: OpenMember) -> Field | No
     return Field(name, kind, external_id=is_key)
 
 
-def _link_children(draft: Draft, link: Link, fields: dict[str, dict[str, Field]]) -> bool:
-    """Find the child's lookup that a list of children comes from. It must be the only one that can be it."""
+def _link_children(draft: DraftSchema, link: Relationship, fields: dict[str, dict[str, Field]]) -> bool:
+    """Find or add the child's lookup behind a child relationship.
+
+    Returns False unless exactly one lookup fits.
+    """
     child = draft.schema[link.target]
     new = fields.setdefault(child.name, {})
     earlier = {each.name.lower(): each for each in child.fields if assumptions.is_assumed(child, each)}
@@ -116,13 +122,16 @@ def _link_children(draft: Draft, link: Link, fields: dict[str, dict[str, Field]]
     return True
 
 
-def _objects_in(draft: Draft, sobject: SObjectType, field: Field) -> set[str]:
+def _objects_in(draft: DraftSchema, sobject: SObjectType, field: Field) -> set[str]:
     member = draft.members.get((sobject.name, field.name.lower()))
     return member.objects if member else set()
 
 
-def _with_fields(draft: Draft, sobject: SObjectType, fields: list[Field]) -> SObjectType:
-    """The reader is told which of them no code sets, as the real org may calculate those."""
+def _with_fields(draft: DraftSchema, sobject: SObjectType, fields: list[Field]) -> SObjectType:
+    """Add the assumed fields.
+
+    Reports point out those that no code sets, because they may really be formulas.
+    """
     sobject = assumptions.with_assumed_fields(sobject, fields)
     names = {field.name for field in fields if not field.reference_to}
     only_read = {name for name in names if not draft.members[sobject.name, name.lower()].is_set}
@@ -136,7 +145,7 @@ def _with_fields(draft: Draft, sobject: SObjectType, fields: list[Field]) -> SOb
     )
 
 
-def _unsettled(holder: str, member: OpenMember) -> Unknown:
+def _unsettled(holder: str, member: MissingMember) -> Unknown:
     kind = "relationship" if member.is_relationship else "field"
     detail = "its uses do not show its object" if member.is_relationship else "its uses fit no one type"
     return Unknown(

@@ -10,7 +10,7 @@ from sfsim.errors import Unsupported
 from sfsim.schema.assumptions import way_to_supply
 from sfsim.schema.fields import FieldType
 
-# The types that an assumed field can have, the plainest first.
+# The types that an assumed field can have, simplest first.
 APEX_TYPES = {
     FieldType.TEXT: types.STRING,
     FieldType.NUMBER: types.DECIMAL,
@@ -32,30 +32,33 @@ def unsettled_member(name: str) -> Unsupported:
     return Unsupported(cause, fix=way_to_supply("field"))
 
 
-class OpenMember(TypeInfo):
-    """While a project is checked, it is the type of the expressions that name it."""
+class MissingMember(TypeInfo):
+    """A field or relationship that the org lacks.
+
+    It serves as the type of the expressions that name it, and collects what each use implies.
+    """
 
     def __init__(self, name: str) -> None:
         super().__init__(name, Kind.UNKNOWN)
         self.is_relationship = name.lower().endswith(("__r", "__pr"))
         self.allowed = set(APEX_TYPES)
-        self.preferred: set[FieldType] = set()  # those that some use names exactly
-        self.objects: set[str] = set()  # whose Ids a field holds, or whose records a relationship gives
-        self.alike: list[OpenMember] = []  # those that it is assigned to or from, or compared with
-        self.members: dict[str, OpenMember] = {}  # of a relationship: what code reads through it
+        self.preferred: set[FieldType] = set()  # the types that some use asks for exactly
+        self.objects: set[str] = set()  # the objects that a lookup or relationship points to
+        self.alike: list[MissingMember] = []  # those that it is assigned to or from, or compared with
+        self.members: dict[str, MissingMember] = {}  # for a relationship, what is read through it
         self.is_set = False
-        self.takes_text = False  # some String is assigned to it, which need not be an Id
+        self.takes_text = False  # A String is assigned to it, so it may hold more than Ids.
         self.is_picklist = False
         self.is_list = False  # a relationship to children, or a multi-select picklist
 
-    def member(self, name: str) -> "OpenMember":
-        return self.members.setdefault(name.lower(), OpenMember(name))
+    def member(self, name: str) -> "MissingMember":
+        return self.members.setdefault(name.lower(), MissingMember(name))
 
     def must_be(self, *kinds: FieldType) -> None:
         self.allowed.intersection_update(kinds)
 
     def read_as(self, wanted: Iterable[Type]) -> None:
-        """Its value is assigned to one of these types. There are several if a method is overloaded."""
+        """Record that its value is assigned to one of these types. An overloaded method gives several."""
         wanted = set(wanted)
         if not any(each is OBJECT or each.kind is Kind.UNKNOWN for each in wanted):
             self.must_be(*(k for k, of in APEX_TYPES.items() if any(assignable(of, each) for each in wanted)))
@@ -69,7 +72,7 @@ class OpenMember(TypeInfo):
     def assigned(self, given: Type) -> None:
         self.is_set = True
         self.takes_text |= given is types.STRING
-        if given is not OBJECT:  # which only `put` takes
+        if given is not OBJECT:  # An Object, as passed to `put`, implies nothing.
             self.must_be(*(kind for kind, of in APEX_TYPES.items() if assignable(given, of)))
         self.resembles(given)
 
@@ -78,8 +81,8 @@ class OpenMember(TypeInfo):
         self.resembles(other)
 
     def resembles(self, other: Type) -> None:
-        """It is likely to be of this type, though nothing else is ruled out."""
-        if isinstance(other.info, OpenMember):
+        """Record that it is probably of this type, without ruling out any other."""
+        if isinstance(other.info, MissingMember):
             self.alike.append(other.info)
             other.info.alike.append(self)
         elif other.info is LIST.info and self.is_relationship:
@@ -92,8 +95,10 @@ class OpenMember(TypeInfo):
         else:
             self.preferred.update(kind for kind, of in APEX_TYPES.items() if of is other)
 
-    def absorb(self, other: "OpenMember") -> None:
-        """The other has turned out to be the same member, reached through a relationship."""
+    def absorb(self, other: "MissingMember") -> None:
+        """Merge in the uses of `other`, which has turned out to be this member, reached through a
+        relationship.
+        """
         self.allowed &= other.allowed
         self.preferred |= other.preferred
         self.objects |= other.objects

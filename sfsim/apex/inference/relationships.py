@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from sfsim.apex.inference.draft import Draft
-from sfsim.apex.inference.members import OpenMember, is_custom
-from sfsim.apex.inference.queries import Value, ids_in, note_comparison
+from sfsim.apex.inference.draft import DraftSchema
+from sfsim.apex.inference.members import MissingMember, is_custom
+from sfsim.apex.inference.queries import Operand, ids_in, note_comparison
 from sfsim.apex.types import field_type, sobject_type
 from sfsim.schema import unmodelled
 from sfsim.schema.assumptions import is_assumed
@@ -15,11 +15,11 @@ from sfsim.schema.objects import SObjectType
 
 
 @dataclass(frozen=True)
-class Link:
+class Relationship:
     """A relationship whose object has been found."""
 
     holder: str
-    member: OpenMember
+    member: MissingMember
     target: str
 
 
@@ -27,12 +27,14 @@ def lookup_name(relationship: str) -> str:
     return f"{relationship[:-1]}c"
 
 
-def find_links(draft: Draft) -> list[Link]:
-    """What is read through a relationship becomes a use of the target's members, which may be open too.
+def find_links(draft: DraftSchema) -> list[Relationship]:
+    """Find the object behind each missing relationship.
 
-    So each round can give evidence for the next. A guess is made only when no evidence is left.
+    The fields that are read through a relationship become uses of its target's fields, which may be missing
+    too. So each round can produce evidence for the next. The weaker guesses are tried only when no evidence
+    is left.
     """
-    links: dict[OpenMember, Link] = {}
+    links: dict[MissingMember, Relationship] = {}
     ways = (_by_evidence, _by_name, _by_members, _as_new_object)
     way = 0
     while way < len(ways):
@@ -41,15 +43,15 @@ def find_links(draft: Draft) -> list[Link]:
             if member.is_relationship and member not in links:
                 target = ways[way](draft, draft.schema[holder], member)
                 if target and _has_members(draft, target, member):
-                    links[member] = Link(holder, member, target.name)
+                    links[member] = Relationship(holder, member, target.name)
                     _settle(draft, links[member])
         way = 0 if len(links) > found else way + 1
-    for link in links.values():  # for what was read through one after it was settled
-        _pass_on(draft, link.member, draft.schema[link.target])
+    for link in links.values():  # Apply the uses that were found after a relationship was resolved.
+        _apply_to_target(draft, link.member, draft.schema[link.target])
     return list(links.values())
 
 
-def _settle(draft: Draft, link: Link) -> None:
+def _settle(draft: DraftSchema, link: Relationship) -> None:
     schema = draft.schema
     for each in link.member.alike:
         each.objects.add(link.target)
@@ -58,10 +60,10 @@ def _settle(draft: Draft, link: Link) -> None:
     ):
         lookup.must_be(FieldType.ID)
         lookup.objects = {link.target}
-    _pass_on(draft, link.member, schema[link.target])
+    _apply_to_target(draft, link.member, schema[link.target])
 
 
-def _pass_on(draft: Draft, relationship: OpenMember, target: SObjectType) -> None:
+def _apply_to_target(draft: DraftSchema, relationship: MissingMember, target: SObjectType) -> None:
     schema = draft.schema
     members, relationship.members = relationship.members, {}
     for used in members.values():
@@ -70,58 +72,63 @@ def _pass_on(draft: Draft, relationship: OpenMember, target: SObjectType) -> Non
             member.absorb(used)
         elif field := target.field(used.name):
             for each in used.alike:
-                note_comparison(Value(each.type), Value(field_type(field), ids_in(target, field)))
+                note_comparison(Operand(each.type), Operand(field_type(field), ids_in(target, field)))
         elif related := child.sobject if child else _only(draft, parent.reference_to if parent else ()):
             for each in used.alike:
                 each.resembles(sobject_type(related.name))
-            _pass_on(draft, used, related)
+            _apply_to_target(draft, used, related)
 
 
-def _only(draft: Draft, names: Iterable[str]) -> SObjectType | None:
+def _only(draft: DraftSchema, names: Iterable[str]) -> SObjectType | None:
     distinct = set(names)
     return draft.schema.get(distinct.pop()) if len(distinct) == 1 else None
 
 
-def _has(draft: Draft, sobject: SObjectType, name: str) -> bool:
+def _has(draft: DraftSchema, sobject: SObjectType, name: str) -> bool:
     return bool(sobject.field(name) or sobject.parent(name) or draft.schema.child(sobject, name))
 
 
-def _has_members(draft: Draft, sobject: SObjectType, relationship: OpenMember) -> bool:
-    """The standard ones that are read through the relationship. Custom ones can be assumed."""
+def _has_members(draft: DraftSchema, sobject: SObjectType, relationship: MissingMember) -> bool:
+    """Whether the object has the standard fields that are read through the relationship.
+
+    Custom ones can be assumed.
+    """
     return all(
         is_custom(name) or _has(draft, sobject, name) or unmodelled.has_member(sobject, name)
         for name in relationship.members
     )
 
 
-def _lookup_of(draft: Draft, holder: SObjectType, relationship: OpenMember) -> OpenMember | None:
+def _lookup_of(draft: DraftSchema, holder: SObjectType, relationship: MissingMember) -> MissingMember | None:
     if relationship.is_list:
         return None
     return draft.members.get((holder.name, lookup_name(relationship.name).lower()))
 
 
-def _evidence(draft: Draft, holder: SObjectType, relationship: OpenMember) -> set[str]:
-    """The types that it is assigned to or from, or else the objects whose Ids its lookup is given."""
+def _evidence(draft: DraftSchema, holder: SObjectType, relationship: MissingMember) -> set[str]:
+    """The objects that the relationship is assigned to or from, or else those whose Ids are put in its
+    lookup.
+    """
     lookup = _lookup_of(draft, holder, relationship)
     if relationship.objects or lookup is None:
         return relationship.objects
     return lookup.objects or {name for each in lookup.alike for name in each.objects}
 
 
-def _by_evidence(draft: Draft, holder: SObjectType, relationship: OpenMember) -> SObjectType | None:
+def _by_evidence(draft: DraftSchema, holder: SObjectType, relationship: MissingMember) -> SObjectType | None:
     return _only(draft, _evidence(draft, holder, relationship))
 
 
-def _by_name(draft: Draft, holder: SObjectType, relationship: OpenMember) -> SObjectType | None:
-    """Primary_Contact__r is taken for a Contact, and Invoices__r for records of Invoice__c."""
+def _by_name(draft: DraftSchema, holder: SObjectType, relationship: MissingMember) -> SObjectType | None:
+    """Guess from the name: Primary_Contact__r is a Contact, and Invoices__r are Invoice__c records."""
     evidence = _evidence(draft, holder, relationship)
     named = filter(None, map(draft.schema.get, _object_names(relationship)))
     fitting = (each for each in named if _has_members(draft, each, relationship))
     return next((each for each in fitting if not evidence or each.name in evidence), None)
 
 
-def _object_names(relationship: OpenMember) -> Iterator[str]:
-    """The whole name, and then without its first words."""
+def _object_names(relationship: MissingMember) -> Iterator[str]:
+    """Candidate object names: the relationship's whole name, and then the name without its leading words."""
     namespace, _, stem = relationship.name.rpartition("__")[0].rpartition("__")
     stems = [stem.rstrip("0123456789")]
     if relationship.is_list:
@@ -132,8 +139,8 @@ def _object_names(relationship: OpenMember) -> Iterator[str]:
             yield from (f"{namespace}__{ending}__c", f"{ending}__c", ending.replace("_", ""))
 
 
-def _by_members(draft: Draft, holder: SObjectType, relationship: OpenMember) -> SObjectType | None:
-    """The one object that is known to have the custom fields that are read through it."""
+def _by_members(draft: DraftSchema, holder: SObjectType, relationship: MissingMember) -> SObjectType | None:
+    """The only object that has all the custom fields which are read through the relationship."""
     custom = [name for name in relationship.members if name.endswith("__c")]
     if not custom or _evidence(draft, holder, relationship):
         return None
@@ -150,8 +157,13 @@ def _by_members(draft: Draft, holder: SObjectType, relationship: OpenMember) -> 
     )
 
 
-def _as_new_object(draft: Draft, holder: SObjectType, relationship: OpenMember) -> SObjectType | None:
-    """If no code sets the lookup, any parent serves. Otherwise a wrong one would refuse the code's Ids."""
+def _as_new_object(
+    draft: DraftSchema, holder: SObjectType, relationship: MissingMember
+) -> SObjectType | None:
+    """Assume a new parent object.
+
+    That is safe only if no code sets the lookup, because a wrong parent would refuse the code's Ids.
+    """
     lookup = _lookup_of(draft, holder, relationship)
     if relationship.is_list or _evidence(draft, holder, relationship) or (lookup and lookup.is_set):
         return None

@@ -1,4 +1,4 @@
-"""Casts and `instanceof`, on values whose type is known only when they run."""
+"""Casts and `instanceof`, for values whose type is known only at run time."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from typing import Any
 from sfsim.apex import types
 from sfsim.apex.conversions import assignable
 from sfsim.apex.runtime import operators
-from sfsim.apex.runtime.values import ApexList, ApexMap, HeldId, Instance, Long, type_of, unmarked
+from sfsim.apex.runtime.values import ApexList, ApexMap, BoxedId, Instance, Long, plain_value, type_of
 from sfsim.apex.types import ID, NAME, OBJECT, SOBJECT, STRING, Kind, MissingClass, Type
 from sfsim.errors import TypeException, Unsupported
 from sfsim.records.record import Record
@@ -18,7 +18,7 @@ from sfsim.schema.standard import standard_schema
 
 STUB_SUFFIX = "__sfdc_ApexStub"
 
-# What makes a value that may be assigned to a type into one of that type.
+# For each type, the function that converts an assignable value to it.
 CONVERTERS: dict[Type, Callable[[Any], Any]] = {
     types.INTEGER: operators.to_integer,
     types.LONG: operators.to_long,
@@ -30,13 +30,13 @@ CONVERTERS: dict[Type, Callable[[Any], Any]] = {
 WIDE_TYPES = {types.LONG: Long, types.DOUBLE: float, types.DECIMAL: Decimal, types.DATETIME: datetime}
 
 
-def held_id(record_id: str | None) -> HeldId | None:
-    return None if record_id is None else HeldId(record_id)
+def boxed_id(record_id: str | None) -> BoxedId | None:
+    return None if record_id is None else BoxedId(record_id)
 
 
 def converted(value: Any, wanted: Type) -> Any:
-    """A value that may be assigned to a type other than Object, as one of that type."""
-    value, convert = unmarked(value), CONVERTERS.get(wanted)
+    """Convert an assignable value to `wanted`, which must not be Object."""
+    value, convert = plain_value(value), CONVERTERS.get(wanted)
     return convert(value) if convert else value
 
 
@@ -60,10 +60,13 @@ def is_instance(value: Any, wanted: Type) -> bool:
 
 
 def _is_instance_of_partly_known(actual: Type, wanted: Type, missing: MissingClass) -> bool:
-    """An interface that the org lacks may extend any other."""
+    """`instanceof` for a class with a missing ancestor.
+
+    That ancestor might extend any interface, so the run stops unless the answer is certain.
+    """
     if actual.is_a(wanted) or wanted.kind not in (Kind.INTERFACE, Kind.UNKNOWN):
         return actual.is_a(wanted)
-    raise missing.stop()
+    raise missing.as_unsupported()
 
 
 def _names(parent: Record, wanted: Type) -> bool:
@@ -92,7 +95,9 @@ def _shown(of: Type) -> str:
 
 
 def _holds_other_records(value: Any, wanted: Type) -> bool:
-    """Reported: a List<SObject> is an instance of a list of any object, whatever it holds."""
+    """Reported: `instanceof` takes a List<SObject> for a list of any object, so a cast must check the
+    elements.
+    """
     if not (isinstance(value, ApexList) and value.type.args[0] is SOBJECT and wanted.args):
         return False
     return not all(item is None or is_instance(item, wanted.args[0]) for item in value)

@@ -1,4 +1,4 @@
-"""Records, queries and DML, as the language itself uses them."""
+"""The runtime side of Apex's own syntax for records, queries and DML."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -50,7 +50,10 @@ def new_audited_record(rt: Runtime, sobject: SObjectType, *names_and_values: Any
 
 
 def set_audit_field(rt: Runtime, record: Record | None, name: str, value: Any) -> Any:
-    """Any other field, and an audit field that the user may not set, is set in the usual way."""
+    """Set a field such as CreatedDate, if the user has the permission for that.
+
+    Otherwise it is set like any field, which refuses a read-only one.
+    """
     if (
         record is None
         or record.read_only
@@ -63,14 +66,14 @@ def set_audit_field(rt: Runtime, record: Record | None, name: str, value: Any) -
 
 @dataclass(frozen=True, slots=True)
 class InlineQuery:
-    """A query in brackets that a library method takes without its being run."""
+    """An inline query that is passed unrun to a library method, such as Database.getQueryLocator."""
 
     text: str
     binds: Mapping[str, Any]
 
 
 class _ManyChildren(ApexList):
-    """Children that a SOQL for loop or a locator has not fetched whole."""
+    """A list of children that a SOQL for loop or a locator fetches in pages. Only a for loop may read it."""
 
     __slots__ = ()
 
@@ -113,7 +116,10 @@ def bind_value(value: Any) -> Any:
 
 
 def query_rows(rt: Runtime, text: str, binds: Mapping[str, Any], as_user: bool | None = None) -> Any:
-    """The records or, for COUNT(), the number. Records go on through `held` or `Paged`."""
+    """Run a query, and return its records or its COUNT().
+
+    The caller passes records to `hold_rows` or `PagedRows`, which count them toward the heap.
+    """
     values = {name: bind_value(value) for name, value in binds.items()}
     result = rt.txn.query(text, values, rt.access(as_user))
     if result.count is not None:
@@ -122,14 +128,14 @@ def query_rows(rt: Runtime, text: str, binds: Mapping[str, Any], as_user: bool |
     return ApexList(list_of(row_type), result.records)
 
 
-def held(rt: Runtime, rows: ApexList) -> ApexList:
-    """Rows that come onto the heap all at once."""
+def hold_rows(rt: Runtime, rows: ApexList) -> ApexList:
+    """Count all the rows toward the heap at once."""
     if rows:
         rt.hold(rows)
     return rows
 
 
-class Paged:
+class PagedRows:
     """The rows of a SOQL for loop. Only those that the code keeps stay on the heap."""
 
     __slots__ = ("_rows", "_rt")
@@ -147,19 +153,19 @@ class Paged:
         for page in chunks(self._rows):
             fetched = list(page)  # the code may empty the page
             yield page
-            self._rt.took_in(fetched)
+            self._rt.count_if_kept(fetched)
 
 
-def chunks(rows: ApexList | Paged) -> Iterator[ApexList]:
-    """For a SOQL for loop over lists. Without rows it still runs once."""
-    if isinstance(rows, Paged):
+def chunks(rows: ApexList | PagedRows) -> Iterator[ApexList]:
+    """The lists of 200 for a SOQL for loop over lists. With no rows, the loop still runs once."""
+    if isinstance(rows, PagedRows):
         return rows.pages()
     starts = range(0, len(rows) or 1, _LOOP_ROWS)
     return (ApexList(rows.type, rows[first : first + _LOOP_ROWS]) for first in starts)
 
 
 def records_of(value: Any) -> list[Record]:
-    """What DML works on: one record, or a list of them."""
+    """The operand of a DML statement, which is one record or a list, as a list."""
     if value is None:
         null_pointer()
     records = value if isinstance(value, list) else [value]
@@ -178,7 +184,10 @@ def run_dml(rt: Runtime, operation: dml.Operation, value: Any, as_user: bool | N
 
 
 def merged_ids(value: Any) -> list[str | None]:
-    """The losers of a merge may be records or Ids, alone or in a list."""
+    """The Ids of the records that a merge deletes.
+
+    They may be given as records or Ids, alone or in a list.
+    """
     items = value if isinstance(value, list) else [value]
     return [item if isinstance(item, str) else records_of(item)[0]["Id"] for item in items]
 

@@ -1,4 +1,4 @@
-"""Apex exceptions: as values that code can hold, and as Python errors on their way up."""
+"""Apex exceptions have two forms: a value that Apex holds, and a Python error while it is thrown."""
 
 import sys
 from typing import NoReturn
@@ -11,7 +11,8 @@ from sfsim.errors import FailureKind, LimitException, NullPointerException, Plat
 from sfsim.limits.table import STACK_DEPTH_MAX
 
 _TOO_DEEP = f"Maximum stack depth reached: {STACK_DEPTH_MAX + 1}"
-AURA_HANDLED = library_type("System.AuraHandledException")  # its constructor's text is for the page alone
+# Its constructor's text goes to the page, and is not its message.
+AURA_HANDLED = library_type("System.AuraHandledException")
 
 
 class ApexError(PlatformError):
@@ -37,7 +38,10 @@ def too_deep() -> NoReturn:
 
 
 class ExceptionValue(Instance):
-    """`error` is what the platform raised, if it was not made by `new`."""
+    """An exception as Apex code holds it.
+
+    `error` is set if the platform raised it, and not if `new` made it.
+    """
 
     info = EXCEPTION.info
     stored_attributes = ("message", "cause", "stack", "line")
@@ -46,7 +50,7 @@ class ExceptionValue(Instance):
     error: PlatformError | None = None
     stack = "()"
     line = -1
-    library_type: Type | None = None  # where no user's class tells
+    library_type: Type | None = None  # set for a System exception, which has no class of its own
 
     @property
     def type(self) -> Type:
@@ -71,7 +75,9 @@ def initialize(exception: ExceptionValue, *args: str | ExceptionValue | None) ->
     return exception
 
 
-class Thrown(PlatformError):
+class ThrownException(PlatformError):
+    """The Python error that carries an ExceptionValue from a `throw` statement."""
+
     def __init__(self, value: ExceptionValue) -> None:
         super().__init__(value.message or "", code=value.error.code if value.error else None)
         self.value = value
@@ -84,7 +90,7 @@ class Thrown(PlatformError):
 def exception_value(
     rt: object, error: PlatformError, lines: list[tuple[frames.Routine, int]]
 ) -> ExceptionValue:
-    if isinstance(error, Thrown):
+    if isinstance(error, ThrownException):
         return error.value
     exception = ExceptionValue(rt)
     known = LIBRARY.get(type_key(error.apex_type))
@@ -95,7 +101,10 @@ def exception_value(
 
 
 def as_platform_error(error: BaseException) -> BaseException:
-    """Compiled code does not test for null where Python would fail anyway. This reads such a failure."""
+    """Turn a Python error in compiled code into the Apex exception that it stands for.
+
+    To be fast, compiled code has no null check wherever Python would fail on None anyway.
+    """
     meant: PlatformError
     innermost = error.__traceback__
     while innermost and innermost.tb_next:
@@ -110,7 +119,11 @@ def as_platform_error(error: BaseException) -> BaseException:
 
 
 def runs_finally(earlier: BaseException | None) -> bool:
-    """Not after an error that no code may catch. `earlier` was being handled when the try block began."""
+    """Whether a finally block should run.
+
+    It does not after an error that Apex cannot catch. `earlier` is the error that was already being handled
+    when the try block began.
+    """
     raised = sys.exception()
     if raised is None or raised is earlier:
         return True

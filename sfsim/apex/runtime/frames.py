@@ -1,4 +1,7 @@
-"""The Apex call stack, read off Python's: compiled functions carry their method and their Apex lines."""
+"""The Apex call stack, read from Python's.
+
+Each compiled function carries its Apex method and line numbers.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -10,7 +13,7 @@ from sfsim.apex.classes import UserClass
 ROUTINE = "<routine>"  # in the globals of a compiled function
 ENTRY_MODULE = "sfsim.apex.machine"  # through which the platform calls Apex
 LOCAL_PREFIX = "$"
-HIDING = " again"  # after the name of a variable that hides another
+HIDING = " again"  # the suffix of a variable that hides another of the same name
 THIS = f"{LOCAL_PREFIX}this"
 
 
@@ -26,7 +29,10 @@ def routine_of(frame: FrameType) -> Routine | None:
 
 
 def apex_frames(*, past_entries: bool = True) -> Iterator[tuple[Routine, FrameType]]:
-    """The innermost first."""
+    """The running Apex frames, innermost first.
+
+    Without `past_entries`, it stops where the platform called Apex.
+    """
     frame: FrameType | None = sys._getframe(1)
     while frame:
         names = frame.f_globals
@@ -43,7 +49,7 @@ def running_package() -> str:
 
 
 def stack_lines() -> list[tuple[Routine, int]]:
-    """As far out as the trigger or job that the platform called."""
+    """The Apex stack, out to the trigger or job that the platform called."""
     return [(routine, frame.f_lineno) for routine, frame in apex_frames(past_entries=False)]
 
 
@@ -62,5 +68,5 @@ def stack_trace(lines: list[tuple[Routine, int]]) -> str:
 
 
 def local_values(frame: FrameType) -> dict[str, object]:
-    """By lower-case name."""
+    """The frame's Apex variables, by lower-case name."""
     return {name[1:]: value for name, value in frame.f_locals.items() if name[0] == LOCAL_PREFIX}

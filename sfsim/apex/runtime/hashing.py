@@ -1,4 +1,7 @@
-"""hashCode(), which is Java's for text, numbers and collections, and never depends on Python's hash seed."""
+"""hashCode().
+
+It matches Java's for text, numbers and collections, and never depends on Python's hash seed.
+"""
 
 from functools import reduce
 from typing import Any

@@ -1,4 +1,4 @@
-"""What Apex's own kinds of value hold on the heap."""
+"""Tells the heap estimator what each kind of Apex value contains."""
 
 from collections.abc import Iterable
 from typing import Any

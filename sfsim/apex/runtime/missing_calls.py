@@ -1,4 +1,4 @@
-"""A call into a class that the org lacks, whose result is not used. A user may choose to skip it."""
+"""A call into a class that the org lacks. If its result is unused, the setting leave_out can skip it."""
 
 import shlex
 from fnmatch import fnmatchcase
@@ -10,10 +10,10 @@ from sfsim.schema.unknowns import Treatment, Unknown
 
 
 def skip_or_stop(rt: Runtime, owner: MissingClass, method: str) -> None:
-    """A plain * stands for automation. It takes a pattern with a dot, such as SBQQ.*, to skip a call."""
+    """Only a pattern with a dot, such as SBQQ.*, skips a call. A plain * leaves out automation only."""
     name = f"{owner.name}.{method}"
     patterns = (each.lower() for each in rt.db.settings.leave_out if "." in each)
     if not any(fnmatchcase(name.lower(), pattern) for pattern in patterns):
-        stop, pattern = owner.stop(), shlex.quote(f"{name.partition('.')[0]}.*")
+        stop, pattern = owner.as_unsupported(), shlex.quote(f"{name.partition('.')[0]}.*")
         raise Unsupported(stop.cause, fix=f"{stop.fix}; or, to skip such calls, add {pattern} to leave_out")
     rt.reach(Unknown("call to", name, treatment=Treatment.LEFT_OUT))

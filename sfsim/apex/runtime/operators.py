@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal, Inexact
 from typing import Any, NoReturn
 
 from sfsim.apex.registry import library_slot
-from sfsim.apex.runtime.data import Paged
+from sfsim.apex.runtime.data import PagedRows
 from sfsim.apex.runtime.exceptions import ApexError, null_pointer
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, Collection, Instance, Long, type_of
@@ -39,7 +39,7 @@ def divide_by_zero() -> NoReturn:
 
 
 def whole_quotient(left: int, right: int) -> int:
-    """Rounded toward zero."""
+    """Integer division, rounded toward zero."""
     if not right:
         divide_by_zero()
     return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
@@ -84,7 +84,7 @@ def add_days(moment: date, days: int | float | Decimal) -> date:
 
 
 def to_integer(number: int | float | Decimal | None) -> int | None:
-    if isinstance(number, float):  # Java stops a Double at the ends of the range
+    if isinstance(number, float):  # Java clamps a Double to the range.
         return 0 if math.isnan(number) else int(max(INTEGER_MIN, min(INTEGER_MAX, number)))
     return None if number is None else wrap_integer(int(number))
 
@@ -126,12 +126,12 @@ def same_text(left: str | None, right: str | None) -> bool:
 
 
 def same_id(left: str | None, right: str | None) -> bool:
-    """An Id against a String, which has to be an Id too."""
+    """Compare an Id with a String. It throws if the String is not a valid Id."""
     return checked_id(left) == checked_id(right)
 
 
 def equal(left: Any, right: Any) -> bool:
-    """`==` on values whose types are known only when it runs."""
+    """`==` for values whose types are known only at run time."""
     if left is None or right is None:
         return left is right
     if isinstance(left, str):
@@ -183,7 +183,7 @@ def get_element(items: ApexList, index: int) -> Any:
 def set_element(items: ApexList, index: int, value: Any) -> Any:
     checked_index(items, index)
     if items.read_only:
-        items.check_free()
+        items.check_changeable()
     items[index] = value
     return value
 
@@ -193,15 +193,15 @@ def set_attribute(holder: object, name: str, value: Any) -> Any:
     return value
 
 
-def once(earlier: object, value: Any) -> Any:
-    """For a final local variable."""
+def assign_final(earlier: object, value: Any) -> Any:
+    """Check that a final local variable is assigned only once."""
     if earlier is not None:
         raise FinalException("Final variable has already been initialized")
     return value
 
 
 def elements(rt: Runtime, source: Any) -> Iterator[Any]:
-    """What a for loop walks. A library object that can be walked is a Python iterable."""
+    """The items of a for loop. A library object that can be iterated is a Python iterable."""
     if source is None:
         null_pointer()
     if isinstance(source, Instance):
@@ -215,7 +215,7 @@ def elements(rt: Runtime, source: Any) -> Iterator[Any]:
         finally:
             source.readers -= 1
     elif isinstance(source, QueryLocator):
-        yield from Paged(rt, ApexList(list_of(SOBJECT), rt.txn.read_locator(source)))
+        yield from PagedRows(rt, ApexList(list_of(SOBJECT), rt.txn.read_locator(source)))
     else:
         yield from source
 

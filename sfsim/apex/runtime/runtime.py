@@ -31,12 +31,12 @@ from sfsim.trace import Failure
 
 T = TypeVar("T")
 STATIC_INITIALIZER = "<static init>"
-_STEPS_PER_TICK = 499  # a prime, so that ticks do not keep falling on one line of a loop
+_STEPS_PER_TICK = 499  # A prime, so that the checks do not keep landing on the same line of a loop.
 _LOOP_STEPS_NOTICED = 20
-_BYTES_PER_STEP = 8  # what a step is taken to allocate, in deciding when to measure the heap again
+_BYTES_PER_STEP = 8  # an estimate, used only to decide when to measure the heap again
 _HEAP_GAP_MIN = 100_000
-# Code that catches one of these goes on without the work that it meant to do. Failed saves are tracked apart,
-# and catching the others, such as a failed conversion, is how Apex asks a question.
+# Code that catches one of these exceptions has lost work that it meant to do, so reports mention it. Failed
+# saves are tracked separately. Catching any other, such as a failed conversion, is normal Apex.
 _LOSES_WORK = re.compile(
     r"""System\.(
         (Callout|Email|\w+Cursor|Handled|List|Math|NoAccess|NullPointer|Security|Serialization|SObject
@@ -50,7 +50,7 @@ _LOSES_WORK = re.compile(
 
 
 class Statics(dict[type[Instance], Instance]):
-    """Each class's static variables, set up when first touched."""
+    """Each class's static variables, initialized when they are first used."""
 
     def __init__(self, rt: "Runtime") -> None:
         self._rt = rt
@@ -68,24 +68,33 @@ class Statics(dict[type[Instance], Instance]):
 
 
 class Runtime:
-    """Compiled code takes a step from `fuel` for each statement, and calls `tick` when that runs out."""
+    """The state of the Apex in one transaction. Compiled code and library functions know it as `rt`.
+
+    CPU time is counted in steps. Compiled code subtracts from `steps_left`, which is cheap, and calls `tick`
+    when that runs out. Only then, or when something asks for `txn`, are the steps charged to the
+    transaction's meter.
+
+    The heap is measured by walking everything that Apex can reach, which is slow. So the runtime keeps a
+    rough count of what has been allocated, and measures only when that count could matter. A library function
+    that makes something large must therefore call `allocate` or `hold`.
+    """
 
     __slots__ = (
         "_allocated",
-        "_fuel_given",
         "_heap_gap",
         "_heap_held",
         "_library_state",
+        "_steps_when_charged",
         "_txn",
         "db",
         "depth",
         "escaped",
-        "fuel",
         "in_test",
         "marks",
         "program",
         "scheduler",
         "statics",
+        "steps_left",
     )
 
     def __init__(self, txn: Transaction, scheduler: Scheduler, program: Program) -> None:
@@ -98,61 +107,65 @@ class Runtime:
         self.escaped: dict[Failure, PlatformError] = {}
         self._library_state: dict[type, Any] = {}
         self.depth = 0
-        self.marks: set[LineMark] = set()  # for coverage: those that observers have not been given yet
-        self.fuel: float = _STEPS_PER_TICK
-        self._fuel_given: float = self.fuel
+        self.marks: set[LineMark] = set()  # the coverage marks not yet passed to observers
+        self.steps_left: float = _STEPS_PER_TICK
+        self._steps_when_charged: float = self.steps_left
         self._txn = txn
         self._allocated = 0.0
         self._heap_gap = _HEAP_GAP_MIN
-        # A measurement finds an Apex job's instance and scope again, but not those of a package's job.
+        # The meter already counts an Apex job's instance and scope, and a measurement will find them again.
+        # It will not find those of a Python job that has fired a trigger.
         self._heap_held = 0 if txn.trigger_stack else txn.meter.heap_bytes
 
     @property
     def txn(self) -> Transaction:
         """The transaction, with its meter up to date and pointing at the Apex line that is running."""
-        self.settle()
+        self.charge_steps()
         return self._txn
 
-    def settle(self) -> None:
-        """Charge the steps taken since the last time to the line that is running."""
+    def charge_steps(self) -> None:
+        """Charge the steps taken since the last charge to the Apex line that is running."""
         meter = self._txn.meter
         for routine, frame in frames.apex_frames():
             meter.place = (routine.name, frame.f_lineno)
             break
-        steps = self._fuel_given - self.fuel
+        steps = self._steps_when_charged - self.steps_left
         if steps:
-            self._fuel_given = self.fuel
+            self._steps_when_charged = self.steps_left
             self._allocated += steps * _BYTES_PER_STEP
             meter.spend_cpu(steps * self._txn.costs.statement_us)
 
     def end_loop(self) -> None:
         """Without this, the steps of a short loop would be charged to the next query or save."""
-        if self._fuel_given - self.fuel > _LOOP_STEPS_NOTICED:
-            self.settle()
+        if self._steps_when_charged - self.steps_left > _LOOP_STEPS_NOTICED:
+            self.charge_steps()
 
     @property
     def user(self) -> RunningUser:
         return self.db.user(self._txn.user_id)
 
     def state(self, kind: type[T]) -> T:
-        """The library's own statics: one `kind()` for as long as the code's statics live."""
+        """State that a library class keeps: one instance of `kind`, which lives as long as the statics."""
         if kind not in self._library_state:
             self._library_state[kind] = kind()
         found: T = self._library_state[kind]
         return found
 
     def move_to(self, txn: Transaction) -> Transaction:
-        """Go on under another transaction, with the same statics, as a test does. Gives the one before."""
+        """Switch to another transaction but keep the statics, as a test's jobs do.
+
+        Returns the previous transaction.
+        """
         earlier = self._txn
         if txn is not earlier:
-            self._txn, self._heap_held, self._fuel_given = txn, txn.meter.heap_bytes, self.fuel
+            self._txn, self._heap_held, self._steps_when_charged = txn, txn.meter.heap_bytes, self.steps_left
         return earlier
 
     def reach(self, assumed: Unknown) -> None:
         reach(self.db.store, assumed)
 
-    def reach_shape(self, sobject: SObjectType, field: Field | None = None) -> None:
-        """The code depends on the definition of this object or field, which may be an assumed one."""
+    def reach_if_assumed(self, sobject: SObjectType, field: Field | None = None) -> None:
+        """If this object or field is an assumed one, list it in the run's result."""
         if (field is None or field.inferred) and (assumed := assumption_of(sobject, field)):
             self.reach(assumed)
 
@@ -161,24 +174,30 @@ class Runtime:
             raise TypeException("Cannot call test methods in non-test context")
 
     def identity_of(self, instance: Instance) -> int:
-        """In place of an address, which would differ from run to run."""
+        """An object's default hash code.
+
+        It comes from the org's seed, because an address would differ between runs.
+        """
         if instance.identity is None:
             instance.identity = self.db.random("identity").getrandbits(31)
         return instance.identity
 
     def tick(self) -> None:
         self.txn.check_alive()
-        self.fuel = self._fuel_given = _STEPS_PER_TICK
+        self.steps_left = self._steps_when_charged = _STEPS_PER_TICK
         self.allocate(0)
 
     def spend(self, cpu_us: float) -> None:
-        """For library work whose cost depends on its input."""
-        self.fuel -= cpu_us
-        if self.fuel < 0:
+        """Charge CPU time for library work whose cost depends on its input."""
+        self.steps_left -= cpu_us
+        if self.steps_left < 0:
             self.tick()
 
     def allocate(self, size: int) -> None:
-        """Call this before making something large, so that too large a thing is never made."""
+        """Count `size` bytes toward the heap.
+
+        Call it before making something large, so that the limit is hit first.
+        """
         self._allocated += size
         if self._allocated > self._heap_gap:
             self.measure_heap(size)
@@ -187,8 +206,8 @@ class Runtime:
         """Like `allocate`, for what has just been made and is not yet in a variable."""
         self.allocate(reachable_bytes([value], self._txn.costs))
 
-    def took_in(self, value: object) -> None:
-        """Like `hold`, for what is on the heap only if the code has kept it."""
+    def count_if_kept(self, value: object) -> None:
+        """Like `hold`, for a value that counts toward the limit only if the code still refers to it."""
         self._allocated += reachable_bytes([value], self._txn.costs)
         self.allocate(0)
 
@@ -198,7 +217,7 @@ class Runtime:
         roots += [value for _, frame in frames.apex_frames() for value in frames.local_values(frame).values()]
         roots += [records for context in txn.trigger_stack for records in (context.new, context.old)]
         size = reachable_bytes(roots, txn.costs) + pending
-        # A measurement costs as much as the heap is large: come back soon only if the limit is near.
+        # Measuring a large heap is slow, so measure again soon only if the limit is near.
         gap = (txn.meter.maxima[Limit.HEAP_BYTES] - size) // 4
         if size > self._heap_held:
             gap = min(gap, size // 2)
@@ -208,7 +227,10 @@ class Runtime:
         return size
 
     def access(self, as_user: bool | None = None) -> Access:
-        """The rules for a query or a save in the running method, under the mode that it names, if any."""
+        """The sharing and permission rules for a query or save in the running method.
+
+        `as_user` is the mode that the statement names, if any.
+        """
         classes = []
         for routine, _ in frames.apex_frames(past_entries=False):
             classes.append(routine.owner)
@@ -222,10 +244,14 @@ class Runtime:
         )
 
     def variable(self, name: str) -> Any:
-        """A variable of the running method, as dynamic SOQL binds it. Raises KeyError."""
+        """The value of a variable that dynamic SOQL binds in the running method.
+
+        Raises KeyError if there is none.
+        """
         routine, frame = next(frames.apex_frames())
         values = frames.local_values(frame)
-        if name.lower() + frames.HIDING in values:  # reported: a bind sees past the end of a block
+        # Reported: a bind can see a variable whose block has ended.
+        if name.lower() + frames.HIDING in values:
             raise Unsupported(
                 f"dynamic SOQL binds {name}, and two variables have that name", fix="rename one of them"
             )
@@ -243,7 +269,7 @@ class Runtime:
         raise KeyError(name)
 
     def catch(self, raised: BaseException) -> ExceptionValue:
-        """What a catch block sees. Raises what no code may catch."""
+        """The exception value for a catch block to test. An error that Apex cannot catch is raised again."""
         error = as_platform_error(raised)
         if not (isinstance(error, PlatformError) and error.catchable):
             raise error
@@ -252,12 +278,12 @@ class Runtime:
         return exception_value(self, error, lines)
 
     def handle(self, exception: ExceptionValue) -> ExceptionValue:
-        """A catch block has taken it."""
+        """Called when a catch block matches, so that an error which loses work is recorded."""
         if error := exception.error:
-            self.went_on_from(error, exception.stack)
+            self.note_swallowed_error(error, exception.stack)
         return exception
 
-    def went_on_from(self, error: PlatformError, stack: str) -> None:
+    def note_swallowed_error(self, error: PlatformError, stack: str) -> None:
         failure = Failure.of(error, stack)
         loses_work = error.kind.refuses_job or _LOSES_WORK.match(str(failure))
         if loses_work and failure not in self._txn.caught[-10:]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sfsim.apex.runtime.data import bind_value, held
+from sfsim.apex.runtime.data import bind_value, hold_rows
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.types import SOBJECT, list_of, sobject_type
@@ -30,4 +30,4 @@ def search(rt: Runtime, text: str, binds: Mapping[str, Any], user_mode: bool | N
     txn.meter.charge(Limit.SOSL_QUERIES)
     txn.spend_on_query(rows)
     lists = (ApexList(list_of(sobject_type(result.sobject.name)), result.records) for result in results)
-    return ApexList(RESULTS, [held(rt, records) for records in lists])
+    return ApexList(RESULTS, [hold_rows(rt, records) for records in lists])

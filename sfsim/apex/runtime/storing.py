@@ -1,4 +1,7 @@
-"""What may go into a collection. A List<Account> stays one, even when it is held as a List<SObject>."""
+"""Type checks on what goes into a collection.
+
+A List<Account> refuses a Contact, even when it is held as a List<SObject>.
+"""
 
 from collections.abc import Collection
 from typing import Any
@@ -14,7 +17,7 @@ _BYTES_PER_ELEMENT = 4  # only to decide when the heap is measured again
 
 
 def stored(value: Any, into: Type) -> Any:
-    """As an element of a list or a set, or as a value of a map."""
+    """Check and convert a value that becomes an element of a list or set, or a value of a map."""
     wanted = into.args[-1]
     if value is None or wanted is OBJECT:
         return value

@@ -11,14 +11,14 @@ from typing import Any
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined
-from sfsim.apex.runtime.values import TO_STRING, ApexMap, ApexSet, Collection, HeldId, Instance, Long
+from sfsim.apex.runtime.values import TO_STRING, ApexMap, ApexSet, BoxedId, Collection, Instance, Long
 from sfsim.records.record import Record
 
 _ELEMENTS_SHOWN = 10
 
 
 def double_text(number: float) -> str:
-    """As Java writes it."""
+    """Format a Double as Java does."""
     if not isfinite(number):
         return "NaN" if isnan(number) else "Infinity" if number > 0 else "-Infinity"
     if number == 0 or 1e-3 <= abs(number) < 1e7:
@@ -30,7 +30,7 @@ def double_text(number: float) -> str:
 _SCALARS: dict[type, Callable[[Any], str]] = {
     type(None): lambda _: "null",
     str: str,
-    HeldId: str,
+    BoxedId: str,
     bool: lambda flag: "true" if flag else "false",
     int: str,
     Long: str,
@@ -44,7 +44,7 @@ _SCALARS: dict[type, Callable[[Any], str]] = {
 
 
 def text_of(rt: Runtime, value: Any, shown: set[int] | None = None) -> str:
-    """A library object shows as its `str()`."""
+    """The text of any value. A library object supplies its own through `str()`."""
     if scalar := _SCALARS.get(type(value)):
         return scalar(value)
     if override := getattr(value, TO_STRING, None):
@@ -53,7 +53,10 @@ def text_of(rt: Runtime, value: Any, shown: set[int] | None = None) -> str:
 
 
 def plain_text(rt: Runtime, value: Any, shown: set[int] | None = None) -> str:
-    """Without the value's own toString. `shown` has the objects and collections that are out already."""
+    """The text of a value, ignoring its own toString.
+
+    `shown` has the objects and collections already printed.
+    """
     shown = set() if shown is None else shown
     if id(value) in shown:
         return "(already output)"
@@ -92,7 +95,7 @@ def _first_few(parts: Iterable[str]) -> str:
 
 
 def _named_fields(instance: Instance) -> list[tuple[str, Any]]:
-    """An inherited one is named with its class."""
+    """An instance's fields, sorted by name. An inherited field has its class's name as a prefix."""
     named = {
         variable.name if ancestor is instance.info else variable.attribute: getattr(
             instance, variable.attribute
@@ -105,7 +108,7 @@ def _named_fields(instance: Instance) -> list[tuple[str, Any]]:
 
 
 def _in_order(entries: Iterable[Any], key_of: Callable[[Any], Any] = lambda key: key) -> list[Any]:
-    """The platform prints sets and maps sorted, where their keys can be."""
+    """Salesforce prints sets and maps in sorted order, if their keys can be sorted."""
     listed = list(entries)
     kinds = {type(key_of(entry)) for entry in listed}
     return sorted(listed, key=key_of) if len(kinds) == 1 and kinds.issubset(_SCALARS) else listed
@@ -114,6 +117,6 @@ def _in_order(entries: Iterable[Any], key_of: Callable[[Any], Any] = lambda key:
 def concatenate(rt: Runtime, *values: Any) -> str:
     parts = [value if type(value) is str else text_of(rt, value) for value in values]
     length = sum(map(len, parts))
-    rt.fuel -= length * rt.program.costs.character_steps
+    rt.steps_left -= length * rt.program.costs.character_steps
     rt.allocate(length)
     return joined("".join(parts))

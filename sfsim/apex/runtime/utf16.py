@@ -1,4 +1,7 @@
-"""Apex counts text in UTF-16 units. A String holds whole characters, and is split only to be indexed."""
+"""Apex counts text in UTF-16 units, and Python in characters.
+
+A String is split into units only to be indexed.
+"""
 
 import re
 from functools import lru_cache
@@ -12,7 +15,7 @@ def units(text: str) -> str:
 
 
 def joined(text: str) -> str:
-    """The reverse of `units`. Half a pair stays as it is."""
+    """The reverse of `units`. A lone surrogate stays as it is."""
     return (
         text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     )

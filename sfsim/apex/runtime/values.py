@@ -36,8 +36,8 @@ class Long(int):
     __slots__ = ()
 
 
-class HeldId(str):
-    """An Id that is held as an Object, where no declared type tells it from a String."""
+class BoxedId(str):
+    """An Id that is held as an Object, where no declared type distinguishes it from a String."""
 
     __slots__ = ()
 
@@ -48,14 +48,14 @@ _EQUAL_TO_INTEGERS = frozenset((bool, Long, float, Decimal))
 
 
 class Collection:
-    """Whatever changes one calls `check_free` first."""
+    """The base of List, Set and Map. Anything that changes one must call `check_changeable` first."""
 
     __slots__ = ()
     type: Type
-    readers: int  # the for loops that are walking it
+    readers: int  # how many for loops are iterating over it
     read_only: bool
 
-    def check_free(self) -> None:
+    def check_changeable(self) -> None:
         if self.read_only:
             raise FinalException("Collection is read-only")
         if self.readers:
@@ -88,7 +88,7 @@ class ApexMap(dict[Any, Any], Collection):
 
 
 class ApexSet(dict[Any, None], Collection):
-    """A dict, because Apex walks a set in the order in which it was filled."""
+    """It is a dict, because Apex iterates over a set in insertion order."""
 
     __slots__ = ("read_only", "readers", "type")
 
@@ -122,7 +122,8 @@ def _needs_exact_keys(of: Type) -> bool:
 
 def _exact(key: Any) -> Any:
     if isinstance(key, (Record, Collection, Instance)):
-        return (key,)  # or Python may find it by identity after it has changed, as its hash happens to fall
+        # A key that has changed must not be found, but Python might still match it by identity.
+        return (key,)
     return (type(key), str(key), key) if type(key) in _EQUAL_TO_INTEGERS else _hashable(key)
 
 
@@ -171,7 +172,7 @@ class _ExactMap(_ExactKeys, ApexMap):
 
 
 class IndirectSet(ApexSet):
-    """One whose dict does not hold just its elements, so that Python cannot compare it."""
+    """A set whose dict keys are not simply its elements, so that Python's own comparison would be wrong."""
 
     __slots__ = ()
 
@@ -197,7 +198,7 @@ class Instance:
     info: ClassVar[TypeInfo]
     stored_attributes: ClassVar[tuple[str, ...]] = ()  # what a job keeps of it, besides its fields
     identity: int | None = None
-    made_with: tuple[tuple[object, ...], object] | None = None  # a job's arguments, and its first state
+    made_with: tuple[tuple[object, ...], object] | None = None  # see `sfsim.apex.arguments`
 
     def __init__(self, rt: object) -> None:
         """`rt` is the Runtime. It is kept only to be passed to the class's own equals and hashCode."""
@@ -208,7 +209,7 @@ class Instance:
         return self.info.type
 
     def fields(self) -> dict[str, Any]:
-        """Those that have been assigned, by Variable.attribute."""
+        """The fields that have been assigned, keyed by `Variable.attribute`."""
         return {name: value for name, value in vars(self).items() if "." in name}
 
     def __eq__(self, other: object) -> bool:
@@ -227,8 +228,8 @@ COLLECTIONS: dict[TypeInfo, type[ApexList | ApexSet | ApexMap]] = {
 }
 
 
-def adopt(value: Any, declared: Type) -> Any:
-    """A plain collection or int as the Apex value of a declared type."""
+def as_declared_type(value: Any, declared: Type) -> Any:
+    """Wrap a plain Python collection or int as the Apex value of the declared type."""
     if value is None or isinstance(value, Collection):
         return value
     if declared is LONG:
@@ -238,15 +239,15 @@ def adopt(value: Any, declared: Type) -> Any:
         return value
     inner = declared.args[-1]
     if inner.info in COLLECTIONS and make is ApexMap:
-        value = [(key, adopt(item, inner)) for key, item in value.items()]
+        value = [(key, as_declared_type(item, inner)) for key, item in value.items()]
     elif inner.info in COLLECTIONS:
-        value = [adopt(item, inner) for item in value]
+        value = [as_declared_type(item, inner) for item in value]
     return make(declared, value)
 
 
-def unmarked(value: Any) -> Any:
-    """A Long or a held Id as the plain int or str that code outside Apex expects."""
-    return int(value) if type(value) is Long else str(value) if type(value) is HeldId else value
+def plain_value(value: Any) -> Any:
+    """Turn a Long or a BoxedId into the plain int or str that code outside Apex expects."""
+    return int(value) if type(value) is Long else str(value) if type(value) is BoxedId else value
 
 
 def type_of(value: Any) -> Type:

@@ -1,4 +1,4 @@
-"""Approval locks. sfsim runs no approval process, but tests make its results from JSON."""
+"""Approval locks. sfsim runs no approval process, but tests build a ProcessResult from JSON."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database.results import Error
 from sfsim.apex.stdlib.database.saving import overloads, records_from
-from sfsim.apex.stdlib.holders import declare_holder
+from sfsim.apex.stdlib.holders import declare_value_class
 from sfsim.database.dml import Operation, Options
 from sfsim.database.dml.approval_locks import is_locked
 from sfsim.database.dml.approval_statements import set_locks
@@ -44,7 +44,7 @@ for _python, _own in {
     ProcessResult: """List<Id> actorIds, String entityId, String instanceId, String instanceStatus,
         List<Id> newWorkitemIds""",
 }.items():
-    declare_holder(
+    declare_value_class(
         f"Approval.{_python.__name__}", _python, f"{_own}, Boolean success, List<Database.Error> errors"
     )
 

@@ -1,4 +1,4 @@
-"""System.assert and its kin, and the Assert class. No code can catch their failure."""
+"""System.assert, its variants, and the Assert class. Apex cannot catch a failed assertion."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -20,7 +20,7 @@ declare("System.Assert")
 
 
 def _of_assert(name: str, *parameters: str) -> list[str]:
-    """With and without a message."""
+    """The signatures of one assertion, with and without a message."""
     return [
         f"static void Assert.{name}({', '.join(each)})" for each in (parameters, (*parameters, "String?"))
     ]
@@ -31,7 +31,10 @@ def _of_system(name: str, *parameters: str) -> list[str]:
 
 
 def _same(expected: Any, actual: Any) -> bool:
-    """Unlike `==`, it minds the case of text. Reported: it minds neither an Id's form nor milliseconds."""
+    """Unlike `==`, this is case-sensitive.
+
+    Reported: it ignores an Id's length (15 or 18) and milliseconds.
+    """
     if isinstance(expected, datetime) and isinstance(actual, datetime):
         return expected.replace(microsecond=0) == actual.replace(microsecond=0)
     if isinstance(expected, float) and isinstance(actual, float) and isnan(expected):
@@ -72,13 +75,13 @@ def _declare_comparisons(same: Callable[[Any, Any], bool], *pair: str) -> None:
             fail(rt, message, f"Same value: {text_of(rt, actual)}")
 
 
-# An Id is text when the code runs, so only the declared types tell two Strings from an Id's two forms.
+# At run time an Id is just text, so only the declared types distinguish two Strings from two forms of one Id.
 _declare_comparisons(eq, "String?", "String?")
 for _pair in (("Object", "Object"), ("Id?", "String?"), ("String?", "Id?")):
     _declare_comparisons(_same, *_pair)
 
 
-# Assumed: the texts from here on.
+# The messages from here on are assumed.
 
 
 @apex(*_of_assert("isNull", "Object"))

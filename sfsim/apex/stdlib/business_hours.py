@@ -1,4 +1,4 @@
-"""The BusinessHours class. Assumed: its calls count as no query."""
+"""The BusinessHours class. Assumed: its calls do not count as queries."""
 
 from datetime import datetime, timedelta
 
@@ -18,7 +18,7 @@ declare("System.BusinessHours", is_also_object=True)
 def _hours(rt: Runtime, hours_id: str) -> OpeningHours:
     store = rt.db.store
     hours = store.table("BusinessHours").get(to_id(hours_id))
-    if hours is None:  # assumed: the text
+    if hours is None:  # The message is assumed.
         raise ApexError("System.MathException", f"BusinessHours record not found: {hours_id}")
     if hours["Name"] not in store.state(HOLIDAY_LINKS):
         detail = "always open" if is_made_up(hours["Id"]) else "no holiday suspends them"
@@ -29,7 +29,7 @@ def _hours(rt: Runtime, hours_id: str) -> OpeningHours:
 @apex("static Datetime BusinessHours.add(Id, Datetime, Long)")
 @apex("static Datetime BusinessHours.addGmt(Id, Datetime, Long)")
 def add(rt: Runtime, hours_id: str, start: datetime, interval_ms: int) -> datetime:
-    """Documented: what is less than a minute is ignored."""
+    """Documented: any part of the interval below a whole minute is ignored."""
     return _hours(rt, hours_id).add(start, timedelta(minutes=int(interval_ms / 60_000)))
 
 

@@ -1,6 +1,6 @@
-"""Platform Cache. A transaction works on its own copy, and the org's follows when it commits.
+"""Platform Cache. A transaction keeps its changes apart, and they reach the org's cache when it commits.
 
-Values stay until their time is up: the platform also drops them when a partition is full.
+Values stay until they expire. Salesforce also evicts them when a partition is full, and sfsim does not.
 """
 
 from collections.abc import Callable, Mapping
@@ -18,7 +18,7 @@ from sfsim.apex.registry import (
 )
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import Holder
+from sfsim.apex.stdlib.holders import ValueObject
 from sfsim.apex.stdlib.reflection import new_instance
 from sfsim.apex.types import Type
 from sfsim.errors import Unsupported
@@ -35,7 +35,7 @@ _CALL_US = 100  # assumed
 
 
 @dataclass
-class Partition(Holder):
+class Partition(ValueObject):
     name: str  # such as local.Orders
     allocated_mb: int
 
@@ -59,7 +59,7 @@ _ENTRIES = StateTable[_Entry]("org cache")
 
 
 class _Changes(dict[str, _Entry | None]):
-    """By full key. None is a removal."""
+    """This transaction's changes, by full key. None means that the key was removed."""
 
 
 declare_enum("cache.Visibility", "ALL NAMESPACE")
@@ -74,7 +74,7 @@ def _failure(kind: type[Partition], message: str) -> ApexError:
 
 
 def _partition(rt: Runtime, kind: type[Partition], name: str | None) -> Partition:
-    """Without a name, the default one. Assumed: the texts."""
+    """The named partition or, without a name, the default one. The error messages are assumed."""
     rows = rt.db.store.table("PlatformCachePartition").scan()
     namespace, _, bare = (name or "").lower().rpartition(".")
     for row in rows if namespace in ("", "local", *rt.program.namespaces) else ():
@@ -225,7 +225,7 @@ def _declare_partition_methods() -> None:
 
 
 def _declare_scope(kind: type[Partition]) -> None:
-    """Its static methods take a key that may name its partition, as in local.Orders.total."""
+    """Declare Cache.Org or Cache.Session. Their keys may name a partition, as in local.Orders.total."""
     owner = f"cache.{kind.scope}"
 
     def located(rt: Runtime, key: str | None) -> tuple[Partition, str]:

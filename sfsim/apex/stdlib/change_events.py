@@ -3,10 +3,10 @@
 from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import declare_holder
+from sfsim.apex.stdlib.holders import declare_value_class
 from sfsim.scheduler.change_events import ChangeEventHeader
 
-declare_holder(
+declare_value_class(
     "EventBus.ChangeEventHeader",
     ChangeEventHeader,
     """String entityName, String changeType, List<String> recordIds, List<String> changedFields,

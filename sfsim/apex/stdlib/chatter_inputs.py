@@ -1,7 +1,7 @@
-"""The values from which code builds a Chatter post. Posting one is ConnectApi's work, which sfsim lacks."""
+"""The ConnectApi classes from which code builds a Chatter post. sfsim lacks the methods that post one."""
 
 from sfsim.apex.registry import declare_enum
-from sfsim.apex.stdlib.holders import declare_form
+from sfsim.apex.stdlib.holders import declare_input_class
 
 _ENUMS = {
     "FeedElementType": "Bundle FeedItem Recommendation",
@@ -23,27 +23,27 @@ _SEGMENTS = {
 for _name, _values in _ENUMS.items():
     declare_enum(f"ConnectApi.{_name}", _values)
 
-declare_form("ConnectApi.MessageSegmentInput", "", constructors=())
+declare_input_class("ConnectApi.MessageSegmentInput", "", constructors=())
 for _name, _properties in _SEGMENTS.items():
-    declare_form(
+    declare_input_class(
         f"ConnectApi.{_name}SegmentInput",
         _properties,
         methods=False,
         extends="ConnectApi.MessageSegmentInput",
     )
-declare_form(
+declare_input_class(
     "ConnectApi.MessageBodyInput", "List<ConnectApi.MessageSegmentInput> messageSegments", methods=False
 )
-declare_form(
+declare_input_class(
     "ConnectApi.CommentInput", "ConnectApi.MessageBodyInput body, String threadParentId", methods=False
 )
-declare_form(
+declare_input_class(
     "ConnectApi.FeedElementInput",
     "ConnectApi.FeedElementType feedElementType, String subjectId",
     methods=False,
     constructors=(),
 )
-declare_form(
+declare_input_class(
     "ConnectApi.FeedItemInput",
     "ConnectApi.MessageBodyInput body, ConnectApi.FeedItemVisibilityType visibility",
     methods=False,

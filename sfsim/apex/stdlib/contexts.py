@@ -6,7 +6,7 @@ from sfsim.apex.failures import exception_of
 from sfsim.apex.registry import apex, declare, declare_enum, declare_interface
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import Holder
+from sfsim.apex.stdlib.holders import ValueObject
 from sfsim.apex.types import EnumValue
 from sfsim.database.code import Interface, SandboxContext
 from sfsim.scheduler.queueables import JobResult
@@ -28,7 +28,7 @@ _PARENT_JOB_RESULT = declare_enum("System.ParentJobResult", "SUCCESS UNHANDLED_E
 
 
 @dataclass(frozen=True)
-class BatchableContext(Holder):
+class BatchableContext(ValueObject):
     job_id: str | None
 
     @classmethod
@@ -42,7 +42,7 @@ class QueueableContext(BatchableContext):
 
 
 @dataclass(frozen=True)
-class SchedulableContext(Holder):
+class SchedulableContext(ValueObject):
     trigger_id: str | None
 
     @classmethod
@@ -51,7 +51,7 @@ class SchedulableContext(Holder):
 
 
 @dataclass(frozen=True)
-class FinalizerContext(Holder):
+class FinalizerContext(ValueObject):
     job_id: str
     request_id: str
     exception: ExceptionValue | None
@@ -81,7 +81,7 @@ def get_job_id(context: BatchableContext | FinalizerContext) -> str | None:
 
 @apex("Id Database.BatchableContext.getChildJobId()", overridable=True)
 def get_child_job_id(context: BatchableContext) -> str | None:
-    """sfsim's worker rows only record progress, so no chunk runs under one."""
+    """Returns the job's own Id, because no chunk runs under a worker job in sfsim."""
     return context.job_id
 
 

@@ -7,7 +7,7 @@ from sfsim.apex.runtime.exceptions import ApexError, null_pointer
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database.duplicate_results import DuplicateResult
 from sfsim.apex.stdlib.database.results import Error
-from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
 from sfsim.errors import InvalidParameterValueException, Unsupported
 from sfsim.records.record import Record
 from sfsim.rules.duplicates import duplicate_rules_of
@@ -21,7 +21,7 @@ _RECORDS_MAX = 50  # documented
 
 
 @dataclass
-class FindDuplicatesResult(Holder):
+class FindDuplicatesResult(ValueObject):
     duplicate_results: list[DuplicateResult]
     errors: list[Error] = field(default_factory=list)
     success: bool = True
@@ -29,7 +29,7 @@ class FindDuplicatesResult(Holder):
 
 declare("Datacloud.FindDuplicates")
 declare("Datacloud.FindDuplicatesByIds")
-declare_holder(
+declare_value_class(
     "Datacloud.FindDuplicatesResult",
     FindDuplicatesResult,
     "List<Datacloud.DuplicateResult> duplicateResults, List<Database.Error> errors, Boolean success",

@@ -9,7 +9,7 @@ from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database.results import SaveResult
 from sfsim.apex.stdlib.database.saving import overloads, results_for
-from sfsim.apex.types import WorkKind
+from sfsim.apex.types import JobWorkKind
 from sfsim.scheduler.events import Delivery
 
 
@@ -20,7 +20,7 @@ class TriggerContext:
 
 
 class _EventUuids(dict[str | None, str]):
-    """Of the events that this transaction has published, by the Id in their results."""
+    """The UUIDs of the events that this transaction has published, by the Id in each SaveResult."""
 
 
 declare("System.EventBus")
@@ -28,7 +28,7 @@ declare("EventBus.TriggerContext", python=TriggerContext)
 apex("static EventBus.TriggerContext EventBus.TriggerContext.currentContext()")(lambda: TriggerContext())
 
 
-@apex(*overloads("EventBus.publish", "Database.SaveResult", "SObject"), work=WorkKind.SAVE)
+@apex(*overloads("EventBus.publish", "Database.SaveResult", "SObject"), work=JobWorkKind.SAVE)
 def publish(rt: Runtime, events: Any) -> Any:
     records = records_of(events)
     results = rt.scheduler.events.publish(rt.txn, records)
@@ -43,7 +43,7 @@ def get_operation_id(rt: Runtime, result: SaveResult) -> str | None:
 
 
 def _delivery(rt: Runtime) -> Delivery:
-    """Outside an event trigger there has been no retry."""
+    """The current delivery. Outside an event trigger, it is one with no retries."""
     found: Delivery = rt.txn.statics.get(Delivery) or Delivery(0, None)
     return found
 
@@ -57,6 +57,7 @@ apex("String EventBus.TriggerContext.getResumeCheckpoint()")(lambda rt, _: _deli
 def set_resume_checkpoint(rt: Runtime, _: TriggerContext, replay_id: str) -> None:
     stack = rt.txn.trigger_stack
     if not (stack and any(event.peek("ReplayId") == replay_id for event in stack[0].new)):
-        message = f"The replay ID {replay_id} is not that of an event in this trigger"  # assumed: the text
+        # The message is assumed.
+        message = f"The replay ID {replay_id} is not that of an event in this trigger"
         raise ApexError("EventBus.InvalidReplayIdException", message)
     _delivery(rt).checkpoint = replay_id

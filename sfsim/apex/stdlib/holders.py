@@ -10,11 +10,11 @@ from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.types import Type
 
 _PROPERTY = re.compile(r"([\w.]+(?:<\S+>)?) (\w+)")
-_FORMS: dict[str, type] = {}  # the dataclass of each form, by its Apex name
+_INPUT_CLASSES: dict[str, type] = {}  # each input class's dataclass, by its Apex name
 
 
-class Holder:
-    """Shows as an object of a user's class does."""
+class ValueObject:
+    """The base of these classes. It prints as an object of a user's class does."""
 
     def __str__(self) -> str:
         of = PYTHON_TYPES[type(self)].info
@@ -36,12 +36,13 @@ def attribute_of(name: str) -> str:
     return re.sub("(?<=.)(?=[A-Z])", "_", name).lower()
 
 
-def declare_holder(
+def declare_value_class(
     name: str, python: type, properties: str, *, made_by_code: bool = False, methods: bool = True, **more: Any
 ) -> Type:
-    """`properties` is such as "Id id, Boolean success". With `methods`, each has its getter and setter too.
+    """Declare a dataclass as a library class. `properties` looks like "Id id, Boolean success".
 
-    Code may construct, and change, only a holder that is `made_by_code`.
+    With `methods`, each property also gets getter and setter methods. Apex can construct and change the
+    object only if `made_by_code` is set.
     """
     declared = declare(name, python=python, **more)
     if made_by_code:
@@ -52,7 +53,7 @@ def declare_holder(
     return declared
 
 
-def declare_form(
+def declare_input_class(
     name: str,
     properties: str,
     *,
@@ -61,17 +62,20 @@ def declare_form(
     methods: bool = True,
     **more: Any,
 ) -> type:
-    """A holder that code constructs and fills in. Gives its dataclass, whose fields start as null.
+    """Declare a class that Apex constructs and fills in. Returns a new dataclass, whose fields start as null.
 
-    Each of the `constructors` names the properties that it takes, such as "name, value". A form that
+    Each of the `constructors` names the properties that it takes, such as "name, value". A class that
     `extends` another must be declared after it.
     """
     types = {member: of for of, member in _PROPERTY.findall(properties)}
     blanks = [(attribute_of(member), Any, _blank(of, lists_start_empty)) for member, of in types.items()]
     python = make_dataclass(
-        name.rpartition(".")[2], blanks, bases=(_FORMS.get(more.get("extends", ""), Holder),), repr=False
+        name.rpartition(".")[2],
+        blanks,
+        bases=(_INPUT_CLASSES.get(more.get("extends", ""), ValueObject),),
+        repr=False,
     )
-    _FORMS[name] = python
+    _INPUT_CLASSES[name] = python
     declare(name, python=python, **more)
     for member, of in types.items():
         _declare_property(name, of, member, settable=True, methods=methods)

@@ -9,7 +9,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.operators import checked_id, wrap_integer
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.runtime.values import HeldId
+from sfsim.apex.runtime.values import BoxedId
 from sfsim.apex.stdlib.randomness import generator
 from sfsim.errors import StringException
 from sfsim.schema.ids import code_id, restore_case
@@ -34,8 +34,8 @@ def id_equals(text: str, other: Any) -> bool:
 
 @apex("Boolean String.equals(String?)", "Boolean String.equals(Object)")
 def string_equals(text: str, other: Any) -> bool:
-    """Without the first overload a String would be taken for the Id of the other."""
-    return id_equals(text, other) if isinstance(other, HeldId) else bool(text == other)
+    """The String overload is needed, or a String argument would be converted to an Id."""
+    return id_equals(text, other) if isinstance(other, BoxedId) else bool(text == other)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
-"""The values that a test hands to an inbound email handler. No email reaches an org by itself."""
+"""The classes that a test passes to an inbound email handler. sfsim never delivers email to an org."""
 
 from dataclasses import dataclass
 
 from sfsim.apex.registry import declare_interface
-from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_input_class, declare_value_class
 
 _HEADERS = "List<Messaging.InboundEmail.Header> headers"
 _HOLDERS = {
@@ -21,12 +21,12 @@ _HOLDERS = {
 
 
 @dataclass
-class InboundEmailResult(Holder):
+class InboundEmailResult(ValueObject):
     message: str | None = None
     success: bool | None = True  # reported: tests assert it of handlers that never set it
 
 
-declare_holder(
+declare_value_class(
     "Messaging.InboundEmailResult",
     InboundEmailResult,
     "String message, Boolean success",
@@ -34,7 +34,7 @@ declare_holder(
     methods=False,
 )
 for _name, _properties in _HOLDERS.items():
-    declare_form(f"Messaging.{_name}", _properties, methods=False)
+    declare_input_class(f"Messaging.{_name}", _properties, methods=False)
 
 declare_interface(
     "Messaging.InboundEmailHandler",

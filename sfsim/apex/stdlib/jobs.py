@@ -1,4 +1,4 @@
-"""Starting, steering and stopping jobs, and what a job can learn of itself."""
+"""Starting, scheduling and stopping jobs, and what a running job can learn about itself."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -7,8 +7,8 @@ from sfsim.apex.registry import apex, declare, declare_enum
 from sfsim.apex.runtime import frames
 from sfsim.apex.runtime.exceptions import ApexError, null_argument
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.apex.types import EnumValue, WorkKind
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
+from sfsim.apex.types import EnumValue, JobWorkKind
 from sfsim.errors import AsyncException
 from sfsim.limits.table import Context
 from sfsim.scheduler.chunks import DEFAULT_SIZE
@@ -28,19 +28,19 @@ class DuplicateSignature:
 
 
 @dataclass
-class SignatureBuilder(Holder):
+class SignatureBuilder(ValueObject):
     text: str = ""  # its bytes, in hexadecimal
 
 
 @dataclass
-class AsyncOptions(Holder):
+class AsyncOptions(ValueObject):
     duplicate_signature: DuplicateSignature | None = None
     maximum_queueable_stack_depth: int | None = None
     minimum_queueable_delay_in_minutes: int | None = None
 
 
 @dataclass(frozen=True)
-class Request(Holder):
+class Request(ValueObject):
     request_id: str | None = None
     quiddity: EnumValue | None = None
 
@@ -50,8 +50,8 @@ declare("System.AsyncInfo")
 declare("System.FlexQueue")
 declare("System.QueueableDuplicateSignature", python=DuplicateSignature)
 declare(f"System.{_BUILDER}", python=SignatureBuilder)
-declare_holder("System.Request", Request, "String requestId, Quiddity quiddity")
-declare_holder(
+declare_value_class("System.Request", Request, "String requestId, Quiddity quiddity")
+declare_value_class(
     "System.AsyncOptions",
     AsyncOptions,
     """QueueableDuplicateSignature duplicateSignature, Integer maximumQueueableStackDepth,
@@ -69,8 +69,8 @@ _QUIDDITY = declare_enum(
 )
 
 
-@apex("static Id Database.executeBatch(Object)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
-@apex("static Id Database.executeBatch(Object, Integer)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex("static Id Database.executeBatch(Object)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE)
+@apex("static Id Database.executeBatch(Object, Integer)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE)
 def execute_batch(rt: Runtime, job: object, size: int = DEFAULT_SIZE) -> str:
     # The guide allows a test five batches, but NPSP's released tests submit more.
     job_id = rt.scheduler.batches.submit(rt.txn, _job(job), size)
@@ -79,28 +79,30 @@ def execute_batch(rt: Runtime, job: object, size: int = DEFAULT_SIZE) -> str:
     return job_id
 
 
-@apex("static String System.schedule(String, String?, Object)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex("static String System.schedule(String, String?, Object)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE)
 def schedule(rt: Runtime, name: str, expression: str, job: object) -> str:
     return rt.scheduler.schedules.schedule(rt.txn, name, expression, _job(job))
 
 
-@apex("static String System.scheduleBatch(Object, String, Integer)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex(
+    "static String System.scheduleBatch(Object, String, Integer)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE
+)
 @apex(
     "static String System.scheduleBatch(Object, String, Integer, Integer)",
     cpu_us=_SUBMIT_US,
-    work=WorkKind.ENQUEUE,
+    work=JobWorkKind.ENQUEUE,
 )
 def schedule_batch(rt: Runtime, job: object, name: str, minutes: int, size: int = DEFAULT_SIZE) -> str:
     return rt.scheduler.schedules.schedule_batch(rt.txn, _job(job), name, minutes, size)
 
 
-@apex("static Id System.enqueueJob(Object)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
-@apex("static Id System.enqueueJob(Object, Integer?)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex("static Id System.enqueueJob(Object)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE)
+@apex("static Id System.enqueueJob(Object, Integer?)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE)
 def enqueue_job(rt: Runtime, job: object, delay_minutes: int | None = None) -> str:
     return enqueue_with_options(rt, job, AsyncOptions(minimum_queueable_delay_in_minutes=delay_minutes))
 
 
-@apex("static Id System.enqueueJob(Object, AsyncOptions?)", cpu_us=_SUBMIT_US, work=WorkKind.ENQUEUE)
+@apex("static Id System.enqueueJob(Object, AsyncOptions?)", cpu_us=_SUBMIT_US, work=JobWorkKind.ENQUEUE)
 def enqueue_with_options(rt: Runtime, job: object, given: AsyncOptions | None) -> str:
     txn, given = rt.txn, given or AsyncOptions()
     if rt.in_test and txn.origin.context is Context.QUEUEABLE and not has_max_stack_depth(rt):
@@ -186,7 +188,7 @@ def _quiddity(rt: Runtime) -> str:
 def _queueable(rt: Runtime) -> PendingQueueable:
     if job := rt.scheduler.queueables.running(rt.txn):
         return job
-    # Assumed: the text.
+    # The error message is assumed.
     raise AsyncException("AsyncInfo is not allowed outside a Queueable or Finalizer execution")
 
 
@@ -243,7 +245,7 @@ apex(f"Integer {_BUILDER}.getRemainingSize()")(lambda builder: _SIGNATURE_BYTES_
 
 @apex(f"QueueableDuplicateSignature {_BUILDER}.build()")
 def build_signature(builder: SignatureBuilder) -> DuplicateSignature:
-    if not 0 < signature_size(builder) <= _SIGNATURE_BYTES_MAX:  # assumed: the text
+    if not 0 < signature_size(builder) <= _SIGNATURE_BYTES_MAX:  # The message is assumed.
         raise ApexError(
             "System.IllegalArgumentException", f"A signature has from 1 to {_SIGNATURE_BYTES_MAX} bytes"
         )

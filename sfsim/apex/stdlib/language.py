@@ -11,7 +11,7 @@ from sfsim.apex.runtime.hashing import hash_code
 from sfsim.apex.runtime.operators import equal
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.text import plain_text
-from sfsim.apex.runtime.values import HeldId, Instance, Long, type_of
+from sfsim.apex.runtime.values import BoxedId, Instance, Long, type_of
 from sfsim.apex.types import EnumValue, Kind, Type
 
 _PRIMITIVES = {
@@ -21,7 +21,7 @@ _PRIMITIVES = {
     "Datetime": datetime,
     "Decimal": Decimal,
     "Double": float,
-    "Id": HeldId,
+    "Id": BoxedId,
     "Integer": int,
     "Long": Long,
     "String": str,
@@ -52,7 +52,7 @@ def to_string(rt: Runtime, value: Any) -> str:
 
 @apex("Boolean Object.equals(Object)", overridable=True)
 def equals(value: Any, other: Any) -> bool:
-    """Unlike `==`, it minds the type of a number."""
+    """Unlike `==`, this tells numbers of different types apart."""
     if isinstance(value, Instance):
         return value is other
     if isinstance(value, str):  # reported: held as an Object, it compares as `==` does

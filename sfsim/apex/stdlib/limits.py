@@ -1,4 +1,4 @@
-"""Limits. It reads the meter that is enforced."""
+"""The Limits class. It reads the same meter that enforces the limits."""
 
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.runtime import Runtime
@@ -7,7 +7,7 @@ from sfsim.limits.table import Limit
 declare("System.Limits")
 
 _GETTERS = {limit.value.getter: limit for limit in Limit if limit.value.getter} | {
-    # These give the figures of another limit:
+    # These methods report the figures of another limit.
     "AsyncCalls": Limit.FUTURE_CALLS,
     "FindSimilarCalls": Limit.SOSL_QUERIES,
     "RunAs": Limit.DML_STATEMENTS,

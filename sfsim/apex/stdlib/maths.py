@@ -95,7 +95,7 @@ def _through_double(function: Callable[..., float], *numbers: Decimal) -> Decima
 
 
 def _cbrt(number: float) -> float:
-    """C's is not exact even for cubes."""
+    """C's cube root is not exact even for perfect cubes."""
     root = math.cbrt(number)
     return float(round(root)) if math.isfinite(root) and round(root) ** 3 == number else root
 

@@ -75,7 +75,7 @@ apex("Double Decimal.doubleValue()")(to_double)
 
 @apex("Long Double.round()", "static Long Math.roundToLong(Double)")
 def round_double(number: float) -> Long | None:
-    """A half goes up, as in Java."""
+    """Halves round up, as in Java."""
     return to_long(math.floor(Fraction(number) + Fraction(1, 2)) if abs(number) < 2**53 else number)
 
 

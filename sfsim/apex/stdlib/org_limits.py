@@ -1,4 +1,4 @@
-"""OrgLimits. The figures of a limit that sfsim does not count are unsupported."""
+"""OrgLimits. Reading the figures of a limit that sfsim does not count raises Unsupported."""
 
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -57,7 +57,7 @@ def _not_counted(name: object) -> NoReturn:
 
 
 class _OrgLimitMap(ApexMap):
-    """Logging frameworks copy all of its figures, so it holds only the limits that are counted."""
+    """It lists only the limits that sfsim counts, because logging frameworks read every entry."""
 
     def __missing__(self, name: object) -> NoReturn:
         _not_counted(name)
@@ -105,7 +105,10 @@ def _counted(rt: Runtime) -> list[OrgLimit]:
 
 @apex("static List<OrgLimit> OrgLimits.getAll()")
 def all_org_limits(rt: Runtime) -> list[OrgLimit]:
-    """With the others, so that code which searches for one does not go on as if the org had no such limit."""
+    """This also lists the limits that sfsim does not count.
+
+    Otherwise code that searches for one would carry on as if the org had no such limit.
+    """
     return [*_counted(rt), *map(OrgLimit, _UNCOUNTED.split())]
 
 

@@ -24,7 +24,7 @@ def to_pdf(rt: Runtime, html: str) -> bytes:
 
 
 def _file(objects: list[bytes]) -> bytes:
-    """The objects, numbered from 1, and then the table of where each starts."""
+    """Build a PDF file: the objects, numbered from 1, and then the table of their offsets."""
     body, count = b"%PDF-1.4\n", len(objects) + 1
     table = b"xref\n0 %d\n0000000000 65535 f \n" % count
     for number, each in enumerate(objects, start=1):

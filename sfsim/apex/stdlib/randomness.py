@@ -1,15 +1,15 @@
-"""Apex's random numbers, which follow from the org's seed."""
+"""Apex's random numbers. They come from the org's seed, so runs repeat."""
 
 from random import Random
 
 from sfsim.apex.runtime.runtime import Runtime
 
 
-class _Source:
+class _RandomState:
     generator: Random | None = None
 
 
 def generator(rt: Runtime) -> Random:
-    source = rt.state(_Source)
+    source = rt.state(_RandomState)
     source.generator = source.generator or rt.db.random("apex")
     return source.generator

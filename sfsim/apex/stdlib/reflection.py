@@ -26,7 +26,7 @@ _FOR_NAME_US = 94  # reported
 
 @apex("static Type Type.forName(String)", cpu_us=_FOR_NAME_US)
 def for_name(rt: Runtime, name: str) -> Type | None:
-    """A package finds its own class first. Released packages show that it then finds the org's."""
+    """A package finds its own class first. Reported: if it has none, it finds the org's."""
     package = frames.running_package()
     found = (_type_named(rt, name, package) if package else None) or _type_named(rt, name, "")
     if found is None and name and rt.state(_MissingClasses).of(rt):
@@ -46,9 +46,10 @@ def _type_named(rt: Runtime, name: str, package: str) -> Type | None:
     if found is None and name.lower() in ("list", "set", "map"):  # reported: the platform has these types
         raise Unsupported(f"Type.forName('{name}') without the types of its elements")
     if found and isinstance(found.info, MissingClass):
-        raise found.info.stop()
+        raise found.info.as_unsupported()
     if found is None and name.partition(".")[0].lower() in rt.state(_MissingClasses).of(rt):
-        raise MissingClass(name).stop()  # the real org has every class that its source names
+        # The source names this class, so the real org must have it.
+        raise MissingClass(name).as_unsupported()
     if found is None or found.kind is not Kind.UNKNOWN:
         return found
     bare = name[len("schema.") :] if name.lower().startswith("schema.") else name
@@ -59,7 +60,10 @@ def _type_named(rt: Runtime, name: str, package: str) -> Type | None:
 
 
 class _MissingClasses:
-    """Those that the org's source names and lacks. An org that lacks some may well lack others."""
+    """The classes that the org's source names and the org lacks.
+
+    If there are any, others may be missing too.
+    """
 
     _names: set[str] | None = None
 

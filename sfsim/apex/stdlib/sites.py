@@ -57,9 +57,9 @@ def _declare_action(signature: str, answer: object) -> None:
 
 
 for _table, _declare in (_ANSWERS_OUTSIDE_A_SITE, _declare_answer), (_ACTIONS_OF_A_VISITOR, _declare_action):
-    for _answer, _signatures in _table.items():
+    for _implementation, _signatures in _table.items():
         for _signature in _signatures.split(";"):
-            _declare(_signature.strip(), _answer)
+            _declare(_signature.strip(), _implementation)
 
 
 @apex("static PageReference Site.getTemplate()")

@@ -28,7 +28,7 @@ def create_stub(rt: Runtime, of: Type, provider: Instance) -> Instance:
     if not isinstance(of.info, UserClass) or of.kind is Kind.ENUM:
         raise TypeException("Test.createStub() can only be called with classes in the current namespace")
     if refusal := _why_not_stubbed(of.info):
-        raise TypeException(f"Test.createStub() cannot be called with {refusal}")  # assumed: the text
+        raise TypeException(f"Test.createStub() cannot be called with {refusal}")  # The message is assumed.
     stub = stub_class(of.info)(rt)
     vars(stub)["provider"] = provider
     return stub

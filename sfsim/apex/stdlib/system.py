@@ -1,4 +1,4 @@
-"""What System and UserInfo tell of the clock, the org and the running user."""
+"""The System and UserInfo methods about the clock, the org and the running user."""
 
 from sfsim.apex.registry import apex, declare, declare_enum, declare_interface
 from sfsim.apex.runtime.hashing import hash_code
@@ -71,7 +71,7 @@ def ui_theme() -> str:
 
 @apex("static String UserInfo.getSessionId()")
 def session_id(rt: Runtime) -> str | None:
-    """It has the platform's form, and opens nothing. The Automated Process user has none."""
+    """It looks like a real session Id, but gives access to nothing. The Automated Process user has none."""
     if rt.user.id == rt.db.automated_process_id:
         return None
     token = "ApexTestSession" if rt.in_test else f"sfsim.{rt.user.id}"  # reported

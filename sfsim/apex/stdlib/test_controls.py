@@ -8,7 +8,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.operators import checked_id
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import Instance
-from sfsim.apex.stdlib.holders import Holder
+from sfsim.apex.stdlib.holders import ValueObject
 from sfsim.database import dml
 from sfsim.database.access.permission_set_groups import recalculate
 from sfsim.database.access.permissions import SYSTEM_MODE
@@ -20,7 +20,7 @@ from sfsim.records.record import Record
 
 
 @dataclass(frozen=True)
-class TestBroker(Holder):
+class TestBroker(ValueObject):
     pass
 
 
@@ -83,7 +83,7 @@ def run_as(rt: Runtime, user: Record) -> ActingAs:
 def set_created_date(rt: Runtime, record_id: str, moment: datetime) -> None:
     running_test(rt, "Test.setCreatedDate")
     sobject = rt.db.schema.of_id(record_id)
-    if sobject is None or "CreatedDate" not in rt.db.store.find(record_id):  # assumed: the text
+    if sobject is None or "CreatedDate" not in rt.db.store.find(record_id):  # The message is assumed.
         raise InvalidParameterValueException(f"The sObject with the ID {record_id} isn't part of this test")
     rt.db.store.table(sobject.name).change(record_id, CreatedDate=moment.replace(microsecond=0))
 
@@ -96,7 +96,7 @@ def calculate_groups(rt: Runtime, given: str | list[str]) -> None:
     running_test(rt, "Test.calculatePermissionSetGroup")
     groups = rt.db.store.table("PermissionSetGroup")
     for group_id in map(checked_id, [given] if isinstance(given, str) else given):
-        if group_id is None or group_id not in groups:  # assumed: the text
+        if group_id is None or group_id not in groups:  # The message is assumed.
             raise InvalidParameterValueException(f"Invalid permission set group: {group_id}")
         recalculate(rt.db, group_id)
 

@@ -55,7 +55,7 @@ def _lines_of(rt: Runtime, resource: str) -> list[list[str]]:
     except csv.Error as error:
         raise StringException(f"CSV Parse error: {error}") from None
     if not lines:
-        raise StringException(f"CSV Parse error: {resource} has no header")  # assumed: the text
+        raise StringException(f"CSV Parse error: {resource} has no header")  # The message is assumed.
     return lines
 
 
@@ -66,7 +66,7 @@ def _field(rt: Runtime, sobject: SObjectType, header: str) -> Field:
 
 
 def _value(field: Field, text: str, loaded: _LoadedIds) -> object:
-    """The record reads numbers and ISO dates from text by itself."""
+    """Only some values need converting, because a record parses numbers and ISO dates itself."""
     if field.type is FieldType.CHECKBOX:
         return text.strip().lower() in ("true", "1")
     if field.type is FieldType.BASE64:

@@ -14,7 +14,7 @@ _OPERATION = declare_enum("System.TriggerOperation", " ".join(event.name for eve
 
 
 class _Variables:
-    """One invocation's collections, made once: loops read them again and again."""
+    """The collections of one trigger invocation. They are cached, because loops read them again and again."""
 
     def __init__(self, context: TriggerContext) -> None:
         self.context = context

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
 from sfsim.apex.stdlib.randomness import generator
 from sfsim.errors import InvalidParameterValueException
 from sfsim.schema.ids import BASE62
@@ -15,16 +15,16 @@ _PASSWORD_LENGTH = 8
 
 
 @dataclass(frozen=True)
-class ResetPasswordResult(Holder):
+class ResetPasswordResult(ValueObject):
     password: str
 
 
 declare("System.UserManagement")
-declare_holder("System.ResetPasswordResult", ResetPasswordResult, "String password")
+declare_value_class("System.ResetPasswordResult", ResetPasswordResult, "String password")
 
 
 def _check_user(rt: Runtime, user_id: str) -> None:
-    if user_id not in rt.db.store.table("User"):  # assumed: the text
+    if user_id not in rt.db.store.table("User"):  # The message is assumed.
         raise InvalidParameterValueException(f"INVALID_ID_FIELD: there is no user with the Id {user_id}")
 
 

@@ -295,7 +295,9 @@ class ExpressionParser(Cursor):
         return query
 
     def _continues_literal(self) -> bool:
-        """Whether this colon is that of LAST_N_DAYS:7 or of a time."""
+        """Whether this colon is part of a literal, such as LAST_N_DAYS:7 or a time, and does not start a
+        bind.
+        """
         before = self.peek(-1)
         in_time = (
             before[-1].isdigit() and self.touches_next(-1) and self.kinds[self.position + 1] == Token.NUMBER

@@ -11,7 +11,7 @@ from dataclasses import fields
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.source import Source
 
-# These are counted, and marked as run, apart from the statement or the method that holds them.
+# These are counted separately from the statement or method that contains them.
 _PARTS = (nodes.Stmt, nodes.Catch, nodes.When)
 _NOT_EXECUTED = (nodes.Block, nodes.Try)
 _NO_LINE_OF_ITS_OWN = (nodes.Literal, nodes.Binary, nodes.Ternary)
@@ -28,7 +28,10 @@ def children(node: nodes.Node) -> Iterator[nodes.Node]:
 
 
 def walk(root: nodes.Node) -> Iterator[nodes.Node]:
-    """The node and all below it. It does not recurse, since a long chain of operators is a deep tree."""
+    """Yield the node and all its descendants.
+
+    It does not recurse, because a long chain of operators is a deep tree.
+    """
     waiting = [root]
     while waiting:
         yield (node := waiting.pop())
@@ -36,14 +39,14 @@ def walk(root: nodes.Node) -> Iterator[nodes.Node]:
 
 
 def is_call_of(node: nodes.Node, owner: str, method: str) -> bool:
-    """Both names are in lower case."""
+    """Whether the node is a call of `owner.method`. Give both names in lower case."""
     if not isinstance(node, nodes.Call) or node.name.lower() != method:
         return False
     return isinstance(node.target, nodes.Name | nodes.Dot) and node.target.name.lower() == owner
 
 
 def expression_lines(source: Source, expression: nodes.Node) -> set[int]:
-    """Without those of a ternary's two arms, of which only one runs."""
+    """The lines of an expression, without the two branches of a ternary, since only one of those runs."""
     lines: set[int] = set()
     waiting = [expression]
     while waiting:
@@ -58,7 +61,10 @@ def expression_lines(source: Source, expression: nodes.Node) -> set[int]:
 
 
 def statement_lines(source: Source, node: nodes.Stmt) -> set[int]:
-    """Those that have run once the statement has begun. The conditions of an `if` are counted one by one."""
+    """The lines that count as run once the statement starts.
+
+    The conditions of an `if` are counted separately.
+    """
     if isinstance(node, (*_NOT_EXECUTED, nodes.If)) or _is_debug(node):
         return set()
     if isinstance(node, nodes.Declare) and not any(each.value for each in node.declarators):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from sfsim.apex.syntax.source import Problem
+from sfsim.apex.syntax.source import CompileProblem
 
 
 @dataclass(slots=True)
@@ -57,7 +57,7 @@ class Call(Expr):
     name: str
     args: list[Expr]
     safe: bool = False
-    is_statement: bool = False  # so that its result is not used
+    is_statement: bool = False  # True if its result is not used.
 
 
 @dataclass(slots=True)
@@ -105,6 +105,8 @@ class Unary(Expr):
 
 @dataclass(slots=True)
 class Step(Expr):
+    """`++` or `--`."""
+
     operator: str  # "+" or "-"
     operand: Expr
     is_prefix: bool
@@ -171,6 +173,8 @@ class Declare(Stmt):
 
 @dataclass(slots=True)
 class Evaluate(Stmt):
+    """An expression that is used as a statement."""
+
     expr: Expr
     in_loop_head: bool = False  # reported: any expression may stand there
 
@@ -244,6 +248,8 @@ class Return(Stmt):
 
 @dataclass(slots=True)
 class Jump(Stmt):
+    """`break` or `continue`."""
+
     is_break: bool
 
 
@@ -253,7 +259,7 @@ class Dml(Stmt):
     as_user: bool | None
     records: Expr
     key: str | None  # an upsert's field
-    losers: Expr | None  # what a merge deletes
+    losers: Expr | None  # the records that a merge deletes
 
 
 @dataclass(slots=True)
@@ -266,7 +272,7 @@ class RunAs(Stmt):
 class Unreadable(Stmt):
     """Stands for all the statements of a method that has a syntax error."""
 
-    problem: Problem
+    problem: CompileProblem
 
 
 # Declarations
@@ -280,7 +286,7 @@ class Modifiers:
     annotations: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def has(self, modifier: str) -> bool:
-        """A keyword or, starting with @, an annotation."""
+        """Whether it has this keyword or, for a name that starts with @, this annotation."""
         return modifier[1:] in self.annotations if modifier[0] == "@" else modifier in self.words
 
     def is_on(self, annotation: str, option: str) -> bool:
@@ -336,4 +342,5 @@ class Class(Member):
     script: Block | None = None  # of a trigger or an anonymous block
     sobject: TypeName | None = None
     events: list[str] = field(default_factory=list)
-    syntax_errors: list[Problem] = field(default_factory=list)  # of a whole file: those inside its methods
+    # On a file's top class: the syntax errors inside its methods.
+    syntax_errors: list[CompileProblem] = field(default_factory=list)

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.nodes import Member, Modifiers
-from sfsim.apex.syntax.source import CompileError, Problem, Source
+from sfsim.apex.syntax.source import CompileError, CompileProblem, Source
 from sfsim.apex.syntax.statements import GaveUp, StatementParser
 
 _MODIFIERS = frozenset(
@@ -51,8 +51,8 @@ def parse_anonymous(source: Source) -> nodes.Class:
 
 
 def _parse(source: Source, rule: Callable[["_Parser"], nodes.Class]) -> nodes.Class:
-    problems: list[Problem] = []
-    in_methods: list[Problem] = []
+    problems: list[CompileProblem] = []
+    in_methods: list[CompileProblem] = []
     try:
         parser = _Parser(source)
         problems, in_methods = parser.problems, parser.in_methods
@@ -60,7 +60,7 @@ def _parse(source: Source, rule: Callable[["_Parser"], nodes.Class]) -> nodes.Cl
             tree = rule(parser)
             if parser.word:
                 raise parser.unexpected("the end of the file")
-    except Problem as problem:
+    except CompileProblem as problem:
         problems.append(problem)
     if len(problems) > len(in_methods):
         raise CompileError(problems)
@@ -69,7 +69,10 @@ def _parse(source: Source, rule: Callable[["_Parser"], nodes.Class]) -> nodes.Cl
 
 
 def _shared(owner: nodes.Class, statement: nodes.Stmt, used: set[str]) -> list[nodes.Stmt]:
-    """A script's methods see its outermost variables. Those that they name become static ones."""
+    """Methods in a trigger or anonymous block can see its outermost variables.
+
+    Turn each variable that they use into a static field.
+    """
     if not isinstance(statement, nodes.Declare) or used.isdisjoint(
         each.name.lower() for each in statement.declarators
     ):
@@ -82,7 +85,7 @@ def _shared(owner: nodes.Class, statement: nodes.Stmt, used: set[str]) -> list[n
 class _Parser(StatementParser):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.in_methods: list[Problem] = []  # those of its problems that cost only the method that has them
+        self.in_methods: list[CompileProblem] = []  # the problems that break only the method that has them
 
     def file(self) -> nodes.Class:
         if self.word == "trigger":
@@ -141,7 +144,7 @@ class _Parser(StatementParser):
         return owner
 
     def _at_method_or_property(self) -> bool:
-        """It moves the position."""
+        """Whether a method or property starts here. This moves the cursor, so the caller must seek back."""
         return bool(self.try_type_name()) and self.at_name() and self.peek() in ("(", "{")
 
     def _modifiers(self) -> Modifiers:

@@ -19,13 +19,16 @@ def test_names(source: Source) -> list[str]:
 
 
 def words_before_events(source: Source) -> list[str]:
-    """Of a trigger, last first. If its heading is sound, the first is the name of its object."""
+    """The words before a trigger's list of events, last first.
+
+    If the heading is valid, the first is its object.
+    """
     words = re.findall(r"\w+", _heading(source).partition("(")[0])
     return words[::-1][:20]
 
 
 def trigger_events(source: Source) -> list[str]:
-    """None at all, unless the whole list is sound."""
+    """A trigger's events. Empty unless the whole list is valid."""
     found = _EVENTS.search(_heading(source))
     return [" ".join(event.lower().split()) for event in found[1].split(",")] if found else []
 

@@ -23,16 +23,18 @@ class Source:
     def line(self, at: int) -> int:
         return bisect_right(self._line_starts, at)
 
-    def problem(self, at: int, cause: str, fix: str | None = None) -> "Problem":
+    def problem(self, at: int, cause: str, fix: str | None = None) -> "CompileProblem":
         line = self.line(at)
-        return Problem(cause, file=self.file, line=line, column=at - self._line_starts[line - 1] + 1, fix=fix)
+        return CompileProblem(
+            cause, file=self.file, line=line, column=at - self._line_starts[line - 1] + 1, fix=fix
+        )
 
 
-class Problem(InputError):
+class CompileProblem(InputError):
     """One syntax or type error."""
 
-    def stop(self) -> Unsupported:
-        """What ends a run that reaches the code that has it."""
+    def as_unsupported(self) -> Unsupported:
+        """The error that ends a run which reaches the code with this problem."""
         cause = f"{PurePath(self.file or '').stem} does not compile: {self.cause}"
         return Unsupported(cause, file=self.file, line=self.line, column=self.column, fix=self.fix)
 

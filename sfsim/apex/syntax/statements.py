@@ -6,7 +6,7 @@ from typing import Any
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.expressions import ExpressionParser
 from sfsim.apex.syntax.nodes import Stmt
-from sfsim.apex.syntax.source import Problem, Source
+from sfsim.apex.syntax.source import CompileProblem, Source
 from sfsim.apex.syntax.tokens import Token
 
 FINALLY_NESTING_MAX = 5  # Python compiles a finally block again for each way into it
@@ -15,13 +15,13 @@ _DML = ("insert", "update", "upsert", "delete", "undelete", "merge")
 
 
 class GaveUp(Exception):
-    """Nothing more can be learned from this file."""
+    """Parsing stops here, because the file has ended or has too many errors."""
 
 
 class StatementParser(ExpressionParser):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.problems: list[Problem] = []
+        self.problems: list[CompileProblem] = []
         self._open_finals = 0
         self._keywords: dict[str, Callable[[int], Stmt]] = {
             "if": self._if,
@@ -45,7 +45,7 @@ class StatementParser(ExpressionParser):
             start, depth = self.position, self.depth
             try:
                 parse()
-            except Problem as problem:
+            except CompileProblem as problem:
                 self.problems.append(problem)
                 self.depth = depth
                 self._skip_item(start)
@@ -73,7 +73,7 @@ class StatementParser(ExpressionParser):
         self.descend()
         at = self.at
         statement: Stmt
-        if self.annotations():  # only a variable takes one, and it changes nothing
+        if self.annotations():  # Only a variable can have an annotation here, and it has no effect.
             if not (declaration := self._try_declaration()):
                 raise self.unexpected("a variable")
             statement = self._ended(declaration)

@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import islice
 
 from sfsim.apex.syntax.nodes import TypeName
-from sfsim.apex.syntax.source import SOURCE_LENGTH_MAX, Problem, Source
+from sfsim.apex.syntax.source import SOURCE_LENGTH_MAX, CompileProblem, Source
 
 NESTING_MAX = 100
 TOKENS_MAX = 500_000  # a million characters of ordinary Apex have about 200,000
@@ -163,16 +163,16 @@ class Cursor:
             raise self.unexpected("a name")
         return self.take()
 
-    def unexpected(self, wanted: str) -> Problem:
+    def unexpected(self, wanted: str) -> CompileProblem:
         found = f"'{self.texts[self.position][:40]}'" if self.word else "the end of the file"
         at = self.at
-        if wanted == "';'" and self.position:  # it belongs on the line before
+        if wanted == "';'" and self.position:  # Point at the end of the previous token, where it belongs.
             at = self.offsets[self.position - 1] + len(self.texts[self.position - 1])
         fix = "Apex strings take straight single quotes" if self.word in _OTHER_QUOTES else None
         return self.source.problem(at, f"expected {wanted} but found {found}", fix)
 
     def descend(self) -> None:
-        """Callers take one off `depth` when they come back."""
+        """Count one more level of nesting. The caller subtracts it from `depth` when it is done."""
         self.depth += 1
         if self.depth > NESTING_MAX:
             raise self.source.problem(self.at, f"this is nested more than {NESTING_MAX} deep")

@@ -12,7 +12,7 @@ class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     UNSUPPORTED = "unsupported"
-    FAULT = "fault"  # in sfsim itself
+    FAULT = "fault"  # a bug in sfsim itself
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class TestResult:
     class_name: str
     method: str
     outcome: Outcome = Outcome.PASSED
-    message: str = ""  # of an unsupported test: the feature that is missing
+    message: str = ""  # the error or, for an unsupported test, the missing feature
     stack: str = ""
-    python_trace: str = field(default="", repr=False)  # of a fault
-    reached: tuple[Unknown, ...] = ()  # what it, or its class's setup, assumed or left out
+    python_trace: str = field(default="", repr=False)  # only for a bug in sfsim
+    reached: tuple[Unknown, ...] = ()  # what was assumed or left out in the test or its setup
 
     @property
     def name(self) -> str:

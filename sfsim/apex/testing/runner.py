@@ -1,4 +1,4 @@
-"""Finding tests, and running each from the same state: all that a test does is undone."""
+"""Finding and running Apex tests. Each starts from the same state, because all that a test does is undone."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -72,7 +72,7 @@ class _FlowTest:
 
     @property
     def class_name(self) -> str:
-        """The platform too lists a flow's tests as those of a class in this namespace."""
+        """Salesforce also lists a flow's tests as a class in the FlowTesting namespace."""
         return f"FlowTesting.{self.stored['flow']}"
 
     @property
@@ -90,7 +90,8 @@ class TestGroup:
     owner: str  # a class's key in `Program.files`, or the class name of a flow's tests
     methods: tuple[str, ...]
     sees_all_data: bool = False
-    positions: tuple[int, ...] = ()  # among its class's tests, which may have overloads, or among all flows'
+    # Each test's index among its class's tests, or among all flow tests. Names can repeat.
+    positions: tuple[int, ...] = ()
     is_flow: bool = False
 
     def split(self, most: int) -> Iterator["TestGroup"]:
@@ -108,7 +109,9 @@ class TestRunner:
     def groups(
         self, classes: Iterable[str] | None, only: Sequence[str], *, flow_tests: bool
     ) -> list[TestGroup]:
-        """In the order of their results: classes that cannot be read, the other classes, and flows."""
+        """The tests to run, in the order of their results: classes that do not parse, other classes, and then
+        flows.
+        """
         of_flows = self._flow_tests() if flow_tests else []
         tests = _chosen([*_tests_in(self._copy(False).program, classes), *of_flows], only)
         unreadable = (test for test in tests if isinstance(test, _UnreadableTest))
@@ -130,7 +133,7 @@ class TestRunner:
         owner = machine.program.top_level(group.owner)
         assert owner
         if isinstance(owner, MissingClass):
-            return [TestResult.of(owner.name, name, owner.stop()) for name in group.methods]
+            return [TestResult.of(owner.name, name, owner.as_unsupported()) for name in group.methods]
         methods = _methods(owner, *_TEST_MARKS)
         return _run_class(machine, owner, [methods[each] for each in group.positions])
 
@@ -200,7 +203,10 @@ def _chosen(tests: list[_AnyTest], patterns: Sequence[str]) -> list[_AnyTest]:
 
 
 def _prepared(machine: Machine, with_data: bool) -> Machine:
-    """A test sees the org's schedules and job rows, but its queues and its event bus are its own."""
+    """Make a fork ready for tests.
+
+    A test sees the org's schedules and job rows, but starts with empty queues.
+    """
     db, scheduler = machine.db, machine.scheduler
     db.runs_tests = True
     queues = [kind.pending for kind in (scheduler.batches, scheduler.queueables, scheduler.events)]
@@ -221,7 +227,7 @@ def _drop_data(store: Store) -> None:
 
 
 def _is_about_data(schema: Schema, sobject: SObjectType) -> bool:
-    """Rows such as a record's history go with that record."""
+    """Whether these system rows, such as field history, belong to records that a test cannot see."""
     owners = (lookup.reference_to[0] for lookup in sobject.lookups if lookup.on_delete is OnDelete.CASCADE)
     return sobject.kind is ObjectKind.SYSTEM and any(schema[name].kind is ObjectKind.DATA for name in owners)
 
@@ -236,11 +242,14 @@ def _run_class(machine: Machine, owner: UserClass, methods: list[Method]) -> Ite
             with _undone(machine.db):
                 error = setup_error or _run(machine, owner, method)
             reached = tuple(dict.fromkeys([*machine.db.store.reached.take(), *in_setup]))
-            yield _with_assumptions(TestResult.of(owner.name, method.name, error), reached)
+            yield _with_unknowns_reached(TestResult.of(owner.name, method.name, error), reached)
 
 
-def _with_assumptions(result: TestResult, reached: tuple[Unknown, ...]) -> TestResult:
-    """A failure is no verdict on the code if it follows a query of rows that only a real org has."""
+def _with_unknowns_reached(result: TestResult, reached: tuple[Unknown, ...]) -> TestResult:
+    """Add what the test assumed to its result.
+
+    A failure becomes "unsupported" if the test queried rows that only a real org has.
+    """
     empty = next((each for each in reached if each.kind == EMPTY_OBJECT), None)
     if empty and result.outcome is Outcome.FAILED:
         cause = f"the rows of {empty.name}, which Salesforce writes; without them: {result.message}"
@@ -249,7 +258,7 @@ def _with_assumptions(result: TestResult, reached: tuple[Unknown, ...]) -> TestR
 
 
 def _run_flow_test(db: Database, test: _FlowTest) -> TestResult:
-    """Unlike an Apex test, it sees the org's data."""
+    """Unlike an Apex test, a flow test sees the org's data."""
     from sfsim.flows.testing import run_flow_test
 
     error = None
@@ -265,7 +274,10 @@ def _run_flow_test(db: Database, test: _FlowTest) -> TestResult:
 
 @contextmanager
 def _undone(db: Database) -> Iterator[None]:
-    """The clock and the Id counters too, so that a test goes the same way alone as among others."""
+    """Undo all that the block does.
+
+    The clock and the Id counters are reset too, so that a test behaves the same alone as among others.
+    """
     counters = db.store.sequences.counters
     with db.store.atomic():
         mark, now_ms, counted = db.store.mark(), db.clock.now_ms, counters.copy()

@@ -14,7 +14,10 @@ from sfsim.apex.runtime.values import ApexList
 
 @dataclass(eq=False)
 class ListIterator:
-    """Any library object that has `has_next` and is a Python iterator can stand as an Iterator."""
+    """Iterates over a list.
+
+    Any library object that is a Python iterator with `has_next` works as an Apex Iterator.
+    """
 
     items: list[Any]
     position: int = 0
@@ -51,5 +54,5 @@ def next_element(rt: Runtime, walker: ListIterator) -> Any:
         raise ApexError("System.NoSuchElementException", "Iterator has no more elements.")
     element = next(walker)
     if isinstance(walker, OffHeap):
-        rt.took_in(element)
+        rt.count_if_kept(element)
     return element

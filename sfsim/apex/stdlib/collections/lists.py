@@ -21,7 +21,7 @@ def is_empty(items: ApexList) -> bool:
 
 @apex("void List.clear()", "void Set.clear()", "void Map.clear()")
 def clear(items: ApexList) -> None:
-    items.check_free()
+    items.check_changeable()
     items.clear()
 
 
@@ -51,19 +51,19 @@ def clone(rt: Runtime, items: ApexList) -> ApexList:
 @apex("void List.add(T)")
 def add(owner: Type, items: ApexList, value: Any) -> None:
     if items.readers or items.read_only:
-        items.check_free()
+        items.check_changeable()
     items.append(value if items.type.args[0] is owner.args[0] else stored(value, items.type))
 
 
 @apex("void List.add(Integer, T)")
 def insert(items: ApexList, index: int, value: Any) -> None:
-    items.check_free()
+    items.check_changeable()
     items.insert(checked_index(items, index), stored(value, items.type))
 
 
 @apex("void List.addAll(List<T>)", "void List.addAll(Set<T>)")
 def add_all(rt: Runtime, items: ApexList, source: ApexList | ApexSet) -> None:
-    items.check_free()
+    items.check_changeable()
     items.extend(tuple(all_stored(rt, source, items.type)))
 
 
@@ -74,7 +74,7 @@ def set_at(items: ApexList, index: int, value: Any) -> None:
 
 @apex("T List.remove(Integer)")
 def remove(items: ApexList, index: int) -> Any:
-    items.check_free()
+    items.check_changeable()
     return items.pop(checked_index(items, index))
 
 
@@ -87,7 +87,7 @@ def index_of(rt: Runtime, items: ApexList, value: Any) -> int:
         except ValueError:
             rt.spend(len(items) * ELEMENT_US)
             return -1
-        if isinstance(items[found], bool) == isinstance(value, bool):  # to Python, true is 1
+        if isinstance(items[found], bool) == isinstance(value, bool):  # Python treats True as equal to 1.
             rt.spend(found * ELEMENT_US)
             return found
 

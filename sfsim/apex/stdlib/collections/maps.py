@@ -64,7 +64,7 @@ def new_map_by_id(rt: Runtime, owner: Type, records: ApexList) -> ApexMap:
 @apex("Self Map.clone()")
 def clone(rt: Runtime, entries: ApexMap) -> dict[Any, Any]:
     charge_copy(rt, len(entries))
-    twin = entries.copy()  # a describe's map stays one
+    twin = entries.copy()  # The copy of a describe's map must ignore case too.
     return twin if isinstance(twin, ApexMap) else ApexMap(entries.type, twin)
 
 
@@ -76,7 +76,7 @@ def get(entries: ApexMap, key: Any) -> Any:
 @apex("V Map.put(K, V)")
 def put(owner: Type, entries: ApexMap, key: Any, value: Any) -> Any:
     if entries.read_only:
-        entries.check_free()
+        entries.check_changeable()
     earlier = entries.get(key)
     is_as_declared = entries.type.args[1] is owner.args[1] or entries.type == owner
     entries[key] = value if is_as_declared else stored(value, entries.type)
@@ -85,7 +85,7 @@ def put(owner: Type, entries: ApexMap, key: Any, value: Any) -> Any:
 
 @apex("void Map.putAll(Map<K,V>)")
 def put_all(rt: Runtime, entries: ApexMap, source: ApexMap) -> None:
-    entries.check_free()
+    entries.check_changeable()
     charge_copy(rt, len(source))
     if source.type == entries.type:
         entries.update(source)
@@ -96,7 +96,7 @@ def put_all(rt: Runtime, entries: ApexMap, source: ApexMap) -> None:
 @apex("void Map.putAll(List<V>)")
 def put_all_by_id(rt: Runtime, entries: ApexMap, records: ApexList, strict: bool = False) -> None:
     """Reported: only the constructor refuses a null or a repeated Id."""
-    entries.check_free()
+    entries.check_changeable()
     key_type, value_type = entries.type.args
     if key_type not in (ID, STRING) or not value_type.is_a(SOBJECT):
         raise TypeException(f"Invalid initial type {records.type} for {entries.type}")
@@ -115,7 +115,7 @@ def put_all_by_id(rt: Runtime, entries: ApexMap, records: ApexList, strict: bool
 
 @apex("V Map.remove(K)")
 def remove(entries: ApexMap, key: Any) -> Any:
-    entries.check_free()
+    entries.check_changeable()
     return entries.pop(key, None)
 
 

@@ -31,7 +31,7 @@ def clone(rt: Runtime, items: ApexSet) -> ApexSet:
 @apex("Boolean Set.add(T)")
 def add(items: ApexSet, value: Any) -> bool:
     if items.readers or items.read_only:
-        items.check_free()
+        items.check_changeable()
     size = len(items)
     items[value] = None
     return len(items) > size
@@ -39,7 +39,7 @@ def add(items: ApexSet, value: Any) -> bool:
 
 @apex("Boolean Set.addAll(List<T>)", "Boolean Set.addAll(Set<T>)")
 def add_all(rt: Runtime, items: ApexSet, source: ApexList | ApexSet) -> bool:
-    items.check_free()
+    items.check_changeable()
     size = len(items)
     items.include(all_stored(rt, source, items.type))
     return len(items) > size
@@ -68,7 +68,7 @@ def retain_all(rt: Runtime, items: ApexSet, source: ApexList | ApexSet) -> bool:
 
 
 def _remove_each(items: ApexSet, values: Iterable[Any]) -> bool:
-    items.check_free()
+    items.check_changeable()
     size = len(items)
     for value in values:
         if value in items:

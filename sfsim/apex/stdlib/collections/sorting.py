@@ -1,4 +1,7 @@
-"""List.sort. Python's sort asks its questions as Java's does, so a lax compareTo gives the same order."""
+"""List.sort.
+
+Python makes its comparisons in the same order as Java, so an inconsistent compareTo gives the same result.
+"""
 
 from collections.abc import Callable
 from datetime import date, datetime, time
@@ -11,7 +14,7 @@ from sfsim.apex.registry import apex, library_slot
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.storing import ELEMENT_US
-from sfsim.apex.runtime.values import ApexList, HeldId, Instance, Long, type_of
+from sfsim.apex.runtime.values import ApexList, BoxedId, Instance, Long, type_of
 from sfsim.apex.stdlib.pages.messages import SelectOption
 from sfsim.errors import ListException, Unsupported
 from sfsim.records.record import Record
@@ -26,12 +29,12 @@ _RECORD_US = 2  # assumed: comparing two sObjects field by field
 @apex("void List.sort()")
 def sort(rt: Runtime, items: ApexList) -> None:
     """Nulls come first."""
-    items.check_free()
+    items.check_changeable()
     present = [item for item in items if item is not None]
     kinds = set(map(type, present))
     comparisons = len(present) * log2(len(present) or 1)
     rt.spend(comparisons * (_RECORD_US if Record in kinds else ELEMENT_US))
-    if kinds <= _NUMBERS or kinds <= {str, HeldId} or (len(kinds) == 1 and kinds <= _ORDERED):
+    if kinds <= _NUMBERS or kinds <= {str, BoxedId} or (len(kinds) == 1 and kinds <= _ORDERED):
         present.sort()
     elif kinds == {Record}:
         present.sort(key=_record_order(present))
@@ -49,7 +52,7 @@ def sort(rt: Runtime, items: ApexList) -> None:
 
 @apex("void List.sort(Comparator<Object>)")
 def sort_with(rt: Runtime, items: ApexList, comparator: Instance) -> None:
-    items.check_free()
+    items.check_changeable()
     compare = getattr(comparator, _COMPARE)
     items[:] = sorted(items, key=_by(lambda one, other: compare(rt, one, other)))
 
@@ -63,7 +66,9 @@ def _by(compare: Callable[[Any, Any], int | None]) -> Callable[[Any], Any]:
 
 
 def _record_order(records: list[Record]) -> Callable[[Record], Any]:
-    """By label, Name, standard fields and custom fields, each in the order of the alphabet; Id is last."""
+    """Records sort by label, then Name, then standard fields and custom fields alphabetically, and last by
+    Id.
+    """
     names = sorted(
         {name for record in records for name, value in record.items() if type(value) in _ORDERED},
         key=lambda name: (name != "Name", name == "Id", name.endswith("__c"), name.lower()),

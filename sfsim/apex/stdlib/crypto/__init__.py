@@ -1,4 +1,7 @@
-"""Crypto. Its random numbers, keys and vectors follow from the org's seed, so they protect nothing."""
+"""Crypto.
+
+Its random numbers, keys and initialization vectors come from the org's seed, so they are not secure.
+"""
 
 from sfsim.apex.registry import declare
 

@@ -7,7 +7,7 @@ from sfsim.apex.registry import apex
 from sfsim.apex.runtime.exceptions import null_argument
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.randomness import generator
-from sfsim.apex.stdlib.strings.work import makes
+from sfsim.apex.stdlib.strings.work import charge_for_making
 from sfsim.errors import InvalidParameterValueException, SecurityException, Unsupported
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def _take(rt: Runtime, data: bytes, size_max: int) -> None:
         raise InvalidParameterValueException(
             f"Invalid data. Input data is {len(data)} bytes, which exceeds the limit of {size_max} bytes."
         )
-    makes(rt, len(data))
+    charge_for_making(rt, len(data))
 
 
 @apex("static Blob Crypto.encrypt(String, Blob, Blob?, Blob)", cpu_us=_CIPHER_US)

@@ -7,7 +7,7 @@ from sfsim.apex.registry import apex
 from sfsim.apex.runtime.operators import wrap_integer, wrap_long
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.randomness import generator
-from sfsim.apex.stdlib.strings.work import reads
+from sfsim.apex.stdlib.strings.work import charge_for_reading
 from sfsim.errors import InvalidParameterValueException, SecurityException
 
 _DIGESTS = {
@@ -28,7 +28,7 @@ apex("static Long Crypto.getRandomLong()")(lambda rt: wrap_long(generator(rt).ge
 def generate_digest(rt: Runtime, algorithm: str, data: bytes) -> bytes:
     if algorithm.upper() not in _DIGESTS:
         raise SecurityException(f"{algorithm} MessageDigest not available")
-    reads(rt, len(data))
+    charge_for_reading(rt, len(data))
     return hashlib.new(_DIGESTS[algorithm.upper()], data, usedforsecurity=False).digest()
 
 
@@ -38,7 +38,7 @@ def generate_mac(rt: Runtime, algorithm: str, data: bytes, key: bytes) -> bytes:
         raise SecurityException(f"Algorithm {algorithm} not available")
     if not 0 < len(key) <= _KEY_BYTES_MAX:
         raise InvalidParameterValueException(f"Invalid private key. Must be 1 to {_KEY_BYTES_MAX} bytes.")
-    reads(rt, len(data))
+    charge_for_reading(rt, len(data))
     return hmac.digest(key, data, _MACS[algorithm.upper()])
 
 

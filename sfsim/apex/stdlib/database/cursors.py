@@ -1,17 +1,17 @@
-"""Cursors. The org keeps their Ids, so that a job which holds one stays small."""
+"""Cursors. The org stores each cursor's record Ids, so that a job which holds a cursor stays small."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from sfsim.apex.registry import apex, declare
-from sfsim.apex.runtime.data import held
+from sfsim.apex.runtime.data import hold_rows
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.database.queries import dynamic, locate
-from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.apex.types import WorkKind, list_of, sobject_type
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
+from sfsim.apex.types import JobWorkKind, list_of, sobject_type
 from sfsim.database.access.permissions import Access
 from sfsim.database.rolling_count import RollingCount
 from sfsim.database.transaction import QueryLocator, Transaction
@@ -39,7 +39,7 @@ class PaginationCursor(Cursor):
 
 
 @dataclass
-class Page(Holder):
+class Page(ValueObject):
     records: list[Record] = field(default_factory=list)
     next_index: int = 0
     num_deleted_records: int = 0
@@ -48,7 +48,7 @@ class Page(Holder):
 
 declare("Database.Cursor", python=Cursor)
 declare("Database.PaginationCursor", python=PaginationCursor)
-declare_holder(
+declare_value_class(
     "Database.CursorFetchResult",
     Page,
     "List<SObject> records, Integer nextIndex, Integer numDeletedRecords, Boolean done",
@@ -65,13 +65,13 @@ _CURSORS = StateTable[_KeptCursor]("cursors")
 def _use(txn: Transaction, amounts: dict[str, int]) -> None:
     for name, amount in amounts.items():
         if RollingCount(txn.db, name).used_with(txn) + amount > allowances.DAILY_CURSOR_LIMITS[name]:
-            raise LimitException(f"{name} exceeded")  # assumed: the text
+            raise LimitException(f"{name} exceeded")  # The message is assumed.
     for name, amount in amounts.items():
         RollingCount(txn.db, name).use_in(txn, amount)
 
 
 def _keep(rt: Runtime, locator: QueryLocator, daily_limit: str) -> tuple[str, int]:
-    """Past the undo log: opening a cursor is no uncommitted work."""
+    """Store the cursor outside the undo log, because opening one does not count as uncommitted work."""
     if locator.items and isinstance(locator.items[0], Record):
         raise Unsupported("a cursor over a query with child subqueries")
     _use(rt.txn, {daily_limit: 1, allowances.CURSOR_ROWS: len(locator.items)})
@@ -84,7 +84,7 @@ def _keep(rt: Runtime, locator: QueryLocator, daily_limit: str) -> tuple[str, in
 
 
 def _open(rt: Runtime, cursor: Cursor, position: int, count: int) -> _KeptCursor:
-    """Assumed: the texts."""
+    """The error messages are assumed."""
     kept = rt.db.store.state(_CURSORS).get(cursor.key)
     if kept is None or kept["ends_ms"] <= rt.txn.now_ms:
         raise ApexError("System.FatalCursorException", "The cursor has expired")
@@ -99,16 +99,16 @@ def _read(rt: Runtime, kept: _KeptCursor, ids: Sequence[str]) -> ApexList:
     txn.meter.spend_cpu(txn.costs.query_us)
     sobject = rt.db.queries.statement(kept["query"], txn.caller(access)).sobject
     records = txn.read_locator(QueryLocator(kept["query"], access, ids))
-    return held(rt, ApexList(list_of(sobject_type(sobject.name)), records))
+    return hold_rows(rt, ApexList(list_of(sobject_type(sobject.name)), records))
 
 
-@apex(*dynamic("Database.Cursor", "getCursor"), work=WorkKind.QUERY)
+@apex(*dynamic("Database.Cursor", "getCursor"), work=JobWorkKind.QUERY)
 def get_cursor(rt: Runtime, text: str, *options: object) -> Cursor:
     rt.txn.meter.charge(Limit.CURSORS)
     return Cursor(*_keep(rt, locate(rt, text, options, Limit.CURSOR_ROWS), allowances.CURSORS))
 
 
-@apex(*dynamic("Database.PaginationCursor", "getPaginationCursor"), work=WorkKind.QUERY)
+@apex(*dynamic("Database.PaginationCursor", "getPaginationCursor"), work=JobWorkKind.QUERY)
 def get_pagination_cursor(rt: Runtime, text: str, *options: object) -> PaginationCursor:
     rt.txn.meter.charge(Limit.PAGINATION_CURSORS)
     return PaginationCursor(
@@ -121,7 +121,7 @@ def get_num_records(cursor: Cursor) -> int:
     return cursor.size
 
 
-@apex("List<SObject> Database.Cursor.fetch(Integer, Integer)", work=WorkKind.QUERY)
+@apex("List<SObject> Database.Cursor.fetch(Integer, Integer)", work=JobWorkKind.QUERY)
 def fetch(rt: Runtime, cursor: Cursor, position: int, count: int) -> ApexList:
     kept = _open(rt, cursor, position, count)
     if position + count > cursor.size:  # reported
@@ -130,7 +130,9 @@ def fetch(rt: Runtime, cursor: Cursor, position: int, count: int) -> ApexList:
     return _read(rt, kept, kept["ids"][position : position + count])
 
 
-@apex("Database.CursorFetchResult Database.PaginationCursor.fetchPage(Integer, Integer)", work=WorkKind.QUERY)
+@apex(
+    "Database.CursorFetchResult Database.PaginationCursor.fetchPage(Integer, Integer)", work=JobWorkKind.QUERY
+)
 def fetch_page(rt: Runtime, cursor: Cursor, start: int, size: int) -> Page:
     """Deleted rows are skipped, and later ones fill the page."""
     kept, end = _open(rt, cursor, start, size), start

@@ -1,20 +1,20 @@
-"""What a duplicate rule has found, as a refused save and Datacloud give it."""
+"""The result classes for duplicate rules, as a refused save and Datacloud return them."""
 
 from dataclasses import dataclass, field
 
-from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_input_class, declare_value_class
 from sfsim.records.record import Record
-from sfsim.rules.duplicates import Finding, Matches
+from sfsim.rules.duplicates import DuplicateFinding, Matches
 
 
 @dataclass
-class FieldDiff(Holder):
+class FieldDiff(ValueObject):
     name: str
     difference: str
 
 
 @dataclass
-class MatchRecord(Holder):
+class MatchRecord(ValueObject):
     record: Record
     field_diffs: list[FieldDiff]
     match_confidence: float = 100.0
@@ -22,7 +22,7 @@ class MatchRecord(Holder):
 
 
 @dataclass
-class MatchResult(Holder):
+class MatchResult(ValueObject):
     entity_type: str
     match_engine: str
     rule: str
@@ -32,7 +32,7 @@ class MatchResult(Holder):
     success: bool = True
 
     @classmethod
-    def of(cls, finding: Finding, matches: Matches) -> "MatchResult":
+    def of(cls, finding: DuplicateFinding, matches: Matches) -> "MatchResult":
         """Reported: the records come with only their Ids."""
         comparison = matches.comparison
         records = [
@@ -46,7 +46,7 @@ class MatchResult(Holder):
 
 
 @dataclass
-class DuplicateResult(Holder):
+class DuplicateResult(ValueObject):
     allow_save: bool
     duplicate_rule: str
     duplicate_rule_entity_type: str
@@ -54,27 +54,27 @@ class DuplicateResult(Holder):
     match_results: list[MatchResult]
 
     @classmethod
-    def of(cls, finding: Finding) -> "DuplicateResult":
+    def of(cls, finding: DuplicateFinding) -> "DuplicateResult":
         rule, results = finding.rule, [MatchResult.of(finding, each) for each in finding.matches]
         message = finding.message if finding.rows else None
         return cls(finding.is_allowed, rule.own_name, rule.sobject, message, results)
 
 
-declare_form("Datacloud.AdditionalInformationMap", "String name, String value", constructors=())
-declare_holder("Datacloud.FieldDiff", FieldDiff, "String name, String difference")
-declare_holder(
+declare_input_class("Datacloud.AdditionalInformationMap", "String name, String value", constructors=())
+declare_value_class("Datacloud.FieldDiff", FieldDiff, "String name, String difference")
+declare_value_class(
     "Datacloud.MatchRecord",
     MatchRecord,
     """SObject record, List<Datacloud.FieldDiff> fieldDiffs, Double matchConfidence,
     List<Datacloud.AdditionalInformationMap> additionalInformation""",
 )
-declare_holder(
+declare_value_class(
     "Datacloud.MatchResult",
     MatchResult,
     """String entityType, String matchEngine, String rule, List<Datacloud.MatchRecord> matchRecords,
     Integer size, List<Database.Error> errors, Boolean success""",
 )
-declare_holder(
+declare_value_class(
     "Datacloud.DuplicateResult",
     DuplicateResult,
     """Boolean allowSave, String duplicateRule, String duplicateRuleEntityType, String errorMessage,

@@ -7,8 +7,8 @@ from sfsim.apex.runtime.data import merged_ids, records_of
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database import results
 from sfsim.apex.stdlib.database.saving import dml_options, overloads
-from sfsim.apex.stdlib.holders import Holder, declare_holder
-from sfsim.apex.types import WorkKind
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
+from sfsim.apex.types import JobWorkKind
 from sfsim.database.dml import conversion_checks
 from sfsim.database.dml.converting import convert_leads
 from sfsim.database.dml.merging import merge
@@ -16,11 +16,11 @@ from sfsim.errors import ListException
 from sfsim.records.record import Record
 
 
-class LeadConvert(conversion_checks.LeadConvert, Holder):
+class LeadConvert(conversion_checks.LeadConvert, ValueObject):
     pass
 
 
-declare_holder(
+declare_value_class(
     "Database.LeadConvert",
     LeadConvert,
     """Id leadId, String convertedStatus, Id ownerId, Id accountId, Id contactId, Id opportunityId,
@@ -31,7 +31,7 @@ declare_holder(
 
 
 def _merge(rt: Runtime, winner: Record, given: Any, *options: object) -> Any:
-    """A list of duplicates is one merge, so its list has one result."""
+    """A list of duplicates is still one merge, so the returned list has one result."""
     loser_ids = merged_ids(given)
     outcome = merge(rt.txn, records_of(winner)[0], loser_ids, dml_options(rt, options))
     errors = list(map(results.Error.of, outcome.errors))
@@ -64,10 +64,10 @@ for _level in ("", ", AccessLevel"):
             apex(
                 f"static Database.MergeResult Database.merge(SObject, {_loser}{_rest}{_level})",
                 f"static List<Database.MergeResult> Database.merge(SObject, List<{_loser}>{_rest}{_level})",
-                work=WorkKind.SAVE,
+                work=JobWorkKind.SAVE,
             )(_merge)
     for _rest in ("", ", Boolean", ", Database.DMLOptions"):
         _result, _request = "Database.LeadConvertResult", "Database.LeadConvert"
-        apex(*overloads("Database.convertLead", _result, _request, _rest + _level), work=WorkKind.SAVE)(
+        apex(*overloads("Database.convertLead", _result, _request, _rest + _level), work=JobWorkKind.SAVE)(
             _convert
         )

@@ -11,7 +11,7 @@ from sfsim.apex.runtime.heap import OffHeap
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.collections.iterators import ListIterator
-from sfsim.apex.types import WorkKind
+from sfsim.apex.types import JobWorkKind
 from sfsim.database.transaction import QueryLocator
 from sfsim.errors import QueryException, TypeException
 from sfsim.limits.table import Limit
@@ -39,7 +39,7 @@ apex("static AccessLevel AccessLevel.SYSTEM_MODE")(lambda: AccessLevel(as_user=F
 
 
 def option(options: tuple[object, ...], kind: type) -> Any:
-    """The argument of this kind, among those that overloads add."""
+    """The optional argument of this type, if the overload that was called has one."""
     return next((each for each in options if isinstance(each, kind)), None)
 
 
@@ -49,7 +49,7 @@ def as_user(options: tuple[object, ...]) -> bool | None:
 
 
 def dynamic(returns: str, name: str) -> list[str]:
-    """The three forms in which a method takes a query as text."""
+    """The three signatures of a method that takes a query as text."""
     return [
         f"static {returns} Database.{name}(String)",
         f"static {returns} Database.{name}(String, AccessLevel)",
@@ -58,7 +58,7 @@ def dynamic(returns: str, name: str) -> list[str]:
 
 
 def _prepare(rt: Runtime, text: str, options: tuple[object, ...]) -> tuple[ResultKind, dict[str, Any]]:
-    """What the query gives, and the values of its binds."""
+    """Returns the kind of result that the query has, and the values of its binds."""
     statement = rt.db.queries.statement(text, rt.txn.caller(rt.access(as_user(options))))
     given = option(options, dict)
     if given is not None:
@@ -84,7 +84,7 @@ def _from_map(given: Mapping[str | None, Any], names: tuple[str, ...]) -> dict[s
     return {name: given[keys[name.lower()]] for name in names}
 
 
-@apex(*dynamic("List<SObject>", "query"), gives_rows=True, work=WorkKind.QUERY)
+@apex(*dynamic("List<SObject>", "query"), gives_rows=True, work=JobWorkKind.QUERY)
 def query(rt: Runtime, text: str, *options: object) -> ApexList:
     kind, binds = _prepare(rt, text, options)
     if kind is ResultKind.COUNT:
@@ -93,7 +93,7 @@ def query(rt: Runtime, text: str, *options: object) -> ApexList:
     return rows
 
 
-@apex(*dynamic("Integer", "countQuery"), work=WorkKind.QUERY)
+@apex(*dynamic("Integer", "countQuery"), work=JobWorkKind.QUERY)
 def count_query(rt: Runtime, text: str, *options: object) -> int:
     kind, binds = _prepare(rt, text, options)
     if kind is not ResultKind.COUNT:
@@ -106,7 +106,7 @@ def locate(rt: Runtime, text: str, options: tuple[object, ...], limit: Limit) ->
     return rt.txn.locate(text, binds, rt.access(as_user(options)), limit)
 
 
-@apex(*dynamic("Database.QueryLocator", "getQueryLocator"), work=WorkKind.QUERY)
+@apex(*dynamic("Database.QueryLocator", "getQueryLocator"), work=JobWorkKind.QUERY)
 def get_query_locator(rt: Runtime, text: str, *options: object) -> QueryLocator:
     return locate(rt, text, options, Limit.LOCATOR_ROWS)
 
@@ -114,12 +114,12 @@ def get_query_locator(rt: Runtime, text: str, *options: object) -> QueryLocator:
 @apex(
     "static Database.QueryLocator Database.getQueryLocator(List<SObject>)",
     takes_query=True,
-    work=WorkKind.QUERY,
+    work=JobWorkKind.QUERY,
 )
 @apex(
     "static Database.QueryLocator Database.getQueryLocator(List<SObject>, AccessLevel)",
     takes_query=True,
-    work=WorkKind.QUERY,
+    work=JobWorkKind.QUERY,
 )
 def locate_inline(rt: Runtime, inline: object, *options: object) -> QueryLocator:
     if not isinstance(inline, InlineQuery):

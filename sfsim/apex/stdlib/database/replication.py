@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
 from sfsim.errors import InvalidParameterValueException, Unsupported
 from sfsim.store.table import Row, Table
 
@@ -15,27 +15,27 @@ _IN_THE_BIN = timedelta(days=15)
 
 
 @dataclass
-class GetUpdatedResult(Holder):
+class GetUpdatedResult(ValueObject):
     ids: list[str]
     latest_date_covered: date
 
 
 @dataclass
-class DeletedRecord(Holder):
+class DeletedRecord(ValueObject):
     id: str
     deleted_date: date
 
 
 @dataclass
-class GetDeletedResult(Holder):
+class GetDeletedResult(ValueObject):
     deleted_records: list[DeletedRecord]
     earliest_date_available: date
     latest_date_covered: date
 
 
-declare_holder("Database.GetUpdatedResult", GetUpdatedResult, "List<Id> ids, Date latestDateCovered")
-declare_holder("Database.DeletedRecord", DeletedRecord, "Id id, Date deletedDate")
-declare_holder(
+declare_value_class("Database.GetUpdatedResult", GetUpdatedResult, "List<Id> ids, Date latestDateCovered")
+declare_value_class("Database.DeletedRecord", DeletedRecord, "Id id, Date deletedDate")
+declare_value_class(
     "Database.GetDeletedResult",
     GetDeletedResult,
     "List<Database.DeletedRecord> deletedRecords, Date earliestDateAvailable, Date latestDateCovered",
@@ -50,7 +50,7 @@ def _object_name(rt: Runtime, name: str) -> str:
 
 
 def _changed(rt: Runtime, table: Table, start: datetime, end: datetime) -> list[Row]:
-    """Documented for the API's calls of these names: the seconds of both times are ignored."""
+    """Documented for the API calls of the same names: the seconds of both times are ignored."""
     start, end = (moment.replace(second=0, microsecond=0) for moment in (start, end))
     if start >= end:  # reported
         raise InvalidParameterValueException("startDate must be at least one minute greater than endDate")

@@ -1,4 +1,4 @@
-"""What DML gives back, and what its exceptions tell."""
+"""The result classes of the DML methods, and the methods of DmlException."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.stdlib.database.duplicate_results import DuplicateResult
 from sfsim.apex.stdlib.database.status_codes import status_code
 from sfsim.apex.stdlib.describes.tokens import FieldToken
-from sfsim.apex.stdlib.holders import declare_holder, shown
+from sfsim.apex.stdlib.holders import declare_value_class, shown
 from sfsim.apex.types import EnumValue
 from sfsim.database import dml
 from sfsim.errors import DmlException, FailedRow, ListException, RowError, TypeException
@@ -96,8 +96,8 @@ class LeadConvertResult(Result):
     opportunity_id: str | None = None
 
 
-declare_holder("Database.Error", Error, "List<String> fields, String message, StatusCode statusCode")
-declare_holder(
+declare_value_class("Database.Error", Error, "List<String> fields, String message, StatusCode statusCode")
+declare_value_class(
     "Database.DuplicateError",
     DuplicateError,
     "Datacloud.DuplicateResult duplicateResult",
@@ -112,7 +112,7 @@ for _python, _own in {
     MergeResult: "Id id, List<String> mergedRecordIds, List<String> updatedRelatedIds",
     LeadConvertResult: "Id accountId, Id contactId, Id leadId, Id opportunityId",
 }.items():
-    declare_holder(
+    declare_value_class(
         f"Database.{_python.__name__}", _python, f"{_own}, Boolean success, List<Database.Error> errors"
     )
 

@@ -9,9 +9,9 @@ from sfsim.apex.runtime.data import records_of
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.database import results
 from sfsim.apex.stdlib.database.queries import AccessLevel, as_user, option
-from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_input_class, declare_value_class
 from sfsim.apex.stdlib.versions import is_before
-from sfsim.apex.types import WorkKind
+from sfsim.apex.types import JobWorkKind
 from sfsim.database import dml
 from sfsim.database.transaction import Savepoint
 from sfsim.errors import TypeException
@@ -21,13 +21,13 @@ from sfsim.records.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.schema.objects import ObjectKind
 
 _SAVEPOINT_IS_NO_ROW_FROM = 60
-_ASSIGNMENT = declare_form(
+_ASSIGNMENT = declare_input_class(
     "Database.AssignmentRuleHeader", "Id assignmentRuleId, Boolean useDefaultRule", methods=False
 )
-_DUPLICATES = declare_form(
+_DUPLICATES = declare_input_class(
     "Database.DuplicateRuleHeader", "Boolean allowSave, Boolean runAsCurrentUser", methods=False
 )
-_EMAILS = declare_form(
+_EMAILS = declare_input_class(
     "Database.EmailHeader",
     "Boolean triggerAutoResponseEmail, Boolean triggerOtherEmail, Boolean triggerUserEmail",
     methods=False,
@@ -35,7 +35,7 @@ _EMAILS = declare_form(
 
 
 @dataclass
-class DMLOptions(Holder):
+class DMLOptions(ValueObject):
     allow_field_truncation: bool | None = None
     opt_all_or_none: bool | None = None
     locale_options: str | None = None
@@ -57,7 +57,7 @@ class DMLOptions(Holder):
 
 
 declare("System.Savepoint", python=Savepoint)
-declare_holder(
+declare_value_class(
     "Database.DMLOptions",
     DMLOptions,
     """Boolean allowFieldTruncation, Boolean optAllOrNone, String localeOptions,
@@ -80,7 +80,7 @@ _METHODS: dict[dml.Operation, tuple[type[results.Result], tuple[str, ...], tuple
 
 
 def overloads(method: str, result: str, subject: str, rest: str = "") -> list[str]:
-    """For one record, and for a list."""
+    """The signatures for one record and for a list."""
     return [
         f"static {result} {method}({subject}{rest})",
         f"static List<{result}> {method}(List<{subject}>{rest})",
@@ -92,7 +92,7 @@ def results_for(given: Any, kind: type[results.Result], saved: list[dml.SaveResu
 
 
 def records_from(rt: Runtime, given: Any) -> list[Record]:
-    """An Id stands for its record."""
+    """The records to save. An Id becomes a record that has only that Id."""
     items = given if isinstance(given, list) else [given]
     return records_of([_record_with(rt, item) if isinstance(item, str) else item for item in items])
 
@@ -100,7 +100,7 @@ def records_from(rt: Runtime, given: Any) -> list[Record]:
 def _record_with(rt: Runtime, record_id: str) -> Record:
     sobject = rt.db.schema.of_id(record_id)
     if sobject is None:
-        raise TypeException(f"Invalid id: {record_id}")  # assumed: the text
+        raise TypeException(f"Invalid id: {record_id}")  # The message is assumed.
     return Record.of(sobject, {"Id": record_id})
 
 
@@ -127,13 +127,15 @@ for _operation, (_kind, _subjects, _rests) in _METHODS.items():
     for _subject in _subjects:
         for _rest in (rest + level for rest in _rests for level in ("", ", AccessLevel")):
             _method = f"Database.{_operation.lower()}"
-            apex(*overloads(_method, f"Database.{_kind.__name__}", _subject, _rest), work=WorkKind.SAVE)(
+            apex(*overloads(_method, f"Database.{_kind.__name__}", _subject, _rest), work=JobWorkKind.SAVE)(
                 _saving(_operation, _kind)
             )
 
 
-@apex(*overloads("Database.emptyRecycleBin", "Database.EmptyRecycleBinResult", "SObject"), work=WorkKind.SAVE)
-@apex("static List<Database.EmptyRecycleBinResult> Database.emptyRecycleBin(List<Id>)", work=WorkKind.SAVE)
+@apex(
+    *overloads("Database.emptyRecycleBin", "Database.EmptyRecycleBinResult", "SObject"), work=JobWorkKind.SAVE
+)
+@apex("static List<Database.EmptyRecycleBinResult> Database.emptyRecycleBin(List<Id>)", work=JobWorkKind.SAVE)
 def empty_recycle_bin(rt: Runtime, given: Any) -> Any:
     ids = [dict.get(record, "Id") or "" for record in records_from(rt, given)]
     return results_for(given, results.EmptyRecycleBinResult, dml.empty_recycle_bin(rt.txn, ids))

@@ -8,7 +8,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.searches import FixedResults, search
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.database.queries import as_user, variable
-from sfsim.apex.types import WorkKind
+from sfsim.apex.types import JobWorkKind
 from sfsim.errors import Unsupported
 from sfsim.records.record import Record
 
@@ -34,15 +34,15 @@ def fix_results(rt: Runtime, ids: list[str]) -> None:
     rt.state(FixedResults).ids = list(ids)
 
 
-@apex("static List<List<SObject>> Search.query(String)", work=WorkKind.QUERY)
-@apex("static List<List<SObject>> Search.query(String, AccessLevel)", work=WorkKind.QUERY)
+@apex("static List<List<SObject>> Search.query(String)", work=JobWorkKind.QUERY)
+@apex("static List<List<SObject>> Search.query(String, AccessLevel)", work=JobWorkKind.QUERY)
 def search_text(rt: Runtime, text: str, *options: object) -> ApexList:
     names = rt.db.queries.checked_search(text, rt.txn.caller()).bind_names
     return search(rt, text, {name: variable(rt, name) for name in names}, as_user(options))
 
 
-@apex("static Search.SearchResults Search.find(String)", work=WorkKind.QUERY)
-@apex("static Search.SearchResults Search.find(String, AccessLevel)", work=WorkKind.QUERY)
+@apex("static Search.SearchResults Search.find(String)", work=JobWorkKind.QUERY)
+@apex("static Search.SearchResults Search.find(String, AccessLevel)", work=JobWorkKind.QUERY)
 def find(rt: Runtime, text: str, *options: object) -> SearchResults:
     lists = filter(None, search_text(rt, text, *options))
     return SearchResults({each[0].sobject.name.lower(): list(map(SearchResult, each)) for each in lists})

@@ -29,7 +29,10 @@ def wall_time(year: int, month: int, day: int, hour: int = 0, minute: int = 0, s
 
 
 def instant(wall: datetime, zone: tzinfo) -> datetime:
-    """A time that daylight saving skips moves forward, and of one that it repeats the second counts."""
+    """Convert a local time.
+
+    One that daylight saving skips moves forward, and one that occurs twice means the second.
+    """
     with IN_RANGE:
         return max(wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
 
@@ -45,7 +48,7 @@ def add_seconds(unit: int, moment: datetime, count: int) -> datetime:
 
 
 def add_months(moment: Moment, months: int) -> Moment:
-    """A day that the new month lacks becomes its last."""
+    """If the new month lacks the day, the result is that month's last day."""
     first = wall_time(moment.year, moment.month + months, 1)
     return moment.replace(first.year, first.month, min(moment.day, monthrange(first.year, first.month)[1]))
 

@@ -70,7 +70,7 @@ def format_date(rt: Runtime, day: date) -> str:
 def parse_date(rt: Runtime, text: str) -> date:
     locale = rt.user.locale
     wall = parsed(text, locales.date_pattern(locale), locales.halves_of_day(locale))
-    if wall is None:  # a project does not say which locale its org has, and another might read this text
+    if wall is None:  # A project does not give its org's locale, and another locale might accept this text.
         fix = "if the real user has another, set the user's LocaleSidKey"
         rt.txn.reach(assumed("locale of Date.parse", rt.user.row["LocaleSidKey"], fix=fix))
     return wall.date() if wall else invalid(rt, "date", text)

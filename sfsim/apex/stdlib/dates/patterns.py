@@ -17,7 +17,7 @@ _PARSED = {"y": "year", "M": "month", "d": "day", "H": "hour", "h": "hour", "m":
 
 
 def _end_of_week(day: date) -> date:
-    """The Saturday, which decides the year that a week belongs to."""
+    """The Saturday of this week, which decides the year that the week belongs to."""
     return date.fromordinal(min(day.toordinal() + 6 - day.isoweekday() % 7, date.max.toordinal()))
 
 
@@ -82,7 +82,7 @@ def formatted(at: datetime, pattern: str, halves: tuple[str, str] = ("AM", "PM")
 
 
 def parsed(text: str, pattern: str, halves: tuple[str, str]) -> datetime | None:
-    """For a locale's short patterns. A year of two digits lies between 1960 and 2059."""
+    """Parse text by one of a locale's short patterns. A two-digit year lies between 1960 and 2059."""
 
     def syntax(part: re.Match[str]) -> str:
         if part["letter"] == "a":

@@ -95,7 +95,7 @@ def long_name(local: datetime) -> str:
 
     if isinstance(local.tzinfo, timezone):
         return "Greenwich Mean Time" if local.tzinfo is GMT else short_name(local)
-    # Not `dst()`: the database counts Ireland's winter as its daylight saving.
+    # `dst()` will not do, because the time zone database treats Ireland's winter as its daylight saving time.
     least = min(
         local.replace(month=month, day=1).utcoffset() or timedelta(0) for month in (1, local.month, 7)
     )

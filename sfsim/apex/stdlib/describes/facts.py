@@ -1,4 +1,7 @@
-"""Declaring what a describe tells. Each fact is both a method and a property: getName() and name."""
+"""Declaring the members of a describe result.
+
+Each is both a method and a property, like getName() and name.
+"""
 
 import re
 from collections.abc import Callable, Mapping

@@ -38,7 +38,7 @@ _SOAP_TYPE = declare_enum(
     "ID BASE64BINARY BOOLEAN INTEGER LONG DOUBLE DECIMAL STRING DATE DATETIME TIME LOCATION ADDRESS ANYTYPE",
 )
 declare_enum("Schema.FieldDescribeOptions", "DEFAULT FULL_DESCRIBE")
-# The others are named as sfsim's own types are.
+# The other field types have the same names in sfsim and in Salesforce.
 _DISPLAYED_AS = {
     FieldType.LOOKUP: "reference",
     FieldType.TEXT: "string",
@@ -95,7 +95,7 @@ declare("Schema.PicklistEntry", python=PicklistEntry)
 )
 def describe_field(rt: Runtime, token: FieldToken, _options: EnumValue | None = None) -> FieldDescribe:
     sobject, field = ObjectToken(token.sobject).definition(rt), token.definition(rt)
-    rt.reach_shape(sobject, field)
+    rt.reach_if_assumed(sobject, field)
     return FieldDescribe(token, sobject, field)
 
 
@@ -247,7 +247,7 @@ declare_facts(
         "Boolean isCustom": lambda d: d.of.custom,
         "Boolean isDefaultedOnCreate": lambda d: _is_always_set(d.of) or d.of.default is not None,
         "Boolean isDeprecatedAndHidden": lambda d: False,
-        "Boolean isEncrypted": lambda d: False,  # it speaks of Shield, not of the classic field type
+        "Boolean isEncrypted": lambda d: False,  # This is about Shield, not the classic encrypted field type.
         "Boolean isExternalId": lambda d: d.of.external_id,
         "Boolean isFilterable": lambda d: d.of.type not in _UNFILTERED,
         "Boolean isSortable": lambda d: d.of.type not in _UNSORTED,
@@ -271,7 +271,7 @@ declare_facts(
     {
         "String getValue": lambda entry: entry.value,
         "String getLabel": lambda entry: entry.label,
-        "Boolean isActive": lambda entry: True,  # a describe leaves the others out
+        "Boolean isActive": lambda entry: True,  # A describe omits inactive values.
         "Boolean isDefaultValue": lambda entry: entry.is_default,
     },
 )

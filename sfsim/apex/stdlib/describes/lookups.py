@@ -1,4 +1,8 @@
-"""Asking by name whether the org has an object or a field. "No" is said only where a real org would agree."""
+"""Checking by name whether the org has an object or a field.
+
+A project may hold only part of an org, so sfsim answers "no" only if the real org would too, or else lists
+its answer as an assumption.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any, Self
@@ -53,14 +57,18 @@ def check_no_field(db: Database, sobject: SObjectType, name: str) -> None:
 
 
 def _assume_absent(db: Database, name: str) -> None:
-    """For a project that is known to lack some of the real org's objects, or some of this object's fields."""
+    """List "it does not exist" as an assumption, because the project is known to lack some objects or some of
+    these fields.
+    """
     reach(db.store, assumed("object or field", name, "does not exist", "if it does, add it to the project"))
 
 
 def _check_no_package(db: Database, name: str) -> None:
-    """Code asks so to learn whether a package is installed, and mostly skips work if it is not."""
+    """Code looks up a package's object to learn whether the package is installed, and usually skips work if
+    it is not.
+    """
     namespace = namespace_of(name)
-    if namespace.lower() in db.store.state(APEX_NAMESPACES):  # its project may be a stub that lacks it
+    if namespace.lower() in db.store.state(APEX_NAMESPACES):  # The package's project may be incomplete.
         reach(db.store, assumed("object or field", name, "does not exist", "add it to its package's folder"))
     elif is_installed(db.store, namespace):
         raise Unsupported(
@@ -71,7 +79,7 @@ def _check_no_package(db: Database, name: str) -> None:
 
 
 class DescribeMap(CaselessMap):
-    """Its keys are full names in lower case. Any case finds them."""
+    """A map of objects or fields. Its keys are full names in lower case, and lookups ignore case."""
 
     __slots__ = ("_check_absent", "_meanings")
 

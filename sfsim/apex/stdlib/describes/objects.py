@@ -54,7 +54,7 @@ declare_enum("Schema.SObjectDescribeOptions", "DEFAULT FULL DEFERRED")
     cpu_us=DESCRIBE_US,
 )
 def describe_object(rt: Runtime, token: ObjectToken, _options: EnumValue | None = None) -> ObjectDescribe:
-    rt.reach_shape(sobject := token.definition(rt))
+    rt.reach_if_assumed(sobject := token.definition(rt))
     return ObjectDescribe(token, sobject)
 
 
@@ -103,7 +103,7 @@ def _is_createable(rt: Runtime, d: ObjectDescribe) -> bool:
 
 
 def _derivation(rt: Runtime, d: ObjectDescribe) -> tuple[str | None, str | None]:
-    """The kind and the parent of an object such as AccountHistory."""
+    """For an object such as AccountHistory: what kind of companion it is, and of which object."""
     if d.of.kind is ObjectKind.SHARE:
         return "Share", d.of.lookups[0].reference_to[0]
     companion = rt.db.schema.companion(d.of.name)

@@ -64,7 +64,10 @@ def _constant(owner: Type, name: str, of: Type, value: object, *, static: bool) 
 def _field_token(
     program: Program, owner: Type, sobject: SObjectType, name: str, static: bool
 ) -> Variable | None:
-    """After a relationship's name come the fields of the parent, and after RowCause the reasons."""
+    """A field's token.
+
+    A relationship's name can be followed by the parent's fields, and RowCause by the sharing reasons.
+    """
     if field := sobject.field(name):
         is_cause = sobject.kind is ObjectKind.SHARE and field.name == "RowCause"
         of = _step(FIELD_TOKEN, sobject.name) if is_cause else FIELD_TOKEN
@@ -151,7 +154,7 @@ def after_field_sets(program: Program, of: Type, name: str) -> Variable | None:
 
 
 def _set_spellings(name: str, namespaces: Iterable[str]) -> list[str]:
-    """Unlike a field's, a field set's name has no suffix."""
+    """The names that a field set may be stored under. Unlike a field's name, it has no suffix."""
     return [name.lower(), *(component_name(name, each).lower() for each in sorted(namespaces))]
 
 
@@ -170,7 +173,7 @@ def get_field_sets(describe: ObjectDescribe) -> _FieldSets:
 
 
 class _FieldMaps(dict[ObjectToken, dict[str, FieldToken]]):
-    """The platform, too, describes an object's fields once in a transaction."""
+    """Caches each object's map of fields for one transaction, as Salesforce does."""
 
 
 @apex("Map<String,Schema.SObjectField> Schema.SObjectTypeFields.getMap()", cpu_us=10)  # assumed

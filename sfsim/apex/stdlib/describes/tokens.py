@@ -81,12 +81,12 @@ def get_global_describe(rt: Runtime) -> ApexMap:
 
 @lru_cache(maxsize=4)
 def _all_tokens(schema: Schema) -> dict[str, ObjectToken]:
-    """There are thousands, and much code asks for them inside a loop."""
+    """This is cached, because there are thousands of objects and code often asks inside a loop."""
     return {name.lower(): ObjectToken(name) for name in schema.names}
 
 
 def _full_spellings(name: str, own: str) -> tuple[str, ...]:
-    """A name without its prefix finds nothing, even from the code of its own namespace."""
+    """A name without its namespace prefix finds nothing, even from code in that namespace."""
     return name.lower(), without_prefix(name, own).lower()
 
 
@@ -113,6 +113,7 @@ def type_of_id(rt: Runtime, record_id: str) -> ObjectToken:
     sobject = rt.db.schema.of_id(record_id)
     if sobject and sobject.name != "CaseComment":  # reported: the platform keeps it as a template
         return ObjectToken(sobject.name)
-    if not sobject and record_id[0].isdigit() and record_id[:3] != "000":  # perhaps a standard object's
+    # It may be the Id of a standard object that sfsim lacks.
+    if not sobject and record_id[0].isdigit() and record_id[:3] != "000":
         raise Unsupported(f"sfsim has no object whose Ids start with {record_id[:3]}")
     raise SObjectException(f"Cannot locate Apex Type for ID {record_id}")

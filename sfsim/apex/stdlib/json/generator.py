@@ -24,9 +24,10 @@ class Generator:
     def __init__(self, pretty: bool) -> None:
         self.pretty = pretty
         self.parts: list[str] = []
-        self.ends = [""]  # what closes each array or object that is open, after nothing for the top
-        self.is_empty = True  # the innermost of them
-        self.has_name = False  # and it waits for its value
+        # The closing bracket of each open array or object. The first entry is the top level.
+        self.ends = [""]
+        self.is_empty = True  # whether the innermost array or object is still empty
+        self.has_name = False  # whether a field name is waiting for its value
         self.is_closed = False
 
     @property

@@ -22,11 +22,13 @@ def json_error(message: str) -> ApexError:
 def check_access(info: UserClass, ability: str) -> None:
     """`ability` is a parameter of @JsonAccess. All of an org's code counts as one namespace and package."""
     if str(info.tree.modifiers.annotations.get("jsonaccess", {}).get(ability)).lower() == "never":
-        raise json_error(f"Type cannot be {ability.removesuffix('able')}ed")  # assumed: the text
+        raise json_error(f"Type cannot be {ability.removesuffix('able')}ed")  # The message is assumed.
 
 
 def members(info: TypeInfo) -> list[Variable]:
-    """A superclass's come first, and each class's run against the alphabet."""
+    """The members in Salesforce's order: a superclass's first, and each class's in reverse alphabetical
+    order.
+    """
     return [
         variable
         for ancestor in reversed(info.ancestors)
@@ -38,7 +40,10 @@ def members(info: TypeInfo) -> list[Variable]:
 
 @cache
 def plain_class(of: Type) -> type:
-    """JSON can hold a library object whose properties are all fields of a dataclass, each with a default."""
+    """The dataclass of a library type that JSON can hold.
+
+    Every property must be a dataclass field with a default.
+    """
     if str(of) in _NEVER_JSON:
         raise json_error(f"Apex Type unsupported in JSON: {of}")
     python = next((python for python, declared in PYTHON_TYPES.items() if declared is of), object)

@@ -1,4 +1,4 @@
-"""JSONParser. It reads one token at a time, so a fault shows only once it is reached."""
+"""JSONParser. It reads one token at a time, so a syntax error is thrown only when it is reached."""
 
 from decimal import Decimal
 from functools import partial
@@ -28,9 +28,10 @@ class Parser:
         self.token: str | None = None
         self.cleared: str | None = None
         self.value: Any = None
-        self.start = self.end = 0  # of the token
-        self.ends = [""]  # what closes each array or object that is open, after nothing for the top
-        self.names: list[str | None] = [None]  # the field that was last named in each
+        self.start = self.end = 0  # the current token's offsets
+        # The closing bracket of each open array or object. The first entry is the top level.
+        self.ends = [""]
+        self.names: list[str | None] = [None]  # the latest field name at each level
         self._last = ""
 
     def advance(self, rt: Runtime) -> str | None:

@@ -79,7 +79,8 @@ class Reader:
         if of.kind is Kind.ENUM:
             if constant := of.info.constants.get(scalar(value, STRING).lower()):
                 return constant
-            if str(of) == "System.StatusCode":  # reported: a save result takes it, as we know not what
+            # Reported: JSON for a save result may have one. What it becomes is not known.
+            if str(of) == "System.StatusCode":
                 raise Unsupported(f"the unknown status code {value} in JSON")
             raise json_error(f"The type {of} does not have a constant with the name {value}")
         if of.info in COLLECTIONS:
@@ -124,7 +125,7 @@ class Reader:
         return made
 
     def _record(self, entries: dict[str, Any], of: Type) -> Record:
-        """It may set what code cannot: read-only fields and children."""
+        """JSON can set what code cannot: read-only fields and lists of children."""
         sobject = self._sobject(entries.get("attributes"), of)
         if len(entries) == 1 and isinstance(entries.get(sobject.name), dict):  # reported: {"Account": {...}}
             entries = entries[sobject.name]
@@ -151,7 +152,7 @@ class Reader:
         package = running_package()
         if field := sobject.field(name, package):
             if sobject.kind is ObjectKind.METADATA and field.reference_to and isinstance(item, str):
-                return field.name, code_id(item) or item  # reported: a name will do for an Id
+                return field.name, code_id(item) or item  # Reported: text that is not an Id is accepted.
             return field.name, self._field_value(field, item)
         if lookup := sobject.parent(name, package):
             parent = sobject_type(lookup.reference_to[0]) if len(lookup.reference_to) == 1 else SOBJECT
@@ -172,7 +173,8 @@ class Reader:
         of = field_type(field)
         if item is None or (item == "" and of is not STRING):
             return None
-        if of is DATE and isinstance(item, str):  # a field ignores a time, which a Date variable refuses
+        # A Date field ignores a time, though a Date variable refuses it.
+        if of is DATE and isinstance(item, str):
             item = item.partition("T")[0]
         return dict(_entries(item)) if field.type in COMPOUND_TYPES else self.value(item, of)
 
@@ -189,7 +191,7 @@ def deserialize_untyped(rt: Runtime, text: str | None) -> Any:
 @apex("static Object JSON.deserialize(String?, Type)", cpu_us=10)
 def deserialize(rt: Runtime, text: str | None, of: Type, strict: bool = False) -> Any:
     if text and text.lstrip().startswith('"') and of.kind not in (Kind.PRIMITIVE, Kind.ENUM):
-        text = '""'  # the platform judges the first token before it reads to that token's end
+        text = '""'  # Salesforce rejects the first token before it has read all of it.
     return Reader(rt, strict=strict).value(_parsed(rt, text), of)
 
 

@@ -1,4 +1,4 @@
-"""JSON text as plain values, and the platform's words for what is wrong with it."""
+"""Parsing JSON into plain values, with Salesforce's error messages."""
 
 import json
 import re
@@ -38,7 +38,7 @@ def unexpected(text: str, at: int, expected: str) -> ApexError:
 
 
 def value_at(rt: Runtime, text: str, start: int) -> tuple[Any, int]:
-    """The value and where it ends. Like the platform, it does not look at what follows."""
+    """The value that starts at `start`, and where it ends. Like Salesforce, it ignores whatever follows."""
     try:
         value, end = _DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:

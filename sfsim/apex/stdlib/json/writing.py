@@ -14,7 +14,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.text import double_text, text_of
-from sfsim.apex.runtime.values import ApexSet, HeldId, Instance, type_of
+from sfsim.apex.runtime.values import ApexSet, BoxedId, Instance, type_of
 from sfsim.apex.stdlib.holders import attribute_of
 from sfsim.apex.stdlib.identifiers import Uuid
 from sfsim.apex.stdlib.json.members import (
@@ -49,7 +49,7 @@ def _moment(moment: datetime, zone: str) -> str:
 
 _AS_TEXT: dict[type, Callable[[Any], str]] = {
     str: str,
-    HeldId: str,
+    BoxedId: str,
     EnumValue: str,
     Uuid: str,
     bytes: lambda blob: b64encode(blob).decode(),
@@ -91,7 +91,8 @@ class Writer:
         else:
             written = self._object(self._entries(value), depth)
         self._open.discard(id(value))
-        rt.allocate(len(written) if len(written) > 100_000 else 0)  # shared parts can multiply
+        # Shared objects can make the text far larger than the heap.
+        rt.allocate(len(written) if len(written) > 100_000 else 0)
         return written
 
     def _array(self, items: Iterable[Any], depth: int) -> str:

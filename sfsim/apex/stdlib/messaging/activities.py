@@ -1,4 +1,4 @@
-"""What a sent email leaves among the activities of its records."""
+"""The Task and EmailMessage records that sending an email creates."""
 
 from typing import Any
 
@@ -11,7 +11,10 @@ from sfsim.store.table import Row
 
 
 def save_task(rt: Runtime, message: Any) -> Row:
-    """Its triggers spend the sender's limits, and their errors refuse the email."""
+    """Save the email's Task.
+
+    Its triggers count toward the sender's limits, and an error in them fails the email.
+    """
     task = email_task(rt.txn, message.subject, message.plain_text_body, message.what_id)
     if message.target_object_id in rt.db.store.table("Lead"):
         task["WhatId"] = None  # a lead's task cannot be about another record
@@ -19,7 +22,7 @@ def save_task(rt: Runtime, message: Any) -> Row:
 
 
 def save_email(rt: Runtime, message: Any, email: Email) -> None:
-    """Enhanced Email, which orgs have unless they turned it off, keeps the email beside its task."""
+    """Save an EmailMessage beside the task, as Enhanced Email does. Orgs have that on by default."""
     fields = rt.db.schema["EmailMessage"].by_name
     texts = {
         "Subject": email.subject,

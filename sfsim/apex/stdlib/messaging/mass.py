@@ -13,7 +13,7 @@ _TARGETS_MAX = 250  # documented: Apex Reference Guide, "MassEmailMessage Method
 
 
 def send_mass_email(rt: Runtime, mass: Any) -> None:
-    """The texts of the refusals are assumed."""
+    """The error messages are assumed."""
     _check(rt, mass)
     template, users = find_active_template(rt, mass.template_id), rt.db.store.table("User")
     for position, target_id in enumerate(mass.target_object_ids):

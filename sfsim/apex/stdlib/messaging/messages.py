@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from sfsim.apex.registry import apex, declare, declare_enum
 from sfsim.apex.stdlib.database.results import Error
-from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_input_class, declare_value_class
 from sfsim.apex.types import library_type
 from sfsim.errors import RowError
 
@@ -15,7 +15,7 @@ class SendEmailError(Error):
 
 
 @dataclass
-class SendEmailResult(Holder):
+class SendEmailResult(ValueObject):
     success: bool = False
     errors: list[SendEmailError] = field(default_factory=list)
 
@@ -29,13 +29,13 @@ class Refused(Exception):
 
 declare("System.Messaging")
 declare_enum("Messaging.AttachmentRetrievalOption", "METADATA_ONLY METADATA_WITH_BODY NONE")
-declare_form(
+declare_input_class(
     "Messaging.Email",
     _COMMON := """Boolean bccSender, String emailPriority, String replyTo, Boolean saveAsActivity,
     String senderDisplayName, String subject, Boolean useSignature""",
 )
 library_type("Messaging.Email").info.constructors.clear()  # it is only a base class
-SingleEmail = declare_form(
+SingleEmail = declare_input_class(
     "Messaging.SingleEmailMessage",
     f"""{_COMMON}, List<String> toAddresses, List<String> ccAddresses, List<String> bccAddresses,
     String plainTextBody, String htmlBody, String charset, String inReplyTo, String references,
@@ -45,21 +45,21 @@ SingleEmail = declare_form(
     List<String> unsubscribeUrls""",
     extends="Messaging.Email",
 )
-MassEmail = declare_form(
+MassEmail = declare_input_class(
     "Messaging.MassEmailMessage",
     f"{_COMMON}, String description, List<Id> targetObjectIds, Id templateId, List<Id> whatIds",
     extends="Messaging.Email",
 )
-FileAttachment = declare_form(
+FileAttachment = declare_input_class(
     "Messaging.EmailFileAttachment", "Blob body, String contentType, String fileName, Boolean inline"
 )
-declare_holder(
+declare_value_class(
     "Messaging.SendEmailError",
     SendEmailError,
     "String targetObjectId",
     extends="Database.Error",  # reported
 )
-declare_holder(
+declare_value_class(
     "Messaging.SendEmailResult", SendEmailResult, "Boolean success, List<Messaging.SendEmailError> errors"
 )
 apex("void Messaging.SingleEmailMessage.setDocumentAttachments(List<Id>?)")(

@@ -1,11 +1,14 @@
-"""Messaging.CustomNotification. Assumed: sending one counts as no DML, and the texts of its errors."""
+"""Messaging.CustomNotification.
+
+Assumed: sending one does not count as DML. The error messages are assumed too.
+"""
 
 from typing import Any, NoReturn
 
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import declare_form
+from sfsim.apex.stdlib.holders import declare_input_class
 from sfsim.messaging import notifications
 from sfsim.schema.ids import to_id
 from sfsim.schema.unknowns import assumed
@@ -16,7 +19,7 @@ _LENGTHS_MAX = {"title": 250, "body": 750}
 _RECIPIENT_OBJECTS = ("User", "Group", "Account", "Opportunity")
 _TYPE = "CustomNotificationType"
 
-declare_form(
+declare_input_class(
     "Messaging.CustomNotification",
     """String notificationTypeId, String senderId, String title, String body, String targetId,
     String targetPageRef""",

@@ -30,7 +30,7 @@ _STORED_FILES = {
     "ContentVersion": ("PathOnClient", "ContentSize"),
     "Document": ("Name", "BodyLength"),
 }
-_SEND_US = 15_000  # reported: a workflow email
+_SEND_US = 15_000  # Reported: this is the cost of a workflow email.
 
 
 @apex("static List<Messaging.SendEmailResult> Messaging.sendEmail(List<Messaging.Email>)")
@@ -51,7 +51,8 @@ def send_email(rt: Runtime, messages: list[Any], all_or_none: bool = True) -> li
             txn.undo(start if all_or_none else before)
             if all_or_none:
                 raise failure from None
-            rt.went_on_from(failure, frames.stack_trace(frames.stack_lines()))  # few jobs read the results
+            # Reports mention it, because few jobs check the results.
+            rt.note_swallowed_error(failure, frames.stack_trace(frames.stack_lines()))
             target_id = getattr(message, "target_object_id", None)
             error = SendEmailError(**vars(Error.of(refused.error)), target_object_id=target_id)
             results.append(SendEmailResult(errors=[error]))
@@ -63,7 +64,9 @@ def send_email(rt: Runtime, messages: list[Any], all_or_none: bool = True) -> li
 
 
 def _send(rt: Runtime, message: Any) -> None:
-    """The texts of the refusals are reported, but for those of sizes and of opting out."""
+    """The error messages are as users report them, except those about sizes and opting out, which are
+    assumed.
+    """
     target = message.target_object_id
     to_user = bool(target) and target in rt.db.store.table("User")
     _merge(rt, message)
@@ -117,7 +120,7 @@ def _sender(rt: Runtime, message: Any) -> str:
 
 
 def _attached_files(rt: Runtime, message: Any) -> list[str]:
-    """Gives their names."""
+    """The names of the attachments."""
     files = [(each.file_name, len(each.body or b"")) for each in message.file_attachments or () if each]
     for given in message.entity_attachments or ():
         sobject, row = rt.db.schema.of_id(given or ""), rt.db.store.find(to_id(given or ""))
@@ -163,7 +166,7 @@ def _addresses(rt: Runtime, given: list[str | None], opt_out_policy: str | None)
 
 
 def _address(rt: Runtime, given: str | None) -> str:
-    """The Id of a user, contact or lead stands for its address."""
+    """An email address, or the address of the user, contact or lead with this Id."""
     address = rt.db.store.find(to_id(given or "")).get("Email", given)
     try:
         if checked := stored(rt.db.schema["User"].by_name["Email"], address):

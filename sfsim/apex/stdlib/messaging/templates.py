@@ -7,7 +7,7 @@ from sfsim.apex.registry import apex, parse_type
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
-from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_input_class, declare_value_class
 from sfsim.apex.stdlib.messaging.messages import FileAttachment, Refused, SingleEmail
 from sfsim.errors import Unsupported
 from sfsim.limits.table import Limit
@@ -21,18 +21,18 @@ _RESULT = "Messaging.RenderEmailTemplateBodyResult"
 
 
 @dataclass
-class RenderedBody(Holder):
+class RenderedBody(ValueObject):
     merged_body: str | None
     success: bool = True
     errors: None = None  # a merge field that cannot be filled is listed as an assumption instead
 
 
-declare_form(
+declare_input_class(
     "Messaging.RenderEmailTemplateError",
     "String fieldName, String message, Integer offset, StatusCode statusCode",
     constructors=(),
 )
-declare_holder(
+declare_value_class(
     _RESULT,
     RenderedBody,
     "String mergedBody, Boolean success, List<Messaging.RenderEmailTemplateError> errors",
@@ -50,8 +50,10 @@ def find_template(rt: Runtime, template_id: str) -> Row:
 
 def find_active_template(rt: Runtime, template_id: str) -> Row:
     template = find_template(rt, template_id)
-    if not template.get("IsActive") and template.get("UiType") != "SFX":  # a Lightning one has no such switch
-        raise Refused("TEMPLATE_NOT_ACTIVE", "The template specified is not active.")  # assumed: the text
+    # A Lightning template has no Active flag.
+    if not template.get("IsActive") and template.get("UiType") != "SFX":
+        # The message is assumed.
+        raise Refused("TEMPLATE_NOT_ACTIVE", "The template specified is not active.")
     return template
 
 

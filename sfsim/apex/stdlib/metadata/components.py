@@ -7,7 +7,7 @@ from typing import Any
 from sfsim.apex.registry import apex, declare_enum, parse_type
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.database.status_codes import STATUS_CODES
-from sfsim.apex.stdlib.holders import Holder, declare_form, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_input_class, declare_value_class
 
 _ENUMS = {
     "DeployProblemType": "Error Info Warning",
@@ -19,7 +19,9 @@ ENUMS = {name: declare_enum(f"Metadata.{name}", values).info.constants for name,
 
 
 def _form(name: str, properties: str, **more: Any) -> type:
-    python = declare_form(f"Metadata.{name}", properties, methods=False, lists_start_empty=True, **more)
+    python = declare_input_class(
+        f"Metadata.{name}", properties, methods=False, lists_start_empty=True, **more
+    )
     apex(f"Object Metadata.{name}.clone()")(lambda form: copy(form))
     return python
 
@@ -53,11 +55,11 @@ DeployResult = _form(
 
 
 @dataclass
-class DeployContainer(Holder):
+class DeployContainer(ValueObject):
     metadata: ApexList = field(default_factory=lambda: ApexList(parse_type("List<Metadata.Metadata>")))
 
 
-declare_holder("Metadata.DeployContainer", DeployContainer, "List<Metadata.Metadata> metadata")
+declare_value_class("Metadata.DeployContainer", DeployContainer, "List<Metadata.Metadata> metadata")
 apex("new Metadata.DeployContainer()")(lambda: DeployContainer())
 
 

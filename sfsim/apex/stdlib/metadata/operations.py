@@ -5,7 +5,7 @@ from typing import Any
 
 from sfsim.apex.registry import apex, declare, declare_interface, library_slot
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.runtime.values import Instance, unmarked
+from sfsim.apex.runtime.values import Instance, plain_value
 from sfsim.apex.stdlib.metadata.components import (
     ENUMS,
     CustomMetadata,
@@ -56,7 +56,7 @@ def _as_record(component: Any) -> MetadataRecord:
     if not isinstance(component, CustomMetadata):
         raise Unsupported("a deployment from Apex of anything but custom metadata records")
     record: Any = component
-    values = {each.field or "": unmarked(each.value) for each in record.values or () if each}
+    values = {each.field or "": plain_value(each.value) for each in record.values or () if each}
     return record.full_name or "", record.label, values
 
 

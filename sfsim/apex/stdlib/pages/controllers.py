@@ -7,7 +7,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.data import records_of
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
-from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
 from sfsim.apex.stdlib.pages.messages import add_errors
 from sfsim.apex.stdlib.pages.references import PageReference, current_page, new_reference
 from sfsim.apex.types import SOBJECT, list_of, sobject_type
@@ -22,12 +22,12 @@ _SET = "ApexPages.StandardSetController"
 
 
 @dataclass(eq=False)
-class StandardController(Holder):
+class StandardController(ValueObject):
     record: Record
 
 
 @dataclass(eq=False)
-class StandardSetController(Holder):
+class StandardSetController(ValueObject):
     records: ApexList
     selected: ApexList
     is_complete: bool = True
@@ -44,7 +44,7 @@ class StandardSetController(Holder):
 
 
 def _saved(rt: Runtime, operation: dml.Operation, records: list[Record]) -> bool:
-    """A standard controller saves as the user, and shows errors on the page where code would throw."""
+    """Save as the user. A standard controller shows errors as page messages and does not throw."""
     try:
         dml.save(rt.txn, operation, records_of(records), dml.Options(access=rt.access(as_user=True)))
     except DmlException as error:
@@ -60,7 +60,7 @@ def _original_page(rt: Runtime, otherwise: str) -> PageReference:
 
 # One record
 
-declare_holder("ApexPages.StandardController", StandardController, "SObject record")
+declare_value_class("ApexPages.StandardController", StandardController, "SObject record")
 apex("new ApexPages.StandardController(SObject)")(lambda record: StandardController(record))
 
 

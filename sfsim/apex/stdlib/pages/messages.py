@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sfsim.apex.registry import apex, declare, declare_enum
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
 from sfsim.apex.types import EnumValue
 from sfsim.errors import DmlException, FinalException, PlatformError
 
@@ -22,7 +22,7 @@ class Message:
 
 
 @dataclass
-class SelectOption(Holder):
+class SelectOption(ValueObject):
     value: str
     label: str
     disabled: bool = False
@@ -30,17 +30,17 @@ class SelectOption(Holder):
 
 
 class _Messages(list[Message]):
-    """Those of the running test."""
+    """The page messages of the running test."""
 
 
 declare("System.ApexPages")
 _ERROR = declare_enum("ApexPages.Severity", "FATAL ERROR WARNING INFO CONFIRM").info.constants["error"]
-declare_holder(
+declare_value_class(
     "ApexPages.Message",
     Message,
     "ApexPages.Severity severity, String summary, String detail, String componentLabel",
 )
-declare_holder(
+declare_value_class(
     "System.SelectOption", SelectOption, "String value, String label, Boolean disabled, Boolean escapeItem"
 )
 apex("new SelectOption(String, String)", "new SelectOption(String, String, Boolean)")(

@@ -11,7 +11,7 @@ from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexMap
 from sfsim.apex.stdlib.collections.caseless import CaselessMap
-from sfsim.apex.stdlib.holders import Holder, declare_holder
+from sfsim.apex.stdlib.holders import ValueObject, declare_value_class
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.apex.types import STRING, Type, Variable, map_of
 from sfsim.errors import InvalidParameterValueException, Unsupported
@@ -23,7 +23,7 @@ _CONTENT_IS_A_CALLOUT_FROM = 34  # an API version
 
 
 @dataclass(frozen=True)
-class Cookie(Holder):
+class Cookie(ValueObject):
     name: str
     value: str | None
     path: str | None
@@ -60,13 +60,13 @@ class _Request:
 
 
 declare("System.Page")
-_COOKIE: Type = declare_holder(
+_COOKIE: Type = declare_value_class(
     "System.Cookie",
     Cookie,
     """String name, String value, String path, Integer maxAge, Boolean secure, String sameSite,
     Boolean httpOnly, String domain""",
 )
-_REFERENCE = declare_holder(
+_REFERENCE = declare_value_class(
     "System.PageReference",
     PageReference,
     """String anchor, Boolean redirect, Integer redirectCode, Map<String,String> parameters,
@@ -107,7 +107,7 @@ def set_redirect(page: PageReference, redirect: bool) -> PageReference:
 @apex("PageReference PageReference.setRedirectCode(Integer)")
 def set_redirect_code(page: PageReference, code: int) -> PageReference:
     if code not in _REDIRECT_CODES:
-        raise InvalidParameterValueException(f"Invalid redirect code: {code}")  # assumed: the text
+        raise InvalidParameterValueException(f"Invalid redirect code: {code}")  # The message is assumed.
     page.redirect_code = code
     return page
 
@@ -133,7 +133,7 @@ def get_content(rt: Runtime, page: PageReference) -> bytes:
 
 @apex("static PageReference ApexPages.currentPage()", "static PageReference System.currentPageReference()")
 def current_page(rt: Runtime) -> PageReference | None:
-    """Only a test has one."""
+    """There is a current page only in a test."""
     return rt.state(_Request).page if rt.in_test else None
 
 

@@ -7,7 +7,7 @@ from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.regexes.matchers import Matcher, reset
 from sfsim.apex.stdlib.regexes.patterns import COMPILE_US, Pattern
-from sfsim.apex.stdlib.strings.work import makes
+from sfsim.apex.stdlib.strings.work import charge_for_making
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.errors import StringException
 
@@ -28,7 +28,7 @@ def split(rt: Runtime, pattern: Pattern, text: str, limit: int = 0) -> list[str]
     parts.append(text[at:])
     while text and not limit and parts and not parts[-1]:
         parts.pop()
-    makes(rt, len(text) + 8 * len(parts))
+    charge_for_making(rt, len(text) + 8 * len(parts))
     return parts
 
 
@@ -46,7 +46,7 @@ def _expanded(part: re.Match[str], matcher: Matcher) -> str:
         if name not in (names := matcher.pattern.compiled.names):
             raise StringException(f"No group with name {{{name}}}")
         return matcher.group(names[name]) or ""
-    if digits := part["number"]:  # as many digits as still name a group
+    if digits := part["number"]:  # Take as many digits as still make a valid group number.
         size = 1
         while size < len(digits) and int(digits[: size + 1]) <= matcher.pattern.compiled.groups:
             size += 1
@@ -64,8 +64,8 @@ def replace(rt: Runtime, matcher: Matcher, replacement: str, count: int | None =
         at = end
         size += sum(map(len, pieces)) - (end - start)
         if size > 2 * max(counted, len(text)):
-            makes(rt, counted := size)
-    makes(rt, size if parts else 0)
+            charge_for_making(rt, counted := size)
+    charge_for_making(rt, size if parts else 0)
     return "".join([*parts, text[at:]])
 
 

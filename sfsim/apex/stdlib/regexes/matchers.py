@@ -13,7 +13,7 @@ _SEARCH_US, _US_PER_READ = 0.2, 0.02  # assumed
 
 
 class Matcher:
-    """It sees only `search.text`, the region of the text that starts at the unit `region_start`."""
+    """A Matcher sees only its region: `search.text`, which starts at the UTF-16 offset `region_start`."""
 
     def __init__(self, pattern: Pattern, text: str) -> None:
         self.pattern = pattern
@@ -24,7 +24,9 @@ class Matcher:
         self.found: Spans | None = None
 
     def restart(self, region: str, region_start: int = 0) -> None:
-        """Reported: what has been read still counts, until the matcher is given a text again."""
+        """Reported: the characters read so far still count toward the limit, until the matcher is given a new
+        text.
+        """
         self.search.text, self.region_start = region, region_start
         self.search.last_end = self.next_start = 0
         self.found = None
@@ -61,7 +63,7 @@ class Matcher:
         return None if start < 0 else self.search.text[start:end]
 
     def index(self, position: int) -> int:
-        """A position in the region, as Apex counts it."""
+        """Convert a position in the region to the index that Apex reports."""
         if position < 0:
             return position
         region = self.search.text

@@ -65,7 +65,10 @@ def clone(
 
 
 def _copy(rt: Runtime, record: Record, copies: dict[int, Record] | None) -> Record:
-    """With `copies`, of its parents and children too. They may lead back to it."""
+    """Copy a record.
+
+    With `copies`, its parents and children are copied too, and `copies` stops cycles among them.
+    """
     if copies and id(record) in copies:
         return copies[id(record)]
     rt.spend(len(record) * _FIELD_US)

@@ -8,7 +8,7 @@ from sfsim.apex.runtime.casts import CONVERTERS
 from sfsim.apex.runtime.data import children
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.runtime.values import ApexList, ApexMap, HeldId, type_of, unmarked
+from sfsim.apex.runtime.values import ApexList, ApexMap, BoxedId, plain_value, type_of
 from sfsim.apex.stdlib.describes.tokens import FieldToken
 from sfsim.apex.types import OBJECT, STRING, field_type, map_of
 from sfsim.errors import FinalException, SObjectException
@@ -26,7 +26,7 @@ def field_of(rt: Runtime, record: Record, key: Key) -> Field:
     name, package = (key.name_in(record), "") if isinstance(key, FieldToken) else (key, running_package())
     if field := record.sobject.field(name, package):
         if field.inferred:
-            rt.reach_shape(record.sobject, field)
+            rt.reach_if_assumed(record.sobject, field)
         return field
     raise record.invalid_field(name)
 
@@ -61,10 +61,10 @@ def get(rt: Runtime, record: Record, key: Key) -> Any:
     if key == HEADER and HEADER in record:
         return record[HEADER]
     field = field_of(rt, record, key)
-    value = record[field.name]  # which refuses a field that was not queried
-    if value is None or field.name not in record:  # only dot notation takes an unset checkbox for false
+    value = record[field.name]  # This throws for a field that was not queried.
+    if value is None or field.name not in record:  # Only dot notation reads an unset checkbox as false.
         return None
-    return HeldId(value) if field.type in ID_TYPES else value
+    return BoxedId(value) if field.type in ID_TYPES else value
 
 
 @apex(
@@ -78,8 +78,9 @@ def put(rt: Runtime, record: Record, key: Key, value: Any) -> Any:
     if not assignable(given, wanted):
         raise SObjectException(f"Illegal assignment from {given} to {wanted}")
     earlier = record.peek(field.name)
-    value = unmarked(value)
-    if field.type is FieldType.LOOKUP and value and not code_id(value):  # only a save refuses it
+    value = plain_value(value)
+    # An invalid Id is accepted here, and refused by the save.
+    if field.type is FieldType.LOOKUP and value and not code_id(value):
         record[field.name] = None
         dict.__setitem__(record, field.name, value)
     else:
@@ -125,7 +126,7 @@ def put_parent(rt: Runtime, record: Record, key: Key, parent: Record | None) -> 
     cpu_us=_BY_NAME_US,
 )
 def get_children(rt: Runtime, record: Record, key: Key) -> ApexList | None:
-    """Unlike the relationship's name after a dot, it gives null for no rows."""
+    """Returns null if there are no rows, whereas dot notation gives an empty list."""
     name = key.definition(rt).child_relationship if isinstance(key, FieldToken) else key
     child = rt.db.schema.child(record.sobject, name, running_package()) if name else None
     if child is None:

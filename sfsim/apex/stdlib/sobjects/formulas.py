@@ -23,7 +23,7 @@ apex("Boolean FormulaRecalcResult.isSuccess()")(lambda result: True)  # a formul
 
 
 class _Watched(Formulas):
-    """Notes whether a formula has gone to another record."""
+    """Records whether a formula has read another record."""
 
     has_crossed = False
 
@@ -33,7 +33,10 @@ class _Watched(Formulas):
 
 
 def _recalculate(rt: Runtime, record: Record, *, across_objects: bool) -> bool:
-    """What a saved record lacks is read from its row. Gives whether anything had to be read."""
+    """Fields that a saved record lacks are read from the database.
+
+    Returns whether anything had to be read.
+    """
     sobject, saved = record.sobject, rt.db.find_row(dict.get(record, "Id") or "") or {}
     row = {"Id": None, **saved, **record}
     has_read = bool(sobject.formula_fields and saved.keys() - record.keys())

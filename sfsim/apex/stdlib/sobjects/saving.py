@@ -10,7 +10,7 @@ from sfsim.records.record import Record
 
 
 def _also_escaped(*parameters: str) -> list[str]:
-    """Escaping concerns only how a page shows the message."""
+    """The signatures with and without `escape`, which affects only how a page shows the message."""
     return [f"void SObject.addError({each}{escape})" for each in parameters for escape in ("", ", Boolean")]
 
 
@@ -31,7 +31,7 @@ def add_field_error(
     field = field_of(rt, record, key).name if key else None
     if rt.txn.trigger_stack:
         record.add_error(message, field)
-    else:  # any record takes one here, which is how tests check a handler without saving
+    else:  # Any record accepts an error, which is how tests check a handler without saving.
         record.note_error(message, field)
 
 

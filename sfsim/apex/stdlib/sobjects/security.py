@@ -46,7 +46,7 @@ def strip_inaccessible(
     for index, record in enumerate(records):
         if record is None:
             null_pointer()
-        if record.sobject is AGGREGATE_RESULT:  # reported: the text. Assumed: the type
+        if record.sobject is AGGREGATE_RESULT:  # The message is reported, and the type is assumed.
             raise ApexError("System.SObjectException", "AggregateResult SObject types are not supported")
         if root and not all(rt.user.may(need, record.sobject) for need in needs):
             raise ApexError("System.NoAccessException", f"No access to entity: {record.sobject.name}")

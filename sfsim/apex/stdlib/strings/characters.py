@@ -12,7 +12,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined, units
 from sfsim.errors import StringException
 
-# Java's, which leaves out the spaces that do not break.
+# Java's white space, which excludes non-breaking spaces.
 WHITESPACE = (
     " \t\n\v\f\r\x1c\x1d\x1e\x1f\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2008\u2009\u200a"
     "\u2028\u2029\u205f\u3000"

@@ -5,7 +5,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined, units
 from sfsim.apex.stdlib.strings.characters import SPACES, length
 from sfsim.apex.stdlib.strings.parts import trim
-from sfsim.apex.stdlib.strings.work import made, makes, reads
+from sfsim.apex.stdlib.strings.work import charge_for_making, charge_for_reading, charge_for_text
 from sfsim.errors import Unsupported
 
 _DOTLESS_I = "\N{LATIN SMALL LETTER DOTLESS I}"
@@ -22,32 +22,32 @@ def _dots_its_i(locale: str) -> bool:
 def to_lower_case(rt: Runtime, text: str, locale: str = "") -> str:
     if locale and _dots_its_i(locale):
         text = text.replace("I", _DOTLESS_I).replace("İ", "i")
-    return made(rt, text.lower())
+    return charge_for_text(rt, text.lower())
 
 
 @apex("String String.toUpperCase()", "String String.toUpperCase(String)")
 def to_upper_case(rt: Runtime, text: str, locale: str = "") -> str:
     if locale and _dots_its_i(locale):
         text = text.replace("i", "İ")
-    return made(rt, text.upper())
+    return charge_for_text(rt, text.upper())
 
 
 @apex("String String.capitalize()")
 def capitalize(rt: Runtime, text: str) -> str:
     first = text[:1].title()
-    return made(rt, first + text[1:]) if len(first) == 1 else text
+    return charge_for_text(rt, first + text[1:]) if len(first) == 1 else text
 
 
-apex("String String.uncapitalize()")(lambda rt, text: made(rt, text[:1].lower()[:1] + text[1:]))
-apex("String String.swapCase()")(lambda rt, text: made(rt, text.swapcase()))
-apex("String String.reverse()")(lambda rt, text: made(rt, text[::-1]))
-apex("String String.deleteWhitespace()")(lambda rt, text: made(rt, SPACES.sub("", text)))
-apex("String String.normalizeSpace()")(lambda rt, text: made(rt, trim(SPACES.sub(" ", text))))
+apex("String String.uncapitalize()")(lambda rt, text: charge_for_text(rt, text[:1].lower()[:1] + text[1:]))
+apex("String String.swapCase()")(lambda rt, text: charge_for_text(rt, text.swapcase()))
+apex("String String.reverse()")(lambda rt, text: charge_for_text(rt, text[::-1]))
+apex("String String.deleteWhitespace()")(lambda rt, text: charge_for_text(rt, SPACES.sub("", text)))
+apex("String String.normalizeSpace()")(lambda rt, text: charge_for_text(rt, trim(SPACES.sub(" ", text))))
 
 
 def _padding(rt: Runtime, size: int, pad: str | None) -> str:
     pad, size = units(pad or " "), max(size, 0)
-    makes(rt, size)
+    charge_for_making(rt, size)
     return joined((pad * (size // len(pad) + 1))[:size])
 
 
@@ -68,7 +68,7 @@ def center(rt: Runtime, text: str, size: int, pad: str | None = None) -> str:
 
 @apex("String String.repeat(Integer)")
 def repeat(rt: Runtime, text: str, times: int) -> str:
-    makes(rt, len(text) * times)
+    charge_for_making(rt, len(text) * times)
     return text * times
 
 
@@ -80,8 +80,8 @@ def repeat_separated(rt: Runtime, text: str, separator: str, times: int) -> str:
 @apex("String String.replace(String, String)")
 def replace(rt: Runtime, text: str, target: str, replacement: str) -> str:
     count = text.count(target)
-    reads(rt, len(text))
-    makes(rt, count and len(text) + count * (len(replacement) - len(target)))
+    charge_for_reading(rt, len(text))
+    charge_for_making(rt, count and len(text) + count * (len(replacement) - len(target)))
     return text.replace(target, replacement)
 
 
@@ -94,4 +94,4 @@ def remove(rt: Runtime, text: str, part: str) -> str:
 def overlay(rt: Runtime, text: str, cover: str, start: int, end: int) -> str:
     text = units(text)
     start, end = sorted((max(start, 0), max(end, 0)))
-    return made(rt, joined(text[:start] + cover + text[end:]))
+    return charge_for_text(rt, joined(text[:start] + cover + text[end:]))

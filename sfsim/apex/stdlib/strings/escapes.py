@@ -8,7 +8,7 @@ from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined, units
 from sfsim.apex.stdlib.strings.characters import SPACES
-from sfsim.apex.stdlib.strings.work import made
+from sfsim.apex.stdlib.strings.work import charge_for_text
 from sfsim.errors import StringException
 
 _CONTROLS = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
@@ -28,7 +28,7 @@ _XML = {code: entity for code, entity in _HTML4.items() if code < 0x80} | {ord("
 
 @apex("static String String.escapeSingleQuotes(String?)")
 def escape_single_quotes(rt: Runtime, text: str | None) -> str | None:
-    return text and made(rt, text.replace("\\", "\\\\").replace("'", "\\'"))
+    return text and charge_for_text(rt, text.replace("\\", "\\\\").replace("'", "\\'"))
 
 
 def _as_unicode_escape(found: re.Match[str]) -> str:
@@ -37,7 +37,7 @@ def _as_unicode_escape(found: re.Match[str]) -> str:
 
 def _with_backslashes(rt: Runtime, text: str, marks: str) -> str:
     text = re.sub(f"[{marks}\\\\\b\t\n\f\r]", lambda found: "\\" + _LETTERS.get(found[0], found[0]), text)
-    return made(rt, re.sub("[^ -\x7f]", _as_unicode_escape, units(text)))
+    return charge_for_text(rt, re.sub("[^ -\x7f]", _as_unicode_escape, units(text)))
 
 
 apex("String String.escapeJava()")(lambda rt, text: _with_backslashes(rt, text, '"'))
@@ -46,7 +46,7 @@ apex("String String.escapeEcmaScript()")(lambda rt, text: _with_backslashes(rt, 
 
 @apex("String String.escapeUnicode()")
 def escape_unicode(rt: Runtime, text: str) -> str:
-    return made(rt, re.sub("[^\0-\x7f]", _as_unicode_escape, units(text)))
+    return charge_for_text(rt, re.sub("[^\0-\x7f]", _as_unicode_escape, units(text)))
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -63,23 +63,23 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 @apex("String String.unescapeJava()", "String String.unescapeEcmaScript()")
 def unescape_java(rt: Runtime, text: str) -> str:
-    return made(rt, joined(_JAVA_ESCAPE.sub(_unescaped, text)))
+    return charge_for_text(rt, joined(_JAVA_ESCAPE.sub(_unescaped, text)))
 
 
 @apex("String String.unescapeUnicode()")
 def unescape_unicode(rt: Runtime, text: str) -> str:
-    return made(rt, joined(_UNICODE_ESCAPE.sub(_unescaped, text)))
+    return charge_for_text(rt, joined(_UNICODE_ESCAPE.sub(_unescaped, text)))
 
 
 @apex("String String.escapeCsv()")
 def escape_csv(rt: Runtime, text: str) -> str:
-    return made(rt, '"' + text.replace('"', '""') + '"') if _NEEDS_QUOTES.search(text) else text
+    return charge_for_text(rt, '"' + text.replace('"', '""') + '"') if _NEEDS_QUOTES.search(text) else text
 
 
 @apex("String String.unescapeCsv()")
 def unescape_csv(rt: Runtime, text: str) -> str:
     is_quoted = text[:1] == text[-1:] == '"' and _NEEDS_QUOTES.search(text[1:-1])
-    return made(rt, text[1:-1].replace('""', '"')) if is_quoted else text
+    return charge_for_text(rt, text[1:-1].replace('""', '"')) if is_quoted else text
 
 
 def _without_entities(text: str, characters: Mapping[str, str]) -> str:
@@ -99,9 +99,9 @@ def _characters(entities: Mapping[int, str]) -> dict[str, str]:
 def _declare_entities(language: str, entities: Mapping[int, str]) -> None:
     characters = _characters(entities)
     entities = {ord("'"): "&#39;", **entities}
-    apex(f"String String.escape{language}()")(lambda rt, text: made(rt, text.translate(entities)))
+    apex(f"String String.escape{language}()")(lambda rt, text: charge_for_text(rt, text.translate(entities)))
     apex(f"String String.unescape{language}()")(
-        lambda rt, text: made(rt, _without_entities(text, characters))
+        lambda rt, text: charge_for_text(rt, _without_entities(text, characters))
     )
 
 
@@ -114,4 +114,4 @@ _declare_entities("Xml", _XML)
 def strip_html_tags(rt: Runtime, text: str) -> str:
     """The platform's rules for spacing are not documented. A tag that starts a line gives a space here."""
     text = _TAG.sub(lambda tag: " " if re.match(r"</?(br|p|div|li|tr|td|h\d)\b", tag[0], re.I) else "", text)
-    return made(rt, _without_entities(SPACES.sub(" ", text).strip(" "), _characters(_HTML4)))
+    return charge_for_text(rt, _without_entities(SPACES.sub(" ", text).strip(" "), _characters(_HTML4)))

@@ -1,4 +1,4 @@
-"""Strings made from other values. Those from dates are in `dates`."""
+"""Strings made from other values. Dates are formatted in `dates`."""
 
 import re
 from collections.abc import Iterable
@@ -9,12 +9,12 @@ from sfsim.apex.runtime.operators import elements
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.text import text_of
 from sfsim.apex.runtime.utf16 import joined
-from sfsim.apex.stdlib.strings.work import made, makes
+from sfsim.apex.stdlib.strings.work import charge_for_making, charge_for_text
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.errors import StringException, Unsupported
 
 _US_PER_ELEMENT = 0.2  # assumed
-_QUOTES_KEPT_FROM = 51  # documented. From then on only a quote before a brace starts literal text
+_QUOTES_KEPT_FROM = 51  # Documented: from this API version, only a quote before a brace starts literal text.
 _OTHER_PARTS = r"""'((?:[^']|'')*+)'?|\{([^}]*)(\}?)|[^'{]+"""
 _PART, _EARLIER_PART = re.compile("'(?![{}])'?|" + _OTHER_PARTS), re.compile("''|" + _OTHER_PARTS)
 _ARGUMENT_NUMBER = re.compile(r"\+?[0-9]{1,9}")
@@ -22,13 +22,13 @@ _ARGUMENT_NUMBER = re.compile(r"\+?[0-9]{1,9}")
 
 @apex("static String String.valueOf(Object)")
 def value_of(rt: Runtime, value: Any) -> str | None:
-    return None if value is None else made(rt, text_of(rt, value))
+    return None if value is None else charge_for_text(rt, text_of(rt, value))
 
 
 def _assembled(rt: Runtime, parts: Iterable[str], separator: str = "") -> str:
     listed = list(parts)
     rt.spend(len(listed) * _US_PER_ELEMENT)
-    makes(rt, sum(map(len, listed)) + len(separator) * (len(listed) - 1))
+    charge_for_making(rt, sum(map(len, listed)) + len(separator) * (len(listed) - 1))
     return joined(separator.join(listed))
 
 

@@ -8,7 +8,7 @@ import jellyfish
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.utf16 import joined, units
-from sfsim.apex.stdlib.strings.work import reads
+from sfsim.apex.stdlib.strings.work import charge_for_reading
 from sfsim.errors import Unsupported
 from sfsim.schema.values import fold
 
@@ -20,7 +20,7 @@ _CODE_POINTS = range(0x110000)
 
 @apex("Boolean String.contains(String)")
 def contains(rt: Runtime, text: str, part: str) -> bool:
-    reads(rt, len(text))
+    charge_for_reading(rt, len(text))
     return part in text
 
 
@@ -53,7 +53,7 @@ apex("Boolean String.containsOnly(String)")(lambda text, allowed: set(allowed).i
 
 @apex("Integer String.countMatches(String)")
 def count_matches(rt: Runtime, text: str, part: str) -> int:
-    reads(rt, len(text))
+    charge_for_reading(rt, len(text))
     return text.count(part) if part else 0
 
 
@@ -62,7 +62,7 @@ def index_of(rt: Runtime, text: str, part: str, start: int = 0) -> int:
     text = units(text)
     start = min(max(start, 0), len(text))
     found = text.find(units(part), start)
-    reads(rt, (len(text) if found < 0 else found) - start)
+    charge_for_reading(rt, (len(text) if found < 0 else found) - start)
     return found
 
 
@@ -73,7 +73,7 @@ def last_index_of(rt: Runtime, text: str, part: str, last_start: int | None = No
         return -1
     end = len(text) if last_start is None else min(last_start + len(part), len(text))
     found = text.rfind(part, 0, end)
-    reads(rt, end - found)
+    charge_for_reading(rt, end - found)
     return found
 
 
@@ -151,7 +151,10 @@ def levenshtein_distance(rt: Runtime, text: str, other: str) -> int:
 
 
 def _one_letter_each(code_units: str) -> str:
-    """Java compares UTF-16 units. jellyfish would join a letter with its accent, but not private ones."""
+    """Map each UTF-16 unit to a private-use character.
+
+    Java compares units, whereas jellyfish would join a letter with its accent.
+    """
     return "".join(chr(_PRIVATE_PLANE + ord(unit)) for unit in code_units)
 
 

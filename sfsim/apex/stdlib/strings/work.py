@@ -1,4 +1,4 @@
-"""What work on long text costs."""
+"""Charging CPU time and heap for work on long text."""
 
 from sfsim.apex.runtime.runtime import Runtime
 
@@ -6,18 +6,19 @@ _CHARACTERS_PER_US = 500  # assumed
 _SHORT = 200
 
 
-def reads(rt: Runtime, length: int) -> None:
+def charge_for_reading(rt: Runtime, length: int) -> None:
     if length > _SHORT:
         rt.spend(length / _CHARACTERS_PER_US)
 
 
-def makes(rt: Runtime, length: int) -> None:
-    """Call this first where the result can be many times longer than what it is made from."""
+def charge_for_making(rt: Runtime, length: int) -> None:
+    """Call this before making a result that can be many times longer than its input."""
     if length > _SHORT:
         rt.allocate(length)
-        reads(rt, length)
+        charge_for_reading(rt, length)
 
 
-def made(rt: Runtime, text: str) -> str:
-    makes(rt, len(text))
+def charge_for_text(rt: Runtime, text: str) -> str:
+    """Charge for a result that has just been made, and return it."""
+    charge_for_making(rt, len(text))
     return text

@@ -1,4 +1,7 @@
-"""HttpRequest and HttpResponse. They are no dataclasses, because the platform cannot serialize them."""
+"""HttpRequest and HttpResponse.
+
+They are not dataclasses, so that no job can store them: Salesforce cannot either.
+"""
 
 from collections.abc import Callable
 from operator import attrgetter
@@ -8,7 +11,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.hashing import hash_code
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.encoding import blob_of
-from sfsim.apex.stdlib.strings.work import made
+from sfsim.apex.stdlib.strings.work import charge_for_text
 from sfsim.errors import CalloutException
 from sfsim.limits.table import CALLOUT_TIME_MAX_MS
 
@@ -62,7 +65,7 @@ for _owner, _name, _type, _attribute in (
 
 @apex("String HttpRequest.getBody()", "String HttpResponse.getBody()")
 def get_body(rt: Runtime, message: Message) -> str:
-    return made(rt, message.body.decode(errors="replace"))
+    return charge_for_text(rt, message.body.decode(errors="replace"))
 
 
 @apex("void HttpRequest.setBody(String)", "void HttpResponse.setBody(String)")
@@ -77,7 +80,7 @@ def get_header(message: Message, name: str) -> str | None:
 
 @apex("void HttpRequest.setHeader(String, String)", "void HttpResponse.setHeader(String, String)")
 def set_header(message: Message, name: str, value: str) -> None:
-    if isinstance(message, HttpRequest) and len(value) > _HEADER_KB_MAX * 1024:  # assumed: the text
+    if isinstance(message, HttpRequest) and len(value) > _HEADER_KB_MAX * 1024:  # The message is assumed.
         raise CalloutException(f"A header is limited to {_HEADER_KB_MAX} KB")
     message.headers[name] = value
 
@@ -105,4 +108,4 @@ def set_timeout(request: HttpRequest, timeout_ms: int) -> None:
 
 @apex("void HttpRequest.setClientCertificateName(String)")
 def set_client_certificate_name(request: HttpRequest, name: str) -> None:
-    """No mock asks for a certificate."""
+    """It does nothing, because no mock asks for a certificate."""

@@ -73,11 +73,11 @@ apex("Map<String,String> RestRequest.params")(attrgetter("params"))
 def add_header(message: RestMessage, name: str, value: str | None) -> None:
     if name.lower() in _FORBIDDEN_HEADERS:
         raise ApexError("System.InvalidHeaderException", f'Header name "{name}" is not allowed.')
-    message.headers.check_free()
+    message.headers.check_changeable()
     message.headers[name] = value
 
 
 @apex("void RestRequest.addParameter(String, String?)")
 def add_parameter(request: RestRequest, name: str, value: str | None) -> None:
-    request.params.check_free()
+    request.params.check_changeable()
     request.params[name] = value

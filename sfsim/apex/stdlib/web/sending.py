@@ -12,7 +12,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import type_of
 from sfsim.apex.stdlib.web.messages import HttpRequest, HttpResponse, set_body
 from sfsim.apex.stdlib.web.resource_mocks import respond
-from sfsim.apex.types import Type, WorkKind
+from sfsim.apex.types import JobWorkKind, Type
 from sfsim.errors import CalloutException, TypeException
 from sfsim.limits.table import Limit
 from sfsim.schema.unknowns import Unknown, assumed
@@ -29,7 +29,7 @@ class Http:
 
 
 class _Mocks(dict[Type, Any]):
-    """By the interface that each was set for."""
+    """The test's mocks, by the interface that each was set for."""
 
 
 declare("System.Http", python=Http)
@@ -43,7 +43,7 @@ def set_mock(rt: Runtime, interface: Type, mock: Any) -> None:
     rt.state(_Mocks)[interface] = mock
 
 
-@apex("HttpResponse Http.send(HttpRequest)", cpu_us=500, work=WorkKind.CALLOUT)  # assumed
+@apex("HttpResponse Http.send(HttpRequest)", cpu_us=500, work=JobWorkKind.CALLOUT)  # assumed
 def send(rt: Runtime, _: Http, request: HttpRequest) -> HttpResponse | None:
     _check_size(rt, len(request.body))
     response = _ask_mock_class(rt, request) if rt.in_test else ask_org(rt, request)
@@ -55,7 +55,7 @@ def send(rt: Runtime, _: Http, request: HttpRequest) -> HttpResponse | None:
 
 
 def _check_size(rt: Runtime, size: int) -> None:
-    """A transaction with the asynchronous heap may send and take twice as much. Assumed: the text."""
+    """An asynchronous transaction may send and receive twice as much. The error message is assumed."""
     sync_heap, _ = Limit.HEAP_BYTES.value.figures(rt.db.settings.release)
     most = _BODY_BYTES_MAX * (1 if rt.txn.meter.maxima[Limit.HEAP_BYTES] == sync_heap else 2)
     if size > most:
@@ -81,7 +81,10 @@ def _ask_mock_class(rt: Runtime, request: HttpRequest) -> HttpResponse | None:
 
 
 def _permission_for(rt: Runtime, endpoint: str) -> Unknown | None:
-    """What the real org needs before it lets a callout go there, unless sfsim can see that it has it."""
+    """What the real org needs before it allows a callout to this endpoint.
+
+    None if sfsim can see that it has it.
+    """
     if not (named := re.match(r"callout:(?:\w+?__)?(\w+)", endpoint, re.IGNORECASE)):
         site = "/".join(re.split("[/?#]", endpoint)[:3])
         return assumed("remote site setting", site, fix="check that the real org has an active one")

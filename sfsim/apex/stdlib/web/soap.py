@@ -14,7 +14,7 @@ from sfsim.apex.stdlib.web.messages import HttpRequest, get_body
 from sfsim.apex.stdlib.web.sending import ask_org, mock_for
 from sfsim.apex.stdlib.xml.documents import Document, load
 from sfsim.apex.stdlib.xml.nodes import Node
-from sfsim.apex.types import LIST, Kind, Type, WorkKind
+from sfsim.apex.types import LIST, JobWorkKind, Kind, Type
 from sfsim.errors import CalloutException, PlatformError, Unsupported
 
 _NIL = ("nil", "http://www.w3.org/2001/XMLSchema-instance")
@@ -32,7 +32,7 @@ _MOCK = declare_interface(
 @apex(
     "static void WebServiceCallout.invoke(Object, Object, Object, List<String>)",
     cpu_us=500,
-    work=WorkKind.CALLOUT,
+    work=JobWorkKind.CALLOUT,
 )  # assumed
 def invoke(rt: Runtime, stub: Any, request: Any, responses: Any, details: list[str]) -> None:
     if len(details) != _DETAILS or not isinstance(stub, Instance) or not isinstance(responses, ApexMap):
@@ -50,7 +50,7 @@ def invoke(rt: Runtime, stub: Any, request: Any, responses: Any, details: list[s
         raise _failure(f"Unexpected element. Parser was expecting element '{namespace}:{name}'")
     wanted = rt.program.named(type_name, package=running_package())
     if wanted is None:
-        raise _failure(f"Unable to find the Apex type {type_name}")  # assumed: the text
+        raise _failure(f"Unable to find the Apex type {type_name}")  # The message is assumed.
     responses["response_x"] = response = _value(rt, element, wanted)
     rt.hold(response)
 
@@ -77,7 +77,7 @@ def _text(element: Node) -> str:
 
 
 def _response_element(rt: Runtime, text: str) -> Node:
-    """What the envelope's body holds. A fault is thrown."""
+    """The element inside the envelope's body. A SOAP fault is thrown as an exception."""
     document = Document()
     try:
         load(rt, document, text)
@@ -114,7 +114,7 @@ def _scalar(text: str, wanted: Type) -> Any:
         is_flag = wanted.info.name == "Boolean"
         return scalar("true" if is_flag and text == "1" else text, wanted)
     except PlatformError:
-        raise _failure(f"Unable to parse '{text}' as a {wanted}") from None  # assumed: the text
+        raise _failure(f"Unable to parse '{text}' as a {wanted}") from None  # The message is assumed.
 
 
 def _instance(rt: Runtime, element: Node, info: UserClass) -> Instance:

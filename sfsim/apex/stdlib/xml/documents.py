@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.strings.work import made
+from sfsim.apex.stdlib.strings.work import charge_for_text
 from sfsim.apex.stdlib.web.messages import Message, get_body, set_body
 from sfsim.apex.stdlib.xml.events import Event, Name, events_of, xml_error
 from sfsim.apex.stdlib.xml.nodes import Node, add_element
@@ -90,7 +90,7 @@ def _markup(node: Node) -> Iterator[str]:
 def to_xml_string(rt: Runtime, document: Document) -> str:
     parts = list(_markup(document.root)) if document.root else []
     rt.spend(len(parts))
-    return made(rt, '<?xml version="1.0" encoding="UTF-8"?>' + "".join(parts))
+    return charge_for_text(rt, '<?xml version="1.0" encoding="UTF-8"?>' + "".join(parts))
 
 
 @apex("Dom.Document HttpRequest.getBodyDocument()", "Dom.Document HttpResponse.getBodyDocument()")

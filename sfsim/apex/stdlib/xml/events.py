@@ -1,4 +1,7 @@
-"""An XML text as a list of events. Without a DOCTYPE it can name no entity of its own, and no file."""
+"""Parsing XML into a list of events.
+
+A DOCTYPE is refused, so the text cannot define entities or refer to files.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
@@ -6,10 +9,10 @@ from xml.parsers import expat
 
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.strings.work import makes
+from sfsim.apex.stdlib.strings.work import charge_for_making
 from sfsim.errors import Unsupported
 
-_SEPARATOR = "\x01"  # which XML forbids
+_SEPARATOR = "\x01"  # XML forbids this character, so it cannot occur in a name.
 _US_PER_EVENT = 1  # assumed
 
 
@@ -82,8 +85,8 @@ class _Collector:
 
 
 def events_of(rt: Runtime, text: str) -> list[Event]:
-    """The last is END_DOCUMENT or an ERROR."""
-    makes(rt, len(text))
+    """Parse the text. The last event is END_DOCUMENT or an ERROR."""
+    charge_for_making(rt, len(text))
     rt.spend(text.count("<") * _US_PER_EVENT)
     source = text.encode(errors="replace")
     collector = _Collector(source)

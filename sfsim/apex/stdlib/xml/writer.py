@@ -4,7 +4,7 @@ from html import escape
 
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.stdlib.strings.work import made
+from sfsim.apex.stdlib.strings.work import charge_for_text
 from sfsim.apex.stdlib.xml.events import Name, xml_error
 
 _WRITE_US = 7  # reported
@@ -14,21 +14,21 @@ class Writer:
     def __init__(self) -> None:
         self.parts: list[str] = []
         self.open: list[Name] = []
-        self.tag_end = ""  # what a tag that may still get attributes lacks
+        self.tag_end = ""  # what is needed to close a tag that may still get attributes
 
     def write(self, rt: Runtime, text: str, tag_end: str = "") -> None:
-        self.parts.append(made(rt, self.tag_end + text))
+        self.parts.append(charge_for_text(rt, self.tag_end + text))
         self.tag_end = tag_end
 
 
 declare("System.XmlStreamWriter", python=Writer)
 apex("new XmlStreamWriter()")(Writer)
-apex("String XmlStreamWriter.getXmlString()")(lambda rt, writer: made(rt, "".join(writer.parts)))
+apex("String XmlStreamWriter.getXmlString()")(lambda rt, writer: charge_for_text(rt, "".join(writer.parts)))
 
 
 @apex("void XmlStreamWriter.close()", "void XmlStreamWriter.setDefaultNamespace(String)")
 def write_nothing(*_: object) -> None:
-    """Neither shows in the text."""
+    """These methods have no effect on the text."""
 
 
 @apex("void XmlStreamWriter.writeStartDocument(String?, String?)", cpu_us=_WRITE_US)
@@ -73,7 +73,7 @@ def namespace_name(prefix: str | None) -> Name:
 def _add_attribute(rt: Runtime, writer: Writer, name: Name, value: str) -> None:
     if not writer.tag_end:
         xml_error("Attribute not associated with any element")
-    writer.parts.append(made(rt, attribute_text(name, value)))
+    writer.parts.append(charge_for_text(rt, attribute_text(name, value)))
 
 
 @apex("void XmlStreamWriter.writeAttribute(String?, String?, String, String)", cpu_us=_WRITE_US)

@@ -1,13 +1,17 @@
-"""Expressions whose type is an OpenMember. Each use is noted for sfsim.apex.inference, and none ever runs."""
+"""Expressions that use a field or relationship which the org lacks.
+
+Their type is a MissingMember. Each use is recorded on it, so that `sfsim.apex.inference` can work out the
+real type. This happens only while a project is checked, so the code made here never runs.
+"""
 
 from collections.abc import Sequence
 
 from sfsim.apex.compiler import emit
-from sfsim.apex.compiler.body import Body, Typed
+from sfsim.apex.compiler.body import MethodBody, TypedCode
 from sfsim.apex.inference import dynamic
-from sfsim.apex.inference.draft import Draft
-from sfsim.apex.inference.members import APEX_TYPES, OpenMember, is_custom
-from sfsim.apex.inference.queries import Value, note_comparison
+from sfsim.apex.inference.draft import DraftSchema
+from sfsim.apex.inference.members import APEX_TYPES, MissingMember, is_custom
+from sfsim.apex.inference.queries import Operand, note_comparison
 from sfsim.apex.syntax import nodes
 from sfsim.apex.types import (
     BOOLEAN,
@@ -30,24 +34,24 @@ _COMPARISONS = ("==", "!=", "===", "!==", "<", "<=", ">", ">=")
 _DAYS = (FieldType.DATE, FieldType.DATETIME)
 
 
-def typed(member: OpenMember) -> Typed:
-    return Typed(member.type, emit.constant(None), store=lambda value: value)
+def typed(member: MissingMember) -> TypedCode:
+    return TypedCode(member.type, emit.constant(None), store=lambda value: value)
 
 
-def named(body: Body, of: Type, name: str) -> OpenMember | None:
-    """The member that follows a dot, if it is open."""
-    if isinstance(of.info, OpenMember):
+def named(body: MethodBody, of: Type, name: str) -> MissingMember | None:
+    """The missing member that follows a dot, or None if the name is not one."""
+    if isinstance(of.info, MissingMember):
         return of.info.member(name) if of.info.is_relationship or not is_custom(of.info.name) else None
     sobject = body.program.schema.get(of.info.name) if body.program.draft and of.is_a(SOBJECT) else None
     return body.program.draft.member(sobject, name) if body.program.draft and sobject else None
 
 
-def compared(left: Typed, right: Typed) -> None:
-    note_comparison(Value(left.type, left.ids_of), Value(right.type, right.ids_of))
+def compared(left: TypedCode, right: TypedCode) -> None:
+    note_comparison(Operand(left.type, left.ids_of), Operand(right.type, right.ids_of))
 
 
-def operated(symbol: str, left: Typed, right: Typed) -> Type:
-    """The type of the result."""
+def operated(symbol: str, left: TypedCode, right: TypedCode) -> Type:
+    """Record what an operator implies about its operands, and return the type of its result."""
     if symbol in _COMPARISONS:
         compared(left, right)
         return BOOLEAN
@@ -57,8 +61,8 @@ def operated(symbol: str, left: Typed, right: Typed) -> Type:
 
 
 def _calculated(symbol: str, left: Type, right: Type) -> Type:
-    """A sum has the type of its open operand, so that the uses of the sum count for that too."""
-    members = [each for each in (left.info, right.info) if isinstance(each, OpenMember)]
+    """A sum gets the type of its missing operand, so that uses of the sum count for that operand."""
+    members = [each for each in (left.info, right.info) if isinstance(each, MissingMember)]
     if symbol in ("&", "|", "^"):
         for member in members:
             member.must_be(FieldType.CHECKBOX)
@@ -79,15 +83,16 @@ def _calculated(symbol: str, left: Type, right: Type) -> Type:
     return members[0].type
 
 
-def called(member: OpenMember, name: str, args: Sequence[Typed]) -> Type:
-    """The type that a method of it gives."""
+def called(member: MissingMember, name: str, args: Sequence[TypedCode]) -> Type:
+    """Record what a method call implies about the member, and return the type of its result."""
     key = name.lower()
     if member.is_relationship:
         is_element = key == "get" and [each.type for each in args] == [INTEGER]
         member.is_list |= is_element or (key in LIST.info.methods and key not in SOBJECT.info.methods)
         return member.type if is_element else UNKNOWN
     overloads = {kind: of.info.methods[key] for kind, of in APEX_TYPES.items() if key in of.info.methods}
-    if not overloads or any(key in info.methods for info in SOBJECT.info.ancestors):  # as equals and addError
+    # Methods such as equals and addError imply nothing.
+    if not overloads or any(key in info.methods for info in SOBJECT.info.ancestors):
         return UNKNOWN
     member.must_be(*overloads)
     parameters = [each.parameters for methods in overloads.values() for each in methods]
@@ -99,15 +104,15 @@ def called(member: OpenMember, name: str, args: Sequence[Typed]) -> Type:
     return member.type if all(of is APEX_TYPES[kind] for kind, of in returns.items()) else UNKNOWN
 
 
-def joined(body: Body, operands: Sequence[nodes.Expr]) -> None:
-    """A string, or several that are joined, may be dynamic SOQL."""
+def joined(body: MethodBody, operands: Sequence[nodes.Expr]) -> None:
+    """Look for dynamic SOQL in a string literal, or in a concatenation."""
     draft, first = _draft_for_strings(body), _text_of(operands[0])
     if draft is None or first is None or not dynamic.may_be_soql(first):
         return
 
-    def variable(name: str) -> Value | None:
+    def variable(name: str) -> Operand | None:
         local = body.local(name)
-        return Value(local.type) if local else None
+        return Operand(local.type) if local else None
 
     pieces = [_text_of(each) for each in operands]
     body.queried_object = dynamic.note_soql(
@@ -115,8 +120,8 @@ def joined(body: Body, operands: Sequence[nodes.Expr]) -> None:
     )
 
 
-def named_by_string(body: Body, node: nodes.Call, of: Type, args: Sequence[Typed]) -> None:
-    """As in `account.put('Score__c', 5)`."""
+def named_by_string(body: MethodBody, node: nodes.Call, of: Type, args: Sequence[TypedCode]) -> None:
+    """Record a field that is named in a string, as in `account.put('Score__c', 5)`."""
     draft, name = _draft_for_strings(body), _text_of(node.args[0]) if node.args else None
     if draft is None or name is None or node.name.lower() not in ("get", "put"):
         return
@@ -126,8 +131,8 @@ def named_by_string(body: Body, node: nodes.Call, of: Type, args: Sequence[Typed
             member.assigned(value.type)
 
 
-def _draft_for_strings(body: Body) -> Draft | None:
-    """Tests name what does not exist on purpose, to see it fail."""
+def _draft_for_strings(body: MethodBody) -> DraftSchema | None:
+    """Strings in tests are ignored, because tests name fields that do not exist on purpose."""
     return body.program.draft if body.program.draft and not body.owner.is_test else None
 
 
@@ -135,10 +140,13 @@ def _text_of(node: nodes.Expr) -> str | None:
     return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else None
 
 
-def passed(name: str, args: Sequence[Typed], overloads: Sequence[Sequence[Type]]) -> None:
-    """`overloads` has the parameters of each method of that name that can take these arguments."""
+def passed(name: str, args: Sequence[TypedCode], overloads: Sequence[Sequence[Type]]) -> None:
+    """Record that missing members are passed as arguments.
+
+    `overloads` has the parameter types of each overload that could take them.
+    """
     for position, argument in enumerate(args):
-        if isinstance(argument.type.info, OpenMember):
+        if isinstance(argument.type.info, MissingMember):
             argument.type.info.read_as(parameters[position] for parameters in overloads)
             if name.lower() in _COMPARES_ITS_ARGUMENTS and position < 2:
                 argument.type.info.resembles(args[1 - position].type)
