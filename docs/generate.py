@@ -21,7 +21,7 @@ from typer.main import get_command
 from sfsim.analysis import FINDING_KINDS
 from sfsim.apex import stdlib  # noqa: F401  # importing it declares the library
 from sfsim.apex.registry import LIBRARY
-from sfsim.apex.types import CLASS, ENUM, EXCEPTION, VOID, Kind, Method, Type, TypeInfo
+from sfsim.apex.types import CLASS, ENUM, EXCEPTION, VOID, Method, Type, TypeInfo, TypeKind
 from sfsim.cli import TASKS, _app
 from sfsim.database.row_behaviour import module_name
 from sfsim.limits.costs import Costs
@@ -240,7 +240,7 @@ def _short(of: Type) -> str:
 
 
 def _members(info: TypeInfo) -> Lines:
-    if info.kind is Kind.CLASS and info.parent and info.parent is not EXCEPTION:
+    if info.kind is TypeKind.CLASS and info.parent and info.parent is not EXCEPTION:
         yield f"extends {_short(info.parent)}"
     yield from (constant.name for constant in info.constants.values())
     yield from sorted(variable.name for variable in info.variables.values())

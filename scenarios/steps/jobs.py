@@ -7,7 +7,7 @@ from contextlib import suppress
 from pydantic import Field, PositiveInt
 
 from sfsim.apex.syntax.parser import parse_anonymous
-from sfsim.apex.syntax.source import Source
+from sfsim.apex.syntax.source import ApexSource
 from sfsim.apex.syntax.tokens import has_line_comment
 from sfsim.database.code import Interface
 from sfsim.database.transaction import Transaction
@@ -25,7 +25,7 @@ _MAY_ADD_USERS = re.compile(r"\bUser\b", re.IGNORECASE)
 _APEX_SHOWN = 50
 
 
-def _check_apex(state: OrgState, source: Source) -> None:
+def _check_apex(state: OrgState, source: ApexSource) -> None:
     if state.may_have_more_fields:
         parse_anonymous(source)
     else:
@@ -63,10 +63,10 @@ class Apex(UserStep):
         code = " ".join(self.apex.split())
         return f"apex {code[:_APEX_SHOWN]}{'...' if code[_APEX_SHOWN:] else ''}"
 
-    def _source(self, at: FilePlace) -> Source:
+    def _source(self, at: FilePlace) -> ApexSource:
         """Padded, so that its lines have the numbers that they have in the scenario."""
         first_line = at.document.text_line((*at.path, "apex"))
-        return Source(str(at.document.file), "\n" * (first_line - 1) + self.apex)
+        return ApexSource(str(at.document.file), "\n" * (first_line - 1) + self.apex)
 
 
 class Script(UserStep):
@@ -82,10 +82,10 @@ class Script(UserStep):
         state.org.execute(source.text, self.user, file=source.file)
         return f"script {self.script}"
 
-    def _source(self, at: FilePlace) -> Source:
+    def _source(self, at: FilePlace) -> ApexSource:
         path = at.file(self.script)
         try:
-            return Source(str(path), unicode_text(path, path.read_bytes()))
+            return ApexSource(str(path), unicode_text(path, path.read_bytes()))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
 

@@ -12,7 +12,7 @@ from sfsim.apex import types
 from sfsim.apex.classes import UserClass
 from sfsim.apex.runtime.operators import wrap_integer
 from sfsim.apex.runtime.values import Instance, Long, plain_value
-from sfsim.apex.types import Kind, Method, Type
+from sfsim.apex.types import Method, Type, TypeKind
 from sfsim.errors import InputError
 from sfsim.packages.arguments import PLAIN, read_as
 from sfsim.schema.ids import to_id
@@ -54,13 +54,15 @@ def choose_constructor(info: UserClass, args: Sequence[object]) -> tuple[Method,
 def _rank(value: object, of: Type) -> int:
     if not isinstance(value, str) and type(value) is _PYTHON_TYPES.get(of):
         return -1
-    return _PREFERENCE.index(of) if of in _PYTHON_TYPES else 0 if of.kind is Kind.ENUM else len(_PREFERENCE)
+    return (
+        _PREFERENCE.index(of) if of in _PYTHON_TYPES else 0 if of.kind is TypeKind.ENUM else len(_PREFERENCE)
+    )
 
 
 def _as_type(value: object, of: Type) -> object:
     if value is None or value == "null":
         return None
-    if of.kind is Kind.ENUM and str(value).lower() in of.info.constants:
+    if of.kind is TypeKind.ENUM and str(value).lower() in of.info.constants:
         return of.info.constants[str(value).lower()]
     if of is types.OBJECT and isinstance(value, PLAIN):
         return value

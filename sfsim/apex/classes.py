@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import CompileProblem, Source
+from sfsim.apex.syntax.source import ApexSource, CompileProblem
 from sfsim.apex.types import (
     CLASS,
     ENUM,
@@ -15,11 +15,11 @@ from sfsim.apex.types import (
     STRING,
     UNKNOWN,
     VOID,
-    Kind,
     Method,
     Signature,
     Type,
     TypeInfo,
+    TypeKind,
     Variable,
     attribute_name,
 )
@@ -33,7 +33,7 @@ ANCESTORS_MAX = 100
 ONLY_GLOBAL = "outside its namespace, only what is global can be used"
 _SUGGESTIONS_MAX = 50  # for each file, because every suggestion searches all known names
 EXCEPTION_CONSTRUCTORS = ((), (STRING,), (EXCEPTION,), (STRING, EXCEPTION))
-_KINDS = {"interface": Kind.INTERFACE, "enum": Kind.ENUM}
+_KINDS = {"interface": TypeKind.INTERFACE, "enum": TypeKind.ENUM}
 _OPEN_TO_ALL = frozenset({"global", "webservice"})
 _OPEN = _OPEN_TO_ALL | {"public"}
 _DISPATCHED = frozenset({"public", "global", "protected", "virtual", "abstract", "override"})
@@ -42,7 +42,7 @@ _SHARING = {"with sharing": True, "without sharing": False}
 
 @dataclass(frozen=True)
 class ApexFile:
-    source: Source
+    source: ApexSource
     api_version: float
     has_dependencies: bool = False  # True if it may name classes, objects and fields that the org lacks.
     package: str = ""  # The namespace of its installed package. Empty for the org's own code.
@@ -71,7 +71,7 @@ class UserClass(TypeInfo):
     ) -> None:
         is_nested = outer is not None and outer.tree.kind != "anonymous"
         name = f"{outer.name}.{tree.name}" if outer and is_nested else file.name_for(tree.name)
-        super().__init__(name, _KINDS.get(tree.kind, Kind.CLASS))
+        super().__init__(name, _KINDS.get(tree.kind, TypeKind.CLASS))
         self.program = program
         self.tree: nodes.Class = tree
         self.file = file
@@ -137,7 +137,11 @@ class UserClass(TypeInfo):
     def can_access(self, owner: "UserClass", modifiers: nodes.Modifiers) -> bool:
         """Whether this class may use a member or inner type of `owner` that has these modifiers."""
         opening = _OPEN if owner.file.package == self.file.package else _OPEN_TO_ALL
-        if owner.top is self.top or owner.kind is Kind.INTERFACE or not opening.isdisjoint(modifiers.words):
+        if (
+            owner.top is self.top
+            or owner.kind is TypeKind.INTERFACE
+            or not opening.isdisjoint(modifiers.words)
+        ):
             return True
         if modifiers.has("@testvisible") and self.is_test:
             return True
@@ -208,8 +212,8 @@ class UserClass(TypeInfo):
 
     @cached_property
     def parent(self) -> Type | None:
-        if self.kind is not Kind.CLASS:
-            return ENUM if self.kind is Kind.ENUM else None
+        if self.kind is not TypeKind.CLASS:
+            return ENUM if self.kind is TypeKind.ENUM else None
         if not self.tree.extends:
             return CLASS
         if self.program.parents_being_resolved > ANCESTORS_MAX:
@@ -236,7 +240,7 @@ class UserClass(TypeInfo):
     @cached_property
     def interfaces(self) -> tuple[Type, ...]:
         return tuple(
-            map(self.resolve, self.tree.extends if self.kind is Kind.INTERFACE else self.tree.implements)
+            map(self.resolve, self.tree.extends if self.kind is TypeKind.INTERFACE else self.tree.implements)
         )
 
     @cached_property
@@ -297,7 +301,7 @@ class UserClass(TypeInfo):
         return declared + [
             Method(self, INIT, parameters, self.type, slot=self._slot("new ", parameters))
             for parameters in implicit
-            if self.kind is Kind.CLASS and (INIT, parameters) not in self.signatures
+            if self.kind is TypeKind.CLASS and (INIT, parameters) not in self.signatures
         ]
 
     def _method(self, member: nodes.Method) -> Method:
@@ -308,7 +312,7 @@ class UserClass(TypeInfo):
         if not member.returns:
             return Method(self, INIT, parameters, self.type, False, self._slot("new ", parameters), member)
         words = member.modifiers.words
-        is_private = self.kind is Kind.CLASS and words.isdisjoint(_DISPATCHED)
+        is_private = self.kind is TypeKind.CLASS and words.isdisjoint(_DISPATCHED)
         if "static" in words or (is_private and self.file.api_version >= _PRIVATE_STAYS_FROM):
             slot = self._slot(f"{member.name} of ", parameters)
         else:

@@ -17,8 +17,8 @@ from sfsim.apex.types import (
     SOBJECT,
     STRING,
     VOID,
-    Kind,
     Type,
+    TypeKind,
 )
 
 _TO_OBJECT = 100
@@ -38,17 +38,17 @@ def distance(given: Type, wanted: Type) -> int | None:
         return 0
     if given is VOID:
         return None
-    if given is NULL or given.kind is Kind.UNKNOWN or wanted.kind is Kind.UNKNOWN:
+    if given is NULL or given.kind is TypeKind.UNKNOWN or wanted.kind is TypeKind.UNKNOWN:
         return 0 if given is NULL else 1
     if wanted is OBJECT:
         return _TO_OBJECT
-    if given.kind is Kind.PRIMITIVE:
+    if given.kind is TypeKind.PRIMITIVE:
         return _IMPLICIT.get((given, wanted))
-    if NAME in (given, wanted) and given.kind is wanted.kind is Kind.SOBJECT:
+    if NAME in (given, wanted) and given.kind is wanted.kind is TypeKind.SOBJECT:
         return _CHECKED
     steps = given.info.ancestors.get(wanted.info)
     if steps is None:
-        return 1 if has_unknown_ancestor(given) and wanted.kind is Kind.INTERFACE else None
+        return 1 if has_unknown_ancestor(given) and wanted.kind is TypeKind.INTERFACE else None
     if not wanted.args:
         return steps
     inherited = next(ancestor for ancestor in given.lineage() if ancestor.info is wanted.info)
@@ -65,21 +65,21 @@ def _argument_distance(of: Type, given: Type, wanted: Type) -> int | None:
     for position, (has, wants) in enumerate(zip(given.args, wanted.args, strict=False)):
         fit = distance(has, wants)
         is_key = given.info is SET.info or (given.info is MAP.info and position == 0)
-        if fit is None and not is_key and has is SOBJECT and wants.kind is Kind.SOBJECT:
+        if fit is None and not is_key and has is SOBJECT and wants.kind is TypeKind.SOBJECT:
             fit = _CHECKED if given.info in (LIST.info, ITERABLE.info) else None
         # Reported: a Set<String> is not even an Iterable<Id>.
         if of.info is SET.info and (has, wants) == (STRING, ID):
             return None
         if fit is None and has is OBJECT and of.info is ITERABLE.info:
             fit = _CHECKED
-        if fit is None or (is_key and fit and Kind.UNKNOWN not in (has.kind, wants.kind)):
+        if fit is None or (is_key and fit and TypeKind.UNKNOWN not in (has.kind, wants.kind)):
             return None
         total += fit
     return total
 
 
 def has_unknown_ancestor(of: Type) -> bool:
-    return any(ancestor.kind is Kind.UNKNOWN for ancestor in of.info.ancestors)
+    return any(ancestor.kind is TypeKind.UNKNOWN for ancestor in of.info.ancestors)
 
 
 def is_known(of: Type) -> bool:
@@ -98,7 +98,7 @@ def castable(given: Type, wanted: Type) -> bool:
     if given.info is wanted.info:
         return all(map(castable, given.args, wanted.args))
     kinds = {given.kind, wanted.kind}
-    return Kind.INTERFACE in kinds and kinds <= {Kind.INTERFACE, Kind.CLASS}
+    return TypeKind.INTERFACE in kinds and kinds <= {TypeKind.INTERFACE, TypeKind.CLASS}
 
 
 def common_type(left: Type, right: Type) -> Type | None:
@@ -110,6 +110,6 @@ def common_type(left: Type, right: Type) -> Type | None:
         return right
     if back is not None:
         return left
-    if Kind.PRIMITIVE in (left.kind, right.kind):
+    if TypeKind.PRIMITIVE in (left.kind, right.kind):
         return None
     return next((ancestor for ancestor in left.lineage() if assignable(right, ancestor)), None)

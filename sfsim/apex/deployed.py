@@ -22,7 +22,7 @@ from sfsim.apex.stdlib.metadata.operations import call_back
 from sfsim.apex.storage import stored_value_named, stored_value_of
 from sfsim.apex.stored_files import FileRow, unit_of
 from sfsim.apex.triggers import is_left_out
-from sfsim.apex.types import OBJECT, SOBJECT, Kind, MissingClass, Type, library_type, list_of
+from sfsim.apex.types import OBJECT, SOBJECT, MissingClass, Type, TypeKind, library_type, list_of
 from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.database.code import (
     DeployedClass,
@@ -187,7 +187,7 @@ class ApexClass(DeployedClass):
         known = {*self._kept, *instance.stored_attributes}
         vars(instance).update({name: value for name, value in state.items() if name in known})
         for name, of in self._kept.items():
-            if of.kind is Kind.PRIMITIVE and state.get(name) is not None:
+            if of.kind is TypeKind.PRIMITIVE and state.get(name) is not None:
                 vars(instance)[name] = _as_declared_now(name, state[name], of)
 
     def arguments_of(self, instance: Any) -> Sequence[object] | None:

@@ -15,7 +15,7 @@ from sfsim.flows.actions import find_action
 from sfsim.flows.engine import new_interview
 from sfsim.flows.interview import Interview
 from sfsim.flows.org_flows import flows_of
-from sfsim.flows.values import Arguments, DataType, Fault, Type, converter
+from sfsim.flows.values import Arguments, DataType, Fault, FlowType, converter
 
 _SHARES_FROM = 62  # from this API version, a flow obeys the sharing rules of the class that calls it
 _APEX_TYPES = {
@@ -33,7 +33,7 @@ def _arguments(rt: Runtime, given: Mapping[str, Any]) -> Arguments:
     return {str(name).lower(): from_apex(rt, value) for name, value in given.items()}
 
 
-def _as_apex(rt: Runtime, value: Any, of: Type) -> Any:
+def _as_apex(rt: Runtime, value: Any, of: FlowType) -> Any:
     item = _APEX_TYPES.get(of.data, types.OBJECT)
     if of.data is DataType.RECORD and of.sobject:
         item = sobject_type(of.sobject.name)
@@ -53,7 +53,7 @@ def run_interview(rt: Runtime, name: str, inputs: Mapping[str, Any]) -> Intervie
         Access(rt.access().sharing, permissions=False) if flow.api_version >= _SHARES_FROM else SYSTEM_MODE
     )
     try:
-        (interview,) = engine.start_apart(
+        (interview,) = engine.start_with_retries(
             session, [partial(new_interview, session, flow, _arguments(rt, inputs), access)]
         )
     except Fault as fault:  # an input has the wrong type

@@ -11,7 +11,7 @@ from sfsim.apex.machine import Machine
 from sfsim.apex.program import Program
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stored_files import unit_of
-from sfsim.apex.types import Kind, Method, MissingClass, Variable
+from sfsim.apex.types import Method, MissingClass, TypeKind, Variable
 from sfsim.database.access.permissions import Access
 from sfsim.database.transaction import Transaction
 from sfsim.errors import PlatformError
@@ -26,7 +26,7 @@ _FLOW_TYPES = {
     types.DATE: flow.DATE,
     types.DATETIME: flow.DATETIME,
     types.TIME: flow.TIME,
-    types.SOBJECT: flow.Type(DataType.RECORD),
+    types.SOBJECT: flow.FlowType(DataType.RECORD),
 }
 _MISCOUNTED = (
     "The number of results does not match the number of interviews that were executed in a single bulk "
@@ -43,7 +43,7 @@ class Invocables:
     def __init__(self, program: Program) -> None:
         self._program = program
 
-    def members(self, apex_class: str) -> Mapping[str, flow.Type] | None:
+    def members(self, apex_class: str) -> Mapping[str, flow.FlowType] | None:
         if (info := self._class(apex_class, "")) is None:
             return None
         return {name: self._flow_type(each.type) for name, each in instance_variables(info).items()}
@@ -73,15 +73,15 @@ class Invocables:
             raise found.info.as_unsupported()
         return found.info if found and isinstance(found.info, UserClass) else None
 
-    def _flow_type(self, of: types.Type) -> flow.Type:
+    def _flow_type(self, of: types.Type) -> flow.FlowType:
         if of.info is types.LIST.info:
             return self._flow_type(of.args[0]).collection
         if of in _FLOW_TYPES:
             return _FLOW_TYPES[of]
-        if of.kind is Kind.SOBJECT:
-            return flow.Type(DataType.RECORD, sobject=self._program.schema.get(of.info.name))
-        if isinstance(of.info, UserClass) and of.kind is Kind.CLASS:
-            return flow.Type(DataType.APEX, apex_class=of.info.name)
+        if of.kind is TypeKind.SOBJECT:
+            return flow.FlowType(DataType.RECORD, sobject=self._program.schema.get(of.info.name))
+        if isinstance(of.info, UserClass) and of.kind is TypeKind.CLASS:
+            return flow.FlowType(DataType.APEX, apex_class=of.info.name)
         return flow.ANY
 
 

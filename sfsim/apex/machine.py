@@ -15,7 +15,7 @@ from sfsim.apex.runtime.exceptions import ThrownException, as_platform_error
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stored_files import APEX_FILES, APEX_NAMESPACES, FileRow
 from sfsim.apex.syntax.parser import parse_anonymous
-from sfsim.apex.syntax.source import CompileError, Source
+from sfsim.apex.syntax.source import ApexSource, CompileError
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FinalException, LocatedError, PlatformError, Unsupported
 from sfsim.packages.deployed import PackageCode
@@ -73,7 +73,7 @@ class Machine:
 
     def checked_script(self, text: str, file: str) -> UserClass:
         """Parse and check an anonymous block. Raises CompileError."""
-        source = Source(file, text)
+        source = ApexSource(file, text)
         block = UserClass(self.program, parse_anonymous(source), ApexFile(source, self.db.settings.release))
         check(block)
         if block.problems:
@@ -139,7 +139,7 @@ class Machine:
 
 
 def apex_file(row: FileRow) -> ApexFile:
-    source = Source(row["file"], row["text"])
+    source = ApexSource(row["file"], row["text"])
     return ApexFile(source, row["api_version"], row.get("has_dependencies", False), row.get("package", ""))
 
 

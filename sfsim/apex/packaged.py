@@ -9,7 +9,7 @@ from sfsim.apex.registry import PYTHON_TYPES, add_member, declared_type, parse_t
 from sfsim.apex.runtime.casts import cast
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, ApexMap, ApexSet, as_declared_type, plain_value
-from sfsim.apex.types import SOBJECT, VOID, Kind, PackagedClass, Type, TypeInfo, sobject_type
+from sfsim.apex.types import SOBJECT, VOID, PackagedClass, Type, TypeInfo, TypeKind, sobject_type
 from sfsim.database.code import Interface
 from sfsim.errors import InputError
 from sfsim.packages.apex_api import declarations
@@ -37,7 +37,7 @@ def packaged_types(packages: tuple[Package, ...]) -> Mapping[str, TypeInfo]:
 
 @cache
 def _info_of(cls: type[PackageClass], namespace: str) -> PackagedClass:
-    info = PackagedClass(f"{namespace}.{cls.__name__}".removeprefix("."), Kind.CLASS)
+    info = PackagedClass(f"{namespace}.{cls.__name__}".removeprefix("."), TypeKind.CLASS)
     info.interfaces = tuple(
         Type(declared_type(each).info, (SOBJECT,) if each is Interface.BATCHABLE else ())
         for each in sorted(interfaces_of(cls))
@@ -55,7 +55,7 @@ def _types_of(package: Package) -> dict[str, TypeInfo]:
         if name.lower() in infos:
             return infos[name.lower()].type
         found = sobject_type(name) if "__" in name else declared_type(name)
-        if found.kind is Kind.UNKNOWN:
+        if found.kind is TypeKind.UNKNOWN:
             raise InputError(f"package {package.name}: Apex has no type {name!r}")
         return found
 

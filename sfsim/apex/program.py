@@ -13,15 +13,15 @@ from sfsim.apex.inference.draft import DraftSchema
 from sfsim.apex.registry import FAMILIES, LIBRARY
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.parser import parse_file
-from sfsim.apex.syntax.source import CompileError, CompileProblem, Source
-from sfsim.apex.syntax.tokens import Cursor
+from sfsim.apex.syntax.source import ApexSource, CompileError, CompileProblem
+from sfsim.apex.syntax.tokens import TokenCursor
 from sfsim.apex.types import (
     AGGREGATE_RESULT,
     NAME,
-    Kind,
     MissingClass,
     Type,
     TypeInfo,
+    TypeKind,
     library_type,
     sobject_type,
     type_key,
@@ -102,7 +102,7 @@ class Program:
     def named(self, text: str, scope: UserClass | None = None, package: str = "") -> Type | None:
         """Look up a type that is written as for Type.forName, such as "Map<Id, List<Account>>"."""
         try:
-            cursor = Cursor(Source("", text))
+            cursor = TokenCursor(ApexSource("", text))
         except CompileProblem:
             return None
         name = cursor.try_type_name()
@@ -164,7 +164,7 @@ class Program:
         scope.check_access_to(name.at, found)
         if not name.args and (not found.info.parameters or _may_be_raw(found)):
             return found
-        if len(name.args) != len(found.info.parameters) and found.kind is not Kind.UNKNOWN:
+        if len(name.args) != len(found.info.parameters) and found.kind is not TypeKind.UNKNOWN:
             cause = f"{found} takes {len(found.info.parameters)} type arguments, not {len(name.args)}"
             raise scope.file.source.problem(name.at, cause)
         return Type(found.info, tuple(self.resolve(argument, scope) for argument in name.args))
@@ -275,7 +275,7 @@ def _top_level_name(info: TypeInfo) -> str:
 
 def _may_be_raw(of: Type) -> bool:
     """Whether the type may be named without its type arguments, as in `job instanceof Database.Batchable`."""
-    return of.kind is Kind.INTERFACE
+    return of.kind is TypeKind.INTERFACE
 
 
 def program_of(owner: UserClass) -> Program:

@@ -30,10 +30,10 @@ from sfsim.apex.types import (
     OBJECT,
     VOID,
     JobWorkKind,
-    Kind,
     Method,
     Type,
     TypeInfo,
+    TypeKind,
     Variable,
     library_type,
     sobject_type,
@@ -48,7 +48,7 @@ LIBRARY: dict[str, TypeInfo] = {}  # by type_key; filled once, when sfsim.apex.s
 PYTHON_TYPES: dict[type, Type] = {}  # the Apex type of the values of a Python class
 FAMILIES: dict[str, Callable[[str], Type]] = {}  # see `declare_family`; by lower-case prefix
 
-_VARIABLES = {name: TypeInfo(name, Kind.VARIABLE).type for name in ("T", "K", "V", "Self", "Triggered")}
+_VARIABLES = {name: TypeInfo(name, TypeKind.VARIABLE).type for name in ("T", "K", "V", "Self", "Triggered")}
 _SIGNATURE = re.compile(
     r"(?P<static>static )?(?:(?P<new>new) (?P<made>[\w.]+)"
     r"|(?P<set>set )?(?P<type>\S+) (?P<owner>[\w.]+)(?P<argued>\?)?\.(?P<name>\w+))"
@@ -60,7 +60,7 @@ Resolver = Callable[[str], Type]
 def declare(
     name: str,
     *,
-    kind: Kind = Kind.CLASS,
+    kind: TypeKind = TypeKind.CLASS,
     python: type | tuple[type, ...] = (),
     extends: str | None = None,
     implements: Sequence[str] = (),
@@ -90,7 +90,7 @@ def declare_family(name: str, parameters: str, construct: Callable[..., Any]) ->
 
     @cache
     def member(key: str) -> Type:
-        info = TypeInfo(f"{name}.{key}", Kind.CLASS)
+        info = TypeInfo(f"{name}.{key}", TypeKind.CLASS)
         info.parent = library_type(name)
         signature = f"new {info.name}({parameters})"
         add_member(signature, construct, lambda each: info.type if each == info.name else declared_type(each))
@@ -100,7 +100,7 @@ def declare_family(name: str, parameters: str, construct: Callable[..., Any]) ->
 
 
 def declare_enum(name: str, constants: str) -> Type:
-    declared = declare(name, kind=Kind.ENUM, extends=ENUM.info.name)
+    declared = declare(name, kind=TypeKind.ENUM, extends=ENUM.info.name)
     declared.info.name_constants(constants.split())
     return declared
 
@@ -114,7 +114,7 @@ def declare_interface(name: str, *signatures: str, extends: Sequence[str] = ()) 
 
     If a library object implements a method too, declare that method with `@apex(..., overridable=True)`.
     """
-    declared = declare(name, kind=Kind.INTERFACE, implements=extends)
+    declared = declare(name, kind=TypeKind.INTERFACE, implements=extends)
     for signature in signatures:
         add_member(signature, None, overridable=True)
     return declared
@@ -189,7 +189,7 @@ def add_member(
     method.slot = library_slot(parts["made"] or parts["owner"], name, len(parameters))
     method.receiver_is_argument = bool(parts["argued"])
     method.nullable = tuple(
-        bool(parts["set"]) or text.endswith("?") or each is OBJECT or each.kind is Kind.VARIABLE
+        bool(parts["set"]) or text.endswith("?") or each is OBJECT or each.kind is TypeKind.VARIABLE
         for text, each in zip(written, parameters, strict=True)
     )
     if parts["parameters"] is not None:

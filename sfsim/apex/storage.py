@@ -24,7 +24,7 @@ from sfsim.apex.runtime.values import (
 )
 from sfsim.apex.stdlib.stubs import stub_class
 from sfsim.apex.stored_files import STORED_VALUE
-from sfsim.apex.types import EXCEPTION, ID, LONG, TYPE, EnumValue, Kind, Type
+from sfsim.apex.types import EXCEPTION, ID, LONG, TYPE, EnumValue, Type, TypeKind
 from sfsim.database.code import Storable
 from sfsim.database.transaction import Transaction
 from sfsim.errors import SerializationException
@@ -66,7 +66,7 @@ class StoredValue(Storable):
             return BoxedId(self._constant)
         if of is TYPE:
             return self._machine.program.named(self._constant)
-        if of.kind is Kind.ENUM:
+        if of.kind is TypeKind.ENUM:
             return of.info.constants.get(self._constant.lower())
         if of.info in COLLECTIONS:
             return COLLECTIONS[of.info](of)

@@ -10,7 +10,7 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.program import Program
 from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.salvage import words_before_events
-from sfsim.apex.syntax.source import CompileProblem, Source
+from sfsim.apex.syntax.source import ApexSource, CompileProblem
 from sfsim.database.unknowns import reach, stops
 from sfsim.schema.assumptions import likely_typo
 from sfsim.schema.catalog import Schema
@@ -23,7 +23,7 @@ APEX_TRIGGER = "Apex trigger"
 _SAVES = ("insert", "update", "delete", "undelete")
 
 
-def intended_object(schema: Schema, trigger: Source, package: str) -> SObjectType | None:
+def intended_object(schema: Schema, trigger: ApexSource, package: str) -> SObjectType | None:
     """The object of a trigger whose heading may have an error."""
     words = words_before_events(trigger)
     if named := next(filter(None, (schema.get(word, package) for word in words)), None):

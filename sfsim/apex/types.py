@@ -16,7 +16,7 @@ INIT = "<init>"  # the name of a constructor
 _ATTRIBUTE_LENGTH_MAX = 100
 
 
-class Kind(Enum):
+class TypeKind(Enum):
     PRIMITIVE = auto()
     CLASS = auto()
     INTERFACE = auto()
@@ -42,7 +42,7 @@ class TypeInfo:
     sobject = ""  # For a token, a describe or their `fields`: the object whose fields may follow a dot.
     is_also_object = False  # a library class of static methods, such as Site, that has an sObject's name
 
-    def __init__(self, name: str, kind: Kind) -> None:
+    def __init__(self, name: str, kind: TypeKind) -> None:
         self.name = name
         self.kind = kind
         self.parameters: tuple[str, ...] = ()
@@ -99,7 +99,7 @@ class MissingClass(TypeInfo):
     """A class whose code sfsim does not have: the org lacks it, or its file cannot be read."""
 
     def __init__(self, name: str, problem: CompileProblem | None = None) -> None:
-        super().__init__(name, Kind.UNKNOWN)
+        super().__init__(name, TypeKind.UNKNOWN)
         self.problem = problem  # why its file cannot be read
 
     def as_unsupported(self) -> Unsupported:
@@ -124,7 +124,7 @@ class Type:
         return f"{name}<{','.join(map(str, self.args))}>" if self.args else name
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> TypeKind:
         return self.info.kind
 
     @property
@@ -134,7 +134,7 @@ class Type:
     def bound(self, bindings: "Mapping[str, Type]") -> "Type":
         if self.args:
             return Type(self.info, tuple(argument.bound(bindings) for argument in self.args))
-        return bindings.get(self.info.name, OBJECT) if self.info.kind is Kind.VARIABLE else self
+        return bindings.get(self.info.name, OBJECT) if self.info.kind is TypeKind.VARIABLE else self
 
     def lineage(self) -> "Iterator[Type]":
         """This type, then its superclasses, then their interfaces, and last Object."""
@@ -239,7 +239,7 @@ def type_key(name: str) -> str:
 
 @cache
 def _library_info(key: str) -> TypeInfo:
-    return TypeInfo(key, Kind.UNKNOWN)
+    return TypeInfo(key, TypeKind.UNKNOWN)
 
 
 def library_type(name: str) -> Type:
@@ -248,7 +248,7 @@ def library_type(name: str) -> Type:
     It works before the type is declared, so that modules can load in any order.
     """
     info = _library_info(type_key(name))
-    if info.name == type_key(name) and info.kind is Kind.UNKNOWN:
+    if info.name == type_key(name) and info.kind is TypeKind.UNKNOWN:
         info.name = name
     return info.type
 
@@ -256,7 +256,7 @@ def library_type(name: str) -> Type:
 @cache
 def sobject_type(name: str) -> Type:
     """The type of an object. `name` must be spelled as in the schema."""
-    info = TypeInfo(name, Kind.SOBJECT)
+    info = TypeInfo(name, TypeKind.SOBJECT)
     info.parent = SOBJECT
     return info.type
 
@@ -296,8 +296,8 @@ TYPE = library_type("Type")
 # The base of every enum. Enum and Class are reserved words, so no code can name them.
 ENUM = library_type("Enum")
 CLASS = library_type("Class")  # the base of every user's class
-NULL = TypeInfo("NULL", Kind.PRIMITIVE).type
-UNKNOWN = TypeInfo("an unsupported value", Kind.UNKNOWN).type
+NULL = TypeInfo("NULL", TypeKind.PRIMITIVE).type
+UNKNOWN = TypeInfo("an unsupported value", TypeKind.UNKNOWN).type
 AGGREGATE_RESULT = sobject_type("AggregateResult")
 NAME = sobject_type("Name")  # a parent that may be of several types
 NUMBERS = (INTEGER, LONG, DOUBLE, DECIMAL)  # each widens to those after it

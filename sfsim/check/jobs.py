@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.program import trigger_key
-from sfsim.apex.types import Kind, library_type
+from sfsim.apex.types import TypeKind, library_type
 from sfsim.check.results import JobKind, Location
 from sfsim.database.code import Interface
 from sfsim.database.stored_flows import job_name
@@ -62,7 +62,7 @@ def replayed_jobs(org: Org) -> Iterator[Job]:
 
 
 def _jobs_in(info: UserClass) -> Iterator[Job]:
-    if info.kind is Kind.CLASS and not info.has("abstract") and (kind := kind_of(info)):
+    if info.kind is TypeKind.CLASS and not info.has("abstract") and (kind := kind_of(info)):
         source = info.file.source
         yield Job(info.name, kind, Location(source.file, source.line(info.tree.at), info.name))
     for inner in info.inner.values():

@@ -7,7 +7,7 @@ from itertools import cycle, islice
 from sfsim.apex import types
 from sfsim.apex.classes import UserClass
 from sfsim.apex.syntax.source import CompileError
-from sfsim.apex.types import Kind, Type
+from sfsim.apex.types import Type, TypeKind
 from sfsim.check.jobs import Job, apex_class
 from sfsim.check.results import JobKind
 from sfsim.check.seeds import Launch
@@ -96,7 +96,7 @@ def _made_up_calls(org: Org, info: UserClass) -> Iterator[str]:
 def _made_up(org: Org, of: Type, name: str, likely: SObjectType, word: str) -> str:
     schema, element = org.database.schema, of.args[-1] if of.args else of
     for_ids = _FOR_IDS.fullmatch(name)
-    if len(of.args) == 2 and element.kind is not Kind.SOBJECT:
+    if len(of.args) == 2 and element.kind is not TypeKind.SOBJECT:
         key, value = (_made_up(org, each, "", likely, word) for each in of.args)
         return f"new {of}{{{key} => {value}}}"
     if element is types.ID or (element is types.STRING and for_ids):
@@ -106,13 +106,13 @@ def _made_up(org: Org, of: Type, name: str, likely: SObjectType, word: str) -> s
         return f"new {of}((List<{element}>) {ids})" if of.args else f"{rows}[0].Id"
     if of is types.STRING or of in _PLAIN_ARGUMENTS:
         return _PLAIN_ARGUMENTS.get(of, word)
-    if of.kind is Kind.ENUM:
+    if of.kind is TypeKind.ENUM:
         return f"{of}.values()[0]"
-    if element.kind is Kind.SOBJECT and (sobject := schema.get(element.info.name)):
+    if element.kind is TypeKind.SOBJECT and (sobject := schema.get(element.info.name)):
         own = (each.name for each in sobject.stored_fields if each.custom or each.required)
         rows = f"[SELECT {', '.join(dict.fromkeys(['Id', *own]))} FROM {sobject.name} LIMIT {DEFAULT_SIZE}]"
         return f"new {of}({rows})" if of.args else f"{rows}[0]"
     is_plain = (
         isinstance(of.info, UserClass) and _has_plain_constructor(of.info) and not of.info.has("abstract")
     )
-    return f"new {of}()" if of.args or (is_plain and of.kind is Kind.CLASS) else f"({of}) null"
+    return f"new {of}()" if of.args or (is_plain and of.kind is TypeKind.CLASS) else f"({of}) null"

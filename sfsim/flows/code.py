@@ -1,4 +1,7 @@
-"""An org's flows, as saves and events know them. An org that has none loads nothing else of this package."""
+"""Connects an org's flows to saves, platform events and the scheduler.
+
+The compiler and the engine are imported only when a flow is about to run, which keeps start-up quick.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -70,7 +73,7 @@ class Flows(OrgFlows):
     def _daily_interviews(self) -> int:
         return self.db.settings.allowances.daily_flow_interviews
 
-    # As a source of code, it has only the subscribers to platform events.
+    # The CodeSource interface. The only code that flows supply is their subscribers to platform events.
 
     def triggers(self, sobject: str) -> Sequence[DeployedTrigger]:
         if not (len(self.table) and (flows := self.started_by(sobject, "publish"))):

@@ -1,4 +1,4 @@
-"""From a flow's stored metadata to its elements as closures."""
+"""Compiling a flow's stored metadata into a Flow, whose elements are closures."""
 
 import json
 import re
@@ -13,23 +13,23 @@ from sfsim.errors import InputError, LocatedError, Unsupported
 from sfsim.flows import conditions
 from sfsim.flows.connectors import connector, outermost_loops
 from sfsim.flows.elements import ELEMENTS, UNSUPPORTED_ELEMENTS
-from sfsim.flows.elements.searching import Search
+from sfsim.flows.elements.searching import RecordSearch
 from sfsim.flows.interview import (
     PRIOR,
     RECORD,
-    Alone,
+    Condition,
     Element,
     Flow,
+    FlowVariable,
     Getter,
     Interview,
-    LaterPath,
-    Test,
-    Variable,
+    PerInterviewElement,
+    ScheduledPath,
 )
-from sfsim.flows.later.scheduled_paths import is_later, later_path
+from sfsim.flows.later.scheduled_paths import runs_later, scheduled_path
 from sfsim.flows.library import ApexTypes, FlowLibrary
-from sfsim.flows.paths import Value, record_type
-from sfsim.flows.references import Names
+from sfsim.flows.paths import Expression, record_type
+from sfsim.flows.references import FlowNames
 from sfsim.flows.values import BOOLEAN
 from sfsim.limits.meter import FlowElement
 from sfsim.scheduler.flow_schedules import flow_schedule
@@ -39,10 +39,9 @@ from sfsim.schema.flow_definitions import Part, StoredFlow, Trigger, kind_of
 T = TypeVar("T")
 _ACCESS = {"SystemModeWithSharing": WITH_SHARING, "SystemModeWithoutSharing": SYSTEM_MODE}
 _EVENT_VARIABLE = "myvariable_myevent"  # in a process that an event starts
-_ABOUT_CHANGES = re.compile(
-    "ischanged|isnew|priorvalue|record__prior", re.IGNORECASE
-)  # true in one save only
-_OLDEST_VERSION = 49  # flows from before this API version name none
+# Such conditions are true only during one save.
+_ABOUT_CHANGES = re.compile("ischanged|isnew|priorvalue|record__prior", re.IGNORECASE)
+_OLDEST_VERSION = 49  # Flows from before this API version do not state one.
 
 
 class CompilingLibrary(FlowLibrary):
@@ -50,22 +49,22 @@ class CompilingLibrary(FlowLibrary):
 
     def __init__(self, schema: Schema, stored: Mapping[str, StoredFlow], apex: ApexTypes | None) -> None:
         super().__init__(schema, stored, apex)
-        self._compilers: dict[str, Compiler] = {}
+        self._compilers: dict[str, FlowCompiler] = {}
 
-    def declared(self, stored: StoredFlow) -> "Compiler":
-        """With the flow's variables known, which is all that its callers need."""
+    def declared(self, stored: StoredFlow) -> "FlowCompiler":
+        """The flow's compiler, with the variables declared but the elements not yet compiled."""
         if stored["name"] not in self._compilers:
-            self._compilers[stored["name"]] = Compiler(self, stored)
+            self._compilers[stored["name"]] = FlowCompiler(self, stored)
         return self._compilers[stored["name"]]
 
-    def variables(self, stored: StoredFlow) -> Mapping[str, Variable]:
+    def variables(self, stored: StoredFlow) -> Mapping[str, FlowVariable]:
         return self.declared(stored).flow.variables
 
     def flow(self, stored: StoredFlow) -> Flow:
         return self.declared(stored).compiled()
 
 
-class Compiler:
+class FlowCompiler:
     def __init__(self, library: FlowLibrary, stored: StoredFlow) -> None:
         metadata = Part(json.loads(stored["metadata"]))
         self.flow = flow = Flow(stored, metadata, metadata.text("label") or stored["name"])
@@ -75,7 +74,7 @@ class Compiler:
             flow.prior = metadata.setting("OldObjectVariable").lower() or "myvariable_old"
         elif flow.trigger is Trigger.EVENT_PROCESS:
             flow.record = _EVENT_VARIABLE
-        self.names = Names(library, flow)
+        self.names = FlowNames(library, flow)
         self._is_compiled = False
         self._declare_resources()
 
@@ -90,8 +89,10 @@ class Compiler:
         for part in flow.metadata.parts("variables"):
             name = part.text("name")
             names.declare_variable(name, partial(names.type_of, part))
-            with suppress(LocatedError):  # the elements that use it will have this problem
-                declared = Variable(name, names.type_of(part), part.flag("isInput"), part.flag("isOutput"))
+            with suppress(LocatedError):  # The error is reported on the elements that use it.
+                declared = FlowVariable(
+                    name, names.type_of(part), part.flag("isInput"), part.flag("isOutput")
+                )
                 flow.variables[name.lower()] = declared
 
     def compiled(self) -> Flow:
@@ -105,7 +106,7 @@ class Compiler:
         found = [
             (tag, part) for tag in (*ELEMENTS, *UNSUPPORTED_ELEMENTS) for part in flow.metadata.parts(tag)
         ]
-        for tag, part in found:  # connectors and references may lead to any of them
+        for tag, part in found:  # Declare all elements first, because any may refer to any other.
             name = part.text("name")
             flow.elements[name.lower()] = Element()
             names.declare(name, partial(_succeeded, name.lower()))
@@ -116,7 +117,7 @@ class Compiler:
         loops = outermost_loops(flow.metadata.parts("loops"), [part for _, part in found])
         for tag, part in found:
             name = part.text("name")
-            element = self._attempt(name, partial(self._element, tag, part), Alone)
+            element = self._attempt(name, partial(self._element, tag, part), PerInterviewElement)
             loop, noun = loops.get(name.lower(), ""), ELEMENTS[tag].noun if tag in ELEMENTS else "element"
             element.name, element.is_in_loop = name, bool(loop)
             element.type_name = f"Flow{tag[0].upper()}{tag[1:].removesuffix('s')}"
@@ -127,11 +128,11 @@ class Compiler:
                 default = self._attempt(part.text("name"), partial(self._default, part), lambda stop: stop)
                 flow.defaults.append((part.text("name").lower(), default))
         flow.starts = self._attempt("", self._start, self._stop_at_start)
-        for part in filter(is_later, flow.metadata.part("start").parts("scheduledPaths")):
+        for part in filter(runs_later, flow.metadata.part("start").parts("scheduledPaths")):
             path = self._attempt(
-                "", partial(later_path, names, part), partial(LaterPath, part.text("name"), "", 1)
+                "", partial(scheduled_path, names, part), partial(ScheduledPath, part.text("name"), "", 1)
             )
-            flow.later_paths[path.name] = path
+            flow.scheduled_paths[path.name] = path
 
     def _element(self, tag: str, part: Part) -> Element:
         if tag in UNSUPPORTED_ELEMENTS:
@@ -144,37 +145,41 @@ class Compiler:
     def _default(self, part: Part) -> Getter:
         return self.names.converted(self.names.value(part.part("value")), self.names.type_of(part))
 
-    def _start(self) -> Test:
+    def _start(self) -> Condition:
         flow, names, start = self.flow, self.names, self.flow.metadata.part("start")
         flow.api_version = flow.metadata.number("apiVersion", _OLDEST_VERSION)
         flow.order = flow.metadata.number("triggerOrder")
         older = Part({"connector": {"targetReference": flow.metadata.text("startElementReference")}})
         # Some files hold the path that runs at once among the scheduled ones.
-        at_once = [each for each in start.parts("scheduledPaths") if not is_later(each)]
+        at_once = [each for each in start.parts("scheduledPaths") if not runs_later(each)]
         flow.first = next(filter(None, (connector(names, each) for each in (start, older, *at_once))), "")
         if flow.trigger is Trigger.SCHEDULED:
-            flow_schedule(flow.metadata)  # which raises if it cannot be kept
+            flow_schedule(flow.metadata)  # This raises if the schedule is invalid.
             if sobject := flow.stored["sobject"]:
-                flow.selects = Search(names, names.shapes.sobject(sobject), start).select
+                flow.selects = RecordSearch(names, names.shapes.sobject(sobject), start).select
             return flow.starts
         if expression := start.text("filterFormula"):
-            test: Test = names.formula(expression, BOOLEAN).get
+            test: Condition = names.formula(expression, BOOLEAN).get
         else:
             test = conditions.record_filters(names, start, RECORD)
         if not _ABOUT_CHANGES.search(json.dumps([expression, start.data.get("filters")])):
             flow.still_applies = test
         return conditions.newly_met(test) if start.flag("doesRequireRecordChangedToMeetCriteria") else test
 
-    def _stop_at_start(self, stop: Callable[[Interview], NoReturn]) -> Test:
-        self.flow.first, self.flow.elements["$start"] = "$start", Alone(stop)
+    def _stop_at_start(self, stop: Callable[[Interview], NoReturn]) -> Condition:
+        self.flow.first, self.flow.elements["$start"] = "$start", PerInterviewElement(stop)
         self.flow.selects = stop
         return stop
 
     def _attempt(
         self, name: str, make: Callable[[], T], instead: Callable[[Callable[[Interview], NoReturn]], T]
     ) -> T:
-        """If it cannot be made, `instead` makes something from a function that stops the run."""
-        flow, lacks = self.flow, self.names.shapes.lacks
+        """Return `make()`.
+
+        If that fails, record the problem and return `instead(stop)`, where `stop` is a function that ends the
+        run with that problem.
+        """
+        flow, lacks = self.flow, self.names.shapes.missing_errors
         lacks.clear()
         try:
             made = make()
@@ -193,7 +198,7 @@ class Compiler:
 
 
 def located(flow: Flow, element: str, problem: LocatedError) -> LocatedError:
-    """With the flow, the element and its line. An empty name stands for the start."""
+    """Add the flow, the element and its line to an error. An empty `element` means the start element."""
     cause = f"in {element or 'the start'} of the {kind_of(flow.stored)} {flow.name}: {problem.cause}"
     kind = InputError if isinstance(problem, InputError) else Unsupported
     return kind(
@@ -207,25 +212,27 @@ def stop_for(flow: Flow, problem: LocatedError) -> Unsupported:
     return Unsupported(problem.cause, file=problem.file, line=problem.line, fix=fix)
 
 
-def _constant(names: Names, part: Part) -> Value:
+def _constant(names: FlowNames, part: Part) -> Expression:
     of = replace(names.type_of(part), scale=None)
-    return Value(of, names.converted(names.value(part.part("value")), of))
+    return Expression(of, names.converted(names.value(part.part("value")), of))
 
 
-def _formula(names: Names, part: Part) -> Value:
+def _formula(names: FlowNames, part: Part) -> Expression:
     return names.formula(part.required("expression"), names.type_of(part))
 
 
-def _template(names: Names, part: Part) -> Value:
+def _template(names: FlowNames, part: Part) -> Expression:
     return names.merged(part.verbatim("text"))
 
 
-def _unsupported(tag: str) -> Value:
+def _unsupported(tag: str) -> Expression:
     raise Unsupported(UNSUPPORTED_ELEMENTS[tag])
 
 
-def _succeeded(key: str) -> Value:
-    """What an element's name stands for, unless it has a result."""
-    return Value(
+def _succeeded(key: str) -> Expression:
+    """The value of an element's name when it has no result: whether it ran without a fault, or null if it has
+    not run.
+    """
+    return Expression(
         BOOLEAN, lambda interview: None if key not in interview.visited else not interview.visited[key]
     )

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from sfsim.errors import InputError, Unsupported
-from sfsim.flows.interview import Getter, Interview, Test
-from sfsim.flows.paths import Value
-from sfsim.flows.references import Names
-from sfsim.flows.values import BOOLEAN, DATE, TEXT, DataType, Type, as_list, as_text, converter
+from sfsim.flows.interview import Condition, Getter, Interview
+from sfsim.flows.paths import Expression
+from sfsim.flows.references import FlowNames
+from sfsim.flows.values import BOOLEAN, DATE, TEXT, DataType, FlowType, as_list, as_text, converter
 from sfsim.schema.flow_definitions import Part
 from sfsim.schema.ids import to_id
 from sfsim.schema.values import fold
@@ -70,8 +70,8 @@ def by_logic(logic: str, terms: Sequence[T], join: Callable[[str, list[T]], T]) 
     return whole
 
 
-def _joined(word: str, tests: list[Test]) -> Test:
-    """Like the platform, it stops at the first condition that settles the answer."""
+def _joined(word: str, tests: list[Condition]) -> Condition:
+    """Combine conditions. Like Salesforce, it stops at the first one that decides the result."""
     if word == "NOT":
         return lambda interview: not tests[0](interview)
     if len(tests) == 1:
@@ -87,7 +87,7 @@ def _joined(word: str, tests: list[Test]) -> Test:
     return test
 
 
-def conditions(names: Names, part: Part) -> Test:
+def conditions(names: FlowNames, part: Part) -> Condition:
     tests = [
         comparison(
             names, each.required("leftValueReference"), each.required("operator"), each.part("rightValue")
@@ -97,7 +97,7 @@ def conditions(names: Names, part: Part) -> Test:
     return by_logic(part.text("conditionLogic"), tests, _joined)
 
 
-def record_filters(names: Names, part: Part, record: str) -> Test:
+def record_filters(names: FlowNames, part: Part, record: str) -> Condition:
     """Filters on a record that the interview holds, which need no query."""
     tests = [
         comparison(names, f"{record}.{each.required('field')}", each.required("operator"), each.part("value"))
@@ -106,8 +106,8 @@ def record_filters(names: Names, part: Part, record: str) -> Test:
     return by_logic(part.text("filterLogic") if tests else "", tests, _joined)
 
 
-def newly_met(test: Test) -> Test:
-    """True only if the record did not meet the conditions before this save."""
+def newly_met(test: Condition) -> Condition:
+    """A condition that is true only if the record meets `test` now, and did not before this save."""
 
     def is_new(interview: Interview) -> bool:
         return test(interview) and ((earlier := interview.before_the_save()) is None or not test(earlier))
@@ -115,14 +115,14 @@ def newly_met(test: Test) -> Test:
     return is_new
 
 
-def comparison(names: Names, reference: str, name: str, given: Part) -> Test:
+def comparison(names: FlowNames, reference: str, name: str, given: Part) -> Condition:
     right = names.value(given)
     if state := _state(names, reference, name):
         wanted = names.converted(right, BOOLEAN)
         return lambda interview: state(interview) == (wanted(interview) is not False)
     left = names.reference(reference)
-    left.is_like(right.type.item)
-    right.is_like(left.type.item)
+    left.hint_type(right.type.item)
+    right.hint_type(left.type.item)
     of = _common_type(left.type, right.type)
     if name in ("In", "NotIn"):
         return _membership(right, left, of, is_wanted=name == "In")
@@ -138,8 +138,11 @@ def comparison(names: Names, reference: str, name: str, given: Part) -> Test:
     raise Unsupported(f"sfsim lacks the operator {name}")
 
 
-def _state(names: Names, reference: str, name: str) -> Test | None:
-    """For the operators whose right side only says whether the answer should be yes."""
+def _state(names: FlowNames, reference: str, name: str) -> Condition | None:
+    """The test for an operator such as IsNull, whose right side is only true or false.
+
+    None for other operators.
+    """
     key = reference.lower()
     if name == "WasVisited":
         return lambda interview: key in interview.visited
@@ -156,7 +159,7 @@ def _state(names: Names, reference: str, name: str) -> Test | None:
     return lambda interview: holds(get(interview))
 
 
-def _was_set(names: Names, reference: str) -> Test:
+def _was_set(names: FlowNames, reference: str) -> Condition:
     value, holder = names.reference(reference), reference.rpartition(".")[0]
     if not (holder and (field := value.type.field)):
         return lambda interview: reference.lower() in interview or value.get(interview) is not None
@@ -164,27 +167,30 @@ def _was_set(names: Names, reference: str) -> Test:
     return lambda interview: (record := get_record(interview)) is not None and field.name in record.fields
 
 
-def _common_type(left: Type, right: Type) -> Type:
+def _common_type(left: FlowType, right: FlowType) -> FlowType:
     if {left.data, right.data} == {DataType.DATE, DataType.DATETIME}:
         return DATE
     chosen = right if left.data is DataType.ANY or (right.is_id and left.data is DataType.TEXT) else left
     return replace(chosen, scale=None, is_collection=False)
 
 
-def comparison_key(of: Type) -> Callable[[Any, Any], Any]:
-    """Text compares in any letter case, and an Id in either length. A field never holds empty text."""
+def comparison_key(of: FlowType) -> Callable[[Any, Any], Any]:
+    """A function that normalizes values for comparing.
+
+    Text ignores case, 15- and 18-character Ids are equal, and empty text in a field is null.
+    """
     if of.is_id:
         return lambda value, zone: to_id(text := as_text(value, zone)) or text or None
     if of.data in (DataType.RECORD, DataType.APEX, DataType.ANY):
         return lambda value, zone: value
-    convert = converter(Type(of.data))
+    convert = converter(FlowType(of.data))
     if of.data is not DataType.TEXT:
         return convert
     empty = None if of.field else ""
     return lambda value, zone: None if value is None else fold(convert(value, zone)) or empty
 
 
-def comparable(value: Value, of: Type) -> Getter:
+def comparable(value: Expression, of: FlowType) -> Getter:
     get, key = value.get, comparison_key(of)
     if value.type.is_collection:
         return lambda each: (
@@ -193,19 +199,19 @@ def comparable(value: Value, of: Type) -> Getter:
     return lambda interview: key(get(interview), interview.session.zone)
 
 
-def orderable(value: Value, of: Type) -> Getter:
+def orderable(value: Expression, of: FlowType) -> Getter:
     """For sorting, and for the operators that take one plain value on each side."""
     if value.type.is_collection or of.data in (DataType.RECORD, DataType.APEX):
         raise InputError("only a single text, number, date or checkbox can be compared in this way")
     return comparable(value, of)
 
 
-def _membership(collection: Value, item: Value, of: Type, *, is_wanted: bool) -> Test:
+def _membership(collection: Expression, item: Expression, of: FlowType, *, is_wanted: bool) -> Condition:
     items, wanted = comparable(collection, of), comparable(item, of)
     return lambda interview: (wanted(interview) in as_list(items(interview))) is is_wanted
 
 
-def _unless_null(holds: Callable[[Any, Any], Any], left: Getter, right: Getter) -> Test:
+def _unless_null(holds: Callable[[Any, Any], Any], left: Getter, right: Getter) -> Condition:
     def test(interview: Interview) -> bool:
         first, second = left(interview), right(interview)
         return first is not None and second is not None and bool(holds(first, second))

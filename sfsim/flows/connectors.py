@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sfsim.errors import InputError, did_you_mean
-from sfsim.flows.references import Names
+from sfsim.flows.references import FlowNames
 from sfsim.schema.flow_definitions import Part
 
 
-def connector(names: Names, part: Part, tag: str = "connector") -> str:
-    """The element that it leads to, in lower case. Empty at the end of the flow."""
+def connector(names: FlowNames, part: Part, tag: str = "connector") -> str:
+    """The lower-case name of the element that a connector leads to. Empty at the end of the flow."""
     target, elements = part.part(tag).text("targetReference"), names.flow.elements
     if target and target.lower() not in elements:
         raise InputError(f"the flow has no element {target}", fix=did_you_mean(target, elements))
@@ -16,7 +16,10 @@ def connector(names: Names, part: Part, tag: str = "connector") -> str:
 
 
 def outermost_loops(loops: Sequence[Part], elements: Sequence[Part]) -> dict[str, str]:
-    """By the lower-case name of an element: the outermost loop that it is in, or that it is."""
+    """For each element in a loop, by lower-case name, the outermost loop around it.
+
+    A loop counts as inside itself.
+    """
     onward = {each.text("name").lower(): list(_targets(each)) for each in elements}
     backward: dict[str, list[str]] = {}
     for name, targets in onward.items():

@@ -1,7 +1,18 @@
-"""Moving interviews along together, as the platform bulkifies them.
+"""The flow engine: it runs interviews in bulk, as Salesforce does.
 
-Each interview runs until it reaches a query, a statement or an action, and waits there. Once all are waiting
-or done, those at the same element run it together. This repeats until none is left.
+A save of 200 records starts 200 interviews of a flow. If each ran its own Get Records, they would pass the
+query limit. So interviews advance in rounds. In each round, every interview runs by itself until it ends or
+reaches a `BulkElement`: a query, a DML statement or an action. Then all the interviews that wait at the same
+element run it together, as one query or statement. Rounds repeat until no interview is left. A Get Records
+inside a loop therefore costs one query for each pass of the loop, however many interviews there are.
+
+A subflow is an interview of its own, with a `caller`. It takes its caller's place in the rounds until it
+ends, so its elements are bulkified too.
+
+When an element fails for an interview, that is a `Fault`. The interview takes the element's fault path, or
+fails if there is none. The other interviews carry on. Whoever started them decides what a failure means: a
+save refuses that record, and `start_with_retries` undoes the work and runs the others again. A governor limit
+is not a Fault, and ends the whole transaction.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -12,25 +23,37 @@ from sfsim.database.observers import Work, WorkKind
 from sfsim.database.stored_flows import as_unknown
 from sfsim.database.unknowns import stops
 from sfsim.errors import PlatformError, RowError
-from sfsim.flows.interview import FAULT_MESSAGE, Alone, Element, Flow, Interview, Session, Subflow, Together
+from sfsim.flows.interview import (
+    FAULT_MESSAGE,
+    BulkElement,
+    Element,
+    Flow,
+    FlowSession,
+    Interview,
+    PerInterviewElement,
+    Subflow,
+)
 from sfsim.flows.values import Arguments, Fault, converter
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
 from sfsim.schema.flow_definitions import Trigger
 
-_ELEMENTS_MAX = 2_000  # that one interview may run, in flows of older API versions
+_ELEMENTS_MAX = 2_000  # the most elements that one interview may run, before API version 57
 _UNLIMITED_FROM = 57
 _ATTEMPTS_MAX = 3
 _SHOWN_AS_THEY_ARE = ("This error occurred", "An Apex error occurred")
-_DEPTH = "flow depth"  # in a transaction's statics
-_Waiting = dict[tuple[Together, Access], list[Interview]]
+_DEPTH = "flow depth"  # its key in a transaction's statics
+_Waiting = dict[tuple[BulkElement, Access], list[Interview]]
 
 
 class FlowException(PlatformError):
     apex_type = "System.FlowException"
 
 
-def new_interview(session: Session, flow: Flow, arguments: Arguments, access: Access) -> Interview:
-    """Arguments that fit no input variable are passed over. A flow that is left out ends at once."""
+def new_interview(session: FlowSession, flow: Flow, arguments: Arguments, access: Access) -> Interview:
+    """An interview with these inputs.
+
+    Arguments that match no input variable are ignored. A flow that is left out ends at once.
+    """
     interview, unknown = Interview(session, flow, access), as_unknown(flow.stored)
     if not stops(session.store, unknown):
         session.txn.reach(unknown)
@@ -41,7 +64,7 @@ def new_interview(session: Session, flow: Flow, arguments: Arguments, access: Ac
     return interview
 
 
-def start(session: Session, interviews: Sequence[Interview]) -> None:
+def start(session: FlowSession, interviews: Sequence[Interview]) -> None:
     """Run new interviews of one flow to their end. Those that fail have a `fault` or `errors`."""
     if not interviews:
         return
@@ -62,8 +85,8 @@ def start(session: Session, interviews: Sequence[Interview]) -> None:
         txn.meter.place = outer
 
 
-def resume(session: Session, interviews: Iterable[Interview]) -> None:
-    """Run interviews on from the elements at which they stand."""
+def resume(session: FlowSession, interviews: Iterable[Interview]) -> None:
+    """Run interviews onward from the elements that they have reached."""
     txn = session.txn
     outer, depth = (txn.access, txn.meter.place), txn.statics.get(_DEPTH, 0)
     if depth >= TRIGGER_DEPTH_MAX:
@@ -81,8 +104,11 @@ def resume(session: Session, interviews: Iterable[Interview]) -> None:
         txn.statics[_DEPTH] = depth
 
 
-def start_apart(session: Session, makers: Sequence[Callable[[], Interview]]) -> list[Interview]:
-    """For interviews that no save started. If some fail, all is undone and the others run again."""
+def start_with_retries(session: FlowSession, makers: Sequence[Callable[[], Interview]]) -> list[Interview]:
+    """Run interviews that no save started.
+
+    If some fail, all their work is undone and the others run again.
+    """
     txn, latest = session.txn, dict[int, Interview]()
     pending, counters = list(range(len(makers))), txn.meter.checkpoint()
     for attempt in range(_ATTEMPTS_MAX):
@@ -110,7 +136,7 @@ def _advance_all(interviews: Iterable[Interview]) -> _Waiting:
 
 
 def _advance(interview: Interview, waiting: _Waiting) -> None:
-    """Up to the next element that interviews share, or the end."""
+    """Run one interview until it ends or reaches a BulkElement, where it is added to `waiting`."""
     txn = interview.session.txn
     meter, costs = txn.meter, txn.costs
     while not interview.errors:
@@ -125,16 +151,16 @@ def _advance(interview: Interview, waiting: _Waiting) -> None:
             if finished is None:
                 meter.spend_cpu(costs.flow_loop_element_us if element.is_in_loop else costs.flow_element_us)
                 _count_step(interview)
-            if isinstance(element, Alone):
+            if isinstance(element, PerInterviewElement):
                 interview.visited[interview.at] = False
                 connector = element.run(interview)
                 interview.at = element.next if connector is None else connector
-            elif isinstance(element, Together):
+            elif isinstance(element, BulkElement):
                 waiting.setdefault((element, interview.access), []).append(interview)
                 return
             else:
                 assert isinstance(element, Subflow)
-                interview = _cross(element, interview, finished)
+                interview = _enter_or_leave(element, interview, finished)
         except Fault as fault:
             if not _take_fault_path(interview, element, fault):
                 return
@@ -147,8 +173,8 @@ def _count_step(interview: Interview) -> None:
         raise Fault("Number of iterations exceeded")
 
 
-def _cross(element: Subflow, caller: Interview, finished: Interview | None) -> Interview:
-    """Into the subflow or, once it has finished, back. Gives the interview that goes on."""
+def _enter_or_leave(element: Subflow, caller: Interview, finished: Interview | None) -> Interview:
+    """Enter a subflow or, once it has finished, return from it. Returns the interview that continues."""
     if finished is None:
         called = element.enter(caller)
         called.caller, called.steps = caller, caller.steps
@@ -159,8 +185,8 @@ def _cross(element: Subflow, caller: Interview, finished: Interview | None) -> I
     return caller
 
 
-def _run_together(session: Session, element: Together, group: list[Interview]) -> list[Interview]:
-    """Gives the interviews that go on."""
+def _run_together(session: FlowSession, element: BulkElement, group: list[Interview]) -> list[Interview]:
+    """Run one element for a group of interviews, and return those that continue."""
     txn = session.txn
     txn.meter.place = element.place
     try:
@@ -181,7 +207,7 @@ def _run_together(session: Session, element: Together, group: list[Interview]) -
 
 
 def _take_fault_path(interview: Interview, element: Element, fault: Fault) -> bool:
-    """Without one, the interview fails, and so do those that called it."""
+    """Returns False if there is no fault path to take. The interview then fails, and so do its callers."""
     if not element.on_fault or (
         interview.steps > _ELEMENTS_MAX and interview.flow.api_version < _UNLIMITED_FROM
     ):
@@ -198,7 +224,7 @@ def failure_text(interview: Interview) -> str:
 
 
 def row_errors(interview: Interview) -> tuple[RowError, ...]:
-    """With which the record that started a failed interview is refused."""
+    """The errors that refuse the record whose interview has failed."""
     if interview.errors:
         return interview.errors
     detail = str(interview.fault)

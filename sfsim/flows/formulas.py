@@ -9,9 +9,20 @@ from typing import Any, cast
 
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows.interview import Interview
-from sfsim.flows.paths import Value
-from sfsim.flows.shapes import Missing, Shapes
-from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, NUMBER, TEXT, DataType, Fault, Type, converter
+from sfsim.flows.paths import Expression
+from sfsim.flows.shapes import FlowSchema, MissingName
+from sfsim.flows.values import (
+    ANY,
+    BOOLEAN,
+    DATE,
+    DATETIME,
+    NUMBER,
+    TEXT,
+    DataType,
+    Fault,
+    FlowType,
+    converter,
+)
 from sfsim.formulas import EvaluationError, Formula, Scope
 from sfsim.formulas.compiler import expression_of
 from sfsim.formulas.syntax import Call, Chain, Name, Tree, parse
@@ -32,9 +43,13 @@ _HUNDRED = Decimal(100)
 
 
 def compile_formula(
-    expression: str, result: Type, resolve: Callable[[str], Value], shapes: Shapes, trigger: Trigger
-) -> Value:
-    """It is worked out afresh at each use."""
+    expression: str,
+    result: FlowType,
+    resolve: Callable[[str], Expression],
+    shapes: FlowSchema,
+    trigger: Trigger,
+) -> Expression:
+    """Compile a formula, which is evaluated again at each use. `resolve` compiles the names in it."""
     text = _TEXT_OR_MERGE_FIELD.sub(
         lambda found: found[0] if found[1] is None else f" {found[1]} ", expression
     )
@@ -53,11 +68,11 @@ def compile_formula(
             raise Fault(f"The formula {expression.strip()} failed: {error}") from None
         return bool(value) if is_flag else convert(value, session.zone)
 
-    return Value(result, get)
+    return Expression(result, get)
 
 
 def _compiled(
-    text: str, result: Type, resolve: Callable[[str], Value], shapes: Shapes, trigger: Trigger
+    text: str, result: FlowType, resolve: Callable[[str], Expression], shapes: FlowSchema, trigger: Trigger
 ) -> Formula:
     used = {name: resolve(name) for name in _names_in(parse(text))}
     is_process = trigger is Trigger.PROCESS
@@ -66,7 +81,7 @@ def _compiled(
         if text.strip() in missing:
             missing[text.strip()].hint(result)
         _find_types(shapes.schema, text, terms, missing)
-        raise shapes.lacks[0]
+        raise shapes.missing_errors[0]
     try:
         return expression_of(shapes.schema, text, terms.__getitem__)
     except InputError as error:
@@ -85,8 +100,8 @@ def _names_in(tree: Tree) -> Iterator[str]:
         yield from _names_in(each)
 
 
-def _find_types(schema: Schema, text: str, terms: dict[str, Term], missing: dict[str, Missing]) -> None:
-    """Note the plainest types that the missing fields can have, for the formula to make sense."""
+def _find_types(schema: Schema, text: str, terms: dict[str, Term], missing: dict[str, MissingName]) -> None:
+    """Infer the types of missing fields: try combinations, simplest first, until the formula compiles."""
     alike = ([each] * len(missing) for each in _PLAINEST_FIRST)
     for types in islice(chain(alike, product(_PLAINEST_FIRST, repeat=len(missing))), _TRIALS_MAX):
         found = {
@@ -96,17 +111,22 @@ def _find_types(schema: Schema, text: str, terms: dict[str, Term], missing: dict
         with suppress(InputError):
             expression_of(schema, text, (terms | found).__getitem__)
             for each, of in zip(missing.values(), types, strict=True):
-                each.hint(ANY if of is TEXT else of)  # text is what it gets if nothing says otherwise
+                each.hint(ANY if of is TEXT else of)  # Text is the default, so it needs no hint.
             return
 
 
 def wrong_guess(cause: str, field: str) -> Unsupported:
-    """It is no error of the project's if sfsim had to guess a field's type."""
+    """A type error on a field whose type sfsim assumed.
+
+    It is Unsupported, because the project may well be right.
+    """
     return Unsupported(f"{cause}, but the type of {field} is assumed", fix=way_to_supply("fields"))
 
 
-def _term(value: Value, *, has_short_ids: bool) -> Term:
-    """As formulas see values: empty text is blank, 50% is 0.5 and, in a process, an Id has 15 characters."""
+def _term(value: Expression, *, has_short_ids: bool) -> Term:
+    """Present a value as formulas see it: empty text is blank, 50% is 0.5, and in a process an Id has 15
+    characters.
+    """
     get, field = value.get, value.type.field
     if value.type.is_collection or value.type.data not in _KINDS:  # only ISBLANK makes sense of these
         return Term(ValueKind.TEXT, lambda scope: "set" if get(cast(Interview, scope.row)) else None)

@@ -6,9 +6,9 @@ from uuid import UUID
 
 from sfsim.errors import Unsupported
 from sfsim.flows.interview import FAULT_MESSAGE, Interview
-from sfsim.flows.paths import Value, constant, record_type, variable
-from sfsim.flows.shapes import Shapes
-from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, TEXT, DataType, FlowRecord, Type
+from sfsim.flows.paths import Expression, constant, record_type, variable
+from sfsim.flows.shapes import FlowSchema
+from sfsim.flows.values import ANY, BOOLEAN, DATE, DATETIME, TEXT, DataType, FlowRecord, FlowType
 from sfsim.formulas import FormulaContext, Scope
 from sfsim.formulas.references import resolve
 from sfsim.formulas.terms import Term, ValueKind, Values
@@ -35,11 +35,11 @@ def _guid(interview: Interview) -> str:
 
 
 _WHOLE = {
-    "$flow.currentdate": Value(DATE, lambda each: _now(each).astimezone(each.session.zone).date()),
-    "$flow.currentdatetime": Value(DATETIME, _now),
-    "$flow.interviewstarttime": Value(DATETIME, _now),
+    "$flow.currentdate": Expression(DATE, lambda each: _now(each).astimezone(each.session.zone).date()),
+    "$flow.currentdatetime": Expression(DATETIME, _now),
+    "$flow.interviewstarttime": Expression(DATETIME, _now),
     "$flow.currentrecord": variable("$flow.currentrecord", TEXT),
-    _GUID: Value(TEXT, _guid),
+    _GUID: Expression(TEXT, _guid),
     FAULT_MESSAGE: variable(FAULT_MESSAGE, TEXT),
     "$globalconstant.true": constant(BOOLEAN, True),
     "$globalconstant.false": constant(BOOLEAN, False),
@@ -48,8 +48,8 @@ _WHOLE = {
 }
 
 
-def global_variable(shapes: Shapes, steps: list[str]) -> tuple[Value, list[str]]:
-    """Gives the value that a name starts with, and the steps that follow it."""
+def global_variable(shapes: FlowSchema, steps: list[str]) -> tuple[Expression, list[str]]:
+    """The global variable that a dotted name starts with, and the parts of the name that follow it."""
     first, name = steps[0].lower(), ".".join(steps)
     if name.lower() in _WHOLE:
         return _WHOLE[name.lower()], []
@@ -64,13 +64,15 @@ def global_variable(shapes: Shapes, steps: list[str]) -> tuple[Value, list[str]]
     if first in ("$label", "$permission", "$api", "$system", "$user"):
         term = resolve(shapes.schema, shapes.schema["User"], name)  # as in any other formula
         if isinstance(term, Term) and term.kind is not ValueKind.ANY:
-            return Value(Type(DataType(term.kind)), lambda each: term.run(Scope(each.session.world, {}))), []
+            return Expression(
+                FlowType(DataType(term.kind)), lambda each: term.run(Scope(each.session.world, {}))
+            ), []
     raise Unsupported(f"sfsim lacks {name}")
 
 
-def _record(sobject: SObjectType, find: Callable[[FormulaContext], Values]) -> Value:
+def _record(sobject: SObjectType, find: Callable[[FormulaContext], Values]) -> Expression:
     def get(interview: Interview) -> FlowRecord:
         row = find(interview.session.world)
         return FlowRecord(sobject, row if isinstance(row, dict) else dict(row))
 
-    return Value(record_type(sobject), get)
+    return Expression(record_type(sobject), get)

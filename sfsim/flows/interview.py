@@ -9,7 +9,7 @@ from sfsim.database.access.permissions import SYSTEM_MODE, Access
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, LocatedError, RowError
-from sfsim.flows.values import Arguments, Fault, Type
+from sfsim.flows.values import Arguments, Fault, FlowType
 from sfsim.limits.meter import FlowElement, Place
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.flow_definitions import Part, StoredFlow, Trigger
@@ -17,7 +17,7 @@ from sfsim.schema.flow_definitions import Part, StoredFlow, Trigger
 RECORD, PRIOR, FAULT_MESSAGE = "$record", "$record__prior", "$flow.faultmessage"
 Getter = Callable[["Interview"], Any]
 Setter = Callable[["Interview", Any], None]
-Test = Callable[["Interview"], bool]
+Condition = Callable[["Interview"], bool]
 # Runs an invocable Apex method. The two texts are the name of its class and the namespace of the caller.
 CallInvocable = Callable[[Transaction, str, str, Sequence[Arguments]], Sequence[Arguments | Fault]]
 Faults = Mapping[int, Fault]  # by the position of the interview in its group
@@ -25,28 +25,34 @@ Faults = Mapping[int, Fault]  # by the position of the interview in its group
 
 @dataclass(eq=False, kw_only=True)
 class Element:
-    """The compiler fills in what all elements have. Connectors are names in lower case, or empty."""
+    """One element of a compiled flow.
+
+    `next` and `on_fault` are lower-case element names, or empty for none.
+    """
 
     name: str = ""
     type_name: str = ""  # in the Metadata API and in debug logs, such as FlowRecordLookup
-    place: Place = ("", 0)  # to which the meter charges its work
+    place: Place = ("", 0)  # where the meter charges its work
     is_in_loop: bool = False
     next: str = ""
     on_fault: str = ""
 
 
 @dataclass(eq=False)
-class Alone(Element):
-    """An element that each interview runs by itself. `run` may give a connector to take instead of `next`."""
+class PerInterviewElement(Element):
+    """An element that each interview runs by itself.
+
+    `run` may return an element to go to in place of `next`.
+    """
 
     run: Callable[["Interview"], str | None]
 
 
 @dataclass(eq=False)
-class Together(Element):
-    """A query, a statement or an action. Interviews wait here, and then share it."""
+class BulkElement(Element):
+    """A query, a DML statement or an action. Interviews wait here, and then run it together."""
 
-    run: Callable[["Session", Sequence["Interview"]], Faults]
+    run: Callable[["FlowSession", Sequence["Interview"]], Faults]
 
 
 @dataclass(eq=False)
@@ -56,15 +62,15 @@ class Subflow(Element):
 
 
 @dataclass(frozen=True)
-class Variable:
+class FlowVariable:
     name: str
-    type: Type
+    type: FlowType
     is_input: bool = False
     is_output: bool = False
 
 
 @dataclass(frozen=True)
-class LaterPath:
+class ScheduledPath:
     """A scheduled or an asynchronous path."""
 
     name: str
@@ -80,18 +86,20 @@ class Flow:
     metadata: Part
     label: str = ""
     api_version: int = 0
-    access: Access | None = None  # None: that of whatever starts it
-    record: str = RECORD  # the variable for the record that starts it. A process has a name of its own
+    access: Access | None = None  # None means that it runs with the access of whatever starts it.
+    record: str = RECORD  # The variable that holds the triggering record. A process has its own name for it.
     prior: str = PRIOR
     order: int = 0  # its triggerOrder, if it has one
     first: str = ""
     elements: dict[str, Element] = field(default_factory=dict)  # like variables, by lower-case name
-    variables: dict[str, Variable] = field(default_factory=dict)
+    variables: dict[str, FlowVariable] = field(default_factory=dict)
     defaults: list[tuple[str, Getter]] = field(default_factory=list)
-    starts: Test = lambda interview: True  # the entry conditions
-    still_applies: Test = lambda interview: True  # whether a record keeps its scheduled paths after an update
-    later_paths: dict[str, LaterPath] = field(default_factory=dict)  # by name
-    # Of a scheduled flow: the Ids of its records, and the query for them. Without an object it runs once.
+    starts: Condition = lambda interview: True  # the entry conditions
+    # Whether a record keeps its scheduled paths after an update.
+    still_applies: Condition = lambda interview: True
+    scheduled_paths: dict[str, ScheduledPath] = field(default_factory=dict)  # by name
+    # For a scheduled flow: finds the Ids of its records, and the query for them. Without an object it runs
+    # once.
     selects: Callable[["Interview"], tuple[list[str], str | None]] = lambda interview: ([""], None)
     problems: list[LocatedError] = field(default_factory=list)  # each stops the interviews that reach it
 
@@ -105,7 +113,7 @@ class Flow:
 
     @property
     def errors(self) -> list[InputError]:
-        """The problems for which Salesforce too would refuse it."""
+        """The problems that Salesforce would also refuse the flow for."""
         return [each for each in self.problems if isinstance(each, InputError)]
 
     @cached_property
@@ -113,8 +121,8 @@ class Flow:
         return FlowElement.place(self.name)
 
 
-class Session:
-    """What the interviews that start together share."""
+class FlowSession:
+    """What the interviews in one transaction need from outside the flow."""
 
     def __init__(self, txn: Transaction, scheduler: Scheduler, call_invocable: CallInvocable) -> None:
         self.scheduler = scheduler
@@ -126,19 +134,22 @@ class Session:
 
 
 class Interview(dict[str, Any]):
-    """The values of variables and elements, by their names in lower case. One that is absent is null."""
+    """One run of a flow.
+
+    As a dict, it holds the values of variables and elements by lower-case name. An absent one is null.
+    """
 
     __slots__ = ("access", "at", "caller", "errors", "fault", "flow", "session", "steps", "visited")
 
-    def __init__(self, session: Session, flow: Flow, access: Access = SYSTEM_MODE) -> None:
+    def __init__(self, session: FlowSession, flow: Flow, access: Access = SYSTEM_MODE) -> None:
         self.session = session
         self.flow = flow
         self.access = flow.access or access
         self.at = flow.first  # the element that runs next. Empty at the end
-        self.caller: Interview | None = None  # of a subflow
+        self.caller: Interview | None = None  # the interview that called this one as a subflow
         self.steps = 0
         self.visited: dict[str, bool] = {}  # the elements that have run, and whether each failed
-        self.fault: Fault | None = None  # that no fault path took
+        self.fault: Fault | None = None  # the fault that ended it
         self.errors: tuple[RowError, ...] = ()  # from a Custom Error element
 
     @property
@@ -153,7 +164,7 @@ class Interview(dict[str, Any]):
         return interview
 
     def set_defaults(self) -> None:
-        """Inputs, which are set first, go before them."""
+        """Give variables their default values, except the inputs that have been set already."""
         for name, default in self.flow.defaults:
             if name not in self:
                 self[name] = default(self)

@@ -1,4 +1,7 @@
-"""What flows need from Apex, which is in a higher layer."""
+"""What a flow can call: other flows, invocable actions, and Apex.
+
+Apex is in a higher layer, so flows reach it only through the two protocols here.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -7,21 +10,21 @@ from typing import Protocol
 
 from sfsim.database.transaction import Transaction
 from sfsim.errors import Unsupported
-from sfsim.flows.interview import Flow, Session, Variable
-from sfsim.flows.values import Arguments, Fault, Type
+from sfsim.flows.interview import Flow, FlowSession, FlowVariable
+from sfsim.flows.values import Arguments, Fault, FlowType
 from sfsim.schema.catalog import Schema
 from sfsim.schema.flow_definitions import StoredFlow
 
-BulkCall = Callable[[Session, Sequence[Arguments]], Sequence[Arguments | Fault]]
+BulkCall = Callable[[FlowSession, Sequence[Arguments]], Sequence[Arguments | Fault]]
 
 
 @dataclass(frozen=True)
 class Action:
-    """An invocable action, of Apex's or the platform's. It takes all the interviews' requests in one call."""
+    """An invocable action, standard or Apex. It handles the requests of all the interviews in one call."""
 
     call: BulkCall
-    inputs: Mapping[str, Type]  # by lower-case name
-    outputs: Mapping[str, Type]  # by lower-case name
+    inputs: Mapping[str, FlowType]  # by lower-case name
+    outputs: Mapping[str, FlowType]  # by lower-case name
     spellings: Mapping[str, str]  # each output's name as it was declared, which is how Apex reads it
     required: Sequence[str]
 
@@ -29,8 +32,8 @@ class Action:
     def of(
         cls,
         call: BulkCall,
-        inputs: Mapping[str, Type],
-        outputs: Mapping[str, Type],
+        inputs: Mapping[str, FlowType],
+        outputs: Mapping[str, FlowType],
         required: Sequence[str] = (),
     ) -> "Action":
         """The names may be in any letter case."""
@@ -42,7 +45,7 @@ class Action:
             required,
         )
 
-    def invoke(self, session: Session, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
+    def invoke(self, session: FlowSession, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
         results: dict[int, Arguments | Fault] = {}
         for index, request in enumerate(requests):
             if absent := next((name for name in self.required if request.get(name.lower()) is None), None):
@@ -53,12 +56,12 @@ class Action:
 
 
 class ApexTypes(Protocol):
-    """For one version of the org's Apex."""
+    """The invocable methods and Apex-defined types in one version of the org's Apex."""
 
     def action(self, name: str, package: str) -> Action | None:
         """The invocable method of this class. `package` is the namespace of the flow that names it."""
 
-    def members(self, apex_class: str) -> Mapping[str, Type] | None:
+    def members(self, apex_class: str) -> Mapping[str, FlowType] | None:
         """The fields of an Apex-defined type, by their names in lower case."""
 
 
@@ -84,14 +87,14 @@ class FlowLibrary(ABC):
         self.apex = apex
 
     @abstractmethod
-    def variables(self, stored: StoredFlow) -> Mapping[str, Variable]:
+    def variables(self, stored: StoredFlow) -> Mapping[str, FlowVariable]:
         """A flow's variables, without compiling its elements. That lets flows call each other."""
 
     @abstractmethod
     def flow(self, stored: StoredFlow) -> Flow: ...
 
     def find(self, name: str, package: str = "") -> StoredFlow | None:
-        """`package` is the namespace of the flow or the code that names it."""
+        """Find a flow by name. `package` is the namespace of the flow or code that names it."""
         key = name.lower().replace(".", "__").removeprefix(f"{self.schema.namespace.lower()}__")
         return self.stored.get(f"{package.lower()}__{key}") or self.stored.get(key)
 
@@ -100,7 +103,7 @@ class FlowLibrary(ABC):
             return stored
         raise Unsupported(f"this org has no flow {name}", fix="deploy it")
 
-    def members_of(self, apex_class: str) -> Mapping[str, Type]:
+    def members_of(self, apex_class: str) -> Mapping[str, FlowType]:
         if (members := self.apex.members(apex_class) if self.apex else None) is None:
             raise Unsupported(f"this org has no Apex class {apex_class}", fix="deploy it")
         return members

@@ -9,7 +9,7 @@ from sfsim.schema.flow_definitions import StoredFlow
 
 if TYPE_CHECKING:
     from sfsim.flows.compiler import CompilingLibrary
-    from sfsim.flows.interview import Session
+    from sfsim.flows.interview import FlowSession
     from sfsim.flows.library import ApexSide
 
 
@@ -48,10 +48,10 @@ class OrgFlows:
             self._started_by[key] = [f for f in flows if f["active"] and operation in f["operations"]]
         return self._started_by[key]
 
-    def session(self, txn: Transaction) -> "Session":
-        from sfsim.flows.interview import Session
+    def session(self, txn: Transaction) -> "FlowSession":
+        from sfsim.flows.interview import FlowSession
 
-        return Session(txn, self.scheduler, self.apex.call_invocable)
+        return FlowSession(txn, self.scheduler, self.apex.call_invocable)
 
 
 def flows_of(txn: Transaction) -> OrgFlows:

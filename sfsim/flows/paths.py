@@ -6,52 +6,63 @@ from typing import Any
 
 from sfsim.errors import Unsupported
 from sfsim.flows.interview import Getter, Interview, Setter
-from sfsim.flows.shapes import Missing, Shapes
-from sfsim.flows.values import ANY, ApexObject, DataType, Fault, FlowRecord, Type, converter, type_of_field
+from sfsim.flows.shapes import FlowSchema, MissingName
+from sfsim.flows.values import (
+    ANY,
+    ApexObject,
+    DataType,
+    Fault,
+    FlowRecord,
+    FlowType,
+    converter,
+    type_of_field,
+)
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType
 
 
 @dataclass(frozen=True)
-class Value:
-    """A compiled reference, literal or formula."""
+class Expression:
+    """A compiled reference, literal or formula: its type, and the closures that read and write it."""
 
-    type: Type
+    type: FlowType
     get: Getter
-    put: Setter | None = None  # if it can be assigned to. It takes a value that is converted already
-    missing: Missing | None = None  # if it is a field that the org lacks
+    put: Setter | None = None  # None if it is read-only. The value must be converted already.
+    missing: MissingName | None = None  # set if it is a field that the org lacks
 
-    def is_like(self, other: Type) -> None:
-        """Tell what a missing field's type probably is."""
+    def hint_type(self, other: FlowType) -> None:
+        """If this is a missing field, record that it probably has the type `other`."""
         if self.missing:
             self.missing.hint(other)
 
     def setter(self, name: str) -> Setter:
-        """One that converts."""
+        """A setter that first converts the value to this type. `name` is for the error message."""
         put, convert = self.put, converter(self.type)
         if put is None:
             raise Unsupported(f"sfsim cannot assign to {name}")
         return lambda interview, value: put(interview, convert(value, interview.session.zone))
 
 
-def constant(of: Type, value: Any) -> Value:
-    return Value(of, lambda interview: value)
+def constant(of: FlowType, value: Any) -> Expression:
+    return Expression(of, lambda interview: value)
 
 
-def variable(key: str, of: Type) -> Value:
-    return Value(of, lambda interview: interview.get(key), lambda i, value: i.__setitem__(key, value))
+def variable(key: str, of: FlowType) -> Expression:
+    return Expression(of, lambda interview: interview.get(key), lambda i, value: i.__setitem__(key, value))
 
 
-def record_type(sobject: SObjectType) -> Type:
-    return Type(DataType.RECORD, sobject=sobject)
+def record_type(sobject: SObjectType) -> FlowType:
+    return FlowType(DataType.RECORD, sobject=sobject)
 
 
-def field_of(shapes: Shapes, record: Value, name: str) -> Value:
+def field_of(shapes: FlowSchema, record: Expression, name: str) -> Expression:
     sobject = record.type.sobject
     assert sobject
     field = sobject.field("Name" if (sobject.name, name) == ("Group", "QueueName") else name, shapes.package)
     if field is None:
-        return Value(ANY, lambda interview: None, lambda interview, value: None, shapes.lack(sobject, name))
+        return Expression(
+            ANY, lambda interview: None, lambda interview, value: None, shapes.note_missing(sobject, name)
+        )
     key, get_record = field.name, record.get
 
     def put(interview: Interview, value: Any) -> None:
@@ -61,8 +72,8 @@ def field_of(shapes: Shapes, record: Value, name: str) -> Value:
                 record.put(interview, holder)
         holder.assigned[key] = value
 
-    of = Type(DataType.TEXT, sobject=sobject, field=field) if key == "Id" else type_of_field(field)
-    return Value(of, field_reader(sobject, field, get_record), put)
+    of = FlowType(DataType.TEXT, sobject=sobject, field=field) if key == "Id" else type_of_field(field)
+    return Expression(of, field_reader(sobject, field, get_record), put)
 
 
 def field_reader(sobject: SObjectType, field: Field, get_record: Getter) -> Getter:
@@ -88,8 +99,11 @@ def field_reader(sobject: SObjectType, field: Field, get_record: Getter) -> Gett
     return worked_out if unknowns or field.formula or is_integer else stored
 
 
-def parent_of(shapes: Shapes, record: Value, step: str, must_exist: str = "") -> Value | None:
-    """None if the step is no relationship. `must_exist` is the whole path, if an empty lookup is a fault."""
+def parent_of(shapes: FlowSchema, record: Expression, step: str, must_exist: str = "") -> Expression | None:
+    """The parent record that `step` names, or None if it is not a relationship.
+
+    If `must_exist` gives the whole path, an empty lookup is a fault.
+    """
     sobject, (relationship, _, chosen) = record.type.sobject, step.partition(":")
     assert sobject
     if (lookup := sobject.parent(relationship, shapes.package)) is None:
@@ -103,7 +117,8 @@ def parent_of(shapes: Shapes, record: Value, step: str, must_exist: str = "") ->
     def get(interview: Interview) -> FlowRecord | None:
         child: FlowRecord | None = get_record(interview)
         if child is not None:
-            if isinstance(given := child.assigned.get(held), FlowRecord):  # Apex may hand one over with it
+            # Apex may have attached the parent to the record.
+            if isinstance(given := child.assigned.get(held), FlowRecord):
                 return given
             key = child.get(name)
             if key and key.startswith(parent.key_prefixes) and (row := interview.session.store.find(key)):
@@ -115,10 +130,10 @@ def parent_of(shapes: Shapes, record: Value, step: str, must_exist: str = "") ->
             )
         return None
 
-    return Value(record_type(parent), get)
+    return Expression(record_type(parent), get)
 
 
-def member_of(holder: Value, name: str, of: Type) -> Value:
+def member_of(holder: Expression, name: str, of: FlowType) -> Expression:
     key = name.lower()
 
     def get(interview: Interview) -> Any:
@@ -132,4 +147,4 @@ def member_of(holder: Value, name: str, of: Type) -> Value:
                 holder.put(interview, found)
         found.members[key] = value
 
-    return Value(of, get, put)
+    return Expression(of, get, put)

@@ -14,8 +14,8 @@ from sfsim.flows.formulas import compile_formula
 from sfsim.flows.global_variables import global_variable
 from sfsim.flows.interview import Flow, Getter, Interview, Setter
 from sfsim.flows.library import FlowLibrary
-from sfsim.flows.paths import Value, constant
-from sfsim.flows.shapes import Missing, Shapes
+from sfsim.flows.paths import Expression, constant
+from sfsim.flows.shapes import FlowSchema, MissingName
 from sfsim.flows.values import (
     ANY,
     BOOLEAN,
@@ -26,7 +26,7 @@ from sfsim.flows.values import (
     TIME,
     DataType,
     Fault,
-    Type,
+    FlowType,
     as_list,
     as_text,
     converter,
@@ -53,45 +53,48 @@ _SCALE_MAX = 18
 _LONG_TEXT = 100_000
 
 
-class Names:
-    """A name is compiled when it is first used, so one with a problem stops only the elements that use it."""
+class FlowNames:
+    """The names in one flow.
+
+    Each is compiled when it is first used, so a bad one stops only the elements that use it.
+    """
 
     def __init__(self, library: FlowLibrary, flow: Flow) -> None:
         self.library = library
         self.flow = flow
-        self.shapes = Shapes(library.schema, flow.stored.get("package", ""))
+        self.shapes = FlowSchema(library.schema, flow.stored.get("package", ""))
         self.templates = {each.text("name").lower(): each for each in flow.metadata.parts("textTemplates")}
-        self._makers: dict[str, Callable[[], Value]] = {}
-        self._made: dict[str, tuple[Value | LocatedError, list[LocatedError]]] = {}
+        self._makers: dict[str, Callable[[], Expression]] = {}
+        self._made: dict[str, tuple[Expression | LocatedError, list[LocatedError]]] = {}
         self._in_progress: list[str] = []
 
-    def declare(self, name: str, make: Callable[[], Value]) -> None:
+    def declare(self, name: str, make: Callable[[], Expression]) -> None:
         self._makers[name.lower()] = make
         self._made.pop(name.lower(), None)
 
-    def declare_variable(self, name: str, of: Callable[[], Type]) -> None:
+    def declare_variable(self, name: str, of: Callable[[], FlowType]) -> None:
         self.declare(name, lambda: paths.variable(name.lower(), of()))
 
     def is_declared(self, name: str) -> bool:
         return name.lower() in self._makers
 
-    def type_of(self, part: Part) -> Type:
-        """As a variable, a formula or a transform declares it."""
+    def type_of(self, part: Part) -> FlowType:
+        """The type that a variable, a formula or a transform declares."""
         name = part.required("dataType").lower()
         if name in ("number", "currency"):
-            of = Type(DataType.NUMBER, scale=min(max(part.number("scale"), 0), _SCALE_MAX))
+            of = FlowType(DataType.NUMBER, scale=min(max(part.number("scale"), 0), _SCALE_MAX))
         elif name == "sobject":
             of = paths.record_type(self.shapes.sobject(part.required("objectType")))
         elif name == "apex":
-            of = Type(DataType.APEX, apex_class=part.required("apexClass"))
+            of = FlowType(DataType.APEX, apex_class=part.required("apexClass"))
         elif name in _SIMPLE_TYPES:
             of = _SIMPLE_TYPES[name]
         else:
             raise Unsupported(f"sfsim lacks the data type {part.text('dataType')}")
         return of.collection if part.flag("isCollection") else of
 
-    def value(self, part: Part, *, as_html: bool = False) -> Value:
-        """A literal or a reference. With `as_html`, what is merged into text is escaped."""
+    def value(self, part: Part, *, as_html: bool = False) -> Expression:
+        """Compile a literal or a reference. With `as_html`, values that are merged into text are escaped."""
         if name := part.text("elementReference"):
             if as_html and name.lower() in self.templates:
                 return self.merged(self.templates[name.lower()].verbatim("text"), as_html=True)
@@ -110,22 +113,22 @@ class Names:
             raise Unsupported(f"sfsim lacks values that are given as <{other}>")
         return constant(ANY, None)
 
-    def formula(self, expression: str, result: Type) -> Value:
+    def formula(self, expression: str, result: FlowType) -> Expression:
         resolve = partial(self.reference, in_formula=True)
         return compile_formula(expression, result, resolve, self.shapes, self.flow.trigger)
 
-    def converted(self, value: Value, to: Type) -> Getter:
-        value.is_like(to)
+    def converted(self, value: Expression, to: FlowType) -> Getter:
+        value.hint_type(to)
         get, convert = value.get, converter(to)
         return lambda interview: convert(get(interview), interview.session.zone)
 
-    def setter(self, name: str, like: Type) -> Setter:
+    def setter(self, name: str, like: FlowType) -> Setter:
         target = self.reference(name)
-        target.is_like(like)
+        target.hint_type(like)
         return target.setter(name)
 
-    def merged(self, text: str, *, as_html: bool = False) -> Value:
-        """Text with merge fields. What they give is never searched for more of them."""
+    def merged(self, text: str, *, as_html: bool = False) -> Expression:
+        """Compile text with merge fields. A merged value is never searched for further merge fields."""
         pieces = _MERGE_FIELD.split(text)
         if len(pieces) == 1:
             return constant(TEXT, text)
@@ -136,11 +139,11 @@ class Names:
             filled[1::2] = [each(interview) for each in getters]
             return checked_text(interview, "".join(filled))
 
-        return Value(TEXT, get)
+        return Expression(TEXT, get)
 
     def _merge_field(self, name: str, as_html: bool) -> Getter:
         if name.lower() in self.templates and as_html:
-            self.reference(name)  # which refuses one that holds itself
+            self.reference(name)  # This raises if the template includes itself.
             return self.merged(self.templates[name.lower()].verbatim("text"), as_html=True).get
         if not name.startswith("$") and name.partition(".")[0].lower() not in self._makers:
             return lambda interview: f"{{!{name}}}"  # such as a merge field of an email template
@@ -155,7 +158,7 @@ class Names:
 
         return text
 
-    def reference(self, name: str, *, in_formula: bool = False) -> Value:
+    def reference(self, name: str, *, in_formula: bool = False) -> Expression:
         value, steps = self._head(name)
         # A process fails on a path through an empty lookup, where a formula or a flow reads null.
         must_exist = name if self.flow.trigger is Trigger.PROCESS and not in_formula else ""
@@ -163,11 +166,14 @@ class Names:
             value = self._step(value, step, must_exist, is_last=position == len(steps))
         return value
 
-    def collection(self, name: str) -> Value:
+    def collection(self, name: str) -> Expression:
         return as_collection(self.reference(name), name)
 
-    def _head(self, name: str) -> tuple[Value, list[str]]:
-        """The outputs of an action or a subflow have names of two parts."""
+    def _head(self, name: str) -> tuple[Expression, list[str]]:
+        """Resolve the start of a dotted name, and return the remaining parts.
+
+        The output of an action or subflow takes two parts.
+        """
         steps = name.split(".")
         for length in (2, 1):
             if (key := ".".join(steps[:length]).lower()) in self._makers:
@@ -176,15 +182,15 @@ class Names:
             return global_variable(self.shapes, steps)
         raise InputError(f"the flow has nothing named {steps[0]}", fix=did_you_mean(steps[0], self._makers))
 
-    def _named(self, key: str) -> Value:
-        lacks = self.shapes.lacks
+    def _named(self, key: str) -> Expression:
+        lacks = self.shapes.missing_errors
         if key in self._in_progress or len(self._in_progress) > _NESTING_MAX:
             raise InputError(f"{key} depends on itself, or on too long a chain of resources")
         if key not in self._made:
             self._in_progress.append(key)
             start = len(lacks)
             try:
-                made: Value | LocatedError = self._makers[key]()
+                made: Expression | LocatedError = self._makers[key]()
             except LocatedError as problem:
                 made = problem
             self._in_progress.pop()
@@ -195,11 +201,11 @@ class Names:
             raise made
         return made
 
-    def _step(self, holder: Value, step: str, must_exist: str, *, is_last: bool) -> Value:
+    def _step(self, holder: Expression, step: str, must_exist: str, *, is_last: bool) -> Expression:
         of = holder.type
-        if holder.missing:  # the element stops for it, so what lies further along does not matter
+        if holder.missing:  # The missing field stops the element, so the rest of the path does not matter.
             holder.missing.members.add(step)
-            return replace(holder, missing=Missing("", ""))
+            return replace(holder, missing=MissingName("", ""))
         if of.data is DataType.APEX and not of.is_collection:
             members = self.library.members_of(of.apex_class)
             if step.lower() not in members:
@@ -215,7 +221,7 @@ class Names:
         return parent or paths.field_of(self.shapes, holder, step.partition(":")[0])
 
 
-def as_collection(value: Value, name: str) -> Value:
+def as_collection(value: Expression, name: str) -> Expression:
     """For what walks or counts items. Null has none, and a field that the org lacks stops its element."""
     if value.type.is_collection or value.missing:
         return value
@@ -225,7 +231,9 @@ def as_collection(value: Value, name: str) -> Value:
 
 
 def checked_text(interview: Interview, text: str) -> str:
-    """Text that keeps growing in a loop ends on the heap limit."""
+    """Check long text against the heap limit, so that text which keeps growing in a loop ends the
+    transaction.
+    """
     if len(text) > _LONG_TEXT:
         meter = interview.session.txn.meter
         meter.hold(len(text))

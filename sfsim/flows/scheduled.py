@@ -6,7 +6,7 @@ from sfsim.database.stored_flows import job_name
 from sfsim.database.transaction import Transaction
 from sfsim.flows import engine
 from sfsim.flows.interview import Flow, Interview
-from sfsim.flows.later.batches import for_record, goes_without, raise_failures
+from sfsim.flows.later.batches import for_record, raise_failures, skips_flow
 from sfsim.flows.org_flows import OrgFlows
 from sfsim.flows.values import Fault
 from sfsim.schema.flow_definitions import Part, StoredFlow
@@ -26,7 +26,9 @@ class ScheduledFlow:
 
     @property
     def has_async_limits(self) -> bool:
-        """Documented: Apex that it calls gets the synchronous ones. sfsim holds the whole batch to them."""
+        """Documented: Apex that a scheduled flow calls gets the synchronous limits. sfsim then applies those
+        to the whole batch.
+        """
         return self._flow.api_version >= _ASYNC_LIMITS_FROM and not any(
             action.text("actionType") == "apex"
             for each in self._with_subflows()
@@ -43,7 +45,7 @@ class ScheduledFlow:
         return [flow.metadata for flow in found]
 
     def select(self, txn: Transaction) -> tuple[list[str], str | None] | None:
-        if goes_without(txn, self._stored):
+        if skips_flow(txn, self._stored):
             return None
         txn.meter.place = self._flow.start_place
         try:
@@ -52,10 +54,10 @@ class ScheduledFlow:
             raise engine.FlowException(str(fault)) from None
 
     def run(self, txn: Transaction, ids: Sequence[str]) -> None:
-        if goes_without(txn, self._stored):
+        if skips_flow(txn, self._stored):
             return
         session, flow = self._flows.session(txn), self._flow
-        txn.allows_callouts = False  # documented: only after a wait
+        txn.allows_callouts = False  # Documented: a scheduled flow may call out only after a wait.
         made = {key: for_record(session, flow, key) if key else Interview(session, flow) for key in ids}
         interviews = {key: each for key, each in made.items() if each is not None}
         engine.start(session, list(interviews.values()))

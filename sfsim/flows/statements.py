@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from sfsim.database import dml
 from sfsim.database.dml import Operation, Options
 from sfsim.errors import PlatformError, RowError
-from sfsim.flows.interview import Session
+from sfsim.flows.interview import FlowSession
 from sfsim.flows.values import Fault
 from sfsim.limits.table import Limit
 from sfsim.records.record import Record
@@ -26,14 +26,17 @@ def dml_fault(operation: Operation, error: RowError) -> Fault:
 
 
 def save(
-    session: Session,
+    session: FlowSession,
     operation: Operation,
     batches: Batches,
     *,
     external_id: str | None = None,
     keeps_good_rows: bool = False,
 ) -> dict[int, Fault]:
-    """An interview fails if one of its records does, and its other records are then not saved either."""
+    """Save all the interviews' records in one statement, and return the faults.
+
+    If one record fails, its interview fails, and that interview's other records are not saved.
+    """
     txn, faults = session.txn, dict[int, Fault]()
     counters = txn.meter.checkpoint()
     while pending := {
@@ -61,9 +64,9 @@ def save(
 
 
 def _save_once(
-    session: Session, operation: Operation, records: list[Record], external_id: str | None
+    session: FlowSession, operation: Operation, records: list[Record], external_id: str | None
 ) -> dict[int, RowError]:
-    """Gives the first error of each record that failed, by the record's id()."""
+    """Returns the first error of each record that failed, by the record's id()."""
     txn = session.txn
     merged, stand_ins = _without_repeats(operation, records)
     try:

@@ -4,7 +4,7 @@ from typing import Any
 
 from sfsim.database.access.permissions import Access
 from sfsim.errors import Unsupported
-from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.interview import Flow, FlowSession, Interview
 from sfsim.flows.values import ApexObject, FlowRecord
 from sfsim.scheduler.serialization import restore, store_value
 
@@ -12,25 +12,31 @@ _RECORD, _APEX = "record", "apex"
 
 
 def store_interview(interview: Interview) -> str:
-    """With the element at which it stands. Only the outermost flow can wait, so it has no caller."""
+    """Serialize an interview and its position.
+
+    Only the outermost flow can wait, so there is no caller to store.
+    """
     assert interview.caller is None
     state = interview.flow.name, interview.at, interview.access.sharing, interview.steps, interview.visited
     return store_value(interview.session.txn, [*state, _plain(dict(interview), {})])
 
 
-def restore_interview(session: Session, flow: Flow, text: str) -> Interview:
-    """The org keeps only the latest version of a flow, so that is the one in which it goes on."""
+def restore_interview(session: FlowSession, flow: Flow, text: str) -> Interview:
+    """The org keeps only the latest version of a flow, so the interview continues in that one."""
     name, at, sharing, steps, visited, values = restore(session.txn, text)
     if at and at not in flow.elements:
         raise Unsupported(f"an interview waits at {at}, which the flow {name} no longer has")
     interview = Interview(session, flow, Access(sharing, permissions=False))
     interview.at, interview.steps, interview.visited = at, steps, visited
-    interview.update(_revived(session, values, {}))
+    interview.update(_from_plain(session, values, {}))
     return interview
 
 
 def _plain(value: Any, done: dict[int, Any]) -> Any:
-    """`done` keeps a loop's item the same object as the one in its collection."""
+    """Convert a value to plain data.
+
+    `done` makes a loop's item stay the same object as the one in its collection.
+    """
     if isinstance(value, FlowRecord | ApexObject) and id(value) not in done:
         if isinstance(value, FlowRecord):
             done[id(value)] = _RECORD, value.sobject.name, dict(value.row), _plain(value.assigned, done)
@@ -43,16 +49,16 @@ def _plain(value: Any, done: dict[int, Any]) -> Any:
     return done.get(id(value), value)
 
 
-def _revived(session: Session, value: Any, done: dict[int, Any]) -> Any:
+def _from_plain(session: FlowSession, value: Any, done: dict[int, Any]) -> Any:
     if isinstance(value, list):
-        return [_revived(session, each, done) for each in value]
+        return [_from_plain(session, each, done) for each in value]
     if isinstance(value, dict):
-        return {name: _revived(session, each, done) for name, each in value.items()}
+        return {name: _from_plain(session, each, done) for name, each in value.items()}
     if not isinstance(value, tuple):
         return value
     kind, name, row, given = value
     if id(given) not in done:
-        values = _revived(session, given, done)
+        values = _from_plain(session, given, done)
         done[id(given)] = (
             FlowRecord(session.store.schema[name], row, values)
             if kind == _RECORD

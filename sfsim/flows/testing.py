@@ -8,9 +8,9 @@ from sfsim.database.transaction import Transaction
 from sfsim.errors import FailureKind, InputError, LocatedError, PlatformError, Unsupported
 from sfsim.flows import engine
 from sfsim.flows.conditions import conditions
-from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.interview import Flow, FlowSession, Interview
 from sfsim.flows.org_flows import flows_of
-from sfsim.flows.references import Names
+from sfsim.flows.references import FlowNames
 from sfsim.flows.triggered import is_left_out
 from sfsim.flows.values import Fault, FlowRecord, converter, type_of_field
 from sfsim.schema.flow_definitions import Part, StoredFlowTest, Trigger
@@ -49,15 +49,15 @@ def _run(txn: Transaction, test: StoredFlowTest) -> None:
     if interview.fault:
         raise interview.fault
     for assertion in (each for point in points for each in point.parts("assertions")):
-        compiler.names.shapes.lacks.clear()
+        compiler.names.shapes.missing_errors.clear()
         holds = conditions(compiler.names, assertion)
-        if lacks := compiler.names.shapes.lacks:
+        if lacks := compiler.names.shapes.missing_errors:
             raise lacks[0]
         if not holds(interview):
-            raise FlowTestFailure(assertion.text("errorMessage") or _wording(assertion))
+            raise FlowTestFailure(assertion.text("errorMessage") or _describe(assertion))
 
 
-def _interview(session: Session, names: Names, flow: Flow, parameters: list[Part]) -> Interview:
+def _interview(session: FlowSession, names: FlowNames, flow: Flow, parameters: list[Part]) -> Interview:
     interview, rows = Interview(session, flow), {}
     for each in parameters:
         kind, value = each.text("type"), each.part("value")
@@ -91,7 +91,7 @@ def _take_path(interview: Interview, name: str) -> None:
         raise InputError(f"the flow {interview.flow.name} has no scheduled path {name}")
 
 
-def _row(session: Session, names: Names, flow: Flow, text: str) -> Row:
+def _row(session: FlowSession, names: FlowNames, flow: Flow, text: str) -> Row:
     sobject = names.shapes.sobject(flow.stored["sobject"])
     try:
         given: dict[str, Any] = dict(json.loads(text or "{}", parse_float=Decimal))
@@ -104,13 +104,13 @@ def _row(session: Session, names: Names, flow: Flow, text: str) -> Row:
     }
 
 
-def _stored(session: Session, flow: Flow, row: Row) -> Row:
+def _stored(session: FlowSession, flow: Flow, row: Row) -> Row:
     """The flow needs a record that it can update and relate others to. No automation runs for its save."""
     txn = session.txn
     return txn.db.writer(flow.stored["sobject"], txn.user_id).add(**row)
 
 
-def _wording(assertion: Part) -> str:
+def _describe(assertion: Part) -> str:
     def one(condition: Part) -> str:
         value = condition.part("rightValue")
         given = next(filter(None, map(value.text, value.data)), "null")

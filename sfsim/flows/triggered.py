@@ -10,7 +10,7 @@ from sfsim.database.stored_flows import as_unknown
 from sfsim.database.unknowns import stops
 from sfsim.errors import Unsupported
 from sfsim.flows import engine
-from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.interview import Flow, FlowSession, Interview
 from sfsim.flows.later.scheduled_paths import queue_paths
 from sfsim.flows.later.waits import cancel_waits
 from sfsim.flows.org_flows import OrgFlows
@@ -26,7 +26,7 @@ _Started = list[tuple[Change, Interview]]
 
 
 def run_flows(flows: OrgFlows, stored: Sequence[StoredFlow], save: Save) -> None:
-    """Each flow ends for all the records before the next one starts."""
+    """Run the flows in their order. Each finishes for all the records before the next one starts."""
     if not (changes := save.outermost()):
         return
     session, library = flows.session(save.txn), flows.library
@@ -45,15 +45,20 @@ def run_flows(flows: OrgFlows, stored: Sequence[StoredFlow], save: Save) -> None
 
 
 def run_after_save(flows: OrgFlows, stored: Sequence[StoredFlow], save: Save) -> None:
-    """On update. What waits for a record follows it in any save, also a recursive one that starts no flow."""
+    """Run the after-save flows of an update, and then move or cancel what waits for its records.
+
+    That happens even in a recursive save, which starts no flow.
+    """
     if stored:
         run_flows(flows, stored, save)
     if len(flows.scheduler.waiting.entries):
         follow_records(flows, save)
 
 
-def _interviews(session: Session, flow: Flow, save: Save, changes: Sequence[tuple[Change, Row]]) -> _Started:
-    """Each change comes with the record's prior values."""
+def _interviews(
+    session: FlowSession, flow: Flow, save: Save, changes: Sequence[tuple[Change, Row]]
+) -> _Started:
+    """Make an interview for each change. Each is given with the record's prior values."""
     made, sobject = [], save.sobject
     is_stored = flow.trigger in (Trigger.AFTER_SAVE, Trigger.PROCESS)
     for change, prior in changes:
@@ -68,7 +73,10 @@ def _interviews(session: Session, flow: Flow, save: Save, changes: Sequence[tupl
 
 
 def is_left_out(flow: Flow, interviews: Sequence[Interview]) -> bool:
-    """If it is, and one of these would have started, the run's result names it."""
+    """Whether the setting leave_out names this flow.
+
+    If so, and one of these interviews would have started, the run's result lists it.
+    """
     if not interviews:
         return False
     txn, unknown = interviews[0].session.txn, as_unknown(flow.stored)
@@ -83,15 +91,15 @@ def is_left_out(flow: Flow, interviews: Sequence[Interview]) -> bool:
     return True
 
 
-def _run(session: Session, flow: Flow, candidates: _Started) -> _Started:
-    """Gives those that met the entry conditions."""
+def _run(session: FlowSession, flow: Flow, candidates: _Started) -> _Started:
+    """Run the interviews that meet the entry conditions, and return them."""
     meter, started = session.txn.meter, []
     outer, meter.place = meter.place, flow.start_place
     try:
         for change, interview in candidates:
             try:
                 if flow.starts(interview):
-                    if flow.later_paths:
+                    if flow.scheduled_paths:
                         queue_paths(interview)
                     started.append((change, interview))
             except Fault as fault:
@@ -108,7 +116,7 @@ def _run(session: Session, flow: Flow, candidates: _Started) -> _Started:
     return started
 
 
-def _reevaluate(session: Session, flow: Flow, save: Save, started: _Started) -> None:
+def _reevaluate(session: FlowSession, flow: Flow, save: Save, started: _Started) -> None:
     """A process that allows recursion looks again at each record that it has changed."""
     for _ in range(_REEVALUATIONS_MAX):
         seen = [(change, interview[flow.record].row) for change, interview in started if not change.errors]

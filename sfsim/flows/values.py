@@ -26,7 +26,7 @@ Arguments = dict[str, Any]  # by the names of parameters, in lower case
 
 
 class Fault(Exception):
-    """What makes an element fail for one interview. Its text becomes $Flow.FaultMessage."""
+    """An element has failed for one interview. The text becomes $Flow.FaultMessage."""
 
 
 class DataType(StrEnum):
@@ -42,20 +42,20 @@ class DataType(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Type:
+class FlowType:
     data: DataType
     is_collection: bool = False
-    sobject: SObjectType | None = None  # of a record, unless it may be of any object
+    sobject: SObjectType | None = None  # for a record; None if it may be of any object
     apex_class: str = ""
-    scale: int | None = None  # to which a number is rounded, if it is
+    scale: int | None = None  # the decimal places that a number is rounded to, if any
     field: Field | None = None  # if the value is a record's field
 
     @property
-    def item(self) -> "Type":
+    def item(self) -> "FlowType":
         return replace(self, is_collection=False)
 
     @property
-    def collection(self) -> "Type":
+    def collection(self) -> "FlowType":
         return replace(self, is_collection=True)
 
     @property
@@ -63,9 +63,9 @@ class Type:
         return self.field is not None and self.field.type in ID_TYPES
 
 
-TEXT, NUMBER, BOOLEAN = Type(DataType.TEXT), Type(DataType.NUMBER), Type(DataType.BOOLEAN)
-DATE, DATETIME, TIME = Type(DataType.DATE), Type(DataType.DATETIME), Type(DataType.TIME)
-ANY = Type(DataType.ANY)
+TEXT, NUMBER, BOOLEAN = FlowType(DataType.TEXT), FlowType(DataType.NUMBER), FlowType(DataType.BOOLEAN)
+DATE, DATETIME, TIME = FlowType(DataType.DATE), FlowType(DataType.DATETIME), FlowType(DataType.TIME)
+ANY = FlowType(DataType.ANY)
 _OF_FIELDS = {
     **dict.fromkeys(TEXT_TYPES | ID_TYPES, DataType.TEXT),
     **dict.fromkeys(DECIMAL_TYPES | {FieldType.INTEGER}, DataType.NUMBER),
@@ -76,8 +76,8 @@ _OF_FIELDS = {
 }
 
 
-def type_of_field(field: Field) -> Type:
-    return Type(_OF_FIELDS.get(field.type, DataType.ANY), field=field)
+def type_of_field(field: Field) -> FlowType:
+    return FlowType(_OF_FIELDS.get(field.type, DataType.ANY), field=field)
 
 
 class FlowRecord:
@@ -114,12 +114,12 @@ class ApexObject:
 
     apex_class: str
     members: dict[str, Any]  # by their names in lower case
-    # Reported: what Apex handed over keeps the fields that flows cannot see. A wait loses them.
+    # Reported: an object that came from Apex keeps the fields that flows cannot see, until a wait.
     instance: object = dataclasses.field(default=None, compare=False)
 
 
 def copied(value: Any) -> Any:
-    """No two variables share a record or a collection."""
+    """Copy a value, because no two variables may share a record or a collection."""
     if type(value) is FlowRecord:
         return FlowRecord(value.sobject, value.row, dict(value.assigned))
     if type(value) is list:
@@ -132,8 +132,11 @@ def copied(value: Any) -> Any:
 Convert = Callable[[Any, tzinfo], Any]  # takes a value and the running user's time zone
 
 
-def converter(to: Type) -> Convert:
-    """It gives a value of its own that a variable or a field of this type can hold, or raises a Fault."""
+def converter(to: FlowType) -> Convert:
+    """A function that converts a value to this type, always as a copy.
+
+    It raises a Fault if the value does not fit.
+    """
     if to.is_collection:
         each = converter(to.item)
         return lambda value, zone: None if value is None else [each(item, zone) for item in as_list(value)]
@@ -154,12 +157,12 @@ def converter(to: Type) -> Convert:
                 return int(value)
             return value if unit is None else value.quantize(unit, None, ARITHMETIC)
         except (ValueError, ArithmeticError, TypeError, KeyError):
-            raise Fault(_unfit(to, as_text(value, zone))) from None
+            raise Fault(_invalid_value_message(to, as_text(value, zone))) from None
 
     return converted
 
 
-def _unfit(to: Type, text: str) -> str:
+def _invalid_value_message(to: FlowType, text: str) -> str:
     if to.field and to.is_id:
         return f"MALFORMED_ID: {to.field.label}: id value of incorrect type: {text}"
     return f"The value {text} isn't a valid {to.data}."
@@ -170,7 +173,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_text(value: Any, zone: tzinfo) -> str:
-    """In the formats of US English."""
+    """Format a value as a flow does, in US English."""
     if type(value) is str:
         return value
     if isinstance(value, bool):

@@ -1,4 +1,4 @@
-"""Hands the entries of the scheduler's queue to the paths and the waits that put them there."""
+"""Passes the scheduler's queue entries to the scheduled paths and waits that made them."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -6,7 +6,7 @@ from contextlib import suppress
 from sfsim.database.dml.save import Save
 from sfsim.database.transaction import Transaction
 from sfsim.flows.later import SCHEDULED_PATH, WAIT, scheduled_paths, waits
-from sfsim.flows.later.batches import give_up, goes_without
+from sfsim.flows.later.batches import note_dropped, skips_flow
 from sfsim.flows.org_flows import OrgFlows
 from sfsim.flows.values import Fault
 from sfsim.scheduler.waiting import Waiting
@@ -18,8 +18,8 @@ _FOLLOW = {SCHEDULED_PATH: scheduled_paths.follow_record, WAIT: waits.follow_rec
 def run_due(flows: OrgFlows, txn: Transaction, entries: Sequence[Waiting]) -> None:
     session, stored = flows.session(txn), flows.named(entries[0]["name"])
     if stored is None:
-        give_up(session, entries, "the flow has been removed")
-    elif not goes_without(txn, stored):
+        note_dropped(session, entries, "the flow has been removed")
+    elif not skips_flow(txn, stored):
         _RUN[entries[0]["kind"]](session, flows.library.flow(stored), entries)
 
 

@@ -13,7 +13,7 @@ from sfsim.database.stored_flows import FLOW_TESTS, FLOWS, job_name
 from sfsim.errors import InputError, LocatedError
 from sfsim.flows.compiler import CompilingLibrary
 from sfsim.flows.library import ApexTypes
-from sfsim.flows.shapes import Missing
+from sfsim.flows.shapes import MissingName
 from sfsim.flows.values import DataType
 from sfsim.project.project import Project
 from sfsim.release.calculations import possible_fields
@@ -38,7 +38,7 @@ _FIELD_TYPES = {
     DataType.DATETIME: FieldType.DATETIME,
     DataType.TIME: FieldType.TIME,
 }
-_Users = dict[tuple[str, str], tuple[Missing, StoredFlow]]  # each with the first flow that names it
+_Users = dict[tuple[str, str], tuple[MissingName, StoredFlow]]  # each with the first flow that names it
 
 
 def put_flows(store: Store, project: Project, apex: ApexTypes | None) -> list[InputError]:
@@ -113,7 +113,7 @@ def _as_errors(schema: Schema, users: _Users) -> Iterator[InputError]:
             yield InputError(cause, file=flow.get("file"), fix="add it to the project")
 
 
-def _with_assumed(schema: Schema, missing: Sequence[Missing]) -> list[SObjectType]:
+def _with_assumed(schema: Schema, missing: Sequence[MissingName]) -> list[SObjectType]:
     """The objects that are assumed, or that have fields assumed."""
     fields: dict[str, dict[str, Field]] = {}
     # A relationship comes last, so that its lookup takes the place of a text field of the same name.
@@ -126,7 +126,7 @@ def _with_assumed(schema: Schema, missing: Sequence[Missing]) -> list[SObjectTyp
     return objects + [with_assumed_fields(schema[name], each.values()) for name, each in fields.items()]
 
 
-def _assumed_field(schema: Schema, missing: Missing) -> Field | None:
+def _assumed_field(schema: Schema, missing: MissingName) -> Field | None:
     like, possible = missing.type, possible_fields(schema, missing.name)
     if not possible[1:]:  # a relationship
         return next(iter(possible), None) or _lookup_by_members(schema, missing)
@@ -137,7 +137,7 @@ def _assumed_field(schema: Schema, missing: Missing) -> Field | None:
     return next(each for each in possible if each.type is _FIELD_TYPES.get(like.data, FieldType.TEXT))
 
 
-def _lookup_by_members(schema: Schema, missing: Missing) -> Field | None:
+def _lookup_by_members(schema: Schema, missing: MissingName) -> Field | None:
     """If only one object has all the custom names that flows read through the relationship."""
     names = [each for each in missing.members if "__" in each]
     parents = [each for each in schema.own if all(each.field(name) or each.parent(name) for name in names)]

@@ -11,7 +11,7 @@ from sfsim.apex.code import ApexCode
 from sfsim.apex.program import trigger_key
 from sfsim.apex.sources import NewFile, install_sources
 from sfsim.apex.stored_files import FileRow, unit_of
-from sfsim.apex.syntax.source import Source
+from sfsim.apex.syntax.source import ApexSource
 from sfsim.apex.syntax.tokens import without_comments
 from sfsim.database.access.permissions import DEPLOYED_FIELDS, SYSTEM_MODE
 from sfsim.database.database import Database
@@ -80,7 +80,7 @@ def _is_in_org(apex: ApexCode, new: NewFile) -> bool:
 
 
 def _new_file(file: CodeFile, release: int) -> NewFile:
-    source = Source(file.path, file.text)
+    source = ApexSource(file.path, file.text)
     apex_file = ApexFile(
         source, file.api_version or release, file.source.has_dependencies, file.source.namespace
     )

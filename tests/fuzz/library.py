@@ -8,7 +8,7 @@ from support import NOW
 from sfsim import Org
 from sfsim.apex import stdlib  # noqa: F401  # declares the library
 from sfsim.apex.registry import LIBRARY, parse_type
-from sfsim.apex.types import VOID, Kind
+from sfsim.apex.types import VOID, TypeKind
 
 _INTEGERS = "0 1 -1 2 12 13 33 100 55296 1114112 999999999 2147483647 (-2147483647-1)"
 _STRINGS = r"""
@@ -109,7 +109,7 @@ class Library:
             return f"new {re.sub('^Iterable', 'List', str(of))}{{{', '.join(items)}}}"
         if name in VALUES and (depth < 1 or chance.random() < 0.9):
             return f"({of}) ({chance.choice(VALUES[name].split())})"
-        if of.kind is Kind.ENUM and of.info.constants:
+        if of.kind is TypeKind.ENUM and of.info.constants:
             return f"{name}.{chance.choice(list(of.info.constants.values())).name}"
         if not makers:
             return f"({of}) null"

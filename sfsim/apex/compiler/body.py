@@ -25,10 +25,10 @@ from sfsim.apex.types import (
     SOBJECT,
     UNKNOWN,
     VOID,
-    Kind,
     Method,
     PackagedClass,
     Type,
+    TypeKind,
 )
 from sfsim.errors import Unsupported
 from sfsim.schema.unknowns import Unknown
@@ -287,7 +287,7 @@ class MethodBody:
         """Compile an expression that must be a value, leaving its `?.` tests for the caller to apply."""
         result = self.chain_link(node)
         if isinstance(result, Qualifier):
-            if result.type and result.type.kind is Kind.UNKNOWN:
+            if result.type and result.type.kind is TypeKind.UNKNOWN:
                 return TypedCode(UNKNOWN, self.gap(node, NotSupported(result.written, of=result.type)))
             raise self.problem(node, f"Variable does not exist: {result.written}")
         return result
@@ -307,7 +307,7 @@ class MethodBody:
         value = self.value(node)
         if isinstance(value.type.info, MissingMember):
             value.type.info.read_as([BOOLEAN])
-        if value.type is not BOOLEAN and value.type.kind is not Kind.UNKNOWN:
+        if value.type is not BOOLEAN and value.type.kind is not TypeKind.UNKNOWN:
             raise self.problem(node, f"Condition expression must be of type Boolean: {value.type}")
         return self.not_null(value)
 

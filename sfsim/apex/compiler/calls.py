@@ -8,7 +8,7 @@ from sfsim.apex.compiler.invocation import invoke
 from sfsim.apex.inference.members import MissingMember
 from sfsim.apex.runtime.missing_calls import skip_or_stop
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import SOBJECT, UNKNOWN, Kind, MissingClass, Type
+from sfsim.apex.types import SOBJECT, UNKNOWN, MissingClass, Type, TypeKind
 
 
 @translate.register
@@ -50,7 +50,7 @@ def _call_on(
 ) -> TypedCode:
     if isinstance(of.info, MissingMember):
         return TypedCode(missing_members.called(of.info, node.name, args), emit.constant(None))
-    if receiver and of.kind is Kind.SOBJECT:
+    if receiver and of.kind is TypeKind.SOBJECT:
         missing_members.named_by_string(body, node, of, args)
     chosen = lookup.choose(
         body, node, lookup.find_methods(body, of, node.name, static=receiver is None), args

@@ -8,7 +8,7 @@ from sfsim.apex.compiler.declarations import check_declarations, is_private
 from sfsim.apex.compiler.inheritance import implementations, inherited_methods
 from sfsim.apex.compiler.routines import routines
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import CLASS, EXCEPTION, UNKNOWN, VOID, Kind, Method, Type
+from sfsim.apex.types import CLASS, EXCEPTION, UNKNOWN, VOID, Method, Type, TypeKind
 from sfsim.database.code import TriggerEvent
 from sfsim.schema.objects import ObjectKind
 
@@ -43,7 +43,7 @@ def check_outline(owner: UserClass) -> None:
 
 def _check_trigger(owner: UserClass, written: nodes.TypeName) -> None:
     tree, of = owner.tree, owner.resolve(written)
-    if of.kind not in (Kind.SOBJECT, Kind.UNKNOWN):
+    if of.kind not in (TypeKind.SOBJECT, TypeKind.UNKNOWN):
         owner.report(tree.at, f"Invalid SObject type: {written}")
     for event, count in Counter(tree.events).items():
         if event not in list(TriggerEvent):
@@ -58,9 +58,9 @@ def _check_trigger(owner: UserClass, written: nodes.TypeName) -> None:
 def _check_parents(owner: UserClass) -> None:
     at, parent = owner.tree.at, owner.superclass
     for interface in owner.interfaces:
-        if interface.kind not in (Kind.INTERFACE, Kind.UNKNOWN):
+        if interface.kind not in (TypeKind.INTERFACE, TypeKind.UNKNOWN):
             owner.report(at, f"Invalid interface: {interface}")
-    if owner.kind is not Kind.CLASS:
+    if owner.kind is not TypeKind.CLASS:
         return
     if len(owner.tree.extends) > 1:
         owner.report(at, f"{owner} can extend only one class")
@@ -87,7 +87,7 @@ def _check_parents(owner: UserClass) -> None:
 def _check_implementation(owner: UserClass, method: Method, ancestor: Type, implementation: Method) -> None:
     """Check the visibility and return type of a method that implements an interface method."""
     tree = implementation.declaration
-    if ancestor.kind is not Kind.INTERFACE or implementation.owner is not owner or not tree:
+    if ancestor.kind is not TypeKind.INTERFACE or implementation.owner is not owner or not tree:
         return
     interface = ancestor.info
     is_open = not isinstance(interface, UserClass) or not is_private(interface.tree)
@@ -151,7 +151,7 @@ def _is_provided(owner: UserClass, method: Method) -> bool:
     classes = [
         info
         for info in owner.ancestors
-        if info.kind is not Kind.INTERFACE and not isinstance(info, UserClass)
+        if info.kind is not TypeKind.INTERFACE and not isinstance(info, UserClass)
     ]
     return any(method.name.lower() in info.methods for info in classes)
 
@@ -159,7 +159,7 @@ def _is_provided(owner: UserClass, method: Method) -> bool:
 def _check_method(owner: UserClass, method: Method) -> None:
     tree = method.declaration
     assert tree
-    if (tree.body is None) != (method.has("abstract") or owner.kind is Kind.INTERFACE):
+    if (tree.body is None) != (method.has("abstract") or owner.kind is TypeKind.INTERFACE):
         owner.report(tree.at, f"Method must {'not ' if tree.body else ''}have a body: {method}")
     if method.has("@future") and not (method.is_static and method.returns is VOID):
         owner.report(tree.at, "Future methods must be static and return void")
@@ -167,7 +167,9 @@ def _check_method(owner: UserClass, method: Method) -> None:
     is_known = all(map(conversions.is_known, (owner.type, *method.parameters)))
     if method.has("override") and is_known and not _overrides(owner, method):
         owner.report(tree.at, f"@Override specified for non-overriding method: {method}")
-    is_to_string = method.signature == ("tostring", ()) and owner.kind is Kind.CLASS and not method.is_static
+    is_to_string = (
+        method.signature == ("tostring", ()) and owner.kind is TypeKind.CLASS and not method.is_static
+    )
     if is_to_string and not method.has("override"):
         owner.report(tree.at, f"Method must use the override keyword: {method}")
 

@@ -11,7 +11,7 @@ from sfsim.apex.compiler.lookup import Overload
 from sfsim.apex.runtime import data, exceptions
 from sfsim.apex.runtime.values import COLLECTIONS, Long
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import CLASS, EXCEPTION, INIT, LONG, MAP, NULL, TYPE, Kind, Type, library_type
+from sfsim.apex.types import CLASS, EXCEPTION, INIT, LONG, MAP, NULL, TYPE, Type, TypeKind, library_type
 from sfsim.database.audit_fields import SETTABLE
 from sfsim.database.code import Interface
 
@@ -55,12 +55,16 @@ def _collection(node: nodes.NewCollection, body: MethodBody) -> TypedCode:
 @translate.register
 def _new(node: nodes.New, body: MethodBody) -> TypedCode:
     of = body.resolve(node.type)
-    if of.kind is Kind.UNKNOWN:
+    if of.kind is TypeKind.UNKNOWN:
         raise NotSupported(f"new {of}()", of=of)
-    if of.kind is Kind.SOBJECT and body.program.schema.get(of.info.name):
+    if of.kind is TypeKind.SOBJECT and body.program.schema.get(of.info.name):
         return _new_record(body, node, of)
     info = of.info
-    if of.kind is not Kind.CLASS or of is EXCEPTION or (isinstance(info, UserClass) and info.has("abstract")):
+    if (
+        of.kind is not TypeKind.CLASS
+        or of is EXCEPTION
+        or (isinstance(info, UserClass) and info.has("abstract"))
+    ):
         raise body.problem(node, f"Type cannot be constructed: {of}")
     args = [body.value(argument) for argument in node.args]
     if isinstance(info, UserClass):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from sfsim.apex import platform
 from sfsim.apex.classes import EXCEPTION_CONSTRUCTORS, UserClass
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import EXCEPTION, INIT, LIST, MAP, SET, VOID, Kind, Method, Type, library_type
+from sfsim.apex.types import EXCEPTION, INIT, LIST, MAP, SET, VOID, Method, Type, TypeKind, library_type
 
 _SCOPE_REQUIRED_FROM = 65  # From this API version, abstract and override methods need an access modifier.
 _TESTS_APART_FROM = 28  # from this API version, a test needs a test class
@@ -68,7 +68,7 @@ def check_declarations(owner: UserClass) -> None:
 
 def _check_job_rules(owner: UserClass) -> None:
     # Reported: an inner class may not implement Batchable, but it may extend a top-level class that does.
-    for interface in owner.interfaces if owner.outer and owner.kind is Kind.CLASS else ():
+    for interface in owner.interfaces if owner.outer and owner.kind is TypeKind.CLASS else ():
         if interface.info is library_type("Database.Batchable").info:
             owner.report(owner.tree.at, f"Only top-level classes can implement {interface}")
     for method in owner.signatures.values():
@@ -94,7 +94,7 @@ def _kind_of(owner: UserClass, member: nodes.Member) -> str:
         return "fields"
     if not member.returns:
         return "constructors"
-    return "interface methods" if owner.kind is Kind.INTERFACE else "methods"
+    return "interface methods" if owner.kind is TypeKind.INTERFACE else "methods"
 
 
 def _check_member(owner: UserClass, member: nodes.Member) -> None:
@@ -124,9 +124,11 @@ def _errors_in_class(owner: UserClass) -> Iterator[str]:
         yield "Top-level type must have public or global visibility"
     if not owner.outer and len(owner.name) > _CLASS_NAME_LENGTH_MAX:
         yield f"Identifier name is too long: {owner.name}"
-    if owner.has("@istest") and (owner.outer or owner.kind is not Kind.CLASS or owner.type.is_a(EXCEPTION)):
+    if owner.has("@istest") and (
+        owner.outer or owner.kind is not TypeKind.CLASS or owner.type.is_a(EXCEPTION)
+    ):
         yield "Only top-level non-exception class types can be marked as tests"
-    if owner.kind is Kind.INTERFACE and (owner.variables or owner.tree.implements):
+    if owner.kind is TypeKind.INTERFACE and (owner.variables or owner.tree.implements):
         yield "An interface has only methods, and can only extend another"
     methods = owner.signatures.values()
     for mark in _ONE_TO_A_CLASS:
@@ -178,4 +180,4 @@ def _errors_in_entry_point(owner: UserClass, method: Method) -> Iterator[str]:
 def _is_primitive_or_collection(of: Type) -> bool:
     """Whether the type is a primitive or a collection of primitives."""
     parts = of.args if of.info in (LIST.info, SET.info, MAP.info) else (of,)
-    return all(each.kind in (Kind.PRIMITIVE, Kind.UNKNOWN) for each in parts)
+    return all(each.kind in (TypeKind.PRIMITIVE, TypeKind.UNKNOWN) for each in parts)

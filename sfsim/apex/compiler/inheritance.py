@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sfsim.apex import conversions
 from sfsim.apex.classes import UserClass
-from sfsim.apex.types import UNKNOWN, Kind, Method, Signature, Type
+from sfsim.apex.types import UNKNOWN, Method, Signature, Type, TypeKind
 
 
 def inherited_methods(owner: UserClass) -> Iterator[tuple[Method, Type, Method | None]]:
@@ -14,7 +14,7 @@ def inherited_methods(owner: UserClass) -> Iterator[tuple[Method, Type, Method |
     for ancestor in owner.type.lineage():
         for overloads in ancestor.info.methods.values():
             for method in overloads:
-                if method.overridable or method.has("abstract") or ancestor.kind is Kind.INTERFACE:
+                if method.overridable or method.has("abstract") or ancestor.kind is TypeKind.INTERFACE:
                     yield method, ancestor, _implementation(owner, method, ancestor)
 
 
@@ -24,7 +24,7 @@ def implementations(owner: UserClass, signature: Signature) -> Iterator[Method]:
 
 
 def _classes(owner: UserClass) -> list[UserClass]:
-    return [info for info in owner.ancestors if isinstance(info, UserClass) and info.kind is Kind.CLASS]
+    return [info for info in owner.ancestors if isinstance(info, UserClass) and info.kind is TypeKind.CLASS]
 
 
 def _implementation(owner: UserClass, method: Method, ancestor: Type) -> Method | None:
@@ -50,6 +50,6 @@ def _implementation(owner: UserClass, method: Method, ancestor: Type) -> Method 
 
     loose = (each for each in namesakes if all(map(fits, each.parameters, wanted, method.parameters)))
     wider = (each for each in namesakes if all(map(conversions.assignable, wanted, each.parameters)))
-    is_declared = ancestor.kind is Kind.INTERFACE and isinstance(ancestor.info, UserClass)
+    is_declared = ancestor.kind is TypeKind.INTERFACE and isinstance(ancestor.info, UserClass)
     # Reported: a user's interface also accepts wider parameter types.
     return next(loose, None) or (next(wider, None) if is_declared else None)

@@ -13,7 +13,7 @@ from sfsim.apex.runtime.exceptions import null_argument, null_pointer
 from sfsim.apex.runtime.futures import call_future
 from sfsim.apex.runtime.values import COLLECTIONS, as_declared_type
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import LONG, UNKNOWN, JobWorkKind, Kind, Type
+from sfsim.apex.types import LONG, UNKNOWN, JobWorkKind, Type, TypeKind
 
 _STEPS_COUNTED_AHEAD_MAX = 20  # A call that costs more is charged only if it is reached.
 
@@ -89,7 +89,7 @@ def _invoke_library(
         raise NotSupported(f"{method.owner}.{method.name}")
     if method.work:
         code = marks.work(body, node, method.work, code, method.name)
-    if method.returns.kind is Kind.VARIABLE and chosen.returns in casts.WIDE_TYPES:
+    if method.returns.kind is TypeKind.VARIABLE and chosen.returns in casts.WIDE_TYPES:
         code = body.element(chosen.returns, code)
     elif chosen.returns is LONG or chosen.returns.info in COLLECTIONS:
         code = body.call(as_declared_type, code, body.constant_for(chosen.returns))

@@ -24,7 +24,7 @@ from sfsim.apex.runtime import frames
 from sfsim.apex.runtime.casts import cast
 from sfsim.apex.runtime.exceptions import ExceptionValue
 from sfsim.apex.runtime.values import Instance
-from sfsim.apex.types import EXCEPTION, Kind, Method
+from sfsim.apex.types import EXCEPTION, Method, TypeKind
 from sfsim.errors import Unsupported
 
 Function = Callable[..., Any]
@@ -80,7 +80,7 @@ def _forwarding(implementation: Method) -> Function:
     lists = [
         (n, of)
         for n, of in enumerate(implementation.parameters)
-        if of.args and of.args[0].kind is Kind.SOBJECT
+        if of.args and of.args[0].kind is TypeKind.SOBJECT
     ]
 
     def forward(this: Instance, rt: object, *args: object) -> object:

@@ -18,11 +18,11 @@ from sfsim.apex.types import (
     NULL,
     SOBJECT,
     UNKNOWN,
-    Kind,
     Method,
     MissingClass,
     PackagedClass,
     Type,
+    TypeKind,
     Variable,
 )
 from sfsim.errors import Unsupported, did_you_mean
@@ -195,11 +195,11 @@ def _require_types(args: Sequence[TypedCode], overloads: Sequence[Overload]) -> 
     given = [each.type for each in args]
     for position, wanted in enumerate(zip(*(each.parameters for each in overloads), strict=True)):
         parts = [part for of in (given[position], *wanted) for part in (of, *of.args)]
-        unknown = next((part for part in parts if part.kind is Kind.UNKNOWN), None)
+        unknown = next((part for part in parts if part.kind is TypeKind.UNKNOWN), None)
         if unknown and len(set(wanted)) > 1:
             for each in overloads:
                 stop_if_broken(each.method)
-            evaluated = (each.code for each in args if each.type.kind is Kind.UNKNOWN)
+            evaluated = (each.code for each in args if each.type.kind is TypeKind.UNKNOWN)
             raise NotSupported(
                 f"choosing an overload of {overloads[0].method.name} by {unknown}", *evaluated, of=unknown
             )
@@ -239,7 +239,7 @@ def _lacks_variable(body: MethodBody, of: Type, name: str) -> bool:
     program = body.program
     if _may_have_more(of, name, of.info.variables):
         return True
-    if sobject := program.schema.get(of.info.name) if of.kind is Kind.SOBJECT else None:
+    if sobject := program.schema.get(of.info.name) if of.kind is TypeKind.SOBJECT else None:
         return unmodelled.has_member(sobject, body.owner.api_name(name))
     if of.info.name.startswith("Schema") and program.lacks_object(name):  # as in Schema.SObjectType.Note
         return True
@@ -252,7 +252,7 @@ def _lacks_custom_member(body: MethodBody, of: Type, name: str) -> Unsupported |
     None if the name looks like a typo.
     """
     program = body.program
-    sobject = program.schema.get(of.info.name if of.kind is Kind.SOBJECT else of.info.sobject)
+    sobject = program.schema.get(of.info.name if of.kind is TypeKind.SOBJECT else of.info.sobject)
     if sobject is None:
         return None
     if of.info.name.endswith("FieldSets"):

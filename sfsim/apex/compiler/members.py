@@ -22,10 +22,10 @@ from sfsim.apex.types import (
     LIST,
     SOBJECT,
     UNKNOWN,
-    Kind,
     Method,
     MissingClass,
     Type,
+    TypeKind,
     Variable,
     library_type,
 )
@@ -201,7 +201,7 @@ def _static_member(body: MethodBody, node: nodes.Dot, left: Qualifier) -> TypedC
 def _member(body: MethodBody, node: nodes.Dot, left: TypedCode) -> TypedCode:
     if left.is_rows:
         left = body.one_row(left)
-    if left.type.kind is Kind.UNKNOWN and (member := missing_members.named(body, left.type, node.name)):
+    if left.type.kind is TypeKind.UNKNOWN and (member := missing_members.named(body, left.type, node.name)):
         return missing_members.typed(member)
     if left.type.is_a(SOBJECT) and (field := records.member(body, node, left)):
         return field
@@ -298,7 +298,7 @@ def _index(node: nodes.Index, body: MethodBody) -> TypedCode:
         items.type.info.is_list = True
         body.value_as(node.index, INTEGER)
         return missing_members.typed(items.type.info)
-    if items.type.info is not LIST.info and items.type.kind is not Kind.UNKNOWN:
+    if items.type.info is not LIST.info and items.type.kind is not TypeKind.UNKNOWN:
         raise body.problem(node, f"Expression must be a list type: {items.type}")
     index = body.value_as(node.index, INTEGER)
     element = items.type.args[0] if items.type.args else UNKNOWN

@@ -28,8 +28,8 @@ from sfsim.apex.types import (
     TIME,
     UNKNOWN,
     VOID,
-    Kind,
     Type,
+    TypeKind,
     library_type,
 )
 
@@ -83,7 +83,7 @@ def operate(body: MethodBody, node: nodes.Node, symbol: str, left: TypedCode, ri
         result = TypedCode(BOOLEAN, same if symbol[0] == "=" else emit.negate(same), never_null=True)
     elif symbol == "+" and (left.type in _TEXT or right.type in _TEXT):
         result = _concatenation(body, left, right)
-    elif Kind.UNKNOWN in (left.type.kind, right.type.kind):
+    elif TypeKind.UNKNOWN in (left.type.kind, right.type.kind):
         gap = NotSupported(f"{left.type} {symbol} {right.type}", left.code, right.code)
         result = TypedCode(UNKNOWN, body.gap(node, gap))
     elif symbol in _ORDER:
@@ -122,7 +122,7 @@ def _equality(body: MethodBody, node: nodes.Node, left: TypedCode, right: TypedC
         return emit.compare(
             body.convert(node, left, shared).code, ast.Eq(), body.convert(node, right, shared).code
         )
-    if left.type is right.type and (left.type in (BOOLEAN, ID) or left.type.kind is Kind.ENUM):
+    if left.type is right.type and (left.type in (BOOLEAN, ID) or left.type.kind is TypeKind.ENUM):
         return emit.compare(left.code, ast.Eq(), right.code)
     if left.type in _TEXT and right.type in _TEXT:
         return body.call(
@@ -136,7 +136,7 @@ def _equality(body: MethodBody, node: nodes.Node, left: TypedCode, right: TypedC
 
 
 def _identity(body: MethodBody, node: nodes.Node, left: TypedCode, right: TypedCode) -> ast.expr:
-    if all(of.kind is Kind.PRIMITIVE and of is not NULL for of in (left.type, right.type)):
+    if all(of.kind is TypeKind.PRIMITIVE and of is not NULL for of in (left.type, right.type)):
         body.refuse(node, f"Exact equality operator only allowed for reference types: {left.type}")
     return body.call(runtime.identical, left.code, right.code)
 
@@ -219,7 +219,7 @@ def _unary(node: nodes.Unary, body: MethodBody) -> TypedCode:
     operand = body.value(node.operand)
     if isinstance(operand.type.info, MissingMember) and node.operator == "-":
         operand.type.info.compared_with(DECIMAL)
-    if operand.type.kind is Kind.UNKNOWN or (node.operator == "+" and operand.type is STRING):
+    if operand.type.kind is TypeKind.UNKNOWN or (node.operator == "+" and operand.type is STRING):
         return operand
     if operand.type not in (_WHOLE if node.operator == "~" else NUMBERS):
         raise body.problem(node, f"The operator {node.operator} does not take {operand.type}")
@@ -280,7 +280,7 @@ def _cast(node: nodes.Cast, body: MethodBody) -> TypedCode:
         value = body.one_row(value)
     if value.type in NUMBERS and wanted in NUMBERS:
         return TypedCode(wanted, body.call(casts.CONVERTERS[wanted], value.code), value.never_null)
-    if conversions.assignable(value.type, wanted) and wanted.kind is not Kind.UNKNOWN:
+    if conversions.assignable(value.type, wanted) and wanted.kind is not TypeKind.UNKNOWN:
         return replace(body.convert(node, value, wanted), store=None)
     if not conversions.castable(value.type, wanted):
         raise body.problem(

@@ -13,7 +13,7 @@ from sfsim.apex.inference.members import unsettled_member
 from sfsim.apex.inference.queries import Operand, QueryUses
 from sfsim.apex.runtime import data, searches
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import AGGREGATE_RESULT, INTEGER, JobWorkKind, Kind, Type, list_of, sobject_type
+from sfsim.apex.types import AGGREGATE_RESULT, INTEGER, JobWorkKind, Type, TypeKind, list_of, sobject_type
 from sfsim.errors import Unsupported
 from sfsim.schema.namespaces import with_full_names
 from sfsim.schema.objects import SObjectType
@@ -59,7 +59,7 @@ def _statement(body: MethodBody, text: str, binds: Mapping[str, TypedCode]) -> s
     """
     draft, text = body.program.draft, with_full_names(text, body.owner.file.package)
     if draft and (
-        _MAY_BE_ASSUMED.search(text) or any(each.type.kind is Kind.UNKNOWN for each in binds.values())
+        _MAY_BE_ASSUMED.search(text) or any(each.type.kind is TypeKind.UNKNOWN for each in binds.values())
     ):
         query = parse(QueryText(text))
         uses = QueryUses(draft, {name: Operand(each.type, each.ids_of) for name, each in binds.items()})

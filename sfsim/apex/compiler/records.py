@@ -13,8 +13,8 @@ from sfsim.apex.types import (
     ID,
     NAME,
     SOBJECT,
-    Kind,
     Type,
+    TypeKind,
     field_type,
     library_type,
     list_of,
@@ -31,7 +31,7 @@ from sfsim.soql import names
 def _sobject(body: MethodBody, of: Type) -> SObjectType | None:
     if of is NAME:
         return names.NAME
-    return body.program.schema.get(of.info.name) if of.kind is Kind.SOBJECT else None
+    return body.program.schema.get(of.info.name) if of.kind is TypeKind.SOBJECT else None
 
 
 def field_names(body: MethodBody, of: Type) -> list[str]:

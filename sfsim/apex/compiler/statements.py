@@ -29,9 +29,9 @@ from sfsim.apex.types import (
     UNKNOWN,
     VOID,
     JobWorkKind,
-    Kind,
     Type,
     TypeInfo,
+    TypeKind,
     library_type,
     list_of,
 )
@@ -195,7 +195,7 @@ def _for_each(node: nodes.ForEach, body: MethodBody) -> Code:
         name = body.declare(node, node.name, wanted)
         taken = emit.name(name)
         value = TypedCode(element, body.element(element, taken))
-        if element is SOBJECT and wanted.kind is Kind.SOBJECT:
+        if element is SOBJECT and wanted.kind is TypeKind.SOBJECT:
             checked = body.call(casts.cast, value.code, body.constant_for(wanted))
         else:
             checked = body.convert(node, value, wanted).code
@@ -297,7 +297,7 @@ def _switch(node: nodes.Switch, body: MethodBody) -> Code:
     of = subject.type
     if (
         of not in (INTEGER, LONG, STRING, ID)
-        and of.kind not in (Kind.ENUM, Kind.UNKNOWN)
+        and of.kind not in (TypeKind.ENUM, TypeKind.UNKNOWN)
         and not of.is_a(SOBJECT)
     ):
         raise body.problem(node.subject, f"{of} is not a valid switch expression type")
@@ -313,7 +313,7 @@ def _when(body: MethodBody, node: nodes.When, held: str, of: Type, seen: set[obj
     line = body.source.line(node.at)
     if node.type:
         matched = body.resolve(node.type)
-        if not (of.is_a(SOBJECT) or of.kind is Kind.UNKNOWN):
+        if not (of.is_a(SOBJECT) or of.kind is TypeKind.UNKNOWN):
             body.refuse(node, f"{of} cannot be a 'when type variable' block")
         with body.scope():
             take = emit.assign(body.declare(node, node.name, matched), emit.name(held))
@@ -337,7 +337,7 @@ def _case(body: MethodBody, node: nodes.Expr, of: Type) -> ast.expr:
     if isinstance(node, nodes.Literal):
         return body.value_as(node, of)
     constant = of.info.constants.get(node.name.lower()) if isinstance(node, nodes.Name | nodes.Dot) else None
-    if constant is None and of.kind is not Kind.UNKNOWN:
+    if constant is None and of.kind is not TypeKind.UNKNOWN:
         raise body.problem(node, f"A when value must be a literal or a constant of {of}")
     if isinstance(node, nodes.Dot):
         body.refuse(node, "Enum value used in 'when expression' should be unqualified")

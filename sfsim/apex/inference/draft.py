@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sfsim.apex.inference.members import MissingMember, is_custom
-from sfsim.apex.syntax.source import Source
+from sfsim.apex.syntax.source import ApexSource
 from sfsim.apex.syntax.tokens import without_comments
 from sfsim.schema.assumptions import assumed_object, is_assumed, likely_typo
 from sfsim.schema.catalog import Schema
@@ -30,7 +30,7 @@ class DraftSchema:
     def __init__(
         self,
         schema: Schema,
-        sources: Sequence[Source],
+        sources: Sequence[ApexSource],
         labels: Collection[str],
         on_change: Callable[[Schema], None],
     ) -> None:

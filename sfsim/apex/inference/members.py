@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sfsim.apex import types
 from sfsim.apex.conversions import assignable
-from sfsim.apex.types import LIST, NAME, OBJECT, SOBJECT, Kind, Type, TypeInfo
+from sfsim.apex.types import LIST, NAME, OBJECT, SOBJECT, Type, TypeInfo, TypeKind
 from sfsim.errors import Unsupported
 from sfsim.schema.assumptions import way_to_supply
 from sfsim.schema.fields import FieldType
@@ -39,7 +39,7 @@ class MissingMember(TypeInfo):
     """
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, Kind.UNKNOWN)
+        super().__init__(name, TypeKind.UNKNOWN)
         self.is_relationship = name.lower().endswith(("__r", "__pr"))
         self.allowed = set(APEX_TYPES)
         self.preferred: set[FieldType] = set()  # the types that some use asks for exactly
@@ -60,7 +60,7 @@ class MissingMember(TypeInfo):
     def read_as(self, wanted: Iterable[Type]) -> None:
         """Record that its value is assigned to one of these types. An overloaded method gives several."""
         wanted = set(wanted)
-        if not any(each is OBJECT or each.kind is Kind.UNKNOWN for each in wanted):
+        if not any(each is OBJECT or each.kind is TypeKind.UNKNOWN for each in wanted):
             self.must_be(*(k for k, of in APEX_TYPES.items() if any(assignable(of, each) for each in wanted)))
         if len(wanted) == 1:
             self.resembles(*wanted)
@@ -88,7 +88,7 @@ class MissingMember(TypeInfo):
         elif other.info is LIST.info and self.is_relationship:
             self.is_list = True
             self.resembles(other.args[0])
-        elif other.kind is Kind.SOBJECT and other not in (NAME, SOBJECT):
+        elif other.kind is TypeKind.SOBJECT and other not in (NAME, SOBJECT):
             self.objects.add(other.info.name)
         elif other in types.NUMBERS:
             self.preferred.add(FieldType.NUMBER)

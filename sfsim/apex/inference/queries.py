@@ -8,7 +8,7 @@ from sqlglot import exp
 from sfsim import soql
 from sfsim.apex.inference.draft import DraftSchema
 from sfsim.apex.inference.members import MissingMember, is_custom
-from sfsim.apex.types import BOOLEAN, DATETIME, DECIMAL, ID, NULL, STRING, TIME, Kind, Type, field_type
+from sfsim.apex.types import BOOLEAN, DATETIME, DECIMAL, ID, NULL, STRING, TIME, Type, TypeKind, field_type
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.ids import code_id
 from sfsim.schema.objects import SObjectType
@@ -192,9 +192,9 @@ class QueryUses:
 def _bound(bind: Operand) -> Operand:
     """A collection stands for its elements, and a record for its Id."""
     of = bind.type.args[0] if bind.type.args else bind.type
-    if of.kind is Kind.SOBJECT:
+    if of.kind is TypeKind.SOBJECT:
         return Operand(ID, (of.info.name,))
-    return Operand(of if of.kind in (Kind.PRIMITIVE, Kind.UNKNOWN) else NULL, bind.ids_of)
+    return Operand(of if of.kind in (TypeKind.PRIMITIVE, TypeKind.UNKNOWN) else NULL, bind.ids_of)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sfsim.apex import types
 from sfsim.apex.conversions import assignable
 from sfsim.apex.runtime import operators
 from sfsim.apex.runtime.values import ApexList, ApexMap, BoxedId, Instance, Long, plain_value, type_of
-from sfsim.apex.types import ID, NAME, OBJECT, SOBJECT, STRING, Kind, MissingClass, Type
+from sfsim.apex.types import ID, NAME, OBJECT, SOBJECT, STRING, MissingClass, Type, TypeKind
 from sfsim.errors import TypeException, Unsupported
 from sfsim.records.record import Record
 from sfsim.schema.ids import code_id
@@ -46,14 +46,14 @@ def is_instance(value: Any, wanted: Type) -> bool:
     actual = type_of(value)
     if missing := actual.info.missing_ancestor:
         return _is_instance_of_partly_known(actual, wanted, missing)
-    if wanted.kind is Kind.UNKNOWN:
+    if wanted.kind is TypeKind.UNKNOWN:
         return False
     if actual is STRING and wanted is ID:
         return code_id(value) is not None
-    if actual is NAME and wanted is not NAME and wanted.kind is Kind.SOBJECT:
+    if actual is NAME and wanted is not NAME and wanted.kind is TypeKind.SOBJECT:
         return _names(value, wanted)
     if not wanted.args:
-        return assignable(actual, wanted) if actual.kind is Kind.PRIMITIVE else actual.is_a(wanted)
+        return assignable(actual, wanted) if actual.kind is TypeKind.PRIMITIVE else actual.is_a(wanted)
     # Reported: an Iterator<Object> of the user's own may be taken for an Iterator of anything.
     untyped = Type(wanted.info, (OBJECT,))
     return assignable(actual, wanted) or (isinstance(value, Instance) and untyped in actual.lineage())
@@ -64,7 +64,7 @@ def _is_instance_of_partly_known(actual: Type, wanted: Type, missing: MissingCla
 
     That ancestor might extend any interface, so the run stops unless the answer is certain.
     """
-    if actual.is_a(wanted) or wanted.kind not in (Kind.INTERFACE, Kind.UNKNOWN):
+    if actual.is_a(wanted) or wanted.kind not in (TypeKind.INTERFACE, TypeKind.UNKNOWN):
         return actual.is_a(wanted)
     raise missing.as_unsupported()
 
@@ -108,4 +108,4 @@ def _holds_records(value: Any, wanted: Type) -> bool:
     if not (isinstance(value, ApexMap) and value.type.info is wanted.info and value.type.args[1] is SOBJECT):
         return False
     fits = all(item is None or is_instance(item, wanted.args[1]) for item in value.values())
-    return fits and value.type.args[0] == wanted.args[0] and wanted.args[1].kind is Kind.SOBJECT
+    return fits and value.type.args[0] == wanted.args[0] and wanted.args[1].kind is TypeKind.SOBJECT

@@ -19,9 +19,9 @@ from sfsim.apex.types import (
     OBJECT,
     SET,
     EnumValue,
-    Kind,
     Type,
     TypeInfo,
+    TypeKind,
     sobject_type,
 )
 from sfsim.errors import FinalException, Unsupported
@@ -43,7 +43,7 @@ class BoxedId(str):
 
 
 _MIXED_KEYS = (OBJECT.info, DECIMAL.info)
-_KINDS_THAT_CHANGE = (Kind.SOBJECT, Kind.CLASS, Kind.INTERFACE)
+_KINDS_THAT_CHANGE = (TypeKind.SOBJECT, TypeKind.CLASS, TypeKind.INTERFACE)
 _EQUAL_TO_INTEGERS = frozenset((bool, Long, float, Decimal))
 
 

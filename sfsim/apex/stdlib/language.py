@@ -12,7 +12,7 @@ from sfsim.apex.runtime.operators import equal
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.text import plain_text
 from sfsim.apex.runtime.values import BoxedId, Instance, Long, type_of
-from sfsim.apex.types import EnumValue, Kind, Type
+from sfsim.apex.types import EnumValue, Type, TypeKind
 
 _PRIMITIVES = {
     "Blob": bytes,
@@ -28,8 +28,8 @@ _PRIMITIVES = {
     "Time": time,
 }
 for _name, _python in _PRIMITIVES.items():
-    declare(_name, kind=Kind.PRIMITIVE, python=_python)
-declare("void", kind=Kind.PRIMITIVE)
+    declare(_name, kind=TypeKind.PRIMITIVE, python=_python)
+declare("void", kind=TypeKind.PRIMITIVE)
 declare("Object")
 declare("Class")
 declare("Enum")

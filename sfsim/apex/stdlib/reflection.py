@@ -13,7 +13,7 @@ from sfsim.apex.runtime.values import COLLECTIONS
 from sfsim.apex.stdlib.describes.lookups import check_no_object
 from sfsim.apex.stdlib.describes.tokens import ObjectToken
 from sfsim.apex.stored_files import APEX_FILES
-from sfsim.apex.types import EXCEPTION, OBJECT, Kind, MissingClass, Type, library_type
+from sfsim.apex.types import EXCEPTION, OBJECT, MissingClass, Type, TypeKind, library_type
 from sfsim.database.code import Interface
 from sfsim.database.code import full_name as class_name
 from sfsim.errors import TypeException, Unsupported
@@ -50,7 +50,7 @@ def _type_named(rt: Runtime, name: str, package: str) -> Type | None:
     if found is None and name.partition(".")[0].lower() in rt.state(_MissingClasses).of(rt):
         # The source names this class, so the real org must have it.
         raise MissingClass(name).as_unsupported()
-    if found is None or found.kind is not Kind.UNKNOWN:
+    if found is None or found.kind is not TypeKind.UNKNOWN:
         return found
     bare = name[len("schema.") :] if name.lower().startswith("schema.") else name
     if not rt.program.lacks_object(bare):
@@ -88,15 +88,15 @@ def get_name(of: Type) -> str:
 
 @apex("Boolean Type.isAssignableFrom(Type)")
 def is_assignable_from(of: Type, source: Type) -> bool:
-    if of != source and Kind.UNKNOWN in (of.kind, source.kind):
+    if of != source and TypeKind.UNKNOWN in (of.kind, source.kind):
         raise Unsupported(f"whether {source} is assignable to {of}")
-    return of in (source, OBJECT) if source.kind is Kind.PRIMITIVE else assignable(source, of)
+    return of in (source, OBJECT) if source.kind is TypeKind.PRIMITIVE else assignable(source, of)
 
 
 @apex("Object Type.newInstance()", cpu_us=10)  # assumed
 def new_instance(rt: Runtime, of: Type) -> Any:
     info = of.info
-    if of.kind is Kind.SOBJECT:
+    if of.kind is TypeKind.SOBJECT:
         return Record(ObjectToken(info.name).definition(rt))
     if info in COLLECTIONS:
         return COLLECTIONS[info](of)
@@ -111,7 +111,7 @@ def new_instance(rt: Runtime, of: Type) -> Any:
 
 
 def _new_of_class(rt: Runtime, info: UserClass) -> Any:
-    if info.kind is not Kind.CLASS or info.has("abstract"):
+    if info.kind is not TypeKind.CLASS or info.has("abstract"):
         raise TypeException(f"Type cannot be constructed: {info.name}")
     constructor = next((each for each in info.constructors if not each.parameters), None)
     if constructor is None:

@@ -10,7 +10,7 @@ from sfsim.apex.registry import apex, declare_interface, library_slot
 from sfsim.apex.runtime.casts import STUB_SUFFIX, cast
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import TO_STRING, ApexList, Instance
-from sfsim.apex.types import OBJECT, STRING, TYPE, VOID, Kind, Method, Type, TypeInfo, list_of
+from sfsim.apex.types import OBJECT, STRING, TYPE, VOID, Method, Type, TypeInfo, TypeKind, list_of
 from sfsim.errors import TypeException
 
 declare_interface(
@@ -25,7 +25,7 @@ def create_stub(rt: Runtime, of: Type, provider: Instance) -> Instance:
     """No constructor runs, so the stub's fields are null."""
     if not rt.in_test:
         raise TypeException("Test.createStub() can only be invoked from a test")
-    if not isinstance(of.info, UserClass) or of.kind is Kind.ENUM:
+    if not isinstance(of.info, UserClass) or of.kind is TypeKind.ENUM:
         raise TypeException("Test.createStub() can only be called with classes in the current namespace")
     if refusal := _why_not_stubbed(of.info):
         raise TypeException(f"Test.createStub() cannot be called with {refusal}")  # The message is assumed.
@@ -35,7 +35,7 @@ def create_stub(rt: Runtime, of: Type, provider: Instance) -> Instance:
 
 
 def _why_not_stubbed(info: UserClass) -> str | None:
-    if info.kind is not Kind.CLASS:
+    if info.kind is not TypeKind.CLASS:
         return None
     if info.outer:
         return "an inner class"
@@ -48,12 +48,12 @@ def _why_not_stubbed(info: UserClass) -> str | None:
 
 
 def _is_open(method: Method) -> bool:
-    return method.owner.kind is Kind.INTERFACE or any(map(method.has, ("public", "global", "protected")))
+    return method.owner.kind is TypeKind.INTERFACE or any(map(method.has, ("public", "global", "protected")))
 
 
 @lru_cache(maxsize=256)
 def stub_class(stubbed: UserClass) -> type[Instance]:
-    info = TypeInfo(f"{stubbed.name}{STUB_SUFFIX}", Kind.CLASS)
+    info = TypeInfo(f"{stubbed.name}{STUB_SUFFIX}", TypeKind.CLASS)
     info.parent = stubbed.type
     members = {}
     for method in reversed(list(_stubbed_methods(stubbed))):

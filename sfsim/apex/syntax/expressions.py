@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.nodes import Expr
-from sfsim.apex.syntax.tokens import Cursor, Token
+from sfsim.apex.syntax.tokens import TokenCursor, TokenKind
 
 OPERANDS_MAX = 10_000
 LINKS_MAX = 300  # of one chain of calls and dots
@@ -57,7 +57,7 @@ def _block_text(quoted: str) -> str:
     return "\n".join(line[margin:].rstrip() for line in [*lines, last])
 
 
-class ExpressionParser(Cursor):
+class ExpressionParser(TokenCursor):
     _in_query = False
 
     def expression(self) -> Expr:
@@ -115,7 +115,7 @@ class ExpressionParser(Cursor):
 
     def _unary(self) -> Expr:
         at, word = self.at, self.word
-        if word == "-" and self.kinds[self.position + 1] == Token.NUMBER:
+        if word == "-" and self.kinds[self.position + 1] == TokenKind.NUMBER:
             self.take()
             return self._postfix(self._number(at, "-"))
         cast = self._try_cast() if word == "(" else None
@@ -136,10 +136,14 @@ class ExpressionParser(Cursor):
         cast = self.try_type_name()
         if cast and self.accept(")"):
             word = self.word
-            if self.kind in (Token.NUMBER, Token.STRING) or word in ("(", "!", "~") or self._at_query():
+            if (
+                self.kind in (TokenKind.NUMBER, TokenKind.STRING)
+                or word in ("(", "!", "~")
+                or self._at_query()
+            ):
                 return cast
             if (
-                self.kind == Token.WORD
+                self.kind == TokenKind.WORD
                 and word != "instanceof"
                 and not (self._in_query and word in _AFTER_A_BIND)
             ):
@@ -155,7 +159,7 @@ class ExpressionParser(Cursor):
             if word in (".", "?."):
                 self.take()
                 at = self.at
-                if self.kind != Token.WORD:
+                if self.kind != TokenKind.WORD:
                     raise self.unexpected("a name")
                 name = self.take()
                 if self.word == "(":
@@ -186,9 +190,9 @@ class ExpressionParser(Cursor):
         at, word, kind = self.at, self.word, self.kind
         if self.at_name():
             return self._named(at)
-        if kind == Token.STRING:
+        if kind == TokenKind.STRING:
             return nodes.Literal(at, "String", self._unescaped(at, self.take()))
-        if kind == Token.NUMBER:
+        if kind == TokenKind.NUMBER:
             return self._number(at, "")
         if word in _CONSTANTS:
             return nodes.Literal(at, *_CONSTANTS[self.take().lower()])
@@ -300,6 +304,8 @@ class ExpressionParser(Cursor):
         """
         before = self.peek(-1)
         in_time = (
-            before[-1].isdigit() and self.touches_next(-1) and self.kinds[self.position + 1] == Token.NUMBER
+            before[-1].isdigit()
+            and self.touches_next(-1)
+            and self.kinds[self.position + 1] == TokenKind.NUMBER
         )
         return in_time or bool(_DATE_LITERAL.fullmatch(before))

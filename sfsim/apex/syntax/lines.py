@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import fields
 
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import Source
+from sfsim.apex.syntax.source import ApexSource
 
 # These are counted separately from the statement or method that contains them.
 _PARTS = (nodes.Stmt, nodes.Catch, nodes.When)
@@ -45,7 +45,7 @@ def is_call_of(node: nodes.Node, owner: str, method: str) -> bool:
     return isinstance(node.target, nodes.Name | nodes.Dot) and node.target.name.lower() == owner
 
 
-def expression_lines(source: Source, expression: nodes.Node) -> set[int]:
+def expression_lines(source: ApexSource, expression: nodes.Node) -> set[int]:
     """The lines of an expression, without the two branches of a ternary, since only one of those runs."""
     lines: set[int] = set()
     waiting = [expression]
@@ -60,7 +60,7 @@ def expression_lines(source: Source, expression: nodes.Node) -> set[int]:
     return lines
 
 
-def statement_lines(source: Source, node: nodes.Stmt) -> set[int]:
+def statement_lines(source: ApexSource, node: nodes.Stmt) -> set[int]:
     """The lines that count as run once the statement starts.
 
     The conditions of an `if` are counted separately.
@@ -72,7 +72,7 @@ def statement_lines(source: Source, node: nodes.Stmt) -> set[int]:
     return {source.line(node.at), *expression_lines(source, node)}
 
 
-def condition_lines(source: Source, test: nodes.Expr) -> set[int]:
+def condition_lines(source: ApexSource, test: nodes.Expr) -> set[int]:
     return expression_lines(source, test) or {source.line(test.at)}
 
 
@@ -80,7 +80,7 @@ def _is_debug(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Evaluate) and is_call_of(node.expr, "system", "debug")
 
 
-def executable_lines(source: Source, tree: nodes.Class) -> set[int]:
+def executable_lines(source: ApexSource, tree: nodes.Class) -> set[int]:
     lines: set[int] = set()
     waiting: list[nodes.Node] = [tree]
     while waiting:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.nodes import Member, Modifiers
-from sfsim.apex.syntax.source import CompileError, CompileProblem, Source
+from sfsim.apex.syntax.source import ApexSource, CompileError, CompileProblem
 from sfsim.apex.syntax.statements import GaveUp, StatementParser
 
 _MODIFIERS = frozenset(
@@ -28,7 +28,7 @@ _MODIFIERS = frozenset(
 _TYPE_KINDS = ("class", "interface", "enum")
 
 
-def parse_file(source: Source) -> nodes.Class:
+def parse_file(source: ApexSource) -> nodes.Class:
     """A class, interface, enum or trigger.
 
     A syntax error inside a method costs only that method. Any other raises CompileError, because a class that
@@ -43,14 +43,14 @@ def parse_file(source: Source) -> nodes.Class:
     return tree
 
 
-def parse_anonymous(source: Source) -> nodes.Class:
+def parse_anonymous(source: ApexSource) -> nodes.Class:
     tree = _parse(source, _Parser.anonymous)
     if tree.syntax_errors:
         raise CompileError(tree.syntax_errors)
     return tree
 
 
-def _parse(source: Source, rule: Callable[["_Parser"], nodes.Class]) -> nodes.Class:
+def _parse(source: ApexSource, rule: Callable[["_Parser"], nodes.Class]) -> nodes.Class:
     problems: list[CompileProblem] = []
     in_methods: list[CompileProblem] = []
     try:
@@ -83,7 +83,7 @@ def _shared(owner: nodes.Class, statement: nodes.Stmt, used: set[str]) -> list[n
 
 
 class _Parser(StatementParser):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ApexSource) -> None:
         super().__init__(source)
         self.in_methods: list[CompileProblem] = []  # the problems that break only the method that has them
 

@@ -12,7 +12,7 @@ SOURCE_LENGTH_MAX = 3_000_000  # the platform takes a million characters, not co
 
 
 @dataclass(frozen=True)
-class Source:
+class ApexSource:
     file: str
     text: str
 

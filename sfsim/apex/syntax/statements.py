@@ -6,8 +6,8 @@ from typing import Any
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.expressions import ExpressionParser
 from sfsim.apex.syntax.nodes import Stmt
-from sfsim.apex.syntax.source import CompileProblem, Source
-from sfsim.apex.syntax.tokens import Token
+from sfsim.apex.syntax.source import ApexSource, CompileProblem
+from sfsim.apex.syntax.tokens import TokenKind
 
 FINALLY_NESTING_MAX = 5  # Python compiles a finally block again for each way into it
 _PROBLEMS_MAX = 50
@@ -19,7 +19,7 @@ class GaveUp(Exception):
 
 
 class StatementParser(ExpressionParser):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ApexSource) -> None:
         super().__init__(source)
         self.problems: list[CompileProblem] = []
         self._open_finals = 0
@@ -117,7 +117,7 @@ class StatementParser(ExpressionParser):
         values = {}
         while not self.accept(")"):
             key = "value"
-            if self.kind == Token.WORD and self.peek() == "=":
+            if self.kind == TokenKind.WORD and self.peek() == "=":
                 key, _ = self.take().lower(), self.take()
             value = self.expression()
             values[key] = value.value if isinstance(value, nodes.Literal) else None

@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import islice
 
 from sfsim.apex.syntax.nodes import TypeName
-from sfsim.apex.syntax.source import SOURCE_LENGTH_MAX, CompileProblem, Source
+from sfsim.apex.syntax.source import SOURCE_LENGTH_MAX, ApexSource, CompileProblem
 
 NESTING_MAX = 100
 TOKENS_MAX = 500_000  # a million characters of ordinary Apex have about 200,000
@@ -13,8 +13,8 @@ _LOOKAHEAD = 4
 _OTHER_QUOTES = frozenset('"`\u2018\u2019\u201c\u201d')
 
 
-class Token(IntEnum):
-    """Numbered as the groups of the pattern."""
+class TokenKind(IntEnum):
+    """Each value is the number of the matching group in `_TOKEN`."""
 
     WORD = 1
     NUMBER = 2
@@ -24,7 +24,7 @@ class Token(IntEnum):
     END = 6
 
 
-_WORD = Token.WORD.value  # A plain number is quicker to reach and to compare.
+_WORD = TokenKind.WORD.value  # A plain number is quicker to reach and to compare.
 _COMMENT = r"//[^\r\n]*|/\*.*?\*/"
 _STRING = r"""'''[ \t]*[\r\n](?:[^'\\]|\\.|'(?!''))*+'''|(?!''')'(?:[^'\\\r\n]|\\.)*+'"""
 _STRING_OR_COMMENT = re.compile(f"({_STRING})|{_COMMENT}", re.DOTALL)
@@ -94,23 +94,26 @@ def has_line_comment(apex: str) -> bool:
     return any(found[0].startswith("//") for found in _STRING_OR_COMMENT.finditer(apex))
 
 
-class Cursor:
-    """`word` is the current token in lower case. A string keeps its quotes, so it equals no keyword."""
+class TokenCursor:
+    """A position in a file's tokens.
 
-    def __init__(self, source: Source) -> None:
+    `word` is the current token in lower case. A string keeps its quotes, so it never equals a keyword.
+    """
+
+    def __init__(self, source: ApexSource) -> None:
         self.source = source
         if len(source.text) > SOURCE_LENGTH_MAX:
             raise source.problem(0, f"this source is longer than {SOURCE_LENGTH_MAX:,} characters")
         matches = list(islice(_TOKEN.finditer(source.text), TOKENS_MAX + 1))
-        kinds = [match.lastindex or Token.END for match in matches]
-        self.kinds: list[int] = kinds + [Token.END] * _LOOKAHEAD
+        kinds = [match.lastindex or TokenKind.END for match in matches]
+        self.kinds: list[int] = kinds + [TokenKind.END] * _LOOKAHEAD
         self.texts = [*map(re.Match.group, matches, kinds), *[""] * _LOOKAHEAD]
         self.offsets = [*map(re.Match.start, matches, kinds), *[len(source.text)] * _LOOKAHEAD]
-        if Token.BROKEN.value in kinds:
-            position = kinds.index(Token.BROKEN)
+        if TokenKind.BROKEN.value in kinds:
+            position = kinds.index(TokenKind.BROKEN)
             what = "string" if self.texts[position] == "'" else "comment"
             raise source.problem(self.offsets[position], f"this {what} is never closed")
-        if kinds[-1] != Token.END:
+        if kinds[-1] != TokenKind.END:
             cause = f"this source has more than {TOKENS_MAX:,} words and symbols"
             raise source.problem(self.offsets[TOKENS_MAX], cause, "split it")
         self.words = list(map(str.lower, self.texts))
@@ -187,7 +190,7 @@ class Cursor:
         if not self.at_name() or depth > NESTING_MAX:
             return None
         start, at, parts = self.position, self.at, [self.take()]
-        while self.word == "." and self.kinds[self.position + 1] == Token.WORD and self.peek() != "class":
+        while self.word == "." and self.kinds[self.position + 1] == TokenKind.WORD and self.peek() != "class":
             self.take()
             parts.append(self.take())
         args: list[TypeName] = []

@@ -7,9 +7,9 @@ from sfsim.database.dml import Operation
 from sfsim.errors import Unsupported
 from sfsim.flows import statements
 from sfsim.flows.actions.registry import named_action, one_by_one, standard_action
-from sfsim.flows.interview import Session
+from sfsim.flows.interview import FlowSession
 from sfsim.flows.library import Action, FlowLibrary
-from sfsim.flows.values import BOOLEAN, TEXT, Arguments, Fault, Type
+from sfsim.flows.values import BOOLEAN, TEXT, Arguments, Fault, FlowType
 from sfsim.messaging import notifications, outbox
 from sfsim.messaging.merge_fields import MergeFields
 from sfsim.records.record import Record
@@ -27,7 +27,7 @@ _ADDRESS_LISTS = {
 }
 
 
-def _inputs(of: Type, names: str) -> dict[str, Type]:
+def _inputs(of: FlowType, names: str) -> dict[str, FlowType]:
     return dict.fromkeys(names.split(), of)
 
 
@@ -39,8 +39,8 @@ def _addresses(request: Arguments, names: Sequence[str]) -> list[str]:
     return addresses
 
 
-def _content(session: Session, request: Arguments) -> tuple[str | None, str | None, str | None]:
-    """The subject, the plain text and the HTML."""
+def _content(session: FlowSession, request: Arguments) -> tuple[str | None, str | None, str | None]:
+    """The email's subject, plain text and HTML."""
     if not (template_id := request.get("emailtemplateid")):
         subject, body = request.get("emailsubject"), request.get("emailbody")
         if not (subject or body):
@@ -70,7 +70,7 @@ def _content(session: Session, request: Arguments) -> tuple[str | None, str | No
     ),
 )
 @one_by_one
-def send_email(session: Session, request: Arguments) -> None:
+def send_email(session: FlowSession, request: Arguments) -> None:
     txn, db = session.txn, session.txn.db
     to, cc, bcc = (_addresses(request, names) for names in _ADDRESS_LISTS.values())
     if address := session.store.find(to_id(request.get("recipientid") or "")).get("Email"):
@@ -94,7 +94,7 @@ def send_email(session: Session, request: Arguments) -> None:
 
 @named_action("emailAlert")
 def email_alert(library: FlowLibrary, name: str, package: str) -> Action:
-    def send(session: Session, request: Arguments) -> None:
+    def send(session: FlowSession, request: Arguments) -> None:
         if not (row := session.txn.db.store.find(to_id(request["sobjectrowid"]))):
             raise Fault("Invalid parameter value for: SObjectRowId")
         send_alert(session.txn, name, row)
@@ -109,7 +109,7 @@ def email_alert(library: FlowLibrary, name: str, package: str) -> Action:
     required=["customNotifTypeId", "recipientIds", "title", "body"],
 )
 @one_by_one
-def send_notification(session: Session, request: Arguments) -> None:
+def send_notification(session: FlowSession, request: Arguments) -> None:
     recipients = [to_id(each or "") or "" for each in request["recipientids"]]
     if not (recipients and all(recipients)) or len(recipients) > _NOTIFIED_MAX:
         raise Fault("Invalid parameter value for: recipientIds")
@@ -119,8 +119,11 @@ def send_notification(session: Session, request: Arguments) -> None:
     notifications.send(session.txn, name, recipients, request["title"], request["body"], target)
 
 
-def _type_name(session: Session, given: str) -> str:
-    """A process gives the name itself, and an Id of zeros."""
+def _type_name(session: FlowSession, given: str) -> str:
+    """The name of a notification type.
+
+    A process does not need this: it gives the name, with an Id of zeros.
+    """
     if not (type_id := to_id(given)):
         raise Fault("Invalid parameter value for: customNotifTypeId")
     if row := session.store.table("CustomNotificationType").get(type_id):
@@ -129,8 +132,8 @@ def _type_name(session: Session, given: str) -> str:
     return type_id
 
 
-def _feed_parent(session: Session, request: Arguments) -> str | None:
-    """A record's Id, a username or a group's name."""
+def _feed_parent(session: FlowSession, request: Arguments) -> str | None:
+    """The Id to post to. The flow may give a record's Id, a username or a group's name."""
     given = request["subjectnameorid"]
     if (record_id := to_id(given)) and session.store.schema.of_id(record_id):
         return record_id
@@ -151,7 +154,7 @@ def _feed_parent(session: Session, request: Arguments) -> str | None:
     outputs={"feedItemId": TEXT},
     required=["text", "subjectNameOrId"],
 )
-def post_to_chatter(session: Session, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
+def post_to_chatter(session: FlowSession, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
     sobject = session.store.schema["FeedItem"]
     posts = [
         Record(sobject, {"ParentId": _feed_parent(session, each), "Body": each["text"]}) for each in requests

@@ -10,9 +10,9 @@ both are in lower case. If the action needs no bulk handling, put `@one_by_one` 
 from collections.abc import Callable, Mapping, Sequence
 
 from sfsim.errors import Unsupported
-from sfsim.flows.interview import Session
+from sfsim.flows.interview import FlowSession
 from sfsim.flows.library import Action, BulkCall, FlowLibrary
-from sfsim.flows.values import Arguments, Fault, Type
+from sfsim.flows.values import Arguments, Fault, FlowType
 
 _Finder = Callable[[FlowLibrary, str, str], Action]  # takes the action's name, and the caller's namespace
 
@@ -21,9 +21,9 @@ _FINDERS: dict[str, _Finder] = {}  # by the action type, in lower case
 
 def standard_action(
     action_type: str,
-    inputs: Mapping[str, Type],
+    inputs: Mapping[str, FlowType],
     *,
-    outputs: Mapping[str, Type] | None = None,
+    outputs: Mapping[str, FlowType] | None = None,
     required: Sequence[str] = (),
 ) -> Callable[[BulkCall], BulkCall]:
     """Declare an action that is the same in every org. Write all names as Salesforce does."""
@@ -47,10 +47,10 @@ def named_action(action_type: str) -> Callable[[_Finder], _Finder]:
     return register
 
 
-def one_by_one(run: Callable[[Session, Arguments], Arguments | None]) -> BulkCall:
+def one_by_one(run: Callable[[FlowSession, Arguments], Arguments | None]) -> BulkCall:
     """Make an action from a function that handles one request, and raises a Fault to fail it."""
 
-    def call(session: Session, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
+    def call(session: FlowSession, requests: Sequence[Arguments]) -> list[Arguments | Fault]:
         results: list[Arguments | Fault] = []
         for request in requests:
             try:

@@ -6,15 +6,15 @@ from typing import NamedTuple
 from sfsim.flows.elements import assignments, calls, collections, logic, lookups, saves, transforms
 from sfsim.flows.interview import Element
 from sfsim.flows.later import waits
-from sfsim.flows.references import Names
+from sfsim.flows.references import FlowNames
 from sfsim.schema.flow_definitions import Part
 
 
 class ElementKind(NamedTuple):
     noun: str  # what reports call it
-    build: Callable[[Names, Part], Element]
-    # It tells what the element's results are called, before any element is built. It raises no error.
-    declare: Callable[[Names, Part], None] = lambda names, part: None
+    build: Callable[[FlowNames, Part], Element]
+    # Declares the names of the element's results, before any element is built. It must not raise.
+    declare: Callable[[FlowNames, Part], None] = lambda names, part: None
 
 
 ELEMENTS = {

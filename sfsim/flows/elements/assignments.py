@@ -8,9 +8,9 @@ from typing import Any
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows.conditions import comparison_key
 from sfsim.flows.formulas import wrong_guess
-from sfsim.flows.interview import Alone, Interview
-from sfsim.flows.paths import Value
-from sfsim.flows.references import Names, as_collection, checked_text
+from sfsim.flows.interview import Interview, PerInterviewElement
+from sfsim.flows.paths import Expression
+from sfsim.flows.references import FlowNames, as_collection, checked_text
 from sfsim.flows.values import NUMBER, TEXT, DataType, Fault, as_list
 from sfsim.formulas.terms import ARITHMETIC
 from sfsim.schema.flow_definitions import Part
@@ -19,22 +19,22 @@ Run = Callable[[Interview], None]
 _ZERO = Decimal(0)
 
 
-def assignment(names: Names, part: Part) -> Alone:
+def assignment(names: FlowNames, part: Part) -> PerInterviewElement:
     items = [_item(names, each) for each in part.parts("assignmentItems")]
 
     def run(interview: Interview) -> None:
         for item in items:
             item(interview)
 
-    return Alone(run)
+    return PerInterviewElement(run)
 
 
-def _item(names: Names, part: Part) -> Run:
+def _item(names: FlowNames, part: Part) -> Run:
     name, operator = part.required("assignToReference"), part.required("operator")
     target, value = names.reference(name), names.value(part.part("value"))
     put, get = names.setter(name, NUMBER if operator == "AssignCount" else value.type), value.get
     if operator == "Assign":
-        value.is_like(target.type)
+        value.hint_type(target.type)
         return lambda interview: put(interview, get(interview))
     if operator == "AssignCount":
         items = as_collection(value, "what it counts").get
@@ -42,7 +42,7 @@ def _item(names: Names, part: Part) -> Run:
     if target.type.is_collection:
         return _on_collection(names, operator, target, value)
     if target.missing:
-        return lambda interview: None  # the element stops for the field
+        return lambda interview: None  # The missing field makes the element stop the run anyway.
     combine = _operation(operator, target)
     operand = names.converted(value, TEXT if target.type.data is DataType.TEXT else NUMBER)
 
@@ -56,7 +56,7 @@ def _item(names: Names, part: Part) -> Run:
     return run
 
 
-def _operation(operator: str, target: Value) -> Callable[[Any, Any], Any]:
+def _operation(operator: str, target: Expression) -> Callable[[Any, Any], Any]:
     data, sign = target.type.data, -1 if operator == "Subtract" else 1
     if data is DataType.TEXT and operator == "AddItem":
         return lambda text, item: "; ".join(filter(None, (text, item)))
@@ -70,7 +70,7 @@ def _operation(operator: str, target: Value) -> Callable[[Any, Any], Any]:
     raise wrong_guess(cause, field.name) if field and field.inferred else InputError(cause)
 
 
-def _on_collection(names: Names, operator: str, target: Value, value: Value) -> Run:
+def _on_collection(names: FlowNames, operator: str, target: Expression, value: Expression) -> Run:
     put, key = target.put, comparison_key(target.type.item)
     assert put
     if operator == "RemovePosition":

@@ -8,18 +8,28 @@ from typing import NoReturn
 from sfsim.errors import InputError, LocatedError, Unsupported, did_you_mean
 from sfsim.flows.actions import find_action
 from sfsim.flows.engine import new_interview
-from sfsim.flows.interview import Faults, Getter, Interview, Session, Setter, Subflow, Together, Variable
+from sfsim.flows.interview import (
+    BulkElement,
+    Faults,
+    FlowSession,
+    FlowVariable,
+    Getter,
+    Interview,
+    Setter,
+    Subflow,
+)
 from sfsim.flows.library import Action
-from sfsim.flows.references import Names
-from sfsim.flows.values import Arguments, Fault, Type
+from sfsim.flows.references import FlowNames
+from sfsim.flows.values import Arguments, Fault, FlowType
 from sfsim.schema.flow_definitions import Part
 
 _SINGLE_OUTPUT = (
-    "output"  # of an invocable method that gives plain values. The element's own name stands for it
+    # The one output of an invocable method that returns plain values. The element's own name refers to it.
+    "output"
 )
 
 
-def _declare_outputs(names: Names, part: Part, outputs: Callable[[], Mapping[str, Type]]) -> None:
+def _declare_outputs(names: FlowNames, part: Part, outputs: Callable[[], Mapping[str, FlowType]]) -> None:
     name = part.text("name")
     if part.text("storeOutputAutomatically").lower() != "true":
         return
@@ -38,8 +48,10 @@ def _raise(error: LocatedError) -> NoReturn:
     raise error
 
 
-def _outputs(names: Names, part: Part, tag: str, types: Mapping[str, Type]) -> list[tuple[str, Setter]]:
-    """Where each output goes."""
+def _outputs(
+    names: FlowNames, part: Part, tag: str, types: Mapping[str, FlowType]
+) -> list[tuple[str, Setter]]:
+    """Each output's name, with the setter of the variable that receives it."""
     targets = [
         (each.required("name").lower(), each.required("assignToReference")) for each in part.parts(tag)
     ]
@@ -50,20 +62,20 @@ def _outputs(names: Names, part: Part, tag: str, types: Mapping[str, Type]) -> l
     return [(output, names.setter(target, types[output])) for output, target in targets]
 
 
-def _subflow_variables(names: Names, part: Part) -> Mapping[str, Variable]:
+def _subflow_variables(names: FlowNames, part: Part) -> Mapping[str, FlowVariable]:
     stored = names.library.require(part.required("flowName"), names.shapes.package)
     return names.library.variables(stored)
 
 
-def _subflow_outputs(names: Names, part: Part) -> dict[str, Type]:
+def _subflow_outputs(names: FlowNames, part: Part) -> dict[str, FlowType]:
     return {name: each.type for name, each in _subflow_variables(names, part).items() if each.is_output}
 
 
-def declare_subflow_outputs(names: Names, part: Part) -> None:
+def declare_subflow_outputs(names: FlowNames, part: Part) -> None:
     _declare_outputs(names, part, partial(_subflow_outputs, names, part))
 
 
-def subflow(names: Names, part: Part) -> Subflow:
+def subflow(names: FlowNames, part: Part) -> Subflow:
     library = names.library
     stored = library.require(part.required("flowName"), names.shapes.package)
     given = [each for each in part.parts("inputAssignments") if each.part("value")]
@@ -83,14 +95,17 @@ def subflow(names: Names, part: Part) -> Subflow:
     return Subflow(enter, leave)
 
 
-def _action(names: Names, part: Part) -> Action:
+def _action(names: FlowNames, part: Part) -> Action:
     return find_action(
         names.library, part.required("actionType"), part.required("actionName"), names.shapes.package
     )
 
 
-def _action_outputs(names: Names, part: Part) -> dict[str, Type]:
-    """The element says which object a generic sObject output has, as in U__records."""
+def _action_outputs(names: FlowNames, part: Part) -> dict[str, FlowType]:
+    """The types of the action's outputs.
+
+    For a generic sObject, the element names the object, as in U__records.
+    """
     outputs = dict(_action(names, part).outputs)
     for each in part.parts("dataTypeMappings"):
         kind, _, name = each.text("typeName").lower().partition("__")
@@ -99,11 +114,11 @@ def _action_outputs(names: Names, part: Part) -> dict[str, Type]:
     return outputs
 
 
-def declare_action_outputs(names: Names, part: Part) -> None:
+def declare_action_outputs(names: FlowNames, part: Part) -> None:
     _declare_outputs(names, part, partial(_action_outputs, names, part))
 
 
-def _inputs(names: Names, part: Part, action: Action) -> Iterator[tuple[str, Getter]]:
+def _inputs(names: FlowNames, part: Part, action: Action) -> Iterator[tuple[str, Getter]]:
     given = {each.required("name").lower(): each.part("value") for each in part.parts("inputParameters")}
     is_rich = given.get("sendrichbody", Part(None)).flag("booleanValue")
     for name, value in given.items():
@@ -117,12 +132,12 @@ def _inputs(names: Names, part: Part, action: Action) -> Iterator[tuple[str, Get
         )
 
 
-def action_call(names: Names, part: Part) -> Together:
+def action_call(names: FlowNames, part: Part) -> BulkElement:
     action = _action(names, part)
     inputs = list(_inputs(names, part, action))
     outputs = _outputs(names, part, "outputParameters", _action_outputs(names, part))
 
-    def run(session: Session, interviews: Sequence[Interview]) -> Faults:
+    def run(session: FlowSession, interviews: Sequence[Interview]) -> Faults:
         requests, faults = dict[int, Arguments](), {}
         for index, interview in enumerate(interviews):
             try:
@@ -139,4 +154,4 @@ def action_call(names: Names, part: Part) -> Together:
                 faults[index] = fault
         return faults
 
-    return Together(run)
+    return BulkElement(run)

@@ -5,20 +5,20 @@ from typing import Any
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows import paths
 from sfsim.flows.conditions import conditions, orderable
-from sfsim.flows.interview import Alone, Getter, Interview
-from sfsim.flows.paths import Value
-from sfsim.flows.references import Names
+from sfsim.flows.interview import Getter, Interview, PerInterviewElement
+from sfsim.flows.paths import Expression
+from sfsim.flows.references import FlowNames
 from sfsim.flows.values import BOOLEAN, copied
 from sfsim.schema.flow_definitions import Part
 
 
-def declare_result(names: Names, part: Part) -> None:
+def declare_result(names: FlowNames, part: Part) -> None:
     names.declare_variable(
         part.text("name"), lambda: names.collection(part.required("collectionReference")).type
     )
 
 
-def processor(names: Names, part: Part) -> Alone:
+def processor(names: FlowNames, part: Part) -> PerInterviewElement:
     kind, source = (
         part.required("collectionProcessorType"),
         names.collection(part.required("collectionReference")),
@@ -30,15 +30,15 @@ def processor(names: Names, part: Part) -> Alone:
     raise Unsupported(f"sfsim lacks the {kind}")
 
 
-def items_of(interview: Interview, source: Value) -> list[Any]:
-    """An element that walks a whole collection pays for each item."""
+def items_of(interview: Interview, source: Expression) -> list[Any]:
+    """The items of a collection. CPU time is charged for each, since the element will visit them all."""
     items: list[Any] = source.get(interview) or []
     txn = interview.session.txn
     txn.meter.spend_cpu(len(items) * txn.costs.flow_item_us)
     return items
 
 
-def _filter(names: Names, part: Part, source: Value) -> Alone:
+def _filter(names: FlowNames, part: Part, source: Expression) -> PerInterviewElement:
     key, current = part.text("name").lower(), part.required("assignNextValueToReference").lower()
     if names.is_declared(current) and not source.missing:
         declared = names.reference(current).type
@@ -57,11 +57,11 @@ def _filter(names: Names, part: Part, source: Value) -> Alone:
                 kept.append(copied(item))
         interview[key] = kept
 
-    return Alone(run)
+    return PerInterviewElement(run)
 
 
-def _sort(names: Names, part: Part, source: Value) -> Alone:
-    """It changes the collection itself."""
+def _sort(names: FlowNames, part: Part, source: Expression) -> PerInterviewElement:
+    """Sorts the collection in place."""
     current, limit = f"{part.text('name').lower()} item", part.number("limit")
     names.declare(current, lambda: paths.variable(current, source.type.item))
     options: list[tuple[Getter, bool, bool]] = []
@@ -81,4 +81,4 @@ def _sort(names: Names, part: Part, source: Value) -> Alone:
         if limit > 0:
             del items[limit:]
 
-    return Alone(run)
+    return PerInterviewElement(run)

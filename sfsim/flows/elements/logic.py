@@ -3,18 +3,18 @@
 from sfsim.errors import RowError
 from sfsim.flows.conditions import conditions, newly_met
 from sfsim.flows.connectors import connector
-from sfsim.flows.interview import Alone, Interview
-from sfsim.flows.references import Names
-from sfsim.flows.values import BOOLEAN, TEXT, Type
+from sfsim.flows.interview import Interview, PerInterviewElement
+from sfsim.flows.references import FlowNames
+from sfsim.flows.values import BOOLEAN, TEXT, FlowType
 from sfsim.schema.flow_definitions import Part
 
 
-def declare_outcomes(names: Names, part: Part) -> None:
+def declare_outcomes(names: FlowNames, part: Part) -> None:
     for outcome in (*part.parts("rules"), *part.parts("waitEvents")):
         names.declare_variable(outcome.text("name"), lambda: BOOLEAN)
 
 
-def decision(names: Names, part: Part) -> Alone:
+def decision(names: FlowNames, part: Part) -> PerInterviewElement:
     rules = []
     for rule in part.parts("rules"):
         test = conditions(names, rule)
@@ -33,19 +33,19 @@ def decision(names: Names, part: Part) -> Alone:
         interview.update(none_taken)
         return otherwise
 
-    return Alone(run)
+    return PerInterviewElement(run)
 
 
-def _item_type(names: Names, part: Part) -> Type:
+def _item_type(names: FlowNames, part: Part) -> FlowType:
     return names.collection(part.required("collectionReference")).type.item
 
 
-def declare_item(names: Names, part: Part) -> None:
+def declare_item(names: FlowNames, part: Part) -> None:
     names.declare_variable(part.text("name"), lambda: _item_type(names, part))
 
 
-def loop(names: Names, part: Part) -> Alone:
-    """The loop's own variable is the item itself, so an assignment to its fields changes the collection."""
+def loop(names: FlowNames, part: Part) -> PerInterviewElement:
+    """The loop variable is the item itself, so assigning to its fields changes the collection."""
     key, collection = part.text("name").lower(), names.collection(part.required("collectionReference")).get
     remaining = f"{key} remaining"  # the items still to come, the next one last
     each, after = (connector(names, part, tag) for tag in ("nextValueConnector", "noMoreValuesConnector"))
@@ -64,10 +64,10 @@ def loop(names: Names, part: Part) -> Alone:
             copy_to(interview, item)
         return each
 
-    return Alone(run)
+    return PerInterviewElement(run)
 
 
-def custom_error(names: Names, part: Part) -> Alone:
+def custom_error(names: FlowNames, part: Part) -> PerInterviewElement:
     messages = [
         (
             names.converted(names.merged(each.verbatim("errorMessage")), TEXT),
@@ -84,4 +84,4 @@ def custom_error(names: Names, part: Part) -> Alone:
             for text, fields in messages
         )
 
-    return Alone(run)
+    return PerInterviewElement(run)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from sfsim.errors import Unsupported
-from sfsim.flows.elements.searching import Search
-from sfsim.flows.interview import Faults, Interview, Session, Together
+from sfsim.flows.elements.searching import RecordSearch
+from sfsim.flows.interview import BulkElement, Faults, FlowSession, Interview
 from sfsim.flows.paths import field_reader, record_type
-from sfsim.flows.references import Names
-from sfsim.flows.values import NUMBER, Fault, FlowRecord, Type, type_of_field
+from sfsim.flows.references import FlowNames
+from sfsim.flows.values import NUMBER, Fault, FlowRecord, FlowType, type_of_field
 from sfsim.schema.flow_definitions import Part
 from sfsim.schema.objects import SObjectType
 from sfsim.store.table import Row
@@ -15,7 +15,7 @@ from sfsim.store.table import Row
 _Keep = Callable[[Interview, list[Row]], None]
 
 
-def _result_type(names: Names, part: Part) -> Type:
+def _result_type(names: FlowNames, part: Part) -> FlowType:
     of = record_type(names.shapes.sobject(part.required("object")))
     return of if part.flag("getFirstRecordOnly") else of.collection
 
@@ -24,16 +24,16 @@ def _is_automatic(part: Part) -> bool:
     return not (part.text("outputReference") or part.parts("outputAssignments"))
 
 
-def declare_result(names: Names, part: Part) -> None:
+def declare_result(names: FlowNames, part: Part) -> None:
     if _is_automatic(part):
         names.declare_variable(part.text("name"), lambda: _result_type(names, part))
 
 
-def get_records(names: Names, part: Part) -> Together:
+def get_records(names: FlowNames, part: Part) -> BulkElement:
     if part.parts("relatedRecords"):
         raise Unsupported("sfsim cannot get related records in the same element")
     sobject = names.shapes.sobject(part.required("object"))
-    search = Search(names, sobject, part)
+    search = RecordSearch(names, sobject, part)
     keep, wants_all = (
         _into_fields(names, sobject, part)
         if part.parts("outputAssignments")
@@ -47,7 +47,7 @@ def get_records(names: Names, part: Part) -> Together:
     )
     limit = names.converted(names.value(given), NUMBER)
 
-    def run(session: Session, interviews: Sequence[Interview]) -> Faults:
+    def run(session: FlowSession, interviews: Sequence[Interview]) -> Faults:
         limits = [max(int(limit(each) or 0), 0) if wants_all else 1 for each in interviews]
         faults = {}
         for index, found in enumerate(search.run(session, interviews, limits)):
@@ -60,11 +60,14 @@ def get_records(names: Names, part: Part) -> Together:
                 faults[index] = fault
         return faults
 
-    return Together(run)
+    return BulkElement(run)
 
 
-def _whole(names: Names, sobject: SObjectType, part: Part) -> tuple[_Keep, bool]:
-    """Also tells whether all the records are wanted."""
+def _whole(names: FlowNames, sobject: SObjectType, part: Part) -> tuple[_Keep, bool]:
+    """For an element that stores whole records.
+
+    Returns the function that stores them, and whether it wants all or only the first.
+    """
     target = names.reference(part.text("outputReference") or part.text("name"))
     put, wants_all = target.put, target.type.is_collection
     if put is None:
@@ -72,7 +75,7 @@ def _whole(names: Names, sobject: SObjectType, part: Part) -> tuple[_Keep, bool]
     chosen = [names.shapes.field(sobject, name) for name in part.texts("queriedFields")]
     # A formula field is worked out from the whole row when it is read.
     kept = ["Id", *(each.name for each in chosen)] if chosen and all(f.is_stored for f in chosen) else []
-    if _is_automatic(part):  # the platform then adds the fields that the flow uses
+    if _is_automatic(part):  # Salesforce then fetches every field that the flow uses.
         kept = []
 
     def keep(interview: Interview, rows: list[Row]) -> None:
@@ -85,7 +88,7 @@ def _whole(names: Names, sobject: SObjectType, part: Part) -> tuple[_Keep, bool]
     return keep, wants_all
 
 
-def _into_fields(names: Names, sobject: SObjectType, part: Part) -> tuple[_Keep, bool]:
+def _into_fields(names: FlowNames, sobject: SObjectType, part: Part) -> tuple[_Keep, bool]:
     found = f"{part.text('name').lower()} found"
     copies = []
     for each in part.parts("outputAssignments"):

@@ -7,11 +7,19 @@ from sfsim.database.dml import Operation
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows import paths, statements
 from sfsim.flows.conditions import record_filters
-from sfsim.flows.elements.searching import Filter, Search
-from sfsim.flows.interview import Alone, Element, Faults, Getter, Interview, Session, Together
-from sfsim.flows.paths import Value
-from sfsim.flows.references import Names
-from sfsim.flows.values import TEXT, DataType, Fault, FlowRecord, Type, as_list, type_of_field
+from sfsim.flows.elements.searching import Filter, RecordSearch
+from sfsim.flows.interview import (
+    BulkElement,
+    Element,
+    Faults,
+    FlowSession,
+    Getter,
+    Interview,
+    PerInterviewElement,
+)
+from sfsim.flows.paths import Expression
+from sfsim.flows.references import FlowNames
+from sfsim.flows.values import TEXT, DataType, Fault, FlowRecord, FlowType, as_list, type_of_field
 from sfsim.records.record import Record
 from sfsim.schema.fields import FieldType
 from sfsim.schema.flow_definitions import Part, Trigger
@@ -22,7 +30,7 @@ from sfsim.store.table import Row
 _Batch = Callable[[Interview], list[Record]]
 
 
-def _assignments(names: Names, sobject: SObjectType, part: Part) -> Callable[[Interview], Row]:
+def _assignments(names: FlowNames, sobject: SObjectType, part: Part) -> Callable[[Interview], Row]:
     getters = []
     for each in part.parts("inputAssignments"):
         value = names.value(each.part("value"))
@@ -34,7 +42,10 @@ def _assignments(names: Names, sobject: SObjectType, part: Part) -> Callable[[In
 
 
 def _existing_id(get: Getter, interview: Interview) -> str:
-    """The real org has the record whose Id is written into the flow, so its absence is not its fault."""
+    """Stop the run if a hard-coded Id is not in this org.
+
+    The real org has that record, so failing the flow would be wrong.
+    """
     record_id: str = get(interview)
     if not interview.session.store.find(record_id):
         cause = f"the flow {interview.flow.name} names the record {record_id}, which this org lacks"
@@ -54,43 +65,43 @@ def _batches(
     return batches, faults
 
 
-def _held(names: Names, part: Part) -> Value:
+def _record_variable(names: FlowNames, part: Part) -> Expression:
     value = names.reference(part.required("inputReference"))
     if value.type.data is not DataType.RECORD and not value.missing:
         raise InputError(f"{part.text('inputReference')} is no record, and no collection of records")
     return value
 
 
-def _records(value: Value, interview: Interview) -> list[FlowRecord]:
+def _records(value: Expression, interview: Interview) -> list[FlowRecord]:
     return [each for each in as_list(value.get(interview)) if each is not None]
 
 
 def _to_save(record: FlowRecord, values: Row) -> Record:
-    """Without the related records that Apex may have handed over with it."""
+    """The record to save, without any related records that Apex attached to it."""
     fields = record.sobject.by_name
     return Record(record.sobject, {name: value for name, value in values.items() if name in fields})
 
 
-def declare_id(names: Names, part: Part) -> None:
-    def id_type() -> Type:
+def declare_id(names: FlowNames, part: Part) -> None:
+    def id_type() -> FlowType:
         sobject = names.shapes.sobject(part.required("object"))
-        return Type(DataType.TEXT, sobject=sobject, field=sobject.field("Id"))
+        return FlowType(DataType.TEXT, sobject=sobject, field=sobject.field("Id"))
 
     if part.text("storeOutputAutomatically").lower() == "true":
         names.declare_variable(part.text("name"), id_type)
 
 
-def create_records(names: Names, part: Part) -> Together:
+def create_records(names: FlowNames, part: Part) -> BulkElement:
     return _create_from_variable(names, part) if part.text("inputReference") else _create_one(names, part)
 
 
-def _create_one(names: Names, part: Part) -> Together:
+def _create_one(names: FlowNames, part: Part) -> BulkElement:
     sobject, key = names.shapes.sobject(part.required("object")), part.text("name").lower()
     values, target = _assignments(names, sobject, part), part.text("assignRecordIdToReference")
     put_id = names.setter(target, TEXT) if target else None
-    search = Search(names, sobject, part) if part.parts("filters") else None
+    search = RecordSearch(names, sobject, part) if part.parts("filters") else None
 
-    def run(session: Session, interviews: Sequence[Interview]) -> Faults:
+    def run(session: FlowSession, interviews: Sequence[Interview]) -> Faults:
         matches = iter(search.run(session, interviews) if search else ())
 
         def batch(interview: Interview) -> list[Record]:
@@ -116,28 +127,28 @@ def _create_one(names: Names, part: Part) -> Together:
                 put_id(interviews[index], new_id)
         return faults
 
-    return Together(run)
+    return BulkElement(run)
 
 
 def _to_update(part: Part, matches: list[Row]) -> list[Row]:
-    """Of the records that exist already, for an element that checks for them."""
+    """Which of the existing matches to update, when Create Records checks for matching records."""
     choice = part.text("operationMultMatchingRecords" if matches[1:] else "operationOneMatchingRecord")
     if choice == "UpdateLatestRecord":
         return [max(matches, key=lambda row: (row.get("LastModifiedDate", 0), row["Id"]))]
     return matches if choice.startswith("Update") else []
 
 
-def _create_from_variable(names: Names, part: Part) -> Together:
+def _create_from_variable(names: FlowNames, part: Part) -> BulkElement:
     if part.parts("filters"):
         raise Unsupported("sfsim cannot check for matching records while it creates them from a variable")
-    held, is_upsert = _held(names, part), part.flag("doesUpsert")
+    held, is_upsert = _record_variable(names, part), part.flag("doesUpsert")
     operation = Operation.UPSERT if is_upsert else Operation.INSERT
     external_id = part.text("upsertExternalIdField") or part.text("upsertStandardIdField") or None
     if external_id and held.type.sobject:
         external_id = names.shapes.field(held.type.sobject, external_id).name
     keeps_good_rows = is_upsert and not part.flag("doesUpsertAllOrNone", default=True)
 
-    def run(session: Session, interviews: Sequence[Interview]) -> Faults:
+    def run(session: FlowSession, interviews: Sequence[Interview]) -> Faults:
         batches, faults = _batches(interviews, lambda i: [_to_save(r, r.fields) for r in _records(held, i)])
         faults |= statements.save(
             session, operation, batches, external_id=external_id, keeps_good_rows=keeps_good_rows
@@ -148,13 +159,13 @@ def _create_from_variable(names: Names, part: Part) -> Together:
                     record.assigned["Id"] = new_id
         return faults
 
-    return Together(run)
+    return BulkElement(run)
 
 
-def update_records(names: Names, part: Part) -> Element:
+def update_records(names: FlowNames, part: Part) -> Element:
     if search := _search(names, part):
         return _by_search(Operation.UPDATE, search, _assignments(names, search.sobject, part))
-    held, name = _held(names, part), part.text("inputReference")
+    held, name = _record_variable(names, part), part.text("inputReference")
     sets_fields = bool(part.parts("inputAssignments") and held.type.sobject)
     values = _assignments(names, held.type.sobject, part) if held.type.sobject else None
     passes = record_filters(names, part, name)
@@ -172,24 +183,24 @@ def update_records(names: Names, part: Part) -> Element:
             held.get(interview).assigned.update(values(interview))
 
     if names.flow.trigger is Trigger.BEFORE_SAVE and name.lower() == names.flow.record:
-        return Alone(assign)  # the save that started the flow writes the values
+        return PerInterviewElement(assign)  # the save that started the flow writes the values
     return _by_variable(Operation.UPDATE, batch)
 
 
-def delete_records(names: Names, part: Part) -> Together:
+def delete_records(names: FlowNames, part: Part) -> BulkElement:
     if search := _search(names, part):
         return _by_search(Operation.DELETE, search, lambda interview: {})
-    held = _held(names, part)
+    held = _record_variable(names, part)
     return _by_variable(
         Operation.DELETE, lambda i: [_to_save(r, {"Id": r.get("Id")}) for r in _records(held, i)]
     )
 
 
-def _search(names: Names, part: Part) -> Search | None:
+def _search(names: FlowNames, part: Part) -> RecordSearch | None:
     """For an element that finds its records by filters or through a relationship, as in $Record.Contacts."""
     shapes = names.shapes
     if not (reference := part.text("inputReference")):
-        return Search(names, shapes.sobject(part.required("object")), part)
+        return RecordSearch(names, shapes.sobject(part.required("object")), part)
     path, _, last = reference.rpartition(".")
     if not path or names.is_declared(reference):
         return None
@@ -199,24 +210,24 @@ def _search(names: Names, part: Part) -> Search | None:
     if parent := paths.parent_of(shapes, holder, last):
         related, key = parent.type.sobject, paths.field_of(shapes, parent, "Id")
         assert related
-        return Search(names, related, part, Filter(related.by_name["Id"], "EqualTo", key.get))
+        return RecordSearch(names, related, part, Filter(related.by_name["Id"], "EqualTo", key.get))
     if child := shapes.schema.child(sobject, last, shapes.package):
         key = paths.field_of(shapes, holder, "Id")
-        return Search(names, child.sobject, part, Filter(child.field, "EqualTo", key.get))
-    shapes.lack(sobject, last)
-    raise shapes.lacks[-1]
+        return RecordSearch(names, child.sobject, part, Filter(child.field, "EqualTo", key.get))
+    shapes.note_missing(sobject, last)
+    raise shapes.missing_errors[-1]
 
 
-def _by_variable(operation: Operation, batch: _Batch) -> Together:
-    def run(session: Session, interviews: Sequence[Interview]) -> Faults:
+def _by_variable(operation: Operation, batch: _Batch) -> BulkElement:
+    def run(session: FlowSession, interviews: Sequence[Interview]) -> Faults:
         batches, faults = _batches(interviews, batch)
         return faults | statements.save(session, operation, batches)
 
-    return Together(run)
+    return BulkElement(run)
 
 
-def _by_search(operation: Operation, search: Search, values: Callable[[Interview], Row]) -> Together:
-    def run(session: Session, interviews: Sequence[Interview]) -> Faults:
+def _by_search(operation: Operation, search: RecordSearch, values: Callable[[Interview], Row]) -> BulkElement:
+    def run(session: FlowSession, interviews: Sequence[Interview]) -> Faults:
         answers = iter(search.run(session, interviews))
 
         def batch(interview: Interview) -> list[Record]:
@@ -228,4 +239,4 @@ def _by_search(operation: Operation, search: Search, values: Callable[[Interview
         batches, faults = _batches(interviews, batch)
         return faults | statements.save(session, operation, batches)
 
-    return Together(run)
+    return BulkElement(run)

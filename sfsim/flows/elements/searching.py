@@ -12,8 +12,8 @@ from typing import Any
 from sfsim.database.behaviour import behaviour_of
 from sfsim.errors import PlatformError, Unsupported
 from sfsim.flows.conditions import by_logic
-from sfsim.flows.interview import Getter, Interview, Session
-from sfsim.flows.references import Names
+from sfsim.flows.interview import FlowSession, Getter, Interview
+from sfsim.flows.references import FlowNames
 from sfsim.flows.values import BOOLEAN, TEXT, Fault, as_text, type_of_field
 from sfsim.limits.table import Limit
 from sfsim.schema.fields import Field, FieldType
@@ -35,7 +35,7 @@ _SYMBOLS = {
 _PATTERNS = {"StartsWith": "{}%", "EndsWith": "%{}", "Contains": "%{}%"}
 _WILDCARD = re.compile(r"[\\%_]")
 _BIND = re.compile(r":value(\d+)")
-_SEVERAL = object()  # in place of the values of an equality, where several interviews' are looked for at once
+_SEVERAL = object()  # Stands for an equality's values when those of several interviews are queried at once.
 _Values = tuple[Any, ...]  # one for each filter
 
 
@@ -64,7 +64,7 @@ class Filter:
         return fold(value) if isinstance(value, str) and self.field.ignores_case else value
 
 
-def _filter(names: Names, sobject: SObjectType, part: Part) -> Filter:
+def _filter(names: FlowNames, sobject: SObjectType, part: Part) -> Filter:
     operator, value = part.required("operator"), names.value(part.part("value"))
     if operator == "IsNull":
         return Filter(
@@ -81,9 +81,14 @@ def _filter(names: Names, sobject: SObjectType, part: Part) -> Filter:
     )
 
 
-class Search:
-    def __init__(self, names: Names, sobject: SObjectType, part: Part, link: Filter | None = None) -> None:
-        """`link` ties the records to one that the interview holds. Where its value is null, none is found."""
+class RecordSearch:
+    def __init__(
+        self, names: FlowNames, sobject: SObjectType, part: Part, link: Filter | None = None
+    ) -> None:
+        """`link` limits the search to records related to one that the interview holds.
+
+        If its value is null, nothing is found.
+        """
         self.sobject = sobject
         self._filters = [_filter(names, sobject, each) for each in part.parts("filters")]
         logic = part.text("filterLogic") if self._filters else ""
@@ -93,7 +98,8 @@ class Search:
         if link:
             self._where = _joined("AND", [*filter(None, [self._where]), f"{{{len(self._filters)}}}"])
             self._filters.append(link)
-        # The filters by which the rows of one query can be dealt out to the interviews.
+        # The equality filters. One query can serve interviews that differ only in these, and its rows are
+        # then shared out by them.
         self._equalities = [
             at
             for at, each in enumerate(self._filters)
@@ -107,9 +113,9 @@ class Search:
         self._is_stored = behaviour_of(sobject).rows_on_demand is None
 
     def run(
-        self, session: Session, interviews: Sequence[Interview], limits: Sequence[int] = ()
+        self, session: FlowSession, interviews: Sequence[Interview], limits: Sequence[int] = ()
     ) -> list[list[Row] | Fault]:
-        """Each interview's rows. `limits` has the most that each wants, or 0 for all."""
+        """The rows for each interview. `limits` has the most rows that each wants, or 0 for all."""
         wanted: list[tuple[_Values, int] | Fault] = []
         for index, interview in enumerate(interviews):
             try:
@@ -128,14 +134,19 @@ class Search:
         return [each if isinstance(each, Fault) else found.get(each, []) for each in wanted]
 
     def select(self, interview: Interview) -> tuple[list[str], str]:
-        """For a scheduled flow's start: the Ids, and the query in words. It counts toward no limit."""
+        """The records that a scheduled flow runs for: their Ids, and the query as text.
+
+        It counts toward no limit.
+        """
         values = tuple(each.get(interview) for each in self._filters)
         text, (rows,) = self._query(interview.session, values, [values], 0)
         shown = [f"'{each}'" if isinstance(each, str) else as_text(each, UTC) or "null" for each in values]
         return sorted(row["Id"] for row in rows), _BIND.sub(lambda bind: shown[int(bind[1])], text)
 
     def _grouped(self, wanted: Iterable[tuple[_Values, int]]) -> dict[tuple[_Values, int], list[_Values]]:
-        """Those that differ only in what fields must equal can be answered together."""
+        """Group the searches that differ only in their equality values, because one query can answer each
+        group.
+        """
         groups: dict[tuple[_Values, int], list[_Values]] = {}
         for values, limit in wanted:
             if self._has_link and values[-1] is None:
@@ -148,7 +159,7 @@ class Search:
         return groups
 
     def _query(
-        self, session: Session, shared: _Values, group: list[_Values], limit: int
+        self, session: FlowSession, shared: _Values, group: list[_Values], limit: int
     ) -> tuple[str, list[list[Row]]]:
         filters, txn = self._filters, session.txn
         shared = group[0] if len(group) == 1 else shared
@@ -177,8 +188,8 @@ class Search:
         keys = (tuple([filters[at].key(values[at]) for at in varying]) for values in group)
         return text, [dealt.get(key, [])[: limit or None] for key in keys]
 
-    def _charge(self, session: Session, text: str, rows: int) -> None:
-        """Unlike in Apex, a query of custom metadata counts too."""
+    def _charge(self, session: FlowSession, text: str, rows: int) -> None:
+        """Charge one query. Unlike in Apex, a query of custom metadata counts too."""
         txn = session.txn
         for observer in txn.db.observers:
             observer.queried(txn, text or f"SELECT Id FROM {self.sobject.name}", rows)

@@ -13,10 +13,10 @@ from typing import Any
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows.conditions import orderable
 from sfsim.flows.elements.collections import items_of
-from sfsim.flows.interview import Alone, Getter, Interview
-from sfsim.flows.paths import Value, constant
-from sfsim.flows.references import Names, as_collection
-from sfsim.flows.values import ANY, NUMBER, Type
+from sfsim.flows.interview import Getter, Interview, PerInterviewElement
+from sfsim.flows.paths import Expression, constant
+from sfsim.flows.references import FlowNames, as_collection
+from sfsim.flows.values import ANY, NUMBER, FlowType
 from sfsim.schema.flow_definitions import Part
 
 _EACH = "[$EachItem]"
@@ -25,11 +25,11 @@ _Mapping = tuple[str, str]  # the field that it fills, if any, and its action as
 _Walk = Callable[[Interview], Iterator[None]]  # it sets the hidden variables to one item after another
 
 
-def declare_result(names: Names, part: Part) -> None:
+def declare_result(names: FlowNames, part: Part) -> None:
     names.declare_variable(part.text("name"), lambda: names.type_of(part))
 
 
-def transform(names: Names, part: Part) -> Alone:
+def transform(names: FlowNames, part: Part) -> PerInterviewElement:
     key, mappings, join = part.text("name").lower(), [], None
     for group in part.parts("transformValues"):
         for action in group.parts("transformValueActions"):
@@ -49,14 +49,14 @@ def transform(names: Names, part: Part) -> Alone:
     def run(interview: Interview) -> None:
         interview[key] = make(interview)
 
-    return Alone(run)
+    return PerInterviewElement(run)
 
 
 def _replaced(mappings: list[_Mapping], old: str, new: str) -> list[_Mapping]:
     return [(field, text.replace(old, new)) for field, text in mappings]
 
 
-def _result(names: Names, mappings: list[_Mapping], of: Type, prefix: str) -> Getter:
+def _result(names: FlowNames, mappings: list[_Mapping], of: FlowType, prefix: str) -> Getter:
     """The names of its hidden variables start with `prefix`."""
     if not of.is_collection:
         return _one(names, mappings, of, prefix)
@@ -77,7 +77,7 @@ def _for_each(walk: _Walk, make: Getter) -> Getter:
     return lambda interview: [make(interview) for _ in walk(interview)]
 
 
-def _items(names: Names, source: Value, item: str) -> _Walk:
+def _items(names: FlowNames, source: Expression, item: str) -> _Walk:
     names.declare_variable(item, lambda: source.type.item)
 
     def walk(interview: Interview) -> Iterator[None]:
@@ -88,7 +88,7 @@ def _items(names: Names, source: Value, item: str) -> _Walk:
     return walk
 
 
-def _one(names: Names, mappings: list[_Mapping], of: Type, prefix: str) -> Getter:
+def _one(names: FlowNames, mappings: list[_Mapping], of: FlowType, prefix: str) -> Getter:
     made, steps = f"{prefix}__made", []
     names.declare_variable(made, lambda: of)
     nested: dict[str, list[_Mapping]] = {}
@@ -112,7 +112,7 @@ def _one(names: Names, mappings: list[_Mapping], of: Type, prefix: str) -> Gette
     return make
 
 
-def _value(names: Names, action: Part, item: str) -> Value:
+def _value(names: FlowNames, action: Part, item: str) -> Expression:
     kind = action.required("transformType")
     if kind == "Map":
         return names.value(action.part("value"))
@@ -123,13 +123,13 @@ def _value(names: Names, action: Part, item: str) -> Value:
         names.value(given.get("aggregationValues", action.part("value"))), "what it totals"
     )
     if kind == "Count":
-        return Value(NUMBER, lambda interview: Decimal(len(source.get(interview) or ())))
+        return Expression(NUMBER, lambda interview: Decimal(len(source.get(interview) or ())))
     walk, field = _items(names, source, item), given.get("aggregationField", Part(None)).text("stringValue")
     amounts = _for_each(walk, names.converted(names.reference(".".join(filter(None, (item, field)))), NUMBER))
-    return Value(NUMBER, lambda interview: sum(filter(None, amounts(interview)), Decimal(0)))
+    return Expression(NUMBER, lambda interview: sum(filter(None, amounts(interview)), Decimal(0)))
 
 
-def _join(names: Names, action: Part, prefix: str) -> _Walk:
+def _join(names: FlowNames, action: Part, prefix: str) -> _Walk:
     try:
         definition = Part(json.loads(action.part("inputParameters").part("value").text("complexValue")))
     except ValueError:

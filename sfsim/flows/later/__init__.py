@@ -1,7 +1,7 @@
-"""What a flow does later, in transactions of its own.
+"""The parts of a flow that run later, in transactions of their own.
 
-`scheduled` is a schedule-triggered flow as the scheduler sees it. `paths` and `waits` put interviews on the
-scheduler's queue of waiting automation, and run them when they are due.
+`scheduled_paths` and `waits` put interviews on the scheduler's queue of waiting automation, and run them when
+they are due.
 """
 
-SCHEDULED_PATH, WAIT = "scheduled path", "flow wait"  # on the queue of waiting automation
+SCHEDULED_PATH, WAIT = "scheduled path", "flow wait"  # their kinds on the scheduler's queue

@@ -1,4 +1,4 @@
-"""What the interviews of one later transaction have in common."""
+"""Helpers for running a batch of interviews in a later transaction."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,7 +6,7 @@ from sfsim.database.stored_flows import as_unknown
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import stops
 from sfsim.flows import engine
-from sfsim.flows.interview import Flow, Interview, Session
+from sfsim.flows.interview import Flow, FlowSession, Interview
 from sfsim.flows.values import FlowRecord
 from sfsim.limits.meter import place_text
 from sfsim.scheduler.waiting import SomeFailed, Waiting
@@ -15,14 +15,14 @@ from sfsim.trace import NoteKind
 from sfsim.words import counted
 
 
-def goes_without(txn: Transaction, stored: StoredFlow) -> bool:
-    """Whether the setting leave_out names the flow. The run's result then does too."""
+def skips_flow(txn: Transaction, stored: StoredFlow) -> bool:
+    """Whether the setting leave_out names this flow. If so, the run's result will list it."""
     if is_left_out := not stops(txn.db.store, unknown := as_unknown(stored)):
         txn.reach(unknown)
     return is_left_out
 
 
-def for_record(session: Session, flow: Flow, record_id: str) -> Interview | None:
+def for_record(session: FlowSession, flow: Flow, record_id: str) -> Interview | None:
     """An interview with the record as it is now. None if the record has been deleted."""
     sobject = session.txn.db.schema[flow.stored["sobject"]]
     if (row := session.store.table(sobject.name).get(record_id)) is None:
@@ -33,7 +33,7 @@ def for_record(session: Session, flow: Flow, record_id: str) -> Interview | None
 
 
 def raise_failures(interviews: Mapping[str, Interview]) -> None:
-    """The interviews are by the keys that the scheduler knows them by."""
+    """Tell the scheduler which interviews have failed. The keys are those of their queue entries."""
     if failed := {key: each for key, each in interviews.items() if each.has_failed}:
         first = next(iter(failed.values()))
         error = engine.FlowException(engine.failure_text(first))
@@ -42,7 +42,7 @@ def raise_failures(interviews: Mapping[str, Interview]) -> None:
         raise SomeFailed(error, failed)
 
 
-def give_up(session: Session, entries: Sequence[Waiting], why: str) -> None:
+def note_dropped(session: FlowSession, entries: Sequence[Waiting], why: str) -> None:
     name = entries[0]["name"]
     text = f"{counted(len(entries), 'waiting interview')} of {name} did not run: {why}"
     session.txn.db.note(NoteKind.AUTOMATION_LOST, text, job=name)

@@ -1,4 +1,4 @@
-"""A time that is given as so long before or after another."""
+"""Computing a time that is some minutes, hours, days or months before or after another."""
 
 from calendar import monthrange
 from datetime import date, datetime, time, timedelta
@@ -18,7 +18,9 @@ def unit_named(name: str) -> str | None:
 
 
 def offset_ms(base: date, amount: Decimal | int, unit: str, zone: ZoneInfo) -> int:
-    """Assumed: a date stands for its midnight in the org's time zone, whose calendar gives the days."""
+    """Assumed: a date means its midnight in the org's time zone, and days are counted on that zone's
+    calendar.
+    """
     try:
         local = base.astimezone(zone) if isinstance(base, datetime) else datetime.combine(base, time(), zone)
         if unit == "months":

@@ -1,7 +1,7 @@
-"""Wait elements, which are also a process's scheduled actions.
+"""Wait elements. A process's scheduled actions are waits too.
 
-An interview that reaches one ends for now. Its values wait on the scheduler's queue, with the times for
-which it waits, and the earliest of those resumes it.
+An interview that reaches a wait ends for now. Its values are stored on the scheduler's queue with the times
+that it waits for, and the earliest of those resumes it.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,14 +17,14 @@ from sfsim.errors import Unsupported
 from sfsim.flows import engine
 from sfsim.flows.conditions import conditions
 from sfsim.flows.connectors import connector
-from sfsim.flows.interview import Alone, Flow, Getter, Interview, Session, Setter, Test
+from sfsim.flows.interview import Condition, Flow, FlowSession, Getter, Interview, PerInterviewElement, Setter
 from sfsim.flows.later import WAIT
-from sfsim.flows.later.batches import for_record, give_up, raise_failures
+from sfsim.flows.later.batches import for_record, note_dropped, raise_failures
 from sfsim.flows.later.offsets import offset_ms, unit_named
 from sfsim.flows.paths import field_reader
-from sfsim.flows.references import Names
+from sfsim.flows.references import FlowNames
 from sfsim.flows.storing import restore_interview, store_interview
-from sfsim.flows.values import DATETIME, NUMBER, TEXT, Fault, FlowRecord, Type
+from sfsim.flows.values import DATETIME, NUMBER, TEXT, Fault, FlowRecord, FlowType
 from sfsim.scheduler.serialization import restore, store_value
 from sfsim.scheduler.waiting import Waiting
 from sfsim.schema.flow_definitions import Part, Trigger
@@ -48,18 +48,18 @@ class _Alarm(NamedTuple):
 @dataclass(frozen=True)
 class _Event:
     name: str
-    applies: Test
+    applies: Condition
     alarm: Callable[[Interview], _Alarm]
     target: str
     outputs: list[tuple[str, Setter]]
 
 
 @dataclass(eq=False)
-class Wait(Alone):
+class Wait(PerInterviewElement):
     events: list[_Event]
 
 
-def wait(names: Names, part: Part) -> Wait:
+def wait(names: FlowNames, part: Part) -> Wait:
     events = [_event(names, index, each) for index, each in enumerate(part.parts("waitEvents"))]
     otherwise = connector(names, part, "defaultConnector")
 
@@ -67,14 +67,15 @@ def wait(names: Names, part: Part) -> Wait:
         if not (alarms := [each.alarm(interview) for each in events if each.applies(interview)]):
             return otherwise
         if interview.caller is not None:
-            raise Fault("A flow that contains a wait can't be called as a subflow.")  # assumed: the text
+            # The message is assumed.
+            raise Fault("A flow that contains a wait can't be called as a subflow.")
         _pause(interview, alarms)
         return ""
 
     return Wait(run, events)
 
 
-def _event(names: Names, index: int, part: Part) -> _Event:
+def _event(names: FlowNames, index: int, part: Part) -> _Event:
     kind, given = (
         part.text("eventType"),
         {e.text("name"): e.part("value") for e in part.parts("inputParameters")},
@@ -89,7 +90,7 @@ def _event(names: Names, index: int, part: Part) -> _Event:
     if kind not in ("AlarmEvent", "DateRefAlarmEvent"):
         raise Unsupported(f"sfsim resumes a wait only at a time, and not on {kind or 'this kind of event'}")
 
-    def parameter(name: str, of: Type) -> Getter:
+    def parameter(name: str, of: FlowType) -> Getter:
         return names.converted(names.value(given.get(name, Part(None))), of)
 
     amount, unit = parameter("TimeOffset", NUMBER), parameter("TimeOffsetUnit", TEXT)
@@ -136,9 +137,8 @@ def _due_ms(interview: Interview, alarm: _Alarm) -> int:
 
 def _pause(interview: Interview, alarms: list[_Alarm]) -> None:
     session, flow = interview.session, interview.flow
-    if (
-        flow.trigger is Trigger.PROCESS
-    ):  # It has one interview for each record, which a later save may cancel.
+    if flow.trigger is Trigger.PROCESS:
+        # A process has one waiting interview for each record, which a later save may cancel.
         key = record_id = interview[flow.record].get("Id")
     else:
         key = f"{session.store.sequences.next('interview'):012}"
@@ -161,27 +161,27 @@ def _pause(interview: Interview, alarms: list[_Alarm]) -> None:
 
 
 def cancel_waits(interview: Interview) -> None:
-    """After a process has run for a record."""
+    """Cancel the scheduled actions that no longer apply, after a process has run for a record."""
     flow, queue = interview.flow, interview.session.scheduler.waiting
     for name in interview.get(_CANCELLED_WAITS) or ():
         queue.cancel(WAIT, job_name(flow.stored), name.lower(), interview[flow.record].get("Id"))
 
 
-def follow_record(session: Session, flow: Flow, entry: Waiting) -> None:
-    """The record has been updated."""
+def follow_record(session: FlowSession, flow: Flow, entry: Waiting) -> None:
+    """Move a wait that depends on a date field, after its record was updated."""
     alarms = [_Alarm(*each) for each in restore(session.txn, entry["data"])["alarms"]]
     if any(each.field for each in alarms):
         due_ms = min(_due_ms(Interview(session, flow), each) for each in alarms)
         session.scheduler.waiting.move(session.txn, entry, due_ms)
 
 
-def resume_waits(session: Session, flow: Flow, entries: Sequence[Waiting]) -> None:
+def resume_waits(session: FlowSession, flow: Flow, entries: Sequence[Waiting]) -> None:
     """Documented: switching a flow off does not stop the interviews that wait."""
     element = flow.elements.get(entries[0]["part"])
     states = {entry["key"]: restore(session.txn, entry["data"]) for entry in entries}
     positions = [alarm[0] for state in states.values() for alarm in state["alarms"]]
     if not isinstance(element, Wait) or max(positions) >= len(element.events):
-        give_up(session, entries, "the flow has lost their wait, and sfsim keeps no older version of it")
+        note_dropped(session, entries, "the flow has lost their wait, and sfsim keeps no older version of it")
         return
     if any(state["version"] != _version(flow) for state in states.values()):
         session.txn.caveat(
@@ -194,7 +194,7 @@ def resume_waits(session: Session, flow: Flow, entries: Sequence[Waiting]) -> No
     raise_failures(interviews)
 
 
-def _resumed(session: Session, flow: Flow, element: Wait, state: dict[str, Any]) -> Interview:
+def _resumed(session: FlowSession, flow: Flow, element: Wait, state: dict[str, Any]) -> Interview:
     interview = restore_interview(session, flow, state["interview"])
     if flow.trigger is Trigger.PROCESS:  # documented: scheduled actions see the record as it is now
         interview.update(for_record(session, flow, interview[flow.record].get("Id")) or ())

@@ -10,8 +10,8 @@ from dataclasses import fields
 
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.parser import parse_anonymous
-from sfsim.apex.syntax.source import Source
-from sfsim.apex.syntax.tokens import Cursor, Token
+from sfsim.apex.syntax.source import ApexSource
+from sfsim.apex.syntax.tokens import TokenCursor, TokenKind
 from sfsim.schema.catalog import Schema
 from sfsim.schema.objects import ObjectKind
 
@@ -64,7 +64,12 @@ _UNDONE = "a probe has to leave the org unchanged; take it out"
 
 
 def rolled_back(
-    setup: Source, body: Source, schema: Schema, trusted: Collection[str] = (), *, as_text: bool = False
+    setup: ApexSource,
+    body: ApexSource,
+    schema: Schema,
+    trusted: Collection[str] = (),
+    *,
+    as_text: bool = False,
 ) -> str:
     """Wraps `setup` and `body` in a block that reports what they log, and then rolls back.
 
@@ -90,8 +95,8 @@ def querying(soql: str) -> str:
     return f"for (SObject found : Database.query('{literal}')) System.debug(found);"
 
 
-def _logging(source: Source) -> str:
-    cursor, parts, done = Cursor(source), [], 0
+def _logging(source: ApexSource) -> str:
+    cursor, parts, done = TokenCursor(source), [], 0
     for position in range(len(cursor.words)):
         if cursor.words[position : position + 4] == ["system", ".", "debug", "("]:
             parts += [source.text[done : cursor.offsets[position]], "sfsimLog"]
@@ -99,7 +104,7 @@ def _logging(source: Source) -> str:
     return "".join([*parts, source.text[done:]]).strip()
 
 
-def _check(source: Source, known: set[str]) -> nodes.Class:
+def _check(source: ApexSource, known: set[str]) -> nodes.Class:
     """Refuses unsafe code. Adds the code's top-level declarations to `known`."""
     tree = parse_anonymous(source)
     _check_text(source)
@@ -113,15 +118,15 @@ def _check(source: Source, known: set[str]) -> nodes.Class:
     return tree
 
 
-def _check_text(source: Source) -> None:
+def _check_text(source: ApexSource) -> None:
     # The platform may read such an escape before it looks for the end of a string or comment.
     if escape := re.search(r"\\u+00(0[ad]|2[27af]|5c)", source.text, re.IGNORECASE):
         raise source.problem(escape.start(), f"{escape[0]} could end a string or comment", "write it plainly")
-    cursor = Cursor(source)
+    cursor = TokenCursor(source)
     for kind, word, text, at in zip(cursor.kinds, cursor.words, cursor.texts, cursor.offsets, strict=True):
         if _LASTING_OBJECT.search(word):
             raise source.problem(at, f"a rollback does not undo work on {text}", _UNDONE)
-        if kind == Token.WORD and word.startswith("sfsim"):
+        if kind == TokenKind.WORD and word.startswith("sfsim"):
             raise source.problem(at, "names that start with sfsim are taken", "choose another name")
 
 

@@ -12,7 +12,7 @@ from urllib.parse import quote_plus, urljoin
 
 from simple_salesforce.api import Salesforce
 
-from sfsim.apex.syntax.source import Source as ApexSource
+from sfsim.apex.syntax.source import ApexSource
 from sfsim.errors import InputError
 from sfsim.limits.allowances import Edition
 from sfsim.limits.table import LATEST_RELEASE

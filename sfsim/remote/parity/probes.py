@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property, partial
 from pathlib import Path
 
-from sfsim.apex.syntax.source import Source
+from sfsim.apex.syntax.source import ApexSource
 from sfsim.decoding import unicode_text
 from sfsim.errors import InputError
 from sfsim.remote.parity.blocks import querying, rolled_back
@@ -158,8 +158,10 @@ def _read(file: Path, schema: Schema, trusted: Collection[str]) -> Iterator[Prob
         yield Probe(file.stem, Entry(query=text), lambda: _query(text, file))
     elif file.suffix.lower() in _APEX:
         text = _text(file)
-        body = Source(str(file), text)
-        yield Probe(file.stem, Entry(apex=text), lambda: rolled_back(Source("", ""), body, schema, trusted))
+        body = ApexSource(str(file), text)
+        yield Probe(
+            file.stem, Entry(apex=text), lambda: rolled_back(ApexSource("", ""), body, schema, trusted)
+        )
     else:
         document = read_yaml(file, ProbeFile)
         if not document.value.probes:
@@ -199,8 +201,8 @@ def _refuse_shipped_keys(document: Document[ProbeFile], section: Section, *path:
 
 
 def _code(document: Document[ProbeFile], name: str, schema: Schema, trusted: Collection[str]) -> str:
-    def source(text: str, *path: str) -> Source:
-        return Source(str(document.file), "\n" * (document.text_line(path) - 1) + text)
+    def source(text: str, *path: str) -> ApexSource:
+        return ApexSource(str(document.file), "\n" * (document.text_line(path) - 1) + text)
 
     entry = document.value.probes[name]
     apex = entry.apex

@@ -6,7 +6,7 @@ from sfsim.apex.classes import ApexFile
 from sfsim.apex.code import ApexCode
 from sfsim.apex.sources import NewFile, install_sources
 from sfsim.apex.stored_files import FileRow
-from sfsim.apex.syntax.source import Source
+from sfsim.apex.syntax.source import ApexSource
 from sfsim.apex.triggers import APEX_TRIGGER
 from sfsim.database.code import full_name
 from sfsim.release.install import HIDDEN_BODY
@@ -43,7 +43,7 @@ def install_code(apex: ApexCode, catalog: Catalog, gaps: Gaps) -> int:
             references.put(key, {"name": full_name(row), "uses": []})
     gaps.listed += (stop("package", owner, (), f"hidden classes: {n:,}") for owner, n in hidden.items())
     files = [
-        NewFile(ApexFile(Source(file, row["Body"]), int(row["ApiVersion"])), row["Status"] == "Active")
+        NewFile(ApexFile(ApexSource(file, row["Body"]), int(row["ApiVersion"])), row["Status"] == "Active")
         for file, row in rows.items()
     ]
     installed = install_sources(apex.machine, files, filter(None, [namespace]), strict=False)

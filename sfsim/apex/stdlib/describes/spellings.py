@@ -18,7 +18,7 @@ from sfsim.apex.stdlib.describes.fields import FIELD_DESCRIBE, describe_field
 from sfsim.apex.stdlib.describes.lookups import DescribeMap, check_no_field
 from sfsim.apex.stdlib.describes.objects import OBJECT_DESCRIBE, ObjectDescribe, describe_object
 from sfsim.apex.stdlib.describes.tokens import FIELD_TOKEN, OBJECT_TOKEN, FieldToken, ObjectToken
-from sfsim.apex.types import STRING, Kind, Type, TypeInfo, Variable, map_of
+from sfsim.apex.types import STRING, Type, TypeInfo, TypeKind, Variable, map_of
 from sfsim.schema.namespaces import component_name, full_name, spellings
 from sfsim.schema.objects import ObjectKind, SObjectType
 
@@ -42,7 +42,7 @@ _GROUPS = {"fields": (_FIELDS, _Fields), "fieldsets": (_FIELD_SETS, _FieldSets)}
 
 class _Step(TypeInfo):
     def __init__(self, base: Type, sobject: str, gives_describes: bool) -> None:
-        super().__init__(base.info.name, Kind.CLASS)
+        super().__init__(base.info.name, TypeKind.CLASS)
         self.parent = base
         self.sobject = sobject
         self.gives_describes = gives_describes
@@ -92,7 +92,7 @@ def after_object_name(program: Program, of: Type, name: str) -> Variable | None:
     sobject = program.schema.get(of.info.name)
     if member := sobject and _member(program, of, sobject, name, static=True):
         return member
-    if name.lower() == "sobjecttype" and of.kind is Kind.SOBJECT:
+    if name.lower() == "sobjecttype" and of.kind is TypeKind.SOBJECT:
         return _constant(of, name, _step(OBJECT_TOKEN, of.info.name), ObjectToken(of.info.name), static=True)
     return None
 

@@ -9,7 +9,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList, ApexMap
 from sfsim.apex.stdlib.describes.lookups import DescribeMap, check_no_object, no_schema_for
 from sfsim.apex.stdlib.versions import is_before
-from sfsim.apex.types import STRING, Kind, Type, map_of
+from sfsim.apex.types import STRING, Type, TypeKind, map_of
 from sfsim.database.query.projection import AGGREGATE_RESULT
 from sfsim.errors import SObjectException, TypeException, Unsupported
 from sfsim.records.record import Record
@@ -103,9 +103,9 @@ def type_of_class(owner: Type) -> ObjectToken:
 @apex("Schema.SObjectType List.getSObjectType()", "Schema.SObjectType Map.getSObjectType()")
 def type_of_elements(records: ApexList | ApexMap) -> ObjectToken | None:
     element = records.type.args[-1]
-    if element.kind is not Kind.SOBJECT and element.info.name != "SObject":
+    if element.kind is not TypeKind.SOBJECT and element.info.name != "SObject":
         raise TypeException(f"Operation only applies to SObject collection types: {records.type}")
-    return ObjectToken(element.info.name) if element.kind is Kind.SOBJECT else None
+    return ObjectToken(element.info.name) if element.kind is TypeKind.SOBJECT else None
 
 
 @apex("Schema.SObjectType Id.getSObjectType()")

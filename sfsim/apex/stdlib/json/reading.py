@@ -25,8 +25,8 @@ from sfsim.apex.types import (
     OBJECT,
     SOBJECT,
     STRING,
-    Kind,
     Type,
+    TypeKind,
     field_type,
     list_of,
     map_of,
@@ -74,9 +74,9 @@ class Reader:
         self._rt.spend(VALUE_US)
         if value is None:
             return None
-        if of.kind is Kind.PRIMITIVE:
+        if of.kind is TypeKind.PRIMITIVE:
             return scalar(value, of)
-        if of.kind is Kind.ENUM:
+        if of.kind is TypeKind.ENUM:
             if constant := of.info.constants.get(scalar(value, STRING).lower()):
                 return constant
             # Reported: JSON for a save result may have one. What it becomes is not known.
@@ -103,7 +103,7 @@ class Reader:
     def _object(self, value: Any, of: Type) -> Any:
         """No constructor or initializer runs, but setters do."""
         info = of.info
-        if of.kind is Kind.INTERFACE or (isinstance(info, UserClass) and info.has("abstract")):
+        if of.kind is TypeKind.INTERFACE or (isinstance(info, UserClass) and info.has("abstract")):
             raise json_error(f"Cannot deserialize JSON as abstract type: {of}")
         if of.is_a(EXCEPTION):
             raise Unsupported(f"{of} from JSON")
@@ -190,7 +190,7 @@ def deserialize_untyped(rt: Runtime, text: str | None) -> Any:
 
 @apex("static Object JSON.deserialize(String?, Type)", cpu_us=10)
 def deserialize(rt: Runtime, text: str | None, of: Type, strict: bool = False) -> Any:
-    if text and text.lstrip().startswith('"') and of.kind not in (Kind.PRIMITIVE, Kind.ENUM):
+    if text and text.lstrip().startswith('"') and of.kind not in (TypeKind.PRIMITIVE, TypeKind.ENUM):
         text = '""'  # Salesforce rejects the first token before it has read all of it.
     return Reader(rt, strict=strict).value(_parsed(rt, text), of)
 

@@ -14,7 +14,7 @@ from sfsim.apex.stdlib.web.messages import HttpRequest, get_body
 from sfsim.apex.stdlib.web.sending import ask_org, mock_for
 from sfsim.apex.stdlib.xml.documents import Document, load
 from sfsim.apex.stdlib.xml.nodes import Node
-from sfsim.apex.types import LIST, JobWorkKind, Kind, Type
+from sfsim.apex.types import LIST, JobWorkKind, Type, TypeKind
 from sfsim.errors import CalloutException, PlatformError, Unsupported
 
 _NIL = ("nil", "http://www.w3.org/2001/XMLSchema-instance")
@@ -108,7 +108,7 @@ def _value(rt: Runtime, element: Node, wanted: Type) -> Any:
 
 
 def _scalar(text: str, wanted: Type) -> Any:
-    if wanted.kind is not Kind.PRIMITIVE:
+    if wanted.kind is not TypeKind.PRIMITIVE:
         raise Unsupported(f"a {wanted} in a SOAP response")
     try:
         is_flag = wanted.info.name == "Boolean"
