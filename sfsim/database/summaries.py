@@ -27,7 +27,7 @@ _ONE = Decimal(1)
 
 @dataclass
 class _Rankings:
-    """By parent, a heap that holds at least its children's present values, the winner first."""
+    """For each parent, a heap of its children's values, MIN or MAX first. It may hold stale ones too."""
 
     schema: Schema
     version: int  # the version of the children's table for which the heaps are valid

@@ -203,7 +203,7 @@ class Transaction:
             raise fatal
 
     def make_read_only(self) -> None:
-        """As @ReadOnly does: it may read many more rows, but neither save nor start a job."""
+        """Apply @ReadOnly: the transaction may read many more rows, but neither save nor start a job."""
         self.is_read_only = True
         self.meter.maxima = read_only_maxima(self.origin.context, self.db.settings.release)
 

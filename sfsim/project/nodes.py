@@ -29,7 +29,7 @@ class Node:
 
     @classmethod
     def parse(cls, file: SourceFile, root_tag: str | None, org_namespace: str) -> "Node":
-        """Without `root_tag`, any root will do. libxml2 refuses more than 256 levels."""
+        """Parse a file. Without `root_tag`, any root will do. libxml2 refuses more than 256 levels."""
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
         )

@@ -20,7 +20,7 @@ _PARTS_OF_A_PROJECT = (".json", ".cls", ".trigger", ".xml", ".zip")
 
 
 def deployment_of(apex: ApexCode, source: Deployable, refuse: Refuse = Refuse.NEW_ERRORS) -> Deployment:
-    refuse_freezegun()  # The compiler, which may be loaded now, would keep its date classes.
+    refuse_freezegun()  # The compiler may be imported now, and would keep freezegun's date classes.
     if not isinstance(source, Package | str | PathLike):
         from sfsim.release.project import folders_deployment  # loads the compiler
 

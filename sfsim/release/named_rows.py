@@ -121,7 +121,7 @@ def _names_one_row(key: Values, naming: Sequence[str], others: Sequence[str]) ->
 
 
 def _constants(code: Sequence[CodeFile]) -> dict[str, str]:
-    """By Class.NAME, in lower case."""
+    """Return the code's string constants, by Class.NAME in lower case."""
     return {
         f"{_class_name(file.path)}.{name}".lower(): value
         for file in code

@@ -105,7 +105,7 @@ def _migrate(
 
 
 def _is_only_wider(old: Field, new: Field) -> bool:
-    """Every value stays as it is then, so a large table need not be read."""
+    """Whether the field only grows, so that its values stay valid and need not be read."""
     is_wider = new.length >= old.length and new.precision >= old.precision
     return is_wider and replace(old, length=new.length, precision=new.precision) == new
 

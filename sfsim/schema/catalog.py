@@ -101,7 +101,7 @@ class Catalogue:
 
 class Schema:
     def __init__(self, objects: Iterable[SObjectType], catalogue: Catalogue | None = None) -> None:
-        """Without a catalogue, it has only the objects that it is given."""
+        """Make a schema. Without a catalogue, it has only the objects that it is given."""
         self._own = {sobject.name.lower(): sobject for sobject in objects}
         self._catalogue = catalogue or Catalogue()
         self._found = dict(self._own)

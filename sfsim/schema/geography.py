@@ -7,7 +7,7 @@ EARTH_RADIUS = {"km": 6371.009, "mi": 3958.761}  # assumed: the mean radius
 
 
 def distance(one: Point, other: Point, unit: str) -> float:
-    """By the haversine formula, as the Apex Reference says."""
+    """Return the distance by the haversine formula, which the Apex Reference names."""
     north, east, to_north, to_east = map(radians, (*one, *other))
     half_chord = (
         sin((to_north - north) / 2) ** 2 + cos(north) * cos(to_north) * sin((to_east - east) / 2) ** 2

@@ -21,7 +21,7 @@ _NAMED_IN_SHARES = frozenset(
 
 
 def share_names(shared: SObjectType) -> tuple[str, str, str]:
-    """An object's share object, with its field for the record and its field for the access level."""
+    """Return the name of an object's share object, and of its fields for the record and the access level."""
     if shared.custom:
         return f"{shared.name.removesuffix('c')}Share", "ParentId", "AccessLevel"
     if shared.name in _NAMED_IN_SHARES:

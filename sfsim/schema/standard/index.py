@@ -40,7 +40,7 @@ class Lookup(NamedTuple):
 
 @cache
 def entries() -> dict[str, Entry]:
-    """By name, in lower case."""
+    """Return every standard object's entry, by its lower-case name."""
     stored = json.loads(INDEX_FILE.read_text(encoding="utf-8"))
     return {name.lower(): Entry(name, **facts) for name, facts in stored.items()}
 
