@@ -1,4 +1,4 @@
-"""A plan as DuckDB SQL. The SQL reads a `Tables`, which has a column for each field in each form it needs.
+"""Translating a plan to DuckDB SQL, which reads `Tables` that have a column for each field in each form.
 
 Nothing that a user wrote reaches the SQL: names come from the schema, and values are parameters.
 """

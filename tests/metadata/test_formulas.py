@@ -155,7 +155,7 @@ def test_a_field_cannot_become_what_a_formula_of_the_org_refuses(tmp_path, user)
 
 def test_a_filter_follows_a_setting_that_two_formulas_read_differently(tmp_path, monkeypatch):
     monkeypatch.setattr("sfsim.database.query.matching.FEW_ROWS", 0)
-    monkeypatch.setattr("sfsim.database.query.execution._MANY_ROWS", 0)
+    monkeypatch.setattr("sfsim.database.query.matching.MANY_ROWS", 0)
     size = "$Setup.Knobs__c.Size__c"
     org = deployed(
         tmp_path,
