@@ -42,7 +42,7 @@ _Users = dict[tuple[str, str], tuple[MissingName, StoredFlow]]  # each with the 
 
 
 def put_flows(store: Store, project: Project, apex: ApexTypes | None) -> list[InputError]:
-    """Gives the errors of the project's active flows. The names that the org lacks go to its problems."""
+    """Store the flows, and return the active ones' errors. Missing names go to the project's problems."""
     table = store.state(FLOWS)
     for key, flow in project.flows.items():
         table.put(key, flow)
@@ -80,14 +80,14 @@ def schedule_flows(scheduler: Scheduler, flows: Iterable[StoredFlow]) -> None:
 
 
 def _leave_out(db: Database, flow: StoredFlow) -> None:
-    """With no time to stop at, every result has to name it."""
+    """List a flow with an unusable schedule as left out in every result, as no run would ever reach it."""
     holder = db.schema[EVERY_OBJECT]
     unknowns = (*holder.unknowns, always_left_out("scheduled flow", flow["name"]))
     apply_objects(db.store, [replace(holder, unknowns=unknowns)])
 
 
 def _can_run_unseen(flow: StoredFlow) -> bool:
-    """Nothing in sfsim starts a flow with screens."""
+    """Whether the flow has no screens. Nothing in sfsim starts a screen flow."""
     return '"screens":[' not in flow["metadata"]
 
 
@@ -103,7 +103,7 @@ def _missing(library: CompilingLibrary, flows: Iterable[StoredFlow]) -> _Users:
 
 
 def _as_errors(schema: Schema, users: _Users) -> Iterator[InputError]:
-    """What a real deployment would say. It goes without what a managed package brings."""
+    """Yield the errors that a real deployment would give, except for a managed package's names."""
     for missing, flow in users.values():
         if not any(
             unmodelled.is_packaged(name, schema.namespace) for name in (missing.sobject, missing.name)
@@ -138,7 +138,7 @@ def _assumed_field(schema: Schema, missing: MissingName) -> Field | None:
 
 
 def _lookup_by_members(schema: Schema, missing: MissingName) -> Field | None:
-    """If only one object has all the custom names that flows read through the relationship."""
+    """Assume a lookup, if exactly one object has all the custom names that flows read through it."""
     names = [each for each in missing.members if "__" in each]
     parents = [each for each in schema.own if all(each.field(name) or each.parent(name) for name in names)]
     if not names or len(parents) != 1:

@@ -42,7 +42,10 @@ from sfsim.schema.replaced import without_replaced
 
 
 def folders_deployment(apex: ApexCode, folders: Sequence[ProjectFolder], refuse: Refuse) -> Deployment:
-    """An org that has no code of its own yet can take a project's namespace as its own."""
+    """Make a deployment of these folders.
+
+    An org with no code of its own yet takes the project's namespace.
+    """
     namespace = apex.scheduler.db.schema.namespace
     is_new = not namespace and all("package" in row for row in apex.files.scan())
     return project_deployment(apex, combined_tree(folders, None if is_new else namespace), refuse)
@@ -94,7 +97,7 @@ def find_code(apex: ApexCode, kind: str, name: str) -> FileRow | None:
 
 
 def removal(apex: ApexCode, name: str, rows: Sequence[FileRow]) -> Deployment:
-    """Of classes and triggers, as `find_code` gives them."""
+    """Make a deployment that deletes these classes and triggers, as `find_code` returns them."""
     classes = frozenset(row["name"] for row in rows if _kind(row) == "ApexClass")
     return Deployment(name, classes, partial(_remove, apex, rows, classes))
 
@@ -109,7 +112,8 @@ def _key(kind: str, name: str) -> str:
 
 def _remove(apex: ApexCode, rows: Sequence[FileRow], classes: frozenset[str]) -> None:
     db = apex.scheduler.db
-    if in_the_way := blockers(apex.scheduler, classes):  # assumed: even if deployments may bypass jobs
+    # assumed: this holds even if deployments may bypass jobs
+    if in_the_way := blockers(apex.scheduler, classes):
         raise DeploymentLocked(in_the_way)
     with db.store.atomic():
         for row in rows:
@@ -123,7 +127,7 @@ def _remove(apex: ApexCode, rows: Sequence[FileRow], classes: frozenset[str]) ->
 
 
 def _still_used(apex: ApexCode, removed: Sequence[FileRow]) -> Iterator[InputError]:
-    """The text is reported."""
+    """Yield an error for each deleted class that is still referenced. The message is reported."""
     users: dict[str, list[str]] = {row["name"]: [] for row in removed if _kind(row) == "ApexClass"}
     for _, row in sorted(apex.files.items()):
         for name in users.keys() & row["references"]:
