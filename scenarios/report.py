@@ -21,7 +21,7 @@ from sfsim.scenarios.state import ExpectationResult, StepResult
 from sfsim.trace import NoteKind
 from sfsim.words import counted, some_of
 
-_UNPLANNED_SHOWN = 100  # among the steps; the timeline has them all
+_UNPLANNED_SHOWN = 100  # In the table of steps. The timeline has them all.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Summary:
     status: Status | None
     verdict: Line
     data: dict[str, object]
-    parts: list[Part]  # the whole story or, among several scenarios, what follows its verdict
+    parts: list[Part]  # The full report or, among several scenarios, what follows this one's verdict.
     cases: list[Case]
     rehearsal: content.Rehearsal | None  # only for a web page, as it holds the orgs
 
@@ -282,7 +282,7 @@ def _steps_table(outcome: ScenarioOutcome) -> Table:
 
 
 def _unplanned(org: Org, steps: Sequence[StepResult]) -> list[Mark]:
-    """Missed firings, and the aborts that no step made at its start, which are those by faults and jobs."""
+    """Missed firings, and aborts by faults and jobs, which are those that no step began with."""
     begun_ms = {to_ms(step.at) for step in steps}
     aborts = [
         Mark(MarkKind.ABORTED, note.at_ms, note.at_ms, note.text)

@@ -107,7 +107,7 @@ def _checked(name: str, document: Document[Scenario], problems: list[InputError]
                 _check_step(step, session, root.below("steps", position))
         if isinstance(step, _Unreadable) or problems[known:]:
             keys = set(step.keys if isinstance(step, _Unreadable) else [own_key(type(step))])
-            if keys & set(_GIVE_CODE_OR_ORGS):  # errors in the later steps might only follow from this one
+            if keys & set(_GIVE_CODE_OR_ORGS):  # Errors in later steps might only follow from this one.
                 raise SeveralErrors(problems)
             for state in session.states:
                 state.may_have_more_users |= bool(keys & set(_GIVE_DATA))

@@ -39,7 +39,7 @@ class Amount:
     text: str
     low: Decimal = Decimal(-inf)
     high: Decimal = Decimal(inf)
-    is_open: bool = False  # the end itself is left out
+    is_open: bool = False  # Whether the bounds themselves are excluded.
     is_percent: bool = False
 
     @classmethod

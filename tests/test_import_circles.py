@@ -13,8 +13,6 @@ DELIBERATE = {
     ("sfsim.database.observers", "sfsim.database.transaction"),
     # This vendor's jobs start each other in a ring.
     ("sfsim.jobs.saleswings.cleaner", "sfsim.jobs.saleswings.preparer"),
-    # A load's summary holds that of the job history which came with it.
-    ("sfsim.data.load.summary", "sfsim.data.history"),
 }
 
 

@@ -17,7 +17,7 @@ class LeanDataContinuousBatch(Batchable):
         if queue.has_work(txn) and not cls._is_running(txn):
             try:
                 txn.execute_batch(cls(), SCOPE)
-            except AsyncException as error:  # a full flex queue must not undo the caller's own work
+            except AsyncException as error:  # A full flex queue must not undo the caller's own work.
                 txn.debug(error, "ERROR")
 
     @classmethod

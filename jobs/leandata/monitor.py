@@ -15,5 +15,6 @@ class LeanDataSchedulingMonitor(Schedulable):
         if not schedules.is_scheduled(txn, LeanDataCCScheduler.job_name):
             try:
                 LeanDataCCScheduler.schedule(txn)
-            except AsyncException as error:  # another job took its slot: still route, once an hour
+            # Another job took its slot. Leads are still routed, once an hour.
+            except AsyncException as error:
                 txn.debug(error, "ERROR")

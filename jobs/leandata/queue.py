@@ -20,7 +20,7 @@ def first(txn: Transaction, count: int) -> QueryLocator:
 
 
 def put_off_first(txn: Transaction, count: int) -> None:
-    """Each waits twice as long as after its last failure, so it neither blocks the queue nor is lost."""
+    """Postpones the first entries. The wait doubles with each failure, so none blocks the queue."""
     items = txn.query(_DUE, now=txn.now, count=count)
     for item in items:
         failures = item.get("Failures__c", 0) + 1

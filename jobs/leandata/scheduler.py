@@ -25,7 +25,7 @@ class LeanDataCCScheduler(Schedulable):
 
     def on_schedule(self, txn: Transaction) -> None:
         assert txn.cron_trigger_id
-        txn.abort_job(txn.cron_trigger_id)  # or it would keep its name
+        txn.abort_job(txn.cron_trigger_id)  # Otherwise its name would stay taken.
         txn.schedule(self.job_name, _next_run(txn), self)
         LeanDataContinuousBatch.start_if_needed(txn)
 

@@ -14,7 +14,7 @@ _TIMELESS_WORDS = ("AND", "OR", "NOT", "IN", "LIKE", "INCLUDES", "EXCLUDES", "NU
 
 
 def basis(txn: Transaction, target: Target, rule_set: Record, rules: list[Record]) -> str | None:
-    """A digest of everything but the record that decides its value. None if that includes the date."""
+    """A digest of the rules and settings that decide each value. None if a change could go unseen."""
     sobject = target.sobject
     words = [word for rule in rules for word in _WORD.findall(_QUOTED_TEXT.sub(" ", rule["Filter__c"]))]
     fields = [target.field, *filter(None, map(sobject.field, words))]

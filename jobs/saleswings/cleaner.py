@@ -23,13 +23,14 @@ class SwtJobCleaner(Phase):
 
         log = txn.new(ENGINE_LOG.name, Id=self.execution_id)
         txn.update(logs.close(log, self.first_error(txn)))
-        engine_jobs.abort(txn, engine_jobs.scheduled(txn, RUNNER))  # one waits if this cycle was run by hand
+        # There is one if this cycle was started by hand.
+        engine_jobs.abort(txn, engine_jobs.scheduled(txn, RUNNER))
         minutes = _setting(txn, "Rule_Engine_Batch_Minutes_Interval__c", INTERVAL_MINUTES)
         txn.schedule_batch(SwtJobPreparer(), RUNNER, minutes)
 
 
 def _old_executions(txn: Transaction) -> list[Record]:
-    """Their rule sets' and rules' logs go with them."""
+    """The engine logs to delete. The logs of their rule sets and rules are deleted with them."""
     kept = _setting(txn, "Apex_Jobs_Number_Threshold__c", EXECUTIONS_KEPT)
     extra = max(txn.count(f"SELECT COUNT() FROM {ENGINE_LOG.name}") - kept, 0)
     return txn.query(f"SELECT Id FROM {ENGINE_LOG.name} ORDER BY Name LIMIT :extra", extra=extra)

@@ -9,7 +9,7 @@ EXECUTIONS_KEPT = 50
 
 
 class Status(StrEnum):
-    """Of the logs. Only the engine's goes through the phases; those of rule sets and rules are STARTED."""
+    """A log's status. Only the engine's log goes through the phases; the others stay STARTED."""
 
     QUEUED = "QUEUED"
     PROCESS = "PROCESS"

@@ -5,7 +5,7 @@ from sfsim.packages import SYSTEM_MODE, Batchable, Transaction
 
 
 class Phase(Batchable):
-    """Each job hands the next its cycle's log, and the first unexpected error so far."""
+    """Each job passes to the next the Id of the cycle's log, and the first unexpected error so far."""
 
     access = SYSTEM_MODE
 

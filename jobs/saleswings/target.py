@@ -41,7 +41,7 @@ class Target:
         return self.field.type in (*_NUMBERS, FieldType.INTEGER)
 
     def records(self, txn: Transaction, changed_since: datetime | None) -> QueryLocator:
-        """With None, all of them."""
+        """The records changed since then or, with None, all of them."""
         soql = f"SELECT {self.field.name} FROM {self.sobject.name} WHERE {self._editable_filter}"
         if changed_since is None:
             return txn.locator(soql)

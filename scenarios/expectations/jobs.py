@@ -170,7 +170,8 @@ class LimitPeak(Expectation):
         used, maximum = top.used(limit), top.maxima[limit]
         ok = self.peak.admits(Decimal(100 * used) / (maximum or 1) if is_percent else used)
         actual = f"peak {used:,} of {maximum:,} ({top.share(limit):.0%})"
-        if any(usage.breached is limit for usage in usages):  # it needed more than it got
+        # It was stopped, so it needed more than it used.
+        if any(usage.breached is limit for usage in usages):
             actual, ok = f"{actual}, where it was stopped", ok and not is_ceiling
         elif _had_no_records(traces):
             actual, ok = f"{actual}, but no batch job selected any records", ok and not is_ceiling

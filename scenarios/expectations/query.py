@@ -55,7 +55,8 @@ class Query(Expectation):
         result, about = state.org.select(self.query, user=self.user), " ".join(self.query.split())
         plan = state.statement(self.query).plan
         columns = self._columns(plan)
-        if not (result.count or (result.records and not result.is_aggregate)):  # it may have found nothing
+        # The query may have found nothing.
+        if not (result.count or (result.records and not result.is_aggregate)):
             refuse_misspelt_choices(self.query, plan)
         if self.count:
             count = len(result.records) if result.count is None else result.count

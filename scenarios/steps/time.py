@@ -92,7 +92,7 @@ class Fault(Step):
         if self.at:
             with at.located("at"):
                 _not_past(self.at, state)
-        # The fault checks itself, with stand-ins for what earlier steps have yet to bring.
+        # The fault checks its own parameters, given stand-ins for what earlier steps will add.
         if self.records:
             with at.located("records"):
                 state.check_query(self.records)

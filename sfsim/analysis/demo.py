@@ -17,8 +17,8 @@ DAYS_KEPT = 7
 SANDBOX = "uat"
 
 _NOW = "2027-01-04T01:00:00Z"
-_SIZES = (DEFAULT_SIZE, 100, 50)  # the default, and the vendor's advice
-_CLEANUP_SIZE = 2_000  # the vendor's
+_SIZES = (DEFAULT_SIZE, 100, 50)  # The default size, and the two that the vendor advises.
+_CLEANUP_SIZE = 2_000  # The size that the vendor uses.
 _CLEANER = "FPMPreferenceSearchStorageCleaner"
 _NIGHTLY = (
     ("FPM Rule Research Recalc - Daily", "0 0 1 * * ?", RECALC),

@@ -23,7 +23,7 @@ class Finding:
     first: datetime
     last: datetime
     count: int = 1
-    times_ms: tuple[int, ...] = field(default=(), repr=False)  # of its repeats, for the report's timeline
+    times_ms: tuple[int, ...] = field(default=(), repr=False)  # When it happened, for the report's timeline.
     # These two are for collisions. `colliding` has both classes, or just the one that failed on a lock.
     colliding: tuple[str, ...] = field(default=(), repr=False)
     schedules: tuple[str, ...] = field(default=(), repr=False)

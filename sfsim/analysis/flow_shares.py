@@ -8,7 +8,7 @@ from sfsim.limits.table import Limit
 from sfsim.trace import TransactionTrace
 from sfsim.words import percent
 
-_WORTH_TELLING = 0.1  # of the transaction's use
+_WORTH_TELLING = 0.1  # The least share of the transaction's usage to report.
 _NOUNS = {
     Limit.CPU_MS: "CPU is",
     Limit.QUERIES: "queries are by",

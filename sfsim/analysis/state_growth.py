@@ -15,10 +15,10 @@ REMEDY = "Keep totals instead of a value for each record, or save the values as 
 @dataclass(frozen=True)
 class StateGrowth:
     class_name: str
-    records: int  # how many the run got through
+    records: int  # How many records the run processed.
     size: int  # The bytes of state after those records.
     bytes_per_record: float
-    limit: str  # the one that it will meet first
+    limit: str  # The limit that it will reach first.
     fails_at_records: int
 
     @property

@@ -24,7 +24,7 @@ class Outcome(StrEnum):
     ENQUEUED_FAILED = "enqueued_jobs_failed"
     START_FAILED = "start_failed"
     FINISH_FAILED = "finish_failed"
-    UNFINISHED = "unfinished"  # aborted, or never let out of the queue
+    UNFINISHED = "unfinished"  # It was aborted, or never left the flex queue.
     EMPTY = "no_records"
 
 

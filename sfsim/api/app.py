@@ -172,7 +172,7 @@ class App:
 
 @lru_cache(maxsize=1)
 def _http_date(seconds: int) -> str:
-    """The org's time, which is how a client learns it."""
+    """The Date header. It has the org's time, which is how a client learns that."""
     return http_date(seconds)
 
 

@@ -86,7 +86,7 @@ def _save(
     all_or_none: bool,
     key: str | None = None,
 ) -> list[dict[str, Any]]:
-    """A fault in a record's own fields fails that record. Any other fails the request."""
+    """An error in a record's own fields fails that record. Any other error fails the request."""
     if len(readers) > ROWS_PER_PIECE:
         message = f"record limit reached. cannot submit more than {ROWS_PER_PIECE} records into this call"
         raise ApiError("EXCEEDED_ID_LIMIT", message)

@@ -14,7 +14,7 @@ from sfsim.errors import Unsupported
 
 routes = Routes(REST + "/composite")
 _PARTS_MAX = 25
-_QUERIES_MAX = 5  # collections count too
+_QUERIES_MAX = 5  # sObject Collections requests count as queries too.
 _QUERY = re.compile(r"/services/data/v\d\d\.0/+(query|queryAll|composite/+sobjects)\b")
 _IN_COMPOSITE = re.compile(rf"{_QUERY.pattern}|/services/data/v\d\d\.0/+sobjects\b")
 _IN_BATCH = re.compile(r"/services/data/v\d\d\.0/+(query|queryAll|sobjects|limits|search)\b")
@@ -95,7 +95,7 @@ def _follow(call: Call, part: dict[str, Any], earlier: dict[str, Reply]) -> Repl
 
 
 def _unbraced(url: str) -> str:
-    """A client may have escaped a reference along with the rest of a query."""
+    """Unescapes references, which a client may have escaped along with the rest of a query."""
     return re.sub(r"(?i)(?:@|%40)%7B[\w.%]{1,300}?%7D", lambda found: unquote(found[0]), url)
 
 

@@ -43,7 +43,8 @@ _FIELD_LACKS = """aiPredictionField displayLocationInDecimal highScaleNumber
 _OBJECT_NULLS = """defaultImplementation extendedBy extendsInterfaces implementedBy implementsInterfaces
     listviewable lookupLayoutable networkScopeFieldName"""
 _FIELD_NULLS = "filteredLookupInfo mask maskType referenceTargetField"
-_NEVER_SERVED = CompanionKind.CHANGE_EVENT  # they are slow to derive for every object, and cannot be queried
+# These cannot be queried, and are slow to derive for every object.
+_NEVER_SERVED = CompanionKind.CHANGE_EVENT
 _SOAP_TYPES = {
     "id": "tns:ID",
     "integer": "xsd:int",

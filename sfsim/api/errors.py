@@ -1,4 +1,4 @@
-"""Refusals, with Salesforce's status and error code. sfsim's own have a status that the platform lacks."""
+"""API errors, with Salesforce's status and code. sfsim's own errors use a status that the platform lacks."""
 
 from collections.abc import Sequence
 from http import HTTPStatus
@@ -63,7 +63,7 @@ def as_api_error(error: Exception) -> ApiError:
 
 
 def row_error(error: PlatformError) -> RowError:
-    """How a save reports what ended its whole transaction, such as a limit that a trigger passed."""
+    """A row's error for something that ended its whole transaction, such as a limit in a trigger."""
     if error.code:
         return RowError(error.code, str(error))
     return RowError("CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY", f"{error.apex_type}: {error}")

@@ -91,7 +91,8 @@ def _credentials(call: Call, form: dict[str, str]) -> tuple[str, str | None]:
         return form.get("password", ""), form.get("username", "")
     if grant == "client_credentials":
         header = call.headers.get("Authorization", "")
-        basic = Authorization.from_header(header) if header.isascii() else None  # it would raise
+        # Werkzeug raises on other text.
+        basic = Authorization.from_header(header) if header.isascii() else None
         return form.get("client_secret") or (basic and basic.password) or "", None
     if grant == "refresh_token":
         return form.get("refresh_token", ""), None

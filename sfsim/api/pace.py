@@ -50,7 +50,7 @@ class Pace:
     def poll(self, query: str) -> None:
         """Moves the clock for a client that polls about jobs, which would otherwise wait for ever."""
         if self.obstacle:
-            self.advance(0)  # raises it, unless the job has been aborted or mended
+            self.advance(0)  # Raises the error again, unless the job has been aborted or fixed.
         if self.speed is not None:
             return
         if self._polls.get(query) == self._clock.now_ms:

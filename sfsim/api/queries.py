@@ -117,7 +117,7 @@ def _from_views(call: Call, text: str) -> QueryResult:
     try:
         result = view_engine(call.db).run(text, {}, Caller(call.user, SYSTEM_MODE, in_apex=False))
     except SoqlError as error:
-        if error.code == INVALID_FIELD:  # they have only some of the real fields
+        if error.code == INVALID_FIELD:  # sfsim's Tooling objects have only some of the real fields.
             raise Unsupported(f"sfsim has only some fields of {_object_of(text)}: {error}") from None
         raise
     if len(result.records) > 1 and {"Metadata", "FullName"} & set(result.columns):

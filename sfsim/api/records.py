@@ -36,7 +36,7 @@ def record_url(base: str, sobject: str, record_id: str) -> str:
 
 
 def selection_of(result: QueryResult) -> Selection:
-    """A record holds more than was selected, as Apex wants it: its Id, and the lookups to its parents."""
+    """The fields that the query selected. Its records also hold their Id and lookups, for Apex."""
     return _selection(result.columns, result.child_columns, "")
 
 

@@ -56,7 +56,7 @@ def resources(call: Call) -> dict[str, str]:
 
 
 def _require_view_setup(call: Call) -> None:
-    """The permission is documented, and the answer is reported."""
+    """That this permission is needed is documented. The error is as users report it."""
     if not call.user.views_setup:
         raise ApiError("API_DISABLED_FOR_ORG", "limits resource is not enabled", 403)
 

@@ -27,7 +27,7 @@ BODY_MAX = 50_000_000
 
 @dataclass
 class Reply:
-    """`data` is sent as it is if it is bytes, not at all if it is None, and otherwise as JSON."""
+    """`data` is sent unchanged if it is bytes, and otherwise as JSON. None gives an empty body."""
 
     data: object = None
     status: int = 200
@@ -89,7 +89,7 @@ class Call:
         return nullcontext(self.shared) if self.shared else Transaction(self.db, self.user_id).running()
 
     def sobject(self, name: str) -> SObjectType:
-        """An object that the user may not read is one that does not exist."""
+        """The object of this name. One that the user may not read is reported as not existing."""
         sobject = self.db.schema.get(name)
         if sobject is None and unmodelled.has_object(self.db.schema, name):
             raise Unsupported(f"the object {name} is valid, but this org has no schema for it")
@@ -132,7 +132,7 @@ class Routes:
 
     prefix: str = REST
     refusal: Callable[[ApiError], Reply] = rest_refusal
-    needs_token: bool = True  # in Authorization or X-SFDC-Session; if not, the handler sees to that
+    needs_token: bool = True  # In Authorization or X-SFDC-Session. If False, the handler does its own check.
     body_max: int = BODY_MAX
     handlers: list[tuple[str, str, Callable[..., object]]] = field(default_factory=list)
 

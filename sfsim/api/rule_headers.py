@@ -1,4 +1,4 @@
-"""The headers by which a client steers assignment and duplicate rules, and what a refused duplicate tells."""
+"""The headers that control assignment and duplicate rules, and the details of a duplicate error."""
 
 import re
 from typing import Any

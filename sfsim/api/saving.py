@@ -65,7 +65,7 @@ def save_records(
 
 
 def _surplus_repeats(ids: Sequence[str | None]) -> dict[int, SaveResult]:
-    """By position, the refusals of the rows that name a record once too often."""
+    """Errors for the rows that repeat a record's Id too often, by position."""
     seen, refused = Counter[str | None](), {}
     for index, record_id in enumerate(ids):
         seen[record_id] += 1
@@ -126,7 +126,7 @@ def _is_event(record: Record) -> bool:
 
 
 def check_allowed(sobject: SObjectType, operation: Operation) -> None:
-    """Whether anyone may do this to the object's records."""
+    """Raises if the object does not support this operation for any user."""
     if sobject.kind is ObjectKind.EVENT and operation is Operation.INSERT:
         return
     allowed = {Operation.UPDATE: sobject.updateable, Operation.DELETE: sobject.deletable}

@@ -85,7 +85,8 @@ def _for_own_host_only(app: WSGIApplication, port: int) -> WSGIApplication:
         else:
             start_response("421 Misdirected Request", [("Content-Type", "text/plain")])
             answer = [f"sfsim answers only as {hosts[0]}\n".encode()]
-        with suppress(ApiError):  # a client that is still sending would not hear its refusal
+        # Read the body first, because a client that is still sending would miss the refusal.
+        with suppress(ApiError):
             for _ in pieces_of_body(environ, _SENT_MAX):
                 pass
         return answer

@@ -23,11 +23,11 @@ class Service:
         self.pace = Pace(self.scheduler)
         self.quota = Quota(self.db)
         self.lock = threading.RLock()
-        self.keep: Callable[[], None] | None = None  # makes the changes so far outlast the process
+        self.keep: Callable[[], None] | None = None  # Saves the changes so far to the org file.
         self._parts: dict[object, Any] = {}
 
     def part(self, kind: Callable[[], T]) -> T:
-        """What a group of routes holds in memory between requests. It is made when first asked for."""
+        """The state that a group of routes keeps between requests. It is created on first use."""
         if kind not in self._parts:
             self._parts[kind] = kind()
         found: T = self._parts[kind]

@@ -13,7 +13,7 @@ from sfsim.api.errors import bad_json
 DEPTH_MAX = 64  # of JSON and of XML
 MARKS_MAX = 3_000_000  # commas and brackets of JSON, each of which can cost a hundred bytes to read
 _NOT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++', re.DOTALL)
-_EXACT = "\ud800"  # in no stored text; it marks a number that `json` could write only by rounding it
+_EXACT = "\ud800"  # Marks a number that `json` would round. No stored text contains this character.
 _EXACT_NUMBER = re.compile(r'"\\ud800(-?\d+(?:\.\d+)?)"')
 
 

@@ -89,14 +89,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.append("--help")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # for what a console's code page lacks
+            # For characters that the console's code page lacks.
+            stream.reconfigure(errors="backslashreplace")
     try:
         # Arguments that are passed in get no Windows-style expansion, which would alter SOQL and patterns.
         return int(_app()(args, prog_name="sfsim", standalone_mode=False) or 0)
     except (Exception, KeyboardInterrupt) as error:
         return report_failure(error, as_json="--json" in args)
     finally:
-        if argv is None:  # The process is about to end, and Python would walk and free the org row by row.
+        if argv is None:  # The process is about to end, so skip freeing the org row by row.
             gc.freeze()
 
 

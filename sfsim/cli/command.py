@@ -57,7 +57,8 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
                 if uses_org:
                     path, packages, context = map(values.pop, ("org", "packages", "context"))
                     values["workspace"] = Workspace(path, packages or [], context.command_path, cleanup)
-                with heeding_ctrl_c(), redirect_stdout(sys.stderr):  # a package's print() is not the result
+                # What a package prints is not part of the result.
+                with heeding_ctrl_c(), redirect_stdout(sys.stderr):
                     if uses_workers:
                         workers = _workers(values.pop("worker_count"), values.pop("cluster"))
                         values["workers"] = cleanup.enter_context(workers)
@@ -67,7 +68,7 @@ def command(function: Callable[..., Report]) -> Callable[..., int]:
                 was_read = _print(report, as_json)
                 # Ignore Ctrl-C from here: the report is printed, so the save has to finish.
                 signals.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
-        except BrokenPipeError:  # a command that prints as it goes
+        except BrokenPipeError:  # A command that prints as it goes has lost its reader.
             discard_output()
             return Status.PIPE_CLOSED
         except SystemExit:  # Its status may be 0, which would look like the job's success.
@@ -89,7 +90,7 @@ def _workers(count: int | None, cluster: str | None) -> "Workers":
 
 
 def _print(report: Report, as_json: bool) -> bool:
-    """False if the reader left early, as `head` does. It may have seen a success, so the save goes on."""
+    """False if the reader closed the pipe, as `head` does. The org is still saved then."""
     from sfsim.report.terminal import write_json, write_text
 
     try:

@@ -127,7 +127,7 @@ def _typed(given: dict[str, Any], owner: type) -> dict[str, Any]:
     for name in filter(hints.__contains__, given):
         if get_origin(hints[name]) is Sequence:
             values[name] = given[name].replace(",", " ").split()
-        elif get_origin(hints[name]) is tuple:  # of names that may hold spaces
+        elif get_origin(hints[name]) is tuple:  # A list of names, which may contain spaces.
             values[name] = [each.strip() for each in given[name].split(",") if each.strip()]
         elif hints[name] in (bool, int, float, dict[str, float]):
             try:

@@ -92,7 +92,7 @@ def discard_output() -> None:
 
 def _is_out_of_memory(error: BaseException | None) -> bool:
     """It may be the cause of another error, such as that the org file cannot be read."""
-    duckdb = sys.modules.get("duckdb")  # importing it would slow down every mistyped command
+    duckdb = sys.modules.get("duckdb")  # Importing it would slow down every mistyped command.
     kinds = (MemoryError, duckdb.OutOfMemoryException) if duckdb else MemoryError
     while error and not isinstance(error, kinds):
         error = error.__cause__

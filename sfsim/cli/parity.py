@@ -238,7 +238,7 @@ def _other(alias: str | None, url: str | None, username: str | None) -> Iterator
 
 
 def _copy(workspace: Workspace, files: Sequence[Path] | None) -> "Org | None":
-    """Users' probes may need their org's schema and records. The shipped ones need neither."""
+    """The org for sfsim's side. Users' probes may need their schema and records; shipped ones do not."""
     is_named = workspace.path != DEFAULT_ORG
     return workspace.read() if files and (is_named or workspace.path.exists()) else None
 

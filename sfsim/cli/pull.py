@@ -73,7 +73,7 @@ def pull(
 
 
 def _filters(given: list[str]) -> dict[str, str]:
-    """Several for one object must all hold."""
+    """Parses --where. Several filters for one object are combined with AND."""
     filters: dict[str, list[str]] = {}
     for text in given:
         if not (found := re.fullmatch(r"\s*(\w+)\s*:\s*(?:WHERE\s)?(\S.*)", text, re.IGNORECASE | re.DOTALL)):

@@ -38,7 +38,7 @@ def _outdated_on_error(path: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        with suppress(InputError, OSError):  # the first error is the one to tell
+        with suppress(InputError, OSError):  # The original error is the one to report.
             mark_outdated(path)
         raise
 

@@ -80,7 +80,7 @@ def _run_clock(server: "Server", stops: list[int]) -> None:
         sleep(_TICK_S)
         try:
             with server.service.turn():
-                server.service.db.trace = Trace()  # nothing reads it, and it would grow for ever
+                server.service.db.trace = Trace()  # Nothing reads the trace here, and it would grow for ever.
                 obstacle = server.service.pace.obstacle
                 trouble = obstacle and f"The clock has stopped: {obstacle}"
         except InputError as error:

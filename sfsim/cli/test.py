@@ -86,7 +86,7 @@ def run_tests(
             results = apex_tests.run_tests(
                 org, workers, classes, only or (), partial(show, "Tests"), observer
             )
-        except InputError as error:  # there are no such tests, perhaps because their class has an error
+        except InputError as error:  # No such tests were found, perhaps because their class has an error.
             raise_all([error, *errors])
             raise
     if junit:

@@ -31,7 +31,7 @@ class Workspace:
         return Org.open(self.path, self.packages)
 
     def edit(self) -> "Org":
-        if self.path.is_file():  # or opening it fails, with a better message
+        if self.path.is_file():  # Otherwise, opening it gives a better message.
             self._lock()
         self._changed = self.read()
         return self._changed
@@ -61,10 +61,10 @@ class Workspace:
         self._changed = org
 
     def prepare_save(self) -> None:
-        """Do the part that can fail now, before a report says that all went well."""
+        """Does the part of saving that can fail, before the report says that all went well."""
         if self._changed:
             self._cleanup.enter_context(self._changed.saving(self.path))
-        for other in self._others:  # the last to enter is the first to be renamed
+        for other in self._others:  # They are renamed in the reverse of this order.
             other.prepare_save()
 
     def _lock(self) -> None:

@@ -72,8 +72,8 @@ class TransactionReader:
         self._statements: dict[tuple[object, ...], Statement] = {}
         self._automation: dict[tuple[str, str], Automation] = {}
         self._counts: dict[str, Counter[Limit]] = {}  # Usage as counted from the events, by namespace.
-        self._counted = Counter[Limit]()  # the same, for all namespaces together
-        self._query: Statement | None = None  # the one whose rows come next
+        self._counted = Counter[Limit]()  # The same counts, for all namespaces together.
+        self._query: Statement | None = None  # The query whose end event comes next.
         self._callout_ns: int | None = None
         self._charged_ns = transaction.start_ns
         self._class = ""  # The job's class, as its code unit names it.
@@ -135,11 +135,11 @@ class TransactionReader:
     def unit_finished(self, event: Event) -> None:
         name, gaps = _unit_name(event.fields.partition("|")[0]), self.transaction.gaps
         if name and name == self._outermost:
-            del self._frames[2:]  # a fatal error, or skipped lines, left these without their ends
+            del self._frames[2:]  # A fatal error or skipped lines left these without end events.
         elif len(self._frames) > 2 or self._class:
             self._has_totals = False  # The last limit block was a trigger's, and not the final one.
             if len(self._frames) == 2 and LogGap.SKIPPED in gaps:
-                return  # the end of a unit whose beginning was dropped
+                return  # It ends a unit whose beginning was skipped.
             if len(self._frames) == 2:
                 gaps.add(LogGap.MIXED)
         self._pop("unit", event)

@@ -83,7 +83,7 @@ def uses_of(transaction: LoggedTransaction) -> Iterator[LimitUse]:
             if used:
                 by_limit.setdefault(limit, {})[name] = used
     for limit, by_namespace in by_limit.items():
-        if limit.estimated:  # all namespaces share these
+        if limit.estimated:  # All namespaces share these limits.
             yield LimitUse(DEFAULT_NAMESPACE, limit, max(by_namespace.values()), maximum(limit))
             continue
         yield from (LimitUse(name, limit, used, maximum(limit)) for name, used in by_namespace.items())

@@ -137,7 +137,7 @@ class _Search:
         if self._tightest(proof):
             return self._untried([supported], LogReason.CONFIRM)
         larger = [size for size in self._open if size > supported]
-        if proof.selected and _records(proof) >= proof.selected:  # a larger chunk would be no fuller
+        if proof.selected and _records(proof) >= proof.selected:  # A larger chunk would hold no more records.
             return None
         if likely := [size for size in larger if self._is_likely(size)]:
             # That size is known to fail, so the estimate is too hopeful.

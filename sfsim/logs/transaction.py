@@ -48,7 +48,7 @@ class Statement:
     namespace: str  # empty for the org's own code
     automation: str  # the trigger or flow that ran it; empty for the job itself
     times: int = 0
-    rows: int = 0  # for a flow's element, the interviews that shared it
+    rows: int = 0  # For a flow element, the number of interviews that shared it.
     is_flow_element: bool = False
 
 
@@ -69,7 +69,7 @@ class LoggedFailure:
 
     apex_type: str
     limit: Limit | None = None
-    namespace: str = ""  # whose limit it was
+    namespace: str = ""  # The namespace whose limit it was.
     status_code: str = ""  # of a failed save, such as UNABLE_TO_LOCK_ROW
 
     @property
@@ -87,7 +87,8 @@ class LoggedTransaction:
     levels: dict[str, str]  # of the log's header, such as {"DB": "INFO"}
     name: str = ""  # the class, with its namespace; empty if the log has lost it
     step: JobStep = JobStep.UNKNOWN
-    records: int | None = None  # in the chunk; only the org's own code at FINEST shows this
+    # The records in the chunk. Only the org's own code shows this, at level FINEST.
+    records: int | None = None
     last_query_rows: int | None = None  # in a batch job's start, these are usually the records selected
     counts: dict[str, Counts] = field(default_factory=dict)  # by namespace; the org's own is ""
     maxima: Counts = field(default_factory=dict)  # as its limit blocks give them

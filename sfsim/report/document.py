@@ -11,9 +11,9 @@ class Status(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     UNSUPPORTED = 3
-    FAULT = 70  # EX_SOFTWARE
+    FAULT = 70  # EX_SOFTWARE in sysexits.h: a bug in sfsim.
     INTERRUPTED = 130  # as shells report SIGINT
-    PIPE_CLOSED = 141  # and SIGPIPE
+    PIPE_CLOSED = 141  # As shells report SIGPIPE.
 
 
 class Tone(StrEnum):

@@ -11,7 +11,7 @@ from sfsim.logs.transaction import JobStep, LoggedFailure
 from sfsim.scheduler.chunks import SIZES
 from sfsim.words import counted, percent
 
-_CHUNKS_WANTED = 5  # with fewer, a managed package's logs may not show that one was full
+_CHUNKS_WANTED = 5  # With fewer chunks, a managed package's logs may not show that one was full.
 _GROWTH_SHOWN = 2
 _LIKELY_SIZE_MIN = 10
 _OBSTACLES = {

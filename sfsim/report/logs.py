@@ -12,7 +12,7 @@ from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.report.log_advice import basis, failure_text, next_log_reason, steps, use_label, verdict
 from sfsim.words import counted, percent, some_of
 
-_SHOWN = 10  # statements, and triggers and flows, in the terminal
+_SHOWN = 10  # The most statements, and the most triggers and flows, shown in the terminal.
 _QUERY_WIDTH = 200
 _AUTOMATION_LIMITS = (Limit.QUERIES, Limit.QUERY_ROWS, Limit.DML_STATEMENTS, Limit.DML_ROWS)
 _GAPS = {

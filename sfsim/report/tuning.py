@@ -27,7 +27,7 @@ from sfsim.report.document import Line, Part, Report, Table, Tone
 from sfsim.scheduler.jobs import ENDED
 from sfsim.words import counted, duration, percent, some_of
 
-_LIMIT_COLUMNS_WIDTH = 23  # what the other columns leave of 80
+_LIMIT_COLUMNS_WIDTH = 23  # The width that the other columns leave on an 80-column screen.
 _BLAMED_SHOWN = 12
 _RESULTS = {
     Outcome.PASSED: "passes",
@@ -115,7 +115,7 @@ def _limit_columns(trials: Sequence[Trial]) -> list[Limit]:
 
 
 def _heading(limit: Limit) -> str:
-    return re.sub(r" \(.*\)", "", limit_label(limit))  # a share has no unit
+    return re.sub(r" \(.*\)", "", limit_label(limit))  # A percentage needs no unit.
 
 
 def _row(trial: Trial, limits: Sequence[Limit]) -> tuple[str, ...]:

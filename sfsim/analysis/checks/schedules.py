@@ -194,7 +194,7 @@ def scheduled_twice(window: TraceWindow) -> Iterator[Observation]:
     waiting = {each.name: each for each in window.waiting_schedules}
 
     def job(schedule: Schedule) -> tuple[str, str]:
-        instance = stored[schedule.id].get("instance", schedule.id)  # a pulled schedule may have none
+        instance = stored[schedule.id].get("instance", schedule.id)  # A pulled schedule may have no instance.
         return schedule.class_name, schedule.stored_arguments or instance
 
     for key, alike in grouped(waiting.values(), job).items():

@@ -102,7 +102,7 @@ class Proposal:
     jobs: Sequence[TimetableJob]
     moves: Sequence[Move]
     fewest: int  # No timetable for the measured durations has fewer moves than this.
-    stuck: Mapping[str, str]  # the jobs for which no time was found, each with the reason
+    stuck: Mapping[str, str]  # The jobs for which no time was found, each with the reason.
     broken: Mapping[str, str]  # By job, a rule that the proof showed it to break.
     before: TimetableOutcome
     after: TimetableOutcome | None  # None if no timetable fits

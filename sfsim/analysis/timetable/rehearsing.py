@@ -18,7 +18,7 @@ from sfsim.scheduler.cron_triggers import Schedule, why_one_shot
 from sfsim.schema.unknowns import Unknown
 from sfsim.store.states import CALLOUT_MOCKS
 
-_OVERTIME_MS = 2 * DAY_MS  # how long a rehearsal waits for the runs that began in it
+_OVERTIME_MS = 2 * DAY_MS  # How long a rehearsal waits for the runs that began in it.
 _RUN_UP_MS = HOUR_MS
 _STEP = "15m"
 _TRENDS = ("schedule-slots", "storage")  # A single night cannot show where these are heading.
@@ -58,7 +58,7 @@ class RehearsalResult:
     footprints: dict[str, Footprint]
     spans: list[Span]
     findings: list[Finding]
-    remade: list[str]  # the schedules that a job has aborted, or replaced with one for other times
+    remade: list[str]  # The schedules that a job aborted, or recreated with other times.
     unknowns: tuple[Unknown, ...]
 
     def without_footprints(self) -> "RehearsalResult":

@@ -15,7 +15,7 @@ _PATIENCE_PER_JOB = 20  # The search ends after this many steps per job without 
 _GROUP_SIZES = (2, 2, 3, 3, 4, 5, 6, 8, 12)
 _WHOLE_ATTEMPTS = 8
 
-_Preference = Callable[[int], object]  # the sort key of a shift
+_Preference = Callable[[int], object]  # Gives the sort key of a shift.
 _NEAREST, _LATER, _EARLIEST = (lambda s: (abs(s), -s)), (lambda s: (s < 0, abs(s))), (lambda s: s)
 # For each job that is still to be placed, the smallest and largest shift that the orders allow.
 _Bounds = dict[int, tuple[int, int]]

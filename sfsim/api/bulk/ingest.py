@@ -63,7 +63,7 @@ class _IngestJob(CsvJob):
             self.state = State.COMPLETE
 
     def _checked(self, call: Call) -> Columns:
-        """All of the data is read first, so that a fault near its end saves nothing."""
+        """Reads all the data first, so that an error near its end saves nothing."""
         rows = self.dialect.rows(self._data)
         header = next(rows, [])
         columns = Columns(call.db.schema, self._load.sobject(call), header)
@@ -73,7 +73,8 @@ class _IngestJob(CsvJob):
         return columns
 
     def processed(self, *, succeeded: bool) -> Iterator[list[str]]:
-        rows = self.dialect.rows(self._data if self._results else b"")  # else it may be malformed
+        # Data that was never loaded may be malformed.
+        rows = self.dialect.rows(self._data if self._results else b"")
         yield ["sf__Id", "sf__Created" if succeeded else "sf__Error", *next(rows, [])]
         for result, cells in zip(self._results, rows, strict=False):
             if result.success == succeeded:

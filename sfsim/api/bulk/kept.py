@@ -1,4 +1,4 @@
-"""Jobs and deployments, held in memory for the clients that ask how they went."""
+"""Keeps Bulk jobs and deployments in memory, for clients that ask for their status."""
 
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ from sfsim.errors import Unsupported
 
 JOBS_MAX = 1_000
 BYTES_MAX = 500_000_000
-ROW_BYTES = 150  # what a row takes beside its text
+ROW_BYTES = 150  # The memory that a row takes besides its text.
 _LIFE_MS = 7 * DAY_MS
 
 
@@ -51,7 +51,7 @@ def forget(call: Call, job: Job) -> None:
 
 
 def visible(call: Call, kind: type[J]) -> list[J]:
-    """A job's data was read with its user's rights, so it is theirs and the administrators'."""
+    """The jobs that the caller may see: their own or, for an administrator, all."""
     now_ms, sees_all = call.db.clock.now_ms, call.user.modifies_all_data
     return [
         job

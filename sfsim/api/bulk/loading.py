@@ -73,7 +73,7 @@ class Load:
             self.info["externalIdFieldName"] = _key(sobject, str(body.get("externalIdFieldName") or "")).name
 
     def sobject(self, call: Call) -> SObjectType:
-        """As it is now: a deployment may have changed it since the job was made."""
+        """The object's current definition. A deployment may have changed it since the job was made."""
         return call.sobject(self.info["object"])
 
     def check_columns(self, names: Iterable[str]) -> None:

@@ -19,7 +19,7 @@ _PAGE_ROWS = 50_000
 
 
 class _QueryJob(CsvJob):
-    """It has its results from the start, and counts as running until a client has asked for it."""
+    """Its results are ready at once, but it reports that it is running until a client has polled it."""
 
     def __init__(self, call: Call, body: Mapping[str, object]) -> None:
         super().__init__(call, body, State.UPLOAD_COMPLETE)

@@ -65,7 +65,7 @@ def _contents(data: bytes) -> dict[str, bytes]:
 
 
 def _is_litter(path: str) -> bool:
-    """What a desktop adds when it zips a folder."""
+    """Whether it is a file that macOS or Windows adds when it zips a folder."""
     return any(part.startswith(".") or part == "__MACOSX" for part in path.split("/"))
 
 

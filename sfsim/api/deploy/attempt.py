@@ -36,7 +36,7 @@ class Attempt:
     options: DeployOptions
     succeeded: bool = False
     runs_tests: bool = False
-    is_uncovered: bool = False  # Apex for production, and no test at all
+    is_uncovered: bool = False  # True for Apex that goes to production without any test.
     changes: dict[Component, str] = field(default_factory=dict)  # created, changed or deleted
     problems: list[Problem] = field(default_factory=list)
     tests: list[TestResult] = field(default_factory=list)
@@ -124,7 +124,7 @@ class Attempt:
         named = {name.lower(): name for name in self.options.tests}
         try:
             tests = run_tests(lambda: copy.fork().apex.machine, named or None, (), None)
-        except InputError:  # there are none
+        except InputError:  # No tests were found.
             tests = []
         for key in sorted(named.keys() - {test.class_name.lower() for test in tests}):
             raise InputError(f"{named[key]} is named in runTests, but is not a test class")

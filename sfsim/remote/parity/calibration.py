@@ -31,7 +31,7 @@ System.debug(cpu); System.debug(System.currentTimeMillis() - start - cpu); }}"""
 
 @dataclass(frozen=True)
 class _Benchmark:
-    costs: tuple[str, ...]  # of CPU and, if it has one, of waiting
+    costs: tuple[str, ...]  # The cost's name for CPU time and, if there is one, for waiting.
     times: int
     work: str
     less: str = ""  # Baseline code, whose time is subtracted.

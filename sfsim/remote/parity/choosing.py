@@ -14,7 +14,7 @@ _DEPLOY = f"deploy {PROJECT} and assign its permission set Flow_Probes"
 @dataclass
 class ProbeSelection:
     probes: Sequence[Probe]
-    notes: list[str] = field(default_factory=list)  # on those that are left out
+    notes: list[str] = field(default_factory=list)  # One for each group of probes that is left out.
 
     def allow(self, *, commit: bool, flows: bool) -> None:
         """Drops the probes that the options do not allow, and refuses unsafe blocks before any login."""

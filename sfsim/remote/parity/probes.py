@@ -22,7 +22,7 @@ from sfsim.schema.standard import standard_schema
 from sfsim.yamlfile import MAX_BYTES, Document, Section, read_yaml
 
 SHIPPED = Path(__file__).with_name("shipped")
-PROJECT = SHIPPED / "project"  # the user deploys it to the other org
+PROJECT = SHIPPED / "project"  # The user deploys this project to the other org.
 PROJECT_OBJECT = "Query_Probe__c"  # an org that has this object has the project
 EVIDENCE = ("documented", "reported", "assumed")
 _YAML, _QUERY, _APEX = (".yaml", ".yml"), (".soql",), (".apex",)

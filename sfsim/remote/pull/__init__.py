@@ -42,7 +42,7 @@ from sfsim.schema.unknowns import Unknown
 
 __all__ = ["BULK_FROM", "Pulled", "pull"]
 
-BULK_FROM = 20_000  # records; below that, REST takes no more requests than a Bulk job
+BULK_FROM = 20_000  # Below this many records, REST takes no more requests than a Bulk job.
 _NO_EMAIL = "As in a new sandbox, Apex may send no email until `sfsim settings email_deliverability=true`."
 
 
@@ -155,7 +155,7 @@ def _selection(
 
 
 def _user_id(source: OrgReader) -> str | None:
-    with suppress(RemoteError):  # a token needs a scope of its own for this
+    with suppress(RemoteError):  # The token may lack the OAuth scope for this.
         return str(source.get("/services/oauth2/userinfo")["user_id"])
     return None
 

@@ -44,7 +44,7 @@ class DefinitionReader:
         self._source.show("Reading definitions", 0, 1)
         defined: dict[str, SObjectType] = {}
         if files := [*self._field_sets(), *self._custom_fields()]:
-            with suppress(InputError):  # what is then missing becomes a gap below
+            with suppress(InputError):  # Whatever is then missing is recorded as a gap, below.
                 defined = read_project(SourceTree("pull", files), schema).objects
         objects = (schema[name] for name in self._catalog.describes)
         return schema.with_objects(

@@ -15,7 +15,7 @@ from sfsim.schema.fields import COMPOUND_TYPES, DECIMAL_TYPES, TEXT_TYPES, Field
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.parts import Choice
 
-UNKNOWN_FORMAT = "{0}"  # of an auto-number, which a describe does not give
+UNKNOWN_FORMAT = "{0}"  # A describe does not give an auto-number's format.
 # By object: its stage or status field, the object that defines each value, and the fields to read there.
 MEANINGS = {
     "Opportunity": (

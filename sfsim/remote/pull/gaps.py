@@ -26,7 +26,7 @@ def left_out(kind: str, name: str, why: str = "", operations: Sequence[str] = ()
 
 class Gaps:
     def __init__(self) -> None:
-        self.listed: list[Unknown] = []  # in the pull's summary
+        self.listed: list[Unknown] = []  # The gaps that the pull's summary shows.
         self._held: dict[str, list[Unknown]] = {}
 
     def add(self, gap: Unknown, objects: Sequence[str] = (EVERY_OBJECT,)) -> None:

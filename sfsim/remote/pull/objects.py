@@ -89,7 +89,7 @@ class Catalog:
         self._gaps = gaps
         self.listed: dict[str, Json] = {each["name"]: each for each in source.get("sobjects")["sobjects"]}
         self.describes: dict[str, Json] = {}
-        self._looked_at: set[str] = set()  # pulled, empty, or with a gap of their own
+        self._looked_at: set[str] = set()  # Objects that were pulled, found empty, or given a gap.
         # The custom objects that are not pulled, and are known here only by name.
         self._unpulled: list[str] = []
 

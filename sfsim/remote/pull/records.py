@@ -27,7 +27,7 @@ _GRANTS = ("ObjectPermissions", "FieldPermissions")
 class Records:
     sobject: str
     fields: list[str]  # Id first
-    total: int = 0  # in the source, of those that pass its filter
+    total: int = 0  # How many records in the real org pass its filter.
     rows: list[Cells] = field(default_factory=list)
     is_whole: bool = False
 
@@ -147,7 +147,7 @@ class RecordReader:
                 cause = f"{name} is too large to hold: {count:,} records of {len(fields):,} fields"
                 if name in selection.named or self._catalog.is_everyday(name):
                     raise InputError(cause, fix="pull part of it, with --sample or --where") from None
-                del wanted[name]  # it is noted among those that did not come whole
+                del wanted[name]  # It is later listed as not pulled.
                 continue
             requests += self._source.estimate(fields if size is None else ["Id"], where, count)
             requests += (size or 0) // _IDS_PER_REQUEST

@@ -17,7 +17,8 @@ def settings_of(db: Database, limits: Json) -> Json:
         "email_deliverability": not db.organization.get("IsSandbox"),  # the API does not show it
     }
     if daily := limits.get("DailyAsyncApexExecutions"):
-        if daily["Max"] > allowances(edition, 1).daily_async_executions:  # below that, licences do not show
+        # Below the minimum, the allowance does not show the number of licences.
+        if daily["Max"] > allowances(edition, 1).daily_async_executions:
             per_licence = allowances(edition, _MANY).daily_async_executions // _MANY
             settings["licences"] = min(daily["Max"] // per_licence, _MANY)
         most = allowances(edition, settings.get("licences", 1)).daily_async_executions

@@ -18,7 +18,7 @@ from sfsim.words import counted
 _LINES_AROUND = 3
 _LINE_LENGTH_MAX = 200
 _UNREACHED_SHOWN = 2
-_BREAKS_SHOWN = 2  # of one volume
+_BREAKS_SHOWN = 2  # For each volume.
 _GRADES = {
     Verdict.FAILS: (Tone.BAD, "Fails"),
     Verdict.LOW_HEADROOM: (Tone.WARNING, "Low headroom"),

@@ -42,5 +42,5 @@ class Rehearsal:
     description: str = ""
     details: Sequence[Part] = ()  # lines and tables to show after the findings, such as the steps
     tunings: Sequence[Tuning] = ()
-    caveats: Sequence[str] = ()  # besides those in its orgs' traces
-    name: str = ""  # a scenario's, as `sfsim run` takes it
+    caveats: Sequence[str] = ()  # In addition to those in its orgs' traces.
+    name: str = ""  # A scenario's name, as `sfsim run` takes it.

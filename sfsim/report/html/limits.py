@@ -39,7 +39,7 @@ class JobLimits:
     transactions: int
     failed: int
     swallowed: int
-    gauges: list[Gauge]  # the nearest first
+    gauges: list[Gauge]  # The nearest limit comes first.
     is_thinned: bool
 
 
@@ -111,7 +111,7 @@ def _gauge(
         (place(each.transaction), each.used, each.maximum, int(each.breached), _where(each.transaction))
         for each in shown
     ]
-    if "chunks" in axis:  # so that it can follow the timeline's zoom
+    if "chunks" in axis:  # The times let the chart follow the timeline's zoom.
         axis = {**axis, "times": [each.transaction.start_ms for each in shown]}
     chart = {"type": "limit", "axis": axis, "points": points, "line": line, "estimated": limit.estimated}
     is_near = lacks_headroom(usage, limit, 100 - line) and not is_limit_of_one(usage, limit)

@@ -21,7 +21,7 @@ _GRAINS_MS = (1000, 10_000, MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, *(HOUR_MS 
 _MARKS_PER_TEXT = 40  # A text takes as much space in the file as this many marks.
 _MARKS_PER_TOOLTIP = 8  # Likewise for a tooltip.
 _TEXT_LENGTH_MAX = 240
-_FINDINGS_MAX = 200  # as many as the page lists
+_FINDINGS_MAX = 200  # The page lists no more than this.
 _SPOTS_MAX = 100  # The most repeats of one finding that are highlighted.
 _START = attrgetter("start_ms")
 
@@ -41,7 +41,7 @@ Spot = tuple[int, int, int]  # a mark's lane, start and end
 class Lane:
     name: str
     marks: list[Mark]  # in the order of their starts
-    schedules: Sequence[str] = ()  # those behind a job's transactions
+    schedules: Sequence[str] = ()  # The schedules that started this job's transactions.
     is_job: bool = False
 
 

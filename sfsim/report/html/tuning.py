@@ -17,9 +17,9 @@ _CURVES_MAX = 4
 class TuningView:
     class_name: str
     chart: Chart | None
-    parts: list[Part]  # what the terminal says, below its heading
-    size: int  # the recommended one, or else the last tried
-    jobs: list[JobLimits]  # at that size
+    parts: list[Part]  # The terminal's report, without its heading.
+    size: int  # The recommended size, or else the last one tried.
+    jobs: list[JobLimits]  # The usage at that size.
 
 
 def tuning_view(tuning: Tuning, points_max: int) -> TuningView:

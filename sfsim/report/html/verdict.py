@@ -55,7 +55,7 @@ def _own(rehearsal: Rehearsal) -> PageVerdict:
         Grade.CAVEATS: tone is not Tone.GOOD or bool(caveats),
     }
     grade = next((grade for grade in applies if applies[grade]), Grade.PASSED)
-    text = re.sub("(?i)^(passed|failed): ", "", rehearsal.verdict.text)  # the grade says it
+    text = re.sub("(?i)^(passed|failed): ", "", rehearsal.verdict.text)  # The grade already says this.
     return PageVerdict(grade, text[:1].upper() + text[1:], caveats)
 
 
