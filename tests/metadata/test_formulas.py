@@ -155,7 +155,6 @@ def test_a_field_cannot_become_what_a_formula_of_the_org_refuses(tmp_path, user)
 
 def test_a_filter_follows_a_setting_that_two_formulas_read_differently(tmp_path, monkeypatch):
     monkeypatch.setattr("sfsim.database.query.matching.FEW_ROWS", 0)
-    monkeypatch.setattr("sfsim.database.query.matching.MANY_ROWS", 0)
     size = "$Setup.Knobs__c.Size__c"
     org = deployed(
         tmp_path,
@@ -164,7 +163,8 @@ def test_a_filter_follows_a_setting_that_two_formulas_read_differently(tmp_path,
         field("Account.F__c", "Number", formula=f"{size} + Inner__c", formulaTreatBlanksAs="BlankAsBlank"),
     )
     org.insert("Account", [{"Name": "A"}])
-    assert org.query("SELECT COUNT() FROM Account WHERE F__c = 0") == 0
+    for _ in range(2):  # DuckDB's copy is made only once Python has tested every row.
+        assert org.query("SELECT COUNT() FROM Account WHERE F__c = 0") == 0
     org.insert("Knobs__c", [{"Size__c": 0}])
     assert org.query("SELECT COUNT() FROM Account WHERE F__c = 0") == 1
 
