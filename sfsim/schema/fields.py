@@ -38,7 +38,7 @@ class FieldType(StrEnum):
 ID_TYPES = frozenset({FieldType.ID, FieldType.LOOKUP})
 DECIMAL_TYPES = frozenset({FieldType.NUMBER, FieldType.CURRENCY, FieldType.PERCENT})
 COMPOUND_TYPES = frozenset({FieldType.ADDRESS, FieldType.LOCATION})  # read from components, never stored
-_COMPONENTS = (
+ADDRESS_COMPONENTS = (
     "street",
     "city",
     "state",
@@ -199,7 +199,8 @@ def component_keys(field: Field) -> dict[str, str]:
     """The fields of an address or a location, each with its key in the compound value."""
     return {
         name: next(
-            (key for key in _COMPONENTS if name.lower().removesuffix("__s").endswith(key.lower())), name
+            (key for key in ADDRESS_COMPONENTS if name.lower().removesuffix("__s").endswith(key.lower())),
+            name,
         )
         for name in field.components
     }

@@ -8,6 +8,7 @@ from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.runtime.operators import to_double
 from sfsim.errors import InvalidParameterValueException
+from sfsim.schema.fields import ADDRESS_COMPONENTS
 from sfsim.schema.geography import EARTH_RADIUS, distance
 
 Place = dict[str, Any]
@@ -21,20 +22,10 @@ def _component(name: str, place: Place) -> Any:
     return to_double(value) if isinstance(value, Decimal | int) else value
 
 
-for _name in ("latitude", "longitude"):
-    apex(f"Double Location.{_name}", f"Double Location.get{_name.title()}()")(partial(_component, _name))
-for _name in (
-    "street",
-    "city",
-    "state",
-    "stateCode",
-    "postalCode",
-    "country",
-    "countryCode",
-    "geocodeAccuracy",
-):
+for _name in ADDRESS_COMPONENTS:
+    _member = "Double Location" if _name in ("latitude", "longitude") else "String Address"
     _getter = f"get{_name[0].upper()}{_name[1:]}"
-    apex(f"String Address.{_name}", f"String Address.{_getter}()")(partial(_component, _name))
+    apex(f"{_member}.{_name}", f"{_member}.{_getter}()")(partial(_component, _name))
 
 
 @apex("static Location Location.newInstance(Decimal?, Decimal?)")
