@@ -12,7 +12,7 @@ from sfsim.store.row import Row
 from sfsim.store.scratch import Scratch
 from sfsim.store.table import Table
 
-MEMORY_BYTES = 1_500_000_000  # for the rows of one org, by the estimate below
+MEMORY_BYTES = 2_400_000_000  # for the rows of one org, by the estimate below
 WRITES_BETWEEN_CHECKS = 20_000
 _ROW_BYTES, _VALUE_BYTES = 250, 55
 _SAMPLE = 20  # rows
@@ -28,7 +28,8 @@ def estimated_bytes(rows: Mapping[str, Row]) -> int:
     long_texts = sum(
         len(each) for each in values if isinstance(each, str | bytes) and len(each) > _VALUE_BYTES
     )
-    return len(rows) * (_ROW_BYTES + (len(values) * _VALUE_BYTES + long_texts) // len(sample))
+    objects = len(sample) + sum(lazy(row) is not None for row in sample)  # A lazy row has a dict of changes.
+    return len(rows) * (objects * _ROW_BYTES + len(values) * _VALUE_BYTES + long_texts) // len(sample)
 
 
 def merged(scratch: Scratch, sobject: SObjectType, table: Table, added: str = "") -> Base:
