@@ -46,7 +46,7 @@ def new_and_known(
 ) -> tuple[Columns, Columns]:
     """The rows that are new, and those whose Id the org or an earlier row has. Either may have no columns."""
     ids = columns["Id"]
-    bases = [store.as_base(sobject, [], area) for area in _AREAS if store.find_table(area, sobject.name)]
+    bases = [store.as_base(sobject, [], area) for area in _AREAS if store.tables_of(area).get(sobject.name)]
     tests = [f"id IN (SELECT Id FROM {base.table})" for base in bases]
     if has_repeats:
         tests.append("place > min(place) OVER (PARTITION BY id)")
