@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sfsim.errors import InputError, did_you_mean
+from sfsim.errors import InputError
 from sfsim.flows.references import FlowNames
 from sfsim.schema.flow_definitions import Part
 
@@ -11,7 +11,7 @@ def connector(names: FlowNames, part: Part, tag: str = "connector") -> str:
     """The lower-case name of the element that a connector leads to. Empty at the end of the flow."""
     target, elements = part.part(tag).text("targetReference"), names.flow.elements
     if target and target.lower() not in elements:
-        raise InputError(f"the flow has no element {target}", fix=did_you_mean(target, elements))
+        raise InputError(f"the flow has no element {target}", fix=names.suggestion(target, elements))
     return target.lower()
 
 

@@ -22,7 +22,7 @@ from sfsim.database.access.permissions import Access
 from sfsim.database.observers import Work, WorkKind
 from sfsim.database.stored_flows import as_unknown
 from sfsim.database.unknowns import stops
-from sfsim.errors import PlatformError, RowError
+from sfsim.errors import PlatformError, RowError, Unsupported
 from sfsim.flows.interview import (
     FAULT_MESSAGE,
     BulkElement,
@@ -35,7 +35,7 @@ from sfsim.flows.interview import (
 )
 from sfsim.flows.values import Arguments, Fault, converter
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
-from sfsim.schema.flow_definitions import Trigger
+from sfsim.schema.flow_definitions import Trigger, kind_of
 
 _ELEMENTS_MAX = 2_000  # the most elements that one interview may run, before API version 57
 _UNLIMITED_FROM = 57
@@ -54,6 +54,11 @@ def new_interview(session: FlowSession, flow: Flow, arguments: Arguments, access
 
     Arguments that match no input variable are ignored. A flow that is left out ends at once.
     """
+    if flow.stored["operations"]:
+        cause = (
+            f"the {kind_of(flow.stored)} {flow.name} is called, but only a record or an event can start it"
+        )
+        raise Unsupported(cause, file=flow.stored.get("file"), fix="call an autolaunched flow")
     interview, unknown = Interview(session, flow, access), as_unknown(flow.stored)
     if not stops(session.store, unknown):
         session.txn.reach(unknown)
@@ -177,7 +182,7 @@ def _enter_or_leave(element: Subflow, caller: Interview, finished: Interview | N
     """Enter a subflow or, once it has finished, return from it. Returns the interview that continues."""
     if finished is None:
         called = element.enter(caller)
-        called.caller, called.steps = caller, caller.steps
+        called.set_caller(caller)
         return called
     element.leave(caller, finished)
     caller.visited[caller.at] = False

@@ -139,7 +139,18 @@ class Interview(dict[str, Any]):
     As a dict, it holds the values of variables and elements by lower-case name. An absent one is null.
     """
 
-    __slots__ = ("access", "at", "caller", "errors", "fault", "flow", "session", "steps", "visited")
+    __slots__ = (
+        "_outermost",
+        "access",
+        "at",
+        "caller",
+        "errors",
+        "fault",
+        "flow",
+        "session",
+        "steps",
+        "visited",
+    )
 
     def __init__(self, session: FlowSession, flow: Flow, access: Access = SYSTEM_MODE) -> None:
         self.session = session
@@ -147,6 +158,7 @@ class Interview(dict[str, Any]):
         self.access = flow.access or access
         self.at = flow.first  # the element that runs next. Empty at the end
         self.caller: Interview | None = None  # the interview that called this one as a subflow
+        self._outermost: Interview | None = None  # the first of its callers, however deep the calls go
         self.steps = 0
         self.visited: dict[str, bool] = {}  # the elements that have run, and whether each failed
         self.fault: Fault | None = None  # the fault that ended it
@@ -158,10 +170,11 @@ class Interview(dict[str, Any]):
 
     @property
     def outermost(self) -> "Interview":
-        interview = self
-        while interview.caller is not None:
-            interview = interview.caller
-        return interview
+        return self if self._outermost is None else self._outermost
+
+    def set_caller(self, caller: "Interview") -> None:
+        """Make this a subflow's interview. Its steps count on from the caller's."""
+        self.caller, self._outermost, self.steps = caller, caller.outermost, caller.steps
 
     def set_defaults(self) -> None:
         """Give variables their default values, except the inputs that have been set already."""

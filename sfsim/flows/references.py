@@ -1,7 +1,7 @@
 """What the names in one flow stand for: variables, resources, the results of elements and globals."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import UTC
 from decimal import Decimal
@@ -49,6 +49,7 @@ _SIMPLE_TYPES = {
     "time": TIME,
 }
 _NESTING_MAX = 40  # of resources that use one another
+_SUGGESTIONS_MAX = 50  # for one flow, since each looks through all names
 _SCALE_MAX = 18
 _LONG_TEXT = 100_000
 
@@ -67,6 +68,12 @@ class FlowNames:
         self._makers: dict[str, Callable[[], Expression]] = {}
         self._made: dict[str, tuple[Expression | LocatedError, list[LocatedError]]] = {}
         self._in_progress: list[str] = []
+        self._html_templates: dict[str, Expression] = {}
+        self._suggestions = 0
+
+    def suggestion(self, name: str, known: Iterable[str]) -> str | None:
+        self._suggestions += 1
+        return did_you_mean(name, known) if self._suggestions <= _SUGGESTIONS_MAX else None
 
     def declare(self, name: str, make: Callable[[], Expression]) -> None:
         self._makers[name.lower()] = make
@@ -97,7 +104,7 @@ class FlowNames:
         """Compile a literal or a reference. With `as_html`, values that are merged into text are escaped."""
         if name := part.text("elementReference"):
             if as_html and name.lower() in self.templates:
-                return self.merged(self.templates[name.lower()].verbatim("text"), as_html=True)
+                return self._html_template(name.lower())
             return self.reference(name)
         if part.has("stringValue"):
             return self.merged(part.verbatim("stringValue"), as_html=as_html)
@@ -133,18 +140,29 @@ class FlowNames:
         if len(pieces) == 1:
             return constant(TEXT, text)
         getters = [self._merge_field(name, as_html) for name in pieces[1::2]]
+        templates = sum(name.lower() in self.templates for name in pieces[1::2])
 
         def get(interview: Interview) -> str:
+            if templates:  # Templates that include one another many times over must end on a limit.
+                txn = interview.session.txn
+                txn.meter.spend_cpu(templates * txn.costs.formula_function_us)
             filled = pieces.copy()
             filled[1::2] = [each(interview) for each in getters]
             return checked_text(interview, "".join(filled))
 
         return Expression(TEXT, get)
 
+    def _html_template(self, key: str) -> Expression:
+        self.reference(
+            key
+        )  # This raises if the template includes itself, and notes the fields that it lacks.
+        if key not in self._html_templates:
+            self._html_templates[key] = self.merged(self.templates[key].verbatim("text"), as_html=True)
+        return self._html_templates[key]
+
     def _merge_field(self, name: str, as_html: bool) -> Getter:
         if name.lower() in self.templates and as_html:
-            self.reference(name)  # This raises if the template includes itself.
-            return self.merged(self.templates[name.lower()].verbatim("text"), as_html=True).get
+            return self._html_template(name.lower()).get
         if not name.startswith("$") and name.partition(".")[0].lower() not in self._makers:
             return lambda interview: f"{{!{name}}}"  # such as a merge field of an email template
         get = self.reference(name, in_formula=True).get
@@ -180,7 +198,9 @@ class FlowNames:
                 return self._named(key), steps[length:]
         if name.startswith("$"):
             return global_variable(self.shapes, steps)
-        raise InputError(f"the flow has nothing named {steps[0]}", fix=did_you_mean(steps[0], self._makers))
+        raise InputError(
+            f"the flow has nothing named {steps[0]}", fix=self.suggestion(steps[0], self._makers)
+        )
 
     def _named(self, key: str) -> Expression:
         lacks = self.shapes.missing_errors

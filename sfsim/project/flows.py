@@ -10,6 +10,7 @@ from sfsim.project.fields import one_of
 from sfsim.schema.flow_definitions import TRIGGERED_KINDS, StoredFlow, StoredFlowTest, stored_flow
 from sfsim.schema.namespaces import full_name
 
+ELEMENTS_MAX = 3_000  # with its resources; a very large flow has a few hundred
 _STATUSES = ("Active", "Draft", "Obsolete", "InvalidDraft", "UnderReview")
 _ANY_VERSION = "unknown"  # for a flow whose definition is unreadable, and which may therefore be active
 _NAMED_TAGS = """actionCalls apexPluginCalls assignments choices collectionProcessors constants customErrors
@@ -72,6 +73,10 @@ def _read_test(component: Component) -> StoredFlowTest:
 def _read(draft: Draft, component: Component, name: str, is_active: bool) -> StoredFlow:
     node = component.node
     name = node.component(name)
+    named = [each for tag in _NAMED_TAGS.split() for each in node.all(tag)]
+    if len(named) > ELEMENTS_MAX:
+        cause = f"a flow can have at most {ELEMENTS_MAX:,} elements and resources"
+        raise node.place.error(cause, "move some of them into a subflow")
     try:
         flow = stored_flow(name, node.as_data(_LISTS, _DROPPED), active=is_active)
     except InputError as error:
@@ -83,7 +88,6 @@ def _read(draft: Draft, component: Component, name: str, is_active: bool) -> Sto
         flow["sobject"] = owners[0].name if owners else flow["sobject"]
     if node.namespace.lower() != draft.project.namespace.lower():
         flow["package"] = node.namespace
-    named = (each for tag in _NAMED_TAGS.split() for each in node.all(tag))
     flow["file"] = node.place.file
     flow["lines"] = {each.text("name"): each.place.line for each in named} | {"": node.at("start").line}
     return flow

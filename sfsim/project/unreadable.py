@@ -37,7 +37,7 @@ _STOPS = {
     "folder": ("unreadable folder", _CHANGES),
 }
 _OWNED = ("field", "validationRule", "workflowRule")
-_FLOW_OBJECT = re.compile(r"<start>(?:(?!</start>).)*<object>(\w+)</object>", re.DOTALL)
+_FLOW_OBJECT = re.compile(r"<start>(?:(?!</?start>).)*<object>(\w+)</object>", re.DOTALL)
 _SCREEN_FLOW = "<processType>Flow</processType>"
 _DETAIL_OBJECT = re.compile(r"<summaryForeignKey>(\w+)\.")
 

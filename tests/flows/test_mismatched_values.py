@@ -8,13 +8,16 @@ from flows.kit import (
     decide,
     element,
     flow,
+    get,
     loop,
+    on,
     org_of,
+    update,
     value,
     variable,
 )
 
-from sfsim import InputError, PlatformError
+from sfsim import InputError, PlatformError, Unsupported
 
 VARIABLES = (
     variable("text", default="a"),
@@ -91,3 +94,19 @@ def test_a_value_that_does_not_fit_fails_the_interview(tmp_path, item, message):
 def test_the_last_moment_of_the_calendar_can_be_written_as_text(tmp_path):
     last = {"dateTimeValue": "9999-12-31T23:59:00Z"}
     assert run(tmp_path, assign("Do", ("text", "Assign", last))) == "12/31/9999, 11:59 PM"
+
+
+def test_a_filter_on_an_address_fails_the_interview(tmp_path):
+    with pytest.raises(PlatformError, match="tried to look up records"):
+        run(
+            tmp_path,
+            assign("Fill", ("texts", "Add", "a"), then="Do"),
+            get("Do", "Account", ("BillingAddress", "EqualTo", Ref("texts"))),
+        )
+
+
+def test_a_record_triggered_flow_cannot_be_called(tmp_path):
+    mark = update("Mark", Ref("$Record"), {"Site": "a"})
+    org = org_of(tmp_path, flow("Try", on("Account", "RecordBeforeSave"), mark))
+    with pytest.raises(Unsupported, match="only a record or an event can start it"):
+        org.execute("Flow.Interview.createInterview('Try', new Map<String, Object>()).start();")

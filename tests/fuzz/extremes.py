@@ -1,5 +1,6 @@
 """Input that would be costly if taken at its word. It runs by itself, since it caps its process."""
 
+import os
 import resource
 import sys
 from pathlib import Path
@@ -7,10 +8,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 import requests
+from flows import kit
+from history.test_reading import JOBS_PAGE
+from logs.kit import chunk
 from metadata.kit import deployed, field
 from support import NOW, write_files
 
 from sfsim import InputError, Org, PlatformError, Unsupported
+from sfsim.check.baseline import read_baseline
+from sfsim.remote.parity.probes import read_probes
 
 MEMORY_BYTES = 2**30
 CPU_SECONDS = 60
@@ -89,6 +95,45 @@ def loads(org, folder):
         org.load(folder / "export.zip")
 
 
+def flows(org, folder):
+    with refused("at most 3,000 elements"):
+        deployed(folder / "large", kit.flow("Try", None, *(kit.variable(f"v{n}") for n in range(3_001))))
+    with refused("not well-formed"):
+        deployed(folder / "damaged", {"flows/Try.flow-meta.xml": "<start>" * 10**5})
+    with refused("did you mean element0"):
+        typos = (kit.assign(f"Element{n}", (f"Elemnet{n}", "Assign", "a")) for n in range(1_000))
+        deployed(folder / "typos", kit.flow("Try", None, *typos))
+    doubling = [("textTemplates", {"name": f"t{n}", "text": f"{{!t{n + 1}}}" * 2}) for n in range(35)]
+    mail = kit.action("Mail", "emailSimple", {"emailBody": kit.Ref("t0"), "sendRichBody": True})
+    again = kit.element("subflows", "Again", flowName="Endless")
+    note = kit.assign("Note", ("t35", "Assign", kit.Ref("$Flow.InterviewGuid")), then="Again")
+    org = deployed(
+        folder / "endless",
+        kit.flow("Doubling", None, mail, *doubling, kit.variable("t35")),
+        kit.flow("Endless", None, note, again, kit.variable("t35")),
+    )
+    for name in ("Doubling", "Endless"):
+        with refused("CPU time"):
+            org.execute(f"Flow.Interview.createInterview('{name}', new Map<String, Object>()).start();")
+
+
+def large_files(org, folder):
+    """Each is twice as large as the memory that this process may have. It takes no room on the disk."""
+    for name, start, read in [
+        ("job.log", chunk(1), org.load),
+        ("pages.txt", JOBS_PAGE, org.load),
+        ("baseline.json", "{", read_baseline),
+        ("probes.yaml", "probes:", lambda path: read_probes([path], org.database.schema)),
+        ("probe.apex", "//", lambda path: read_probes([path], org.database.schema)),
+        ("flows/Try.flow-meta.xml", "<Flow>", lambda path: org.deploy(path.parent)),
+    ]:
+        path = write_files(folder, {name: start}) / name
+        os.truncate(path, 2 * MEMORY_BYTES)
+        with refused("at most|larger than"):
+            read(path)
+        path.unlink()
+
+
 def bodies(org, folder):
     with org.serve() as server, requests.Session() as session:
         session.trust_env, session.headers["Authorization"] = False, f"Bearer {server.token}"
@@ -107,5 +152,5 @@ def bodies(org, folder):
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
-    for attempt in (queries, apex, formulas, markup, loads, bodies):
+    for attempt in (queries, apex, formulas, markup, loads, flows, large_files, bodies):
         attempt(Org(NOW, fast_path=False), Path(sys.argv[1], attempt.__name__))

@@ -23,7 +23,7 @@ CONSTANTS = {  # below sfsim, in the order of the page
         apex.syntax.tokens:NESTING_MAX apex.syntax.statements:FINALLY_NESTING_MAX
         apex.syntax.expressions:OPERANDS_MAX apex.syntax.expressions:LINKS_MAX apex.classes:ANCESTORS_MAX""",
     "Regular expression": "java_regex:LENGTH_MAX java_regex.parts:ROUNDS_MAX",
-    "Project": "project.tree:FILES_MAX project.tree:FILE_MB_MAX",
+    "Project": "project.tree:FILES_MAX project.tree:FILE_MB_MAX project.flows:ELEMENTS_MAX",
     "YAML": "yamlfile:MAX_BYTES yamlfile:MAX_DEPTH yamlfile:MAX_VALUES",
     "Recipe": "data.generate.block:MAX_ROWS",
     "Data load": """data.load.files:FILES_MAX data.load.files:BYTES_MAX data.load.files:ZIP_DEPTH_MAX
@@ -31,7 +31,8 @@ CONSTANTS = {  # below sfsim, in the order of the page
         data.load.source:WHOLE_BYTES_MAX data.load.sheet:HELD_ROWS_MAX data.load.sheet:HELD_CELLS_MAX
         data.load.delimited:CELL_MAX data.load.delimited:ROW_MAX data.load.tree:LENGTH_MAX
         data.load.tree:DEPTH_MAX data.load.workbook:BYTES_MAX data.load.sqlite_file:BYTES_MAX
-        data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS data.history.columns:COUNT_MAX""",
+        data.load.sqlite_file:ROW_BYTES_MAX data.load.sqlite_file:SECONDS data.history.columns:COUNT_MAX
+        data.history.pages:PAGE_BYTES_MAX""",
     "Debug logs": "logs.text:LOG_BYTES_MAX logs.reader:TRANSACTIONS_MAX",
     "Baseline": "check.baseline:_BYTES_MAX",
     "API request": """api.app:URL_MAX api.routing:BODY_MAX api.wire:DEPTH_MAX api.wire:MARKS_MAX

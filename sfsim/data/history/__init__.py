@@ -15,7 +15,7 @@ from sfsim.data.history.columns import HistoryColumns
 from sfsim.data.history.evidence import JOBS_QUERY, SCHEDULES, PastJob, PastSchedule, add_jobs, add_schedules
 from sfsim.data.history.installing import ScheduleMaker, count_last_day, install_runs, install_unscheduled
 from sfsim.data.history.logged import add_logs
-from sfsim.data.history.pages import may_be_page, read_pages
+from sfsim.data.history.pages import PAGE_BYTES_MAX, may_be_page, read_pages
 from sfsim.data.history.plan import ReplayPlan
 from sfsim.data.history.summary import HistorySummary, open_questions, summarise
 from sfsim.data.load.options import LoadOptions
@@ -23,7 +23,7 @@ from sfsim.data.load.sheet import Sheet
 from sfsim.data.load.source import InputFile
 from sfsim.data.wording import listed
 from sfsim.database.code import full_name
-from sfsim.logs import LoggedTransaction, is_log, read_log
+from sfsim.logs import LOG_BYTES_MAX, LoggedTransaction, is_log, read_log
 from sfsim.scheduler.replay.runs import STAND_INS
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.ids import is_made_up
@@ -47,15 +47,18 @@ class HistoryLoad:
     def takes_file(self, source: InputFile) -> bool:
         """Takes the file if it is a log or a pasted Setup page, which the loader cannot read as a table."""
         if is_log(source.head):
+            source.check_bytes(LOG_BYTES_MAX, "a file of debug logs")
             self._logged += read_log(source.name, source.data)
-        elif may_be_page(source.head) and (
-            pages := read_pages(source.name, source.text(self._options.encoding), self._notes)
-        ):
+        elif may_be_page(source.head) and (pages := self._pages_in(source)):
             self.without_history(pages)
         else:
             return False
         self.has_files = True
         return True
+
+    def _pages_in(self, source: InputFile) -> list[Sheet]:
+        source.check_bytes(PAGE_BYTES_MAX, "a file of pasted Setup pages")
+        return read_pages(source.name, source.text(self._options.encoding), self._notes)
 
     def without_history(self, sheets: list[Sheet]) -> list[Sheet]:
         """Takes the sheets that hold history, and returns the others."""

@@ -7,6 +7,7 @@ from sfsim.data.load.names import name_key
 from sfsim.data.load.sheet import Column, Sheet, check_size
 from sfsim.words import counted
 
+PAGE_BYTES_MAX = 20_000_000  # about 100,000 jobs
 # For each page: the header that identifies it, its first date column, and the last column that is needed.
 _PAGES = (
     ("totalbatches", "submitteddate", "apexclass"),

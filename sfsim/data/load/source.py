@@ -26,6 +26,7 @@ _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM
 class InputFile:
     def __init__(self, name: str, data: bytes) -> None:
         self.name = name
+        self.size = len(data)
         self.head = data  # enough to tell what kind of file it is
         self.open: Opener = partial(io.BytesIO, data)
 
@@ -36,6 +37,13 @@ class InputFile:
     @property
     def suffix(self) -> str:
         return PurePath(self.name).suffix.lower()
+
+    def check_bytes(self, most: int, kind: str) -> None:
+        """For a kind of file that has a limit of its own. A large file has not been read yet."""
+        if self.size > most:
+            raise TooLarge(
+                f"{kind} can have at most {most:,} bytes", file=self.name, fix="split it into several"
+            )
 
     def text(self, encoding: str | None) -> str:
         return unicode_text(self.name, self.data, encoding or "utf-8", lambda error: self._advice(error, 0))
@@ -89,11 +97,11 @@ class LargeInputFile(InputFile):
         with opener() as stream:
             super().__init__(name, stream.read(_HEAD_BYTES))
         self.open = opener
-        self._size = size
+        self.size = size
 
     @cached_property
     def data(self) -> bytes:
-        if self._size > WHOLE_BYTES_MAX:
+        if self.size > WHOLE_BYTES_MAX:
             cause = f"only a CSV file can have more than {WHOLE_BYTES_MAX:,} bytes"
             raise TooLarge(cause, file=self.name, fix="export it as CSV")
         with self.open() as stream:

@@ -179,8 +179,8 @@ def update_records(names: FlowNames, part: Part) -> Element:
         return batch
 
     def assign(interview: Interview) -> None:
-        if values and passes(interview):
-            held.get(interview).assigned.update(values(interview))
+        if values and passes(interview) and (record := held.get(interview)) is not None:
+            record.assigned.update(values(interview))
 
     if names.flow.trigger is Trigger.BEFORE_SAVE and name.lower() == names.flow.record:
         return PerInterviewElement(assign)  # the save that started the flow writes the values

@@ -14,7 +14,7 @@ from sfsim.errors import PlatformError, Unsupported
 from sfsim.flows.conditions import by_logic
 from sfsim.flows.interview import FlowSession, Getter, Interview
 from sfsim.flows.references import FlowNames
-from sfsim.flows.values import BOOLEAN, TEXT, Fault, as_text, type_of_field
+from sfsim.flows.values import BOOLEAN, TEXT, DataType, Fault, as_text, type_of_field
 from sfsim.limits.table import Limit
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.flow_definitions import Part
@@ -73,12 +73,13 @@ def _filter(names: FlowNames, sobject: SObjectType, part: Part) -> Filter:
     if operator not in (*_SYMBOLS, *_PATTERNS):
         raise Unsupported(f"sfsim lacks the filter operator {operator}")
     field = names.shapes.field(sobject, part.required("field"), value.type.item)
+    of = type_of_field(field)
+    if operator in _PATTERNS or of.data is DataType.ANY:  # The query refuses a field such as an address.
+        of = TEXT
     if operator in ("In", "NotIn"):
-        items = names.converted(value, type_of_field(field).collection)
+        items = names.converted(value, of.collection)
         return Filter(field, operator, lambda interview: tuple(items(interview) or ()))
-    return Filter(
-        field, operator, names.converted(value, TEXT if operator in _PATTERNS else type_of_field(field))
-    )
+    return Filter(field, operator, names.converted(value, of))
 
 
 class RecordSearch:
