@@ -16,6 +16,7 @@ from sfsim.formulas.terms import Missing
 from sfsim.project.draft import RECORD_TYPE_ID
 from sfsim.project.problems import Place
 from sfsim.project.project import Project
+from sfsim.release.objects import change_schema, rows_fit
 from sfsim.release.rule_checks import check_rules, prepare_rules
 from sfsim.schema.assumptions import FIELD, assumed_object, is_assumed, with_assumed_fields, with_unknowns
 from sfsim.schema.catalog import Schema
@@ -104,10 +105,10 @@ def _check_formulas(store: Store, project: Project) -> list[InputError]:
     places = {each: each.place(project) for each in calculations}
     for each in filter(places.get, calculations):
         project.problems.missing += (_placed(error, places[each]) for error in each.lacks(schema))
-    schema = _with_missing_assumed(schema, calculations)
+    schema = _with_missing_assumed(store, schema, calculations)
     for each in calculations:
         if not each.compiles(schema):
-            schema = _first_that_fits(_retyped(schema, each), [each]) or schema
+            schema = _first_that_fits(_retyped(store, schema, each), [each]) or schema
     errors: list[InputError] = []
     stops: list[tuple[str, Unknown]] = []
     for each, place in places.items():
@@ -126,8 +127,7 @@ def _check_formulas(store: Store, project: Project) -> list[InputError]:
             )
     for name, stop in stops:
         schema = schema.with_objects([with_unknowns(schema[name], [stop])])
-    if schema is not store.schema:
-        store.schema = schema
+    change_schema(store, schema)
     return errors
 
 
@@ -190,7 +190,7 @@ def _stop(calculation: _Calculation, error: InputError, earlier: Unknown | None)
     )
 
 
-def _with_missing_assumed(schema: Schema, calculations: list[_Calculation]) -> Schema:
+def _with_missing_assumed(store: Store, schema: Schema, calculations: list[_Calculation]) -> Schema:
     """Assume the missing fields, in rounds, since an assumed lookup can lead to more missing names."""
     tried: set[tuple[str, str]] = set()
     while True:
@@ -207,20 +207,21 @@ def _with_missing_assumed(schema: Schema, calculations: list[_Calculation]) -> S
             schemas = (
                 schema.with_objects([with_assumed_fields(sobject, [field])])
                 for field in possible_fields(schema, name)
-                if _may_become(sobject, field)
+                if _may_become(sobject, field) and rows_fit(store, sobject.name, field)
             )
             schema = _first_that_fits(schemas, using) or schema
         calculations = list(dict.fromkeys(each for using in users.values() for each in using))
 
 
-def _retyped(schema: Schema, calculation: _Calculation) -> Iterator[Schema]:
+def _retyped(store: Store, schema: Schema, calculation: _Calculation) -> Iterator[Schema]:
     """Yield schemas that each try another type for a field that was only assumed to be text."""
     words = set(re.findall(r"\w+", calculation.text.lower()))
     for sobject in schema.own:
         for field in filter(None, map(sobject.field, sorted(words))):
             if field.type is FieldType.TEXT and is_assumed(sobject, field):
                 for other in possible_fields(schema, field.name)[1:]:
-                    yield schema.with_objects([with_assumed_fields(sobject, [other])])
+                    if rows_fit(store, sobject.name, other):
+                        yield schema.with_objects([with_assumed_fields(sobject, [other])])
 
 
 def _may_become(sobject: SObjectType, field: Field) -> bool:

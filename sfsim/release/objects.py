@@ -54,19 +54,40 @@ def apply_objects(
 
 def switch_on(db: Database, features: Iterable[Feature]) -> list[Feature]:
     """Switch these features on permanently, and return those that were off."""
-    store, problems = db.store, Problems()
+    store = db.store
     if not (new := sorted(set(features) - store.schema.features)):
         return []
-    schema = store.schema.with_features(new)
+    with store.atomic():
+        change_schema(store, store.schema.with_features(new))
+        for feature in new:
+            module_of(feature).set_up(db)
+    return new
+
+
+def change_schema(store: Store, schema: Schema) -> None:
+    """Put a schema of sfsim's own making in place, and convert the rows whose fields it changes."""
+    if schema is store.schema:
+        return
+    problems = Problems()
     with store.atomic():
         for earlier, table in (*store.objects_with_rows(), *store.objects_with_rows(Area.RECYCLE_BIN)):
             if earlier.fields != schema[earlier.name].fields:
                 _migrate(table, earlier, schema[earlier.name], problems, {})
         problems.raise_any()
         store.schema = schema
-        for feature in new:
-            module_of(feature).set_up(db)
-    return new
+
+
+def rows_fit(store: Store, sobject: str, field: Field) -> bool:
+    """Whether the org's values could follow, if this took the place of the field of the same name."""
+    earlier = store.schema.get(sobject)
+    if earlier is None or (old := earlier.field(field.name)) is None:
+        return True
+    rows = (pair for table in (store.table(sobject), store.bin(sobject)) for pair in table.items())
+    try:
+        _carried("", old, field, {key: row[old.name] for key, row in rows if old.name in row})
+    except InputError:
+        return False
+    return True
 
 
 def _check_field(schema: Schema, sobject: SObjectType, field: Field) -> None:

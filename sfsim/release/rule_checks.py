@@ -15,6 +15,7 @@ from sfsim.errors import InputError, Unsupported
 from sfsim.formulas import automation_formula
 from sfsim.project.draft import RECORD_TYPE_ID
 from sfsim.project.project import Project
+from sfsim.release.objects import change_schema, rows_fit
 from sfsim.rules import duplicates, workflow
 from sfsim.rules.field_updates import field_update_of
 from sfsim.schema import unmodelled
@@ -45,13 +46,16 @@ def prepare_rules(store: Store, project: Project) -> None:
                 sobject = schema[path.sobject.name]
                 if field is RECORD_TYPE_ID:
                     schema = schema.with_objects([sobject.with_fields([field])])
-                elif _is_open(sobject, field.name) and not mistyped_field(sobject, field.name):
+                elif (
+                    _is_open(sobject, field.name)
+                    and not mistyped_field(sobject, field.name)
+                    and rows_fit(store, sobject.name, field)
+                ):
                     schema = schema.with_objects([with_assumed_fields(sobject, [field])])
                     if not unmodelled.is_packaged(field.name, project.namespace):
                         cause = f"{sobject.name} has no field {field.name}"
                         project.problems.missing.append(_error(definition, InputError(cause)))
-    if schema is not store.schema:
-        store.schema = schema
+    change_schema(store, schema)
 
 
 def _without_stops(schema: Schema) -> Schema:

@@ -282,3 +282,33 @@ def test_a_rule_settles_the_type_of_a_field_that_apex_only_selects(tmp_path):
     assert add_accounts(org, 1)
     with pytest.raises(PlatformError, match="Alive"):
         add_accounts(org, 1, Gone__c=True)
+
+
+def _with_a_value_taken_for_text(folder, value):
+    org = deployed(
+        folder / "first", {"classes/A.cls": "public class A { Object o = [SELECT Rate__c FROM Account]; }"}
+    )
+    add_accounts(org, 1, Rate__c=value)
+    return org
+
+
+def test_saved_values_follow_when_a_formula_settles_their_type(tmp_path):
+    org = _with_a_value_taken_for_text(tmp_path, "2")
+    org.deploy(project(tmp_path / "next", field("Account.Twice__c", "Number", formula="Rate__c * 2")))
+    assert column(org, "SELECT Twice__c FROM Account WHERE Rate__c > 1", "Twice__c") == [4]
+
+
+def test_saved_values_follow_when_a_field_update_settles_their_type(tmp_path):
+    org = _with_a_value_taken_for_text(tmp_path, "2")
+    update = {"fullName": "Set", "field": "Rate__c", "operation": "Formula", "formula": "1 + 2"}
+    workflow = {"workflows/Account.workflow-meta.xml": xml("Workflow", fieldUpdates=update)}
+    org.deploy(project(tmp_path / "next", workflow))
+    assert column(org, "SELECT Rate__c FROM Account", "Rate__c") == [2]
+
+
+def test_a_formula_stops_if_saved_values_contradict_the_type_that_it_needs(tmp_path):
+    org = _with_a_value_taken_for_text(tmp_path, "high")
+    org.deploy(project(tmp_path / "next", field("Account.Twice__c", "Number", formula="Rate__c * 2")))
+    assert column(org, "SELECT Rate__c FROM Account", "Rate__c") == ["high"]
+    with pytest.raises(Unsupported, match="Twice__c"):
+        org.query("SELECT Twice__c FROM Account")
