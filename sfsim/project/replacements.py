@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any
 
 import regex
-from pathspec import GitIgnoreSpec
 
 from sfsim.errors import InputError
+from sfsim.project.patterns import file_patterns
 from sfsim.project.source_files import SourceFile
 
 _TIMEOUT_S = 5
@@ -31,7 +31,7 @@ def read_replacement(entry: Any, read_file: Callable[[str], bytes]) -> Replaceme
     try:
         old = entry.get("stringToReplace") or entry["regexToReplace"]
         pattern = regex.compile((regex.escape(old) if "stringToReplace" in entry else old).encode())
-        globs = GitIgnoreSpec.from_lines([f"**/{entry['glob']}"] if "filename" not in entry else [])
+        globs = file_patterns([f"**/{entry['glob']}"] if "filename" not in entry else [])
         endings = (entry["filename"].replace("\\", "/"),) if "filename" in entry else ()
         needs_environment = "replaceWithEnv" in entry or entry.get("replaceWhenEnv")
         new = None if needs_environment else read_file(entry["replaceWithFile"]).strip()

@@ -13,6 +13,7 @@ from pathspec import GitIgnoreSpec
 
 from sfsim.decoding import invalid_json, unicode_text
 from sfsim.errors import InputError
+from sfsim.project.patterns import file_patterns
 from sfsim.project.replacements import Replacement, read_replacement, with_replacements
 from sfsim.project.source_files import SourceFile, SourceTree
 
@@ -183,7 +184,7 @@ def _ignored(root: Path, folder: Path) -> GitIgnoreSpec | None:
     file = _source_file(root / ".forceignore", folder)
     lines = unicode_text(file.path, file.read()).replace("\\", "/").lower().splitlines()
     try:
-        return GitIgnoreSpec.from_lines(lines)
+        return file_patterns(lines)
     except (ValueError, re.error) as error:
         raise InputError(str(error), file=file.path) from None
 

@@ -23,7 +23,8 @@ CONSTANTS = {  # below sfsim, in the order of the page
         apex.syntax.tokens:NESTING_MAX apex.syntax.statements:FINALLY_NESTING_MAX
         apex.syntax.expressions:OPERANDS_MAX apex.syntax.expressions:LINKS_MAX apex.classes:ANCESTORS_MAX""",
     "Regular expression": "java_regex:LENGTH_MAX java_regex.parts:ROUNDS_MAX",
-    "Project": "project.tree:FILES_MAX project.tree:FILE_MB_MAX project.flows:ELEMENTS_MAX",
+    "Project": """project.tree:FILES_MAX project.tree:FILE_MB_MAX project.flows:ELEMENTS_MAX
+        project.patterns:WILDCARDS_MAX""",
     "YAML": "yamlfile:MAX_BYTES yamlfile:MAX_DEPTH yamlfile:MAX_VALUES",
     "Recipe": "data.generate.block:MAX_ROWS",
     "Data load": """data.load.files:FILES_MAX data.load.files:BYTES_MAX data.load.files:ZIP_DEPTH_MAX
@@ -66,6 +67,7 @@ def test_xml_nests_as_deeply_as_the_page_says(tmp_path):
         deployed(tmp_path, nested(XML_LEVELS + 2))  # older versions of libxml2 allow one level more
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it caps memory as Linux does")
 def test_extreme_input_stays_within_a_cap_on_memory_and_time(tmp_path):
     command = [sys.executable, "-m", "fuzz.extremes", tmp_path]

@@ -386,3 +386,12 @@ def test_with_person_accounts_a_lead_needs_no_company():
     assert Org(NOW, person_accounts=True).insert("Lead", [{"LastName": "Solo"}])
     with pytest.raises(PlatformError, match=r"missing: \[Company\]"):
         Org(NOW).insert("Lead", [{"LastName": "Solo"}])
+
+
+def test_a_row_of_stars_in_forceignore_is_one_wildcard(tmp_path):
+    write_files(tmp_path, {".forceignore": "*" * 80 + "old.cls\n# " + "* " * 40})
+    org = deployed(tmp_path, {"classes/A.cls": "public class A {}", "classes/VeryOld.cls": BROKEN})
+    assert org.query("SELECT COUNT() FROM ApexClass") == 1
+    write_files(tmp_path, {".forceignore": "*?" * 9 + "!"})
+    with pytest.raises(InputError, match=r"forceignore: the pattern .* has more than 8 wildcards"):
+        org.deploy(tmp_path)
