@@ -119,10 +119,12 @@ def test_a_wrong_choice_of_workers_is_refused(arguments):
 
 
 UNGUARDED = """
+import signal
 from functools import partial
 from workers import kit
 from sfsim.workers import Workers, capacity
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job inherits "ignore".
 print("The script runs.", flush=True)
 capacity.cores = lambda: 2
 try:
