@@ -122,9 +122,10 @@ class UserClass(TypeInfo):
     def has(self, modifier: str) -> bool:
         return self.tree.modifiers.has(modifier)
 
-    def report(self, at: int, cause: str, fix: str | None = None) -> None:
+    def report(self, at: int, cause: str, fix: str | None = None, *, breaks_job_rule: bool = False) -> None:
         """Record a problem in the declaration that starts at offset `at`: the class's own, or a member's."""
         self.problems.append(problem := self.file.source.problem(at, cause, fix))
+        problem.breaks_job_rule = breaks_job_rule
         self._problem_at.setdefault(at, problem)
 
     def problem_in(self, declaration: nodes.Node) -> CompileProblem | None:

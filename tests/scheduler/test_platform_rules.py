@@ -77,24 +77,40 @@ def test_only_a_top_level_class_implements_batchable(org_of):
 
 
 @pytest.mark.parametrize(
-    ("member", "start", "error"),
+    ("member", "start", "kind", "error"),
     [
-        (BATCH % ("class Part", ""), "Database.executeBatch(new Jobs.Part());", "Only top-level"),
-        ("@future public static void f(List<Account> rows) {}", "Jobs.f(null);", "parameter type"),
+        (
+            BATCH % ("class Part", ""),
+            "Database.executeBatch(new Jobs.Part());",
+            PlatformError,
+            "Only top-level",
+        ),
         (
             "public class Part implements Queueable { void execute(QueueableContext c) {} }",
             "System.enqueueJob(new Jobs.Part());",
+            Unsupported,
             "must be global or public",
         ),
     ],
 )
-def test_a_job_that_would_not_compile_stops_the_run_in_a_partial_project(tmp_path, member, start, error):
+def test_a_job_that_would_not_compile_stops_the_run_in_a_partial_project(
+    tmp_path, member, start, kind, error
+):
     org = Org(NOW)
     write_files(tmp_path, {"classes/Jobs.cls": f"public class Jobs {{ {member} }}"})
     org.deploy(tmp_path, accept_errors=True)
-    with pytest.raises(Unsupported, match=error):
+    with pytest.raises(kind, match=error):
         org.execute(start)
         org.advance("1m")
+
+
+def test_a_future_method_that_takes_records_fails_in_a_partial_project(tmp_path):
+    org, member = Org(NOW), "@future public static void f(List<Account> rows) {}"
+    write_files(tmp_path, {"classes/Jobs.cls": f"public class Jobs {{ {member} }}"})
+    org.deploy(tmp_path, accept_errors=True)
+    org.execute("Jobs.f(null);")
+    org.advance("1m")
+    assert ["parameter type" in message for message in failures(org)] == [True]
 
 
 def test_an_inner_class_may_extend_a_batch_class(org_of):

@@ -16,7 +16,7 @@ from sfsim.apex.program import program_of
 from sfsim.apex.runtime import casts, data, frames, operators
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.source import CompileProblem
+from sfsim.apex.syntax.source import CompileProblem, NotDeployable
 from sfsim.apex.types import (
     BOOLEAN,
     ID,
@@ -262,7 +262,8 @@ class MethodBody:
         stop = gap.stop
         self.work.append((node.at, _UNKNOWN_WORK))
         parts = stop.cause, stop.fix, stop.file or self.source.file, stop.line or self.source.line(node.at)
-        return emit.sequence(*gap.evaluated, self.call(operators.unsupported, *map(emit.constant, parts)))
+        throw = operators.not_deployable if isinstance(stop, NotDeployable) else operators.unsupported
+        return emit.sequence(*gap.evaluated, self.call(throw, *map(emit.constant, parts)))
 
     def note_assumptions(self) -> list[ast.stmt]:
         """Code that records the current statement's assumptions, so that the run's result lists them."""

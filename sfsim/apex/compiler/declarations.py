@@ -70,13 +70,15 @@ def _check_job_rules(owner: UserClass) -> None:
     # Reported: an inner class may not implement Batchable, but it may extend a top-level class that does.
     for interface in owner.interfaces if owner.outer and owner.kind is TypeKind.CLASS else ():
         if interface.info is library_type("Database.Batchable").info:
-            owner.report(owner.tree.at, f"Only top-level classes can implement {interface}")
+            owner.report(
+                owner.tree.at, f"Only top-level classes can implement {interface}", breaks_job_rule=True
+            )
     for method in owner.signatures.values():
         assert method.declaration
         for parameter in method.parameters if method.has("@future") else ():
             if not _is_primitive_or_collection(parameter):
                 cause = f"Future methods do not support parameter type of {parameter}"
-                owner.report(method.declaration.at, cause)
+                owner.report(method.declaration.at, cause, breaks_job_rule=True)
 
 
 def is_private(member: nodes.Member) -> bool:

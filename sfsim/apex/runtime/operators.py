@@ -15,6 +15,7 @@ from sfsim.apex.runtime.values import ApexList, Collection, Instance, Long, type
 from sfsim.apex.types import SOBJECT, Method, list_of
 from sfsim.database.transaction import QueryLocator
 from sfsim.errors import FinalException, ListException, Unsupported
+from sfsim.scheduler.jobs import UnexpectedException
 from sfsim.schema.ids import code_id
 from sfsim.schema.values import fold
 
@@ -236,3 +237,7 @@ def dispatch(rt: Runtime, method: Method, receiver: Any, *args: Any) -> Any:
 
 def unsupported(cause: str, fix: str | None, file: str, line: int) -> NoReturn:
     raise Unsupported(cause, file=file, line=line, fix=fix)
+
+
+def not_deployable(cause: str, fix: str | None, file: str, line: int) -> NoReturn:
+    raise UnexpectedException(f"{cause} ({file}:{line})", fix=fix)

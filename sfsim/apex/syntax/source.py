@@ -30,13 +30,21 @@ class ApexSource:
         )
 
 
+class NotDeployable(Unsupported):
+    """Compiled code turns this into a failure of the job, since the fault is surely not sfsim's."""
+
+
 class CompileProblem(InputError):
     """One syntax or type error."""
+
+    # Most errors may come from what sfsim or the project lacks. A broken rule for jobs cannot.
+    breaks_job_rule = False
 
     def as_unsupported(self) -> Unsupported:
         """The error that ends a run which reaches the code with this problem."""
         cause = f"{PurePath(self.file or '').stem} does not compile: {self.cause}"
-        return Unsupported(cause, file=self.file, line=self.line, column=self.column, fix=self.fix)
+        kind = NotDeployable if self.breaks_job_rule else Unsupported
+        return kind(cause, file=self.file, line=self.line, column=self.column, fix=self.fix)
 
 
 class CompileError(SeveralErrors):
