@@ -133,6 +133,9 @@ class _Search:
             return NextLog(None, Doubt.NO_SIZE)
         doubted = [run for run in self._runs if run.doubt and not run.troubled]
         if not (supported and proof):
+            # One wrong size may mean that two were swapped, so the size of a failed run is in doubt too.
+            if any(run.doubt is Doubt.OTHER_SIZE for run in doubted):
+                return NextLog(None, Doubt.OTHER_SIZE)
             return self._first_log([run for run in doubted if (run.size or 0) < self._ceiling])
         if self._tightest(proof):
             return self._untried([supported], LogReason.CONFIRM)

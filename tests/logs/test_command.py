@@ -122,6 +122,12 @@ def test_only_a_chunk_that_is_known_to_be_full_vouches_for_a_size(logs, text, ad
     assert logs({200: text}) == advice
 
 
+def test_swapped_sizes_are_questioned_before_a_smaller_one_is_asked_for(logs):
+    at_50 = start(300) + "".join(chunk(50, second=each) for each in range(6))
+    assert logs({50: dead_chunk(), 200: at_50}) == (None, None, "other_size")
+    assert "Check the size that you gave" in logs.text.prose
+
+
 def test_one_cut_log_spoils_its_run(logs):
     assert logs({100: chunk(100) + chunk(100, second=5)[:900]}) == (None, 25, "cut")
     assert logs.job["missing"][0].startswith("The end is missing")
