@@ -8,6 +8,7 @@ from typing import Any
 
 from sfsim.check.results import SOME_NEVER_RAN, BreakingPoint, JobCheck, JobKind, Location, Verdict
 from sfsim.database.disclosure import Disclosure
+from sfsim.limits.meter import PLATFORM
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone
 from sfsim.words import counted, some_of
 
@@ -87,7 +88,8 @@ def locations_text(locations: Sequence[Location], shown: int = 6) -> str:
 
 
 def _cause_text(found: BreakingPoint) -> str:
-    return f"{found.limit} at {location_text(found.location)}" if found.location else found.limit
+    place = location_text(found.location) if found.location else None
+    return f"{found.limit} at {place}" if place and place != PLATFORM[0] else found.limit
 
 
 def _known_by(found: BreakingPoint) -> str:

@@ -31,6 +31,11 @@ class Series:
     dots: list[Dot]
     projected: tuple[float, float] | None  # Where a straight line through its runs meets the limit.
 
+    @property
+    def measured(self) -> list[Dot]:
+        """The dots that the solid line joins. A stopped run is left out, as it needed more than it shows."""
+        return [dot for dot in self.dots if not dot.is_over]
+
 
 @dataclass(frozen=True)
 class Curve:
@@ -77,16 +82,14 @@ def _curve(job: JobCheck, what: str) -> Curve | None:
     def x_of(count: int) -> float:
         return round(LEFT + (RIGHT - LEFT) * count / ticks[-1], 1)
 
-    series = [
-        Series(
-            limit,
-            [Dot(x_of(point.count), height_of(_share(point)), point) for point in points],
-            (x_of(first.count), height_of(1))
-            if first and first.limit == limit and not first.confirmed and points[-1].count < first.count
-            else None,
-        )
-        for limit, points in by_limit.items()
-    ]
+    series = []
+    for limit, points in by_limit.items():
+        dots = [Dot(x_of(point.count), height_of(_share(point)), point) for point in points]
+        passed = [dot.point.count for dot in dots if not dot.is_over]
+        projected = None
+        if first and first.limit == limit and passed and passed[-1] < first.count:
+            projected = (x_of(first.count), height_of(1))
+        series.append(Series(limit, dots, projected))
     labels = [(x_of(tick), _short(tick)) for tick in ticks]
     return Curve(what, series, labels, first, x_of(first.count) if first else 0)
 
