@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sfsim.analysis.causes import CauseKind, causes
 from sfsim.analysis.checks.check import TraceWindow
-from sfsim.analysis.checks.schedules import other_zone
+from sfsim.analysis.checks.schedules import lost_schedules, other_zone
 from sfsim.org import Org
 from sfsim.release.sandbox import KINDS
 from sfsim.report.causes import cause_data, cause_parts
@@ -47,11 +47,13 @@ def refresh_report(source: Org, source_path: Path, org: Org, path: Path) -> Repo
             outcome = "ran" if ok else "FAILED" if about.post_copy_error else "lost writes"
             text = f"The post-copy class {about.post_copy} {outcome}, as the Automated Process user."
             yield from ("", Line(text, Tone.GOOD if ok else Tone.BAD), *cause_parts(errors))
-            yield f"The sandbox has {counted(len(org.schedules()), 'schedule')} now."
+            names = [f'"{each.name}"' for each in org.schedules()]
+            listed = f": {some_of(names, 10)}" if names else ""
+            yield f"The sandbox has {counted(len(names), 'schedule')} now{listed}."
             yield from findings_parts(moved)
         yield from ("", Line("Next", Tone.HEADING))
         yield from (
-            Line(line, indent=2, wrap=False) for line in _next(source_path, path, bool(about.lost_schedules))
+            Line(line, indent=2, wrap=False) for line in _next(source_path, path, bool(lost_schedules(org)))
         )
 
     data = {"org": str(path), "records": records, "custom_settings": settings, "storage_mb": storage_mb}
@@ -84,9 +86,9 @@ def lost_work(source: Org) -> Iterator[Line]:
         yield Line(f"{counted(each.count, each.kind)} of {each.name}", Tone.WARNING, indent=2)
 
 
-def _next(source_path: Path, path: Path, had_schedules: bool) -> Iterator[str]:
+def _next(source_path: Path, path: Path, lacks_schedules: bool) -> Iterator[str]:
     source, sandbox = (f"--org {shlex.quote(str(each))}" for each in (source_path, path))
-    if had_schedules:
+    if lacks_schedules:
         yield f"sfsim schedule export {source} --output schedules.yaml"
         yield f"sfsim schedule apply schedules.yaml {sandbox}"
     yield f"sfsim advance 1d {sandbox}"

@@ -259,7 +259,11 @@ def test_the_command_writes_a_runbook_in_which_names_stay_text(sfsim, tmp_path):
     assert name.replace("\n", "\\n") in [each.content for each in inline]
 
     assert sfsim("deploy", "my $dir/post-copy").status == 0
-    assert sfsim("sandbox", "refresh", "uat", "--post-copy", CLASS).status == 0
+    refresh = sfsim("sandbox", "refresh", "uat", "--post-copy", CLASS)
+    assert refresh.status == 0
+    # Applying production's schedules would replace the ones that the class has just brought back.
+    assert "schedule apply" not in refresh.out
+    assert '"SandboxSchedules clock' in refresh.prose
     sandbox = Org.open("uat.duckdb")
     sandbox.execute((tmp_path / "my $dir/take-over.apex").read_text())
     assert by_name(sandbox.schedules())[name].timezone == NEW_YORK
