@@ -22,7 +22,7 @@ def new_org_report(org: Org, path: Path, given: Sequence[Path]) -> Report:
         settings = db.settings
         yield Line(f"Made {path}.", Tone.GOOD)
         yield f"{settings.edition} Edition, {counted(settings.licences, 'licence')}, API {settings.release}.0"
-        yield f"Its clock stands at {moment(org.now.astimezone(org.zone))}, and moves only when jobs run."
+        yield f"Its clock stands at {moment(org.now.astimezone(org.zone))} until you run a job or advance it."
         listed = {"Packages": packages, "Batch classes": batches, "Schedulable classes": schedulables}
         yield from (f"{title}: {', '.join(names)}" for title, names in listed.items() if names)
         if not any(listed.values()):

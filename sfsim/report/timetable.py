@@ -251,7 +251,7 @@ def warnings(proposal: Proposal) -> Iterator[str]:
             "time, change it there."
         )
     if names := list(dict.fromkeys(jobs[n].name for pair in sorted(duplicate_schedules(jobs)) for n in pair)):
-        yield f"These repeat another schedule's class and arguments, so may not be needed: {_quoted(names)}."
+        yield f"These share a class and arguments, so one of each may be enough: {_quoted(names)}."
     if names := [job.name for job in jobs if job.footprint.is_idle]:
         yield f"Selected no records, so will take longer in your org: {_quoted(names)}. {HOW_TO_GET_DATA}"
     if names := [job.name for job in jobs if not job.footprint.runs]:

@@ -1,6 +1,8 @@
 """Each kind of finding, raised and not raised. The rules are sfsim's own. See docs/reference/findings.md."""
 
 from datetime import datetime, timedelta
+from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from scheduler.kit import (
@@ -20,7 +22,8 @@ from scheduler.kit import (
 from support import NOW, add_accounts, org_with, printed
 
 from sfsim import Org, PlatformError
-from sfsim.analysis import findings, review
+from sfsim.analysis import checks, findings, review
+from sfsim.analysis.checks.check import Check
 from sfsim.analysis.period import period
 from sfsim.jobs.leandata import LeanDataJobs
 from sfsim.jobs.saleswings import SwtEngine
@@ -772,3 +775,9 @@ def test_a_long_wait_in_the_flex_queue_outlasts_the_wait():
     submit(org, job())
     org.advance("14h")
     assert only(org, "held-batch").evidence == ("The longest wait was 13h 00m",)
+
+
+def test_no_module_of_checks_is_forgotten():
+    modules = [import_module(each.name) for each in iter_modules(checks.__path__, f"{checks.__name__}.")]
+    declared = {each.kind for module in modules for each in vars(module).values() if isinstance(each, Check)}
+    assert declared == set(checks.FINDING_KINDS), "list the new module in _THEMES"

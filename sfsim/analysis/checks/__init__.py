@@ -1,8 +1,8 @@
 """The kinds of finding.
 
-To add one, write a function under `@check` in the module for its topic. Scenarios and the manual's table both
-take it from there; `make docs` updates the generated files. `check.py` has what such a function is given and
-what it yields.
+To add one, write a function under `@check` in the module for its topic, and list a new module in `_THEMES`.
+Scenarios and the manual's table both take it from there; `make docs` updates the generated files. `check.py`
+has what such a function is given and what it yields.
 """
 
 from collections.abc import Mapping
