@@ -149,17 +149,15 @@ class _Tally:
             return gained
         if not was_theirs:
             return present
-        others = {gained, self._exported()}
-        for value in self._values_but(row_changes):
-            if value == present:
-                return present
-            others.add(value)
-        return _highest(others) or self.field.blank
+        others = self._values_but(row_changes)
+        if present in others:
+            return present
+        return _highest([gained, self._exported(), *others]) or self.field.blank
 
     def _value(self, activity: Row) -> Any:
         return _MEASURES[self.field.name](activity, self.today) if activity else None
 
-    def _values_but(self, row_changes: list[RowChange]) -> Iterator[Any]:
+    def _values_but(self, row_changes: list[RowChange]) -> set[Any]:
         moved = {(old or new)["Id"] for old, new in row_changes}
         measure, today = _MEASURES[self.field.name], self.today
         link, record_id = _link_to(self.sobject), self.record["Id"]
@@ -168,10 +166,11 @@ class _Tally:
             rows = (
                 table[key] for table in tables for key in table.finder(link)(record_id) if key not in moved
             )
-            return (measure(row, today) for row in rows)
+            return {measure(row, today) for row in rows}
         kept: ActivityCounts = self.db.rankings.setdefault(ActivityCounts, ActivityCounts(self.db.store))
         own = (row for table in tables for row in table.get_many(moved) if row.get(link) == record_id)
-        return iter(kept.of(link, record_id, measure, today) - Counter(measure(row, today) for row in own))
+        counts, of_own = kept.of(link, record_id, measure, today), Counter(measure(row, today) for row in own)
+        return set(counts) - {value for value, count in of_own.items() if count >= counts[value]}
 
     @property
     def _key(self) -> str:

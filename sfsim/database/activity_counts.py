@@ -46,4 +46,6 @@ class ActivityCounts:
     def _count(self, activity: Row, change: int) -> None:
         for link in self._links:
             for measure, counts in self._counts.get((link, activity.get(link, "")), {}).items():
-                counts[measure(activity, self._today)] += change
+                counts[value := measure(activity, self._today)] += change
+                if not counts[value]:
+                    del counts[value]
