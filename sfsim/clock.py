@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, timedelta
-from functools import cache, lru_cache
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from sfsim.errors import InputError, did_you_mean
@@ -24,7 +24,6 @@ def to_ms(moment: datetime) -> int:
     return (moment - _EPOCH) // _MILLISECOND
 
 
-@lru_cache(maxsize=64)  # A transaction asks for the same few moments again and again.
 def from_ms(ms: int) -> datetime:
     return _EPOCH + ms * _MILLISECOND
 

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 from sfsim.database.access.permissions import RunningUser
@@ -28,19 +27,10 @@ _AUDIT_FIELDS = (  # each field's name, whether it holds a time (not a user), an
 
 
 @once_per_object
-def _facts_of(sobject: SObjectType) -> tuple[Derivations, bool, tuple[tuple[str, bool, bool], ...]]:
+def _facts_of(sobject: SObjectType) -> tuple[Derivations, bool, list[tuple[str, bool, bool]]]:
     """Return the object's derivations, whether an unnamed row is named after its Id, and its audit fields."""
-    audit_fields = tuple(each for each in _AUDIT_FIELDS if each[0] in sobject.by_name)
+    audit_fields = [each for each in _AUDIT_FIELDS if each[0] in sobject.by_name]
     return row_behaviour_of(sobject).derivations, "Name" in sobject.by_name and sobject.custom, audit_fields
-
-
-@lru_cache(maxsize=16)
-def _audit_values(
-    fields: tuple[tuple[str, bool, bool], ...], user_id: str, moment: datetime
-) -> tuple[Row, Row]:
-    """The audit fields of a new row, and of a changed one. Writers share these, so never change them."""
-    created = {name: moment if is_time else user_id for name, is_time, _ in fields}
-    return created, {name: created[name] for name, _, is_renewed in fields if is_renewed}
 
 
 class RowWriter:
@@ -54,7 +44,12 @@ class RowWriter:
         self._moment = moment
         self._user_id = user_id
         self._derivations, self._names_by_id, audit_fields = _facts_of(sobject)
-        self.created, self.modified = _audit_values(audit_fields, user_id, moment)
+        self.created: Row = {}
+        self.modified: Row = {}
+        for name, is_time, is_renewed in audit_fields:
+            self.created[name] = stamp = moment if is_time else user_id
+            if is_renewed:
+                self.modified[name] = stamp
         self._defaults: Row | None = None
 
     @property
