@@ -8,7 +8,7 @@ microseconds. Columns and blocks that nothing reads never reach Python.
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -122,11 +122,16 @@ class Base:
         self.sobject = sobject
         self.fields = {field.name: field for field in fields}
         self.size = size
-        self.session: Session = session or scratch.session
+        self._session: Session = session or scratch.session
         self.columns: dict[str, Column] = {}
         self.positions: dict[str, int] = {}  # of the Ids that were looked up lately
         self._sorted: dict[tuple[str, bool], Sorted] = {}
         self._key_tables: dict[tuple[str, KeyFunction], str] = {}
+
+    @contextmanager
+    def session(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with self._session() as connection, self.scratch.room_for_files(self.fields.values()):
+            yield connection
 
     @property
     def is_small(self) -> bool:

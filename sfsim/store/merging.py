@@ -29,6 +29,14 @@ def write_table(
     """Write the table. `target` is the new table's name, as SQL."""
     fields = flags.columns_of(sobject)
     scratch.make_room_for(len(fields))
+    with scratch.room_for_files(fields):
+        _write_rows(scratch, connection, target, sobject, table)
+
+
+def _write_rows(
+    scratch: Scratch, connection: duckdb.DuckDBPyConnection, target: str, sobject: SObjectType, table: Table
+) -> None:
+    fields = flags.columns_of(sobject)
     unchanged = table.unchanged_base
     if unchanged and list(unchanged.fields.values()) == fields:
         connection.execute(f"CREATE TABLE {target} AS FROM {unchanged.table}")

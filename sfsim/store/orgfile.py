@@ -276,7 +276,9 @@ def write(store: Store, draft: Path) -> str:
                         write_table(scratch, session, f"draft.{area}.{quoted(sobject.name)}", sobject, table)
                 _write_state(session, store)
                 _write_header(session, store, save_id)
-                session.execute("CHECKPOINT draft")
+                saved = (each for area in _ROW_AREAS for each, _ in store.objects_with_rows(area))
+                with scratch.room_for_files(field for each in saved for field in each.stored_fields):
+                    session.execute("CHECKPOINT draft")
         finally:
             scratch.connection.execute("DETACH DATABASE IF EXISTS draft")
     return save_id

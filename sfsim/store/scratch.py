@@ -21,6 +21,7 @@ from weakref import WeakSet, finalize
 import duckdb
 
 from sfsim.errors import InputError
+from sfsim.schema.fields import Field, FieldType
 from sfsim.store.pages import PagedList, PageFile
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class Scratch:
             self._connection = duckdb.connect(
                 config={
                     "autoinstall_known_extensions": False,
+                    "checkpoint_threshold": "1TB",  # A save checkpoints once, when it has made room for that.
                     "memory_limit": f"{self._memory_mb}MB",
                     "temp_directory": str(self.folder),
                     "threads": self._threads,
@@ -104,6 +106,23 @@ class Scratch:
             with self.session() as connection:
                 connection.execute(f"SET memory_limit = '{needed_mb}MB'")
             self._memory_mb = needed_mb
+
+    @contextmanager
+    def room_for_files(self, fields: Iterable[Field]) -> Iterator[None]:
+        """Lift the memory limit during the block, if one of these fields holds the content of files.
+
+        DuckDB holds thousands of a column's values at once, and each file can be many megabytes.
+        """
+        if not any(field.type is FieldType.BASE64 for field in fields):
+            yield
+            return
+        with self.lock:
+            self.connection.execute("RESET memory_limit")
+            try:
+                yield
+            finally:
+                with suppress(duckdb.Error):  # It refuses a limit below what it must hold just now.
+                    self.connection.execute(f"SET memory_limit = '{self._memory_mb}MB'")
 
     def sequence(self, values: Iterable[T]) -> Sequence[T]:
         """A list of these texts or numbers, which is on disk if it is long."""

@@ -138,3 +138,13 @@ def test_the_folder_of_a_killed_process_goes_and_that_of_a_running_one_stays(tmp
             org.database.store.scratch.table_name()
         assert not left.exists() and len(list(tmp_path.iterdir())) == 2
     assert not list(tmp_path.iterdir())
+
+
+def test_files_may_be_larger_than_duckdbs_share_of_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr("sfsim.store.scratch._MEMORY_MB", 48)
+    monkeypatch.setattr("sfsim.store.scratch._MB_PER_COLUMN", 0)
+    org, content = Org(NOW), os.urandom(4_000_000)
+    (parent,) = org.insert("Account", [{"Name": "Holder"}])
+    org.insert("Attachment", [{"Name": "Scan", "ParentId": parent, "Body": content}] * 20)
+    org.save(path := tmp_path / "org.duckdb")
+    assert column(Org.open(path), "SELECT Body FROM Attachment", "Body") == [content] * 20
