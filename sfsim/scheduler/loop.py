@@ -58,7 +58,7 @@ class EventLoop:
         self._clock = db.clock
         self.events = db.store.state(_EVENTS)
         self._handlers: dict[str, Callable[[str], None]] = {}
-        self._heap = [(event["due_ms"], int(key)) for key, event in self.events.items()]
+        self._heap = [(event["due_ms"], int(key), key) for key, event in self.events.items()]
         heapify(self._heap)
         self._interrupting: set[str] = set()
         self._until_ms = 0  # the time that `steps` is running up to
@@ -85,9 +85,9 @@ class EventLoop:
         """Add an event and return its key. Events that are due together run in the order of adding."""
         due_ms = max(due_ms, self._clock.now_ms)
         order = self._store.sequences.next("event")
-        self.events.put(str(order), {"due_ms": due_ms, "kind": kind, "subject": subject})
-        heappush(self._heap, (due_ms, order))
-        return str(order)
+        self.events.put(key := str(order), {"due_ms": due_ms, "kind": kind, "subject": subject})
+        heappush(self._heap, (due_ms, order, key))
+        return key
 
     def cancel(self, event: str) -> None:
         self.events.remove(event)
@@ -97,8 +97,8 @@ class EventLoop:
         heap, events = self._heap, self.events
         with collecting_rarely():
             while heap and heap[0][0] <= until_ms:
-                due_ms, order = entry = heap[0]
-                event = events.get(key := str(order))
+                due_ms, _, key = entry = heap[0]
+                event = events.get(key)
                 if event is None or event["due_ms"] != due_ms:  # done, postponed, cancelled or rolled back
                     heappop(heap)
                     continue
@@ -119,17 +119,20 @@ class EventLoop:
         event, trace, counters = self.events[key], self._db.trace, self._store.sequences.counters
         transactions, notes, counted = len(trace.transactions), len(trace.notes), counters.copy()
         self.began_ms = event.get("began_ms")
+        self._store.begin()
         try:
-            with self._store.atomic():
-                self.events.remove(key)
-                self._handlers[event["kind"]](event["subject"])
+            self.events.remove(key)
+            self._handlers[event["kind"]](event["subject"])
         except BaseException as error:
+            self._store.end(undo=True)
             del trace.transactions[transactions:], trace.notes[notes:]
             counters.clear()
             counters.update(counted)
             if not isinstance(error, Postponed):
                 raise
             self._postpone(key, error)
+        else:
+            self._store.end()
         finally:
             self.began_ms = None
 
@@ -145,4 +148,4 @@ class EventLoop:
             self._db.trace.notes.append(postponed.note)
             event["noted"] = postponed.note.kind.value
         self.events.put(key, event)
-        heappush(self._heap, (postponed.until_ms, int(key)))
+        heappush(self._heap, (postponed.until_ms, int(key), key))

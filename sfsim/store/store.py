@@ -12,8 +12,8 @@ lie over them in memory (`overlay.py`). When those grow too many, a commit merge
 """
 
 import json
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
@@ -45,19 +45,6 @@ class Mark:
     schema: Schema
 
 
-class _AtomicBlock:
-    """The context manager of `atomic`. Every event enters one, and a generator is three times as slow."""
-
-    def __init__(self, store: "Store") -> None:
-        self._store = store
-
-    def __enter__(self) -> None:
-        self._store.begin()
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self._store.end(undo=error is not None)
-
-
 class Store:
     def __init__(
         self, schema: Schema, sequences: Sequences | None = None, scratch: Scratch | None = None
@@ -73,7 +60,6 @@ class Store:
         self.reached = Reached()
         self.tables: dict[Area, dict[str, Table]] = {area: {} for area in Area}
         self._live, self._bin, self._state = (self.tables[area] for area in Area)
-        self._block = _AtomicBlock(self)
         self._block_starts: list[Mark] = []  # of the open atomic blocks, the outermost first
 
     def table(self, sobject: str) -> Table:
@@ -209,9 +195,16 @@ class Store:
             table = self.tables[area][name]
             table.rest_on(spilling.merged(self.scratch, self.schema[name], table))
 
-    def atomic(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
         """Undo the block's changes if it raises. Blocks nest, and the outermost one commits."""
-        return self._block
+        self.begin()
+        try:
+            yield
+        except BaseException:
+            self.end(undo=True)
+            raise
+        self.end()
 
     def begin(self) -> Mark:
         """Open an atomic block where `with` does not suit. It must be closed with `end`."""

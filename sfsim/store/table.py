@@ -119,25 +119,29 @@ class Table(Generic[RowT]):
         assert not (self._rows or self._indexes)
         self._rows = dict(rows)
 
-    def put(self, key: str, row: RowT) -> None:
-        self._undo_log.append((self, key, self.write(key, row)))
-
     def remove(self, key: str) -> None:
         if key in self._rows:
-            self._undo_log.append((self, key, self.write(key, None)))
+            self.put(key, None)
 
     def change(self, key: str, **values: object) -> RowT:
         """Store a copy of the row with these values. None removes a key. mypy does not check the names."""
         row = self._rows[key] | values
-        for name, value in values.items():
-            if value is None:
+        for name in values:
+            if row[name] is None:
                 del row[name]
-        self._undo_log.append((self, key, self.write(key, row)))
+        self.put(key, row)
         return row  # type: ignore[no-any-return]
 
     def write(self, key: str, row: RowT | None) -> RowT | None:
-        """Set or remove a row, bypassing the undo log, and return the one that was there."""
+        """Like `put`, but no rollback undoes it. Return the row that was there."""
+        self.put(key, row)
+        old: RowT | None = self._undo_log.pop()[2]
+        return old
+
+    def put(self, key: str, row: RowT | None) -> None:
+        """Set a row or, with None, remove it."""
         old: RowT | None = self._rows.get(key)
+        self._undo_log.append((self, key, old))
         if row is not None:
             self._rows[key] = row
         elif old is not None:
@@ -161,7 +165,6 @@ class Table(Generic[RowT]):
             self._tell_followers(key, old, row)
         if self.unsaved is not None:
             self.unsaved[key] = None
-        return old
 
     def _tell_followers(self, key: str, old: RowT | None, row: RowT | None) -> None:
         overfull = None
