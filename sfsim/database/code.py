@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from enum import Enum, StrEnum
+from enum import StrEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
 from sfsim.database.access.permissions import Access
@@ -30,7 +31,7 @@ class Interface(StrEnum):
     DEPLOY_CALLBACK = "Metadata.DeployCallback"
 
 
-class Entry(Enum):
+class Entry(StrEnum):
     """A method that the platform calls on an instance."""
 
     BATCH_START = "start"  # returns a QueryLocator or an iterable
@@ -89,11 +90,11 @@ class Unit:
     certified: bool = False
     references: frozenset[str] = frozenset()  # the full names of classes that it uses directly
 
-    @property
+    @cached_property
     def full_name(self) -> str:
         return f"{self.namespace}.{self.name}" if self.namespace else self.name
 
-    @property
+    @cached_property
     def limit_namespace(self) -> str:
         return self.namespace if self.certified else DEFAULT_NAMESPACE
 
@@ -223,8 +224,11 @@ class Code:
                 return found
         return None
 
+    def triggers_on(self, sobject: str) -> list[DeployedTrigger]:
+        return [trigger for source in self.sources for trigger in source.triggers(sobject)]
+
     def triggers(self, sobject: str, event: TriggerEvent) -> list[DeployedTrigger]:
-        return [t for source in self.sources for t in source.triggers(sobject) if event in t.events]
+        return [trigger for trigger in self.triggers_on(sobject) if event in trigger.events]
 
 
 def full_name(row: Mapping[str, Any]) -> str:

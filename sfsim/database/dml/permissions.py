@@ -1,12 +1,12 @@
 """Whether this user, in this transaction, may make a change at all."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import groupby
 
 from sfsim.database.access.permissions import Permission, RunningUser
 from sfsim.database.access.sharing import Level, access_level
-from sfsim.database.dml.change import NO_ACCESS, Change, Operation, Options
-from sfsim.database.dml.save import Save
+from sfsim.database.dml.change import NO_ACCESS, Change, Operation, Options, without_errors
+from sfsim.database.dml.save import Save, only_for
 from sfsim.database.transaction import Transaction
 from sfsim.errors import DmlException, FailedRow, RowError, SecurityException, TypeException
 from sfsim.records.record import Record
@@ -87,9 +87,10 @@ def sharing_user(txn: Transaction, options: Options) -> RunningUser | None:
 
 def check_rows(needed: Level, save: Save) -> None:
     """Fail the existing rows to which sharing gives the user less than the `needed` access."""
-    _check_access(save, save.passing, needed)
+    _check_access(save, save.changes, needed)
 
 
+@only_for(lambda sobject: "OwnerId" in sobject.by_name)
 def check_transfers(save: Save) -> None:
     """Check changes of owner. They need full access or, with a transfer permission, edit access."""
     if save.operation is Operation.UPDATE:
@@ -109,9 +110,9 @@ def note_system_permission(txn: Transaction, options: Options, name: str, label:
         txn.reach(assumed("right", label, user.row["Username"], fix))
 
 
-def _check_access(save: Save, changes: Iterable[Change], needed: Level) -> None:
+def _check_access(save: Save, changes: list[Change], needed: Level) -> None:
     if user := sharing_user(save.txn, save.options):
-        for change in changes:
+        for change in without_errors(changes):
             if access_level(save.store, user, save.sobject, change.old, needed) < needed:
                 change.fail(NO_ACCESS)
 

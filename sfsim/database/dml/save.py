@@ -11,7 +11,7 @@ from sfsim.records.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.schema.objects import SObjectType
 from sfsim.store.table import Row
 
-Stage = Callable[["Save"], None]
+Stage = Callable[["Save"], object]
 Cascaded = dict[str, set[str]]  # by object: the Ids that a delete cascades to
 
 
@@ -73,6 +73,7 @@ class Save:
         self.changes = changes
         self.options = options
         self.cascaded = {} if cascaded is None else cascaded  # The pieces of a statement share it.
+        self.triggers = txn.db.code.triggers_on(sobject.name)
         self.writer = txn.db.writer(sobject, txn.user_id)
         # A data load already has the real org's derived values and rows, so side effects would double them.
         self.has_effects = not options.kept

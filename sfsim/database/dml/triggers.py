@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent
-from sfsim.database.dml.change import Change, without_errors
+from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.transaction import Transaction
@@ -11,7 +11,6 @@ from sfsim.errors import DmlException, PlatformError, RowError
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
 from sfsim.records.lazy_record import record_of
 from sfsim.records.record import Record
-from sfsim.schema.objects import SObjectType
 
 _TRIGGER_FAILED = "CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY"
 
@@ -27,18 +26,12 @@ class _Invocation(TriggerContext):
     trigger_name: str
 
 
-def run(event: TriggerEvent, save: Save) -> None:
-    """The stage for triggers that cannot change their records."""
-    fire(save.txn, save.sobject, event, save.changes)
-
-
-def fire(
-    txn: Transaction, sobject: SObjectType, event: TriggerEvent, changes: list[Change]
-) -> list[tuple[Change, Record]]:
+def fire(event: TriggerEvent, save: Save) -> list[tuple[Change, Record]]:
     """Fire the triggers, and fail the changes that they refuse. Return the others, each with its record."""
-    triggers = txn.db.code.triggers(sobject.name, event)
-    if not triggers or not (changes := without_errors(changes)):
+    triggers = save.triggers and [trigger for trigger in save.triggers if event in trigger.events]
+    if not triggers or not (changes := save.passing):
         return []
+    txn, sobject = save.txn, save.sobject
     new_rows = [change.new for change in changes if change.new]
     old_rows = [change.original or change.old for change in changes if change.old]
     formulas = formulas_of(txn).frozen(sobject, [*new_rows, *old_rows]) if sobject.formula_fields else None

@@ -69,7 +69,7 @@ def assign_values(save: Save) -> None:
 
 
 def run_before_triggers(event: TriggerEvent, save: Save) -> None:
-    if seen := triggers.fire(save.txn, save.sobject, event, save.changes):
+    if seen := triggers.fire(event, save):
         assigner = Assigner(save.txn, save.sobject, save.options)
         for change, record in seen:
             assigner.assign(change, record.touched())
