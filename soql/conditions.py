@@ -152,11 +152,11 @@ class Conditions:
             return self._edge(
                 exp.LT if isinstance(node, exp.LT | exp.LTE) else exp.GTE, term, period.unit, edge
             )
-        key = key_function(field, Form.MATCH)
+        key, is_text = key_function(field, Form.MATCH), field.type in TEXT_TYPES | ID_TYPES
 
         def only(values: list[Any]) -> Any:
             # Null counts as empty text, which sorts first.
-            if field.type in TEXT_TYPES | ID_TYPES and not values[0]:
+            if is_text and not values[0]:
                 return None if isinstance(node, exp.GTE) else ""
             return key(values[0]) if key else values[0]
 

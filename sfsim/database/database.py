@@ -130,6 +130,17 @@ class Database:
         sobject = self.schema[sobject] if isinstance(sobject, str) else sobject
         return RowWriter(self.store, sobject, user_id, self.clock.stamp)
 
+    def add_system_row(self, name: str, values: Row) -> str:
+        """Store a row such as a job's, and return its new Id.
+
+        Unlike a `writer`, this adds only the constant defaults. It is quicker, and every job makes several.
+        """
+        store = self.store
+        sobject = store.schema[name]
+        row_id = store.sequences.new_id(sobject.key_prefix)
+        store.table(name).put(row_id, {"Id": row_id, **sobject.defaults, **values})
+        return row_id
+
     def find_row(self, record_id: str, *, deleted: bool = False) -> Row | None:
         sobject = self.schema.of_id(record_id)
         tables = self.store.bin if deleted else self.store.table

@@ -26,5 +26,5 @@ def note_save(store: Store, sobject: SObjectType) -> None:
 
 def note_query(store: Store, sobject: SObjectType) -> None:
     """Note an empty system object as an assumption, because a real org may well have rows in it."""
-    if is_plain(store, sobject) and sobject.kind is ObjectKind.SYSTEM and not len(store.table(sobject.name)):
+    if sobject.kind is ObjectKind.SYSTEM and is_plain(store, sobject) and not len(store.table(sobject.name)):
         reach(store, assumed(EMPTY_OBJECT, sobject.name, fix=_QUERY_FIX))

@@ -14,7 +14,7 @@ from sfsim.store.table import Row
 RowTest = Callable[[Row], bool]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ObjectQuery:
     """A SELECT that reads an object directly: the statement's own, or one of its semi-joins."""
 

@@ -103,8 +103,9 @@ class Transaction:
         self.user_id = user_id
         self.origin = origin
         self.start_ms = db.clock.now_ms
-        self.costs = db.settings.cost_table
-        self.meter = Meter(maxima(origin.context, db.settings.release))
+        settings = db.settings
+        self.costs = settings.cost_table
+        self.meter = Meter(maxima(origin.context, settings.release))
         self.access = USER_MODE  # the sharing and access mode of the running code
         # Where running code keeps values for the length of the transaction.
         self.statics: dict[object, Any] = {}

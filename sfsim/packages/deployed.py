@@ -29,7 +29,7 @@ def _check_declaration(package: Package, cls: object) -> None:
         listed = getattr(cls, name, ())
         if not isinstance(listed, list | tuple | set) or not all(isinstance(each, str) for each in listed):
             raise InputError(f"{cls.__name__}.{name} must be a list of names, not {listed!r}")
-    for name in ("fire", *(entry.value for entry in Entry)):
+    for name in ("fire", *Entry):
         if inspect.iscoroutinefunction(getattr(cls, name, None)):  # calling it would run nothing
             raise InputError(f"{cls.__name__}.{name} cannot be async", fix="write a plain def")
 
@@ -63,8 +63,8 @@ class PythonClass(DeployedClass):
             name, _, args = args
             method = getattr(self.python_class, name)
         else:
-            method = getattr(instance, entry.value)
-        return self.run(txn, lambda calls: method(calls, *args))
+            method = getattr(instance, entry)
+        return self._runner.run(self.python_class, txn, method, *args)
 
     def run(self, txn: transaction.Transaction, code: Callable[[Transaction], Any]) -> Any:
         return self._runner.run(self.python_class, txn, code)

@@ -1,7 +1,7 @@
 """Calling a package's Python code, and turning its exceptions into the org's failures."""
 
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from sfsim.clock import from_ms
@@ -26,19 +26,16 @@ class PackageRunner:
         self._interrupts = Interrupts()
         self.time = FrozenTime(self._interrupts.watching)
 
-    def run(self, cls: type, txn: transaction.Transaction, code: Callable[[Transaction], Any]) -> Any:
-        if cls.__module__.startswith("sfsim."):  # the shipped models ask the transaction for the time
-            return self._guarded(cls, txn, code)
-        if not self.time.in_span:
-            with self.time.span():
-                return self.run(cls, txn, code)
-        self.time.move_to(from_ms(txn.now_ms))
-        return self._guarded(cls, txn, code)
-
-    def _guarded(self, cls: type, txn: transaction.Transaction, code: Callable[[Transaction], Any]) -> Any:
+    def run(self, cls: type, txn: transaction.Transaction, code: Callable[..., Any], *args: object) -> Any:
+        """Call `code` with the package's view of the transaction, and then `args`."""
+        if not cls.__module__.startswith("sfsim."):  # the shipped models ask the transaction for the time
+            if not self.time.in_span:
+                with self.time.span():
+                    return self.run(cls, txn, code, *args)
+            self.time.move_to(from_ms(txn.now_ms))
         try:
-            result = code(Transaction(txn, self._scheduler, in_package=True))
-            return list(result) if result is not None and isinstance(result, Iterator) else result
+            result = code(Transaction(txn, self._scheduler, in_package=True), *args)
+            return list(result) if hasattr(result, "__next__") else result
         except Doomed:
             pass  # the reason is raised below
         except PlatformError as error:

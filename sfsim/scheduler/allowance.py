@@ -25,7 +25,8 @@ class DailyAllowance(RollingCount):
 
     @property
     def remaining(self) -> int:
-        return max(self.maximum - self.used, 0)
+        settings = self._db.settings
+        return max(settings.allowances.daily_async_executions - settings.async_used - super().used, 0)
 
     def require(self, executions: int) -> None:
         if executions > self.remaining:

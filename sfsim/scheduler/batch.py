@@ -70,10 +70,11 @@ def check_may_submit(txn: Transaction, call: str, size: int) -> None:
     charge_finalizer(txn)
 
 
-def _api_version(txn: Transaction) -> int:
+def _api_version(txn: Transaction) -> float:
     """Return the API version of the job's own class, which counts even if another class calls."""
     row = txn.db.store.find(txn.db.class_id(txn.origin.class_name))
-    return int(row.get("ApiVersion", txn.db.settings.release))
+    version: float = row.get("ApiVersion", txn.db.settings.release)
+    return version
 
 
 class Batches:
@@ -140,9 +141,7 @@ class Batches:
         return job_id
 
     def admit(self, at_ms: int) -> None:
-        free = ACTIVE_BATCHES_MAX - self.active
-        for job_id in self.flex_queue.job_ids()[:free] if free else ():
-            self.flex_queue.discard(job_id)
+        for job_id in self.flex_queue.take(ACTIVE_BATCHES_MAX - self.active):
             row = self._jobs.set_status(job_id, Status.QUEUED)
             if name := self.pending[job_id]["class"]:
                 self._jobs.after(at_ms, _START, job_id)

@@ -68,10 +68,10 @@ class Chains:
 
     def ran(self, trace: TransactionTrace) -> None:
         """Check if a job's transaction broke its chain. A failed chunk does not, since finish still runs."""
+        if not (trace.failure or trace.caught):
+            return
         job_id = trace.origin.job_id or ""
         if job_id not in self._jobs or trace.origin.context is Context.BATCH_EXECUTE:
-            return
-        if not (trace.failure or trace.caught):
             return
         refusals = (caught for caught in trace.caught if caught.kind.refuses_job)
         if error := trace.failure or next(refusals, None):

@@ -88,7 +88,7 @@ class CronTriggers:
     @property
     def slots_taken(self) -> int:
         """Documented: scheduled flows take none."""
-        return len(self.pending) - len(self.pending.index("is_flow").find(True))
+        return sum("is_flow" not in schedule for schedule in self.pending.scan())
 
     def id_named(self, name: str) -> str | None:
         details = self._details.index("Name", folded=True).find(name.strip())
@@ -104,19 +104,26 @@ class CronTriggers:
         """Add the rows, which take a name and a slot. The first firing is not planned yet."""
         self._check_name(name)
         slots, is_flow = self._db.settings.allowances.scheduled_jobs, "is_flow" in job
-        if self.slots_taken >= slots and not is_flow:
+        if not is_flow and len(self.pending) >= slots and self.slots_taken >= slots:
             raise AsyncException(f"You have exceeded the maximum number ({slots}) of Apex scheduled jobs.")
         job_type = _SCHEDULED_FLOW if is_flow else _SCHEDULED_APEX
-        detail = self._db.writer("CronJobDetail", user_id).add(Name=name.strip(), JobType=job_type)
-        trigger = self._db.writer("CronTrigger", user_id).add(
-            CronJobDetailId=detail["Id"],
-            CronExpression=expression,
-            TimeZoneSidKey=platform_zone_name(timezone),
-            StartTime=self._db.clock.stamp,
-            State=str(CronState.WAITING),
-        )
-        self.pending.put(trigger["Id"], job)
-        return str(trigger["Id"])
+        db, now = self._db, self._db.clock.stamp
+        trigger = {
+            "CronJobDetailId": db.add_system_row(
+                "CronJobDetail", {"Name": name.strip(), "JobType": job_type}
+            ),
+            "CronExpression": expression,
+            "TimeZoneSidKey": platform_zone_name(timezone),
+            "State": str(CronState.WAITING),
+            "StartTime": now,
+            "CreatedDate": now,
+            "OwnerId": user_id,
+            "CreatedById": user_id,
+            "LastModifiedById": user_id,
+        }
+        trigger_id = db.add_system_row("CronTrigger", trigger)
+        self.pending.put(trigger_id, job)
+        return trigger_id
 
     def _check_name(self, name: str | None) -> None:
         if not name or not name.strip() or len(name) > _NAME_LENGTH:  # the message is assumed

@@ -1,9 +1,12 @@
 """The batch jobs that are Holding, in order. The FlexQueueItem rows are the queue."""
 
+from operator import itemgetter
+
 from sfsim.database.database import Database
 from sfsim.errors import AsyncException, PlatformError
 from sfsim.limits.allowances import FLEX_QUEUE_MAX
 from sfsim.schema.ids import to_id
+from sfsim.store.table import Row
 
 
 class NoSuchElementException(PlatformError):
@@ -19,8 +22,7 @@ class FlexQueue:
         return len(self._items)
 
     def job_ids(self) -> list[str]:
-        items = sorted(self._items.scan(), key=lambda item: item["JobPosition"])
-        return [item["AsyncApexJobId"] for item in items]
+        return [item["AsyncApexJobId"] for item in self._in_order()]
 
     def require_room(self) -> None:
         if len(self) >= FLEX_QUEUE_MAX:
@@ -31,13 +33,23 @@ class FlexQueue:
             )
 
     def add(self, job_id: str) -> None:
-        writer = self._db.writer("FlexQueueItem", self._db.admin_id)
-        writer.add(AsyncApexJobId=job_id, FlexQueueItemId=job_id, JobPosition=len(self))
+        item = {"AsyncApexJobId": job_id, "FlexQueueItemId": job_id, "JobPosition": len(self._items)}
+        self._db.add_system_row("FlexQueueItem", item)
 
     def discard(self, job_id: str) -> None:
-        for item in self._items.where("AsyncApexJobId", job_id):
+        for item in self._in_order():
+            if item["AsyncApexJobId"] == job_id:
+                self._items.remove(item["Id"])
+        self._number(self._in_order())
+
+    def take(self, most: int) -> list[str]:
+        """Remove the first jobs from the queue, and return their Ids."""
+        if most < 1 or not (items := self._in_order()):
+            return []
+        for item in items[:most]:
             self._items.remove(item["Id"])
-            self._number(self.job_ids())
+        self._number(items[most:])
+        return [item["AsyncApexJobId"] for item in items[:most]]
 
     def move_to_front(self, job_id: str) -> bool:
         return self._move(job_id, 0)
@@ -59,13 +71,15 @@ class FlexQueue:
     def _move(self, job_id: str, before: int) -> bool:
         position = self._position(job_id)
         target = before - 1 if before > position else before
-        order = self.job_ids()
+        order = self._in_order()
         order.insert(target, order.pop(position))
         self._number(order)
         return target != position
 
-    def _number(self, job_ids: list[str]) -> None:
-        for position, job_id in enumerate(job_ids):
-            item = self._items.where("AsyncApexJobId", job_id)[0]
+    def _in_order(self) -> list[Row]:
+        return sorted(self._items.scan(), key=itemgetter("JobPosition"))
+
+    def _number(self, items: list[Row]) -> None:
+        for position, item in enumerate(items):
             if item["JobPosition"] != position:
                 self._items.change(item["Id"], JobPosition=position)

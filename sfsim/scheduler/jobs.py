@@ -8,6 +8,7 @@ from typing import Any, NotRequired, TypedDict
 from sfsim.database.code import DeployedClass, Interface
 from sfsim.database.database import Database
 from sfsim.database.locks import SAME_MOMENT_MS
+from sfsim.database.rows import assign
 from sfsim.database.transaction import Transaction
 from sfsim.errors import AsyncException, PlatformError, StringException, TypeException
 from sfsim.limits.table import Context, Limit
@@ -104,10 +105,15 @@ class Jobs:
         return deployed
 
     def add(self, user_id: str, job_type: str, class_name: str, status: Status, **values: Any) -> str:
-        row = self.db.writer("AsyncApexJob", user_id).add(
-            JobType=job_type, ApexClassId=self.db.class_id(class_name), Status=str(status), **values
-        )
-        return str(row["Id"])
+        db = self.db
+        row = {
+            "JobType": job_type,
+            "Status": str(status),
+            "CreatedDate": db.clock.stamp,
+            "CreatedById": user_id,
+        }
+        assign(row, {"ApexClassId": db.class_id(class_name), **values})
+        return db.add_system_row("AsyncApexJob", row)
 
     def set_status(self, job_id: str, status: Status) -> Row:
         completed = self.db.clock.stamp if status in ENDED else None

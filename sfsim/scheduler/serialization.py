@@ -54,7 +54,7 @@ def store_job(txn: Transaction, deployed: DeployedClass, instance: object) -> st
 def store_value(txn: Transaction, value: object) -> str:
     if type(value) is list and not value:  # the arguments of most jobs
         return _EMPTY_LIST
-    return _to_json(_Writer(txn).nodes([value]))
+    return _to_json(_Writer(txn).nodes(value))
 
 
 def restore(txn: Transaction, text: str) -> Any:
@@ -143,12 +143,12 @@ def _blank(txn: Transaction, kind: str, name: str) -> Any:
 class _Writer:
     def __init__(self, txn: Transaction) -> None:
         self._code = txn.db.code
-        self._found: list[object] = []
+        self._found: list[object] = []  # the values of the nodes after the first
         self._positions: dict[int, int] = {}
 
-    def nodes(self, root: list[object]) -> list[object]:
-        self._found, self._positions = [root], {id(root): 0}
-        return list(map(self._node, self._found))  # the list grows as it is read
+    def nodes(self, value: object) -> list[object]:
+        first = ["list", "", [self._encode(value)]]
+        return [first, *map(self._node, self._found)]  # `_found` grows as it is read
 
     def _encode(self, value: Any) -> Any:
         if type(value) in _JSON_TYPES:
@@ -160,13 +160,15 @@ class _Writer:
                 if scalar := _SCALARS.get(kind):
                     return [scalar[0], scalar[1](value)]
         if id(value) not in self._positions:
-            self._positions[id(value)] = len(self._found)
             self._found.append(value)
+            self._positions[id(value)] = len(self._found)
         return ["node", self._positions[id(value)]]
 
     def _encode_all(self, values: Collection[Any]) -> Collection[Any]:
         """Encode values, with a fast path for plain ones: a Stateful job stores its Ids after every chunk."""
-        return values if _JSON_TYPES.issuperset(map(type, values)) else list(map(self._encode, values))
+        if _JSON_TYPES.issuperset(map(type, values)):
+            return values
+        return [value if type(value) in _JSON_TYPES else self._encode(value) for value in values]
 
     def _node(self, value: Any) -> list[object]:
         if type(value) is list:

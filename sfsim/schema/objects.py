@@ -119,7 +119,7 @@ class SObjectType:
     def custom(self) -> bool:
         return "__" in self.name
 
-    @property
+    @cached_property
     def key_prefix(self) -> str:
         return self.key_prefixes[0]
 
