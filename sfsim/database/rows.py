@@ -93,6 +93,10 @@ class RowWriter:
         for name, stamp in self.created.items():
             if name not in row:
                 row[name] = stamp
+        return self.work_out_new(row)
+
+    def work_out_new(self, row: Row) -> Row:
+        """Add the auto-numbers and derived fields to a row that has its Id and audit fields."""
         for field in self._sobject.auto_numbered_fields:
             if field.name not in row:
                 number = self._sequences.next(f"{self._sobject.name}.{field.name}")

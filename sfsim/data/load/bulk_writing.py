@@ -84,7 +84,7 @@ class BulkWriter:
         self._inputs = {name for names, _ in behaviour_of(sobject).derivations for name in names}
 
     def add(self, defaults: Row) -> None:
-        """`defaults` are for the fields in which a row has no value."""
+        """`defaults` are for the fields in which a row has no value, and include the audit fields."""
         sobject, given = self._sobject, self._given
         fallbacks = self._constants(defaults)
         lacks_numbers = any(
@@ -97,7 +97,7 @@ class BulkWriter:
         def complete(rows: range) -> Iterator[tuple[Block, BlockRow]]:
             block = Block(given, fallbacks, rows)
             for at in range(len(rows)):
-                self._writer.complete_new(cast(Row, row := BlockRow(block, at)))
+                self._writer.work_out_new(cast(Row, row := BlockRow(block, at)))
                 yield block, row
 
         self._write(fallbacks, complete if needs_python else None)
