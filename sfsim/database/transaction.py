@@ -168,6 +168,7 @@ class Transaction:
 
     def attempt(self, work: Callable[..., object], *arguments: object) -> TransactionTrace:
         """Run the work as this transaction. A platform error ends up in the trace instead of being raised."""
+        # Every job's transaction comes here, and `with self.running()` would slow a quiet month by 1.5%.
         self._start = self.db.store.begin()
         try:
             try:

@@ -9,7 +9,7 @@ from sfsim.database.behaviour import behaviour_of
 from sfsim.database.dml import lead_mapping, permissions, writing
 from sfsim.database.dml.change import ENTITY_IS_DELETED, Change, Operation, Options, missing_fields
 from sfsim.database.dml.conversion_checks import LeadConvert, becomes_person, converted_status, refusal
-from sfsim.database.dml.order import Stages, after_store, run_in_pieces, stages_with, update_related
+from sfsim.database.dml.order import Stages, follow_writes, run_in_pieces, stages_with, update_related
 from sfsim.database.dml.rolling_up import roll_up, take_effect
 from sfsim.database.dml.row_changes import RowChanges
 from sfsim.database.dml.save import Save
@@ -196,7 +196,7 @@ class _Converter:
             each.change.imposed = {"IsConverted": True, "ConvertedDate": today}
             each.change.imposed["Status"] = converted_status(self._txn, each.request.converted_status)
             each.change.imposed |= {f"Converted{name}Id": key for name, key in each.ids.items()}
-        stages = stages_with(Operation.UPDATE, self._move_related_rows, before=after_store)
+        stages = stages_with(Operation.UPDATE, self._move_related_rows, before=follow_writes)
         changes = [each.change for each in self._conversions]
         self._run(self._db.schema["Lead"], Operation.UPDATE, changes, stages)
 

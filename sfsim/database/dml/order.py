@@ -52,10 +52,8 @@ Stages = tuple[Stage | Step, ...]
 _BY_PLATFORM = Options(access=SYSTEM_MODE)
 
 
-def after_store(save: Save) -> None:
+def follow_writes(save: Save) -> None:
     take_effect(save.written)
-    if (hook := behaviour_of(save.sobject).after_store) and save.has_effects:
-        hook(save)
 
 
 def _hook(hook_of: Callable[[Behaviour], Stage | None]) -> Stage:
@@ -71,6 +69,7 @@ def _hook(hook_of: Callable[[Behaviour], Stage | None]) -> Stage:
 
 _divert = _hook(lambda behaviour: behaviour.divert)
 _before_triggers = _hook(lambda behaviour: behaviour.before_triggers)
+_after_store = _hook(lambda behaviour: behaviour.after_store)
 _after_triggers = _hook(lambda behaviour: behaviour.after_triggers)
 
 
@@ -104,7 +103,8 @@ def _write(before: TriggerEvent, after: TriggerEvent) -> Stages:
         writing.store_rows,
         row_locks.lock_new_parents,
         history.note_changes,
-        after_store,
+        follow_writes,
+        _after_store,
         partial(triggers.fire, after),
         _after_triggers,
         Step.DUPLICATE_REPORTS,
@@ -149,7 +149,8 @@ STAGES: dict[Operation, Stages] = {
         cascade_size.check_size,
         deleting.remove_rows,
         recycle_bin.bypass,
-        after_store,
+        follow_writes,
+        _after_store,
         partial(triggers.fire, TriggerEvent.AFTER_DELETE),
         _after_triggers,
         _roll_up,
@@ -163,7 +164,8 @@ STAGES: dict[Operation, Stages] = {
         row_locks.lock_rows,
         checks.reach_unknowns,
         recycle_bin.restore_rows,
-        after_store,
+        follow_writes,
+        _after_store,
         recycle_bin.recount_restored_rows,
         partial(triggers.fire, TriggerEvent.AFTER_UNDELETE),
         _after_triggers,
@@ -183,7 +185,8 @@ SECOND_PASS: Stages = (
     writing.store_rows,
     row_locks.lock_new_parents,
     history.note_changes,
-    after_store,
+    follow_writes,
+    _after_store,
     partial(triggers.fire, TriggerEvent.AFTER_UPDATE),
     _after_triggers,
     _roll_up,

@@ -221,7 +221,7 @@ def _stopping_at_end(txn: Transaction, work: Callable[[], bool]) -> bool:
 
 def _save_all(txn: Transaction, operation: Operation, changes: list[Change], options: Options) -> bool:
     cascaded: Cascaded = {}
-    for piece in _pieces(changes) if len(changes) != 1 else [changes.copy()]:
+    for piece in _pieces(changes):
         _save_piece(txn, operation, piece, options, cascaded)
         if options.all_or_none and any(map(_ERRORS, piece)):
             break
