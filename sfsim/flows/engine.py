@@ -36,6 +36,7 @@ from sfsim.flows.interview import (
 from sfsim.flows.values import Arguments, Fault, converter
 from sfsim.limits.table import TRIGGER_DEPTH_MAX
 from sfsim.schema.flow_definitions import Trigger, kind_of
+from sfsim.schema.unknowns import assumed
 
 _ELEMENTS_MAX = 2_000  # the most elements that one interview may run, before API version 57
 _UNLIMITED_FROM = 57
@@ -74,6 +75,9 @@ def start(session: FlowSession, interviews: Sequence[Interview]) -> None:
     if not interviews:
         return
     txn, flow = session.txn, interviews[0].flow
+    if flow.stored.get("is_draft"):
+        detail = "the project's inactive version stands for the active one"
+        txn.reach(assumed("flow version", flow.name, detail, "retrieve the active version"))
     outer, txn.meter.place = txn.meter.place, flow.start_place
     subject = flow.stored["sobject"] or flow.name
     try:

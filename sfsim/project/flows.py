@@ -84,6 +84,9 @@ def _read(draft: Draft, component: Component, name: str, is_active: bool) -> Sto
         flow["sobject"] = owners[0].name if owners else flow["sobject"]
     if node.namespace.lower() != draft.project.namespace.lower():
         flow["package"] = node.namespace
+    # A retrieve gives a flow's latest version, while its definition may name an earlier one as active.
+    if is_active and "-" not in component.name and node.text("status") not in ("", "Active"):
+        flow["is_draft"] = True
     flow["file"] = node.place.file
     flow["lines"] = {each.text("name"): each.place.line for each in named} | {"": node.at("start").line}
     return flow

@@ -42,6 +42,7 @@ class StoredFlow(TypedDict):
     operations: list[str]  # on that object: insert, update, delete or publish
     metadata: str  # JSON
     package: NotRequired[str]
+    is_draft: NotRequired[bool]  # The real org runs another version, which the project does not hold.
     file: NotRequired[str]
     lines: NotRequired[dict[str, int]]  # line numbers in that file, by the names of elements and resources
 

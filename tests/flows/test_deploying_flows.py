@@ -49,6 +49,17 @@ def test_only_an_active_flow_runs_and_an_org_file_keeps_it(tmp_path):
     assert column(org, "SELECT Rating FROM Account", "Rating") == ["Hot", None, None]
 
 
+@pytest.mark.parametrize(("status", "listed"), [("Draft", ["Rate"]), ("Active", [])])
+def test_a_draft_that_stands_for_the_active_version_is_listed(tmp_path, status, listed):
+    second = {
+        "flowDefinitions/Rate.flowDefinition-meta.xml": xml("FlowDefinition", {"activeVersionNumber": 2})
+    }
+    org = org_of(tmp_path, rating(status=status), second)
+    add_accounts(org, 1)
+    assert column(org, "SELECT Rating FROM Account", "Rating") == ["Hot"]
+    assert [each.name for each in Disclosure.of_runs(org.database.store).assumed] == listed
+
+
 def test_what_sfsim_lacks_stops_only_the_interviews_that_reach_it(tmp_path):
     parts = (
         decide("Ask", ("$Record.Rating", "EqualTo", "Hot"), yes="Tell"),
@@ -146,7 +157,7 @@ def test_the_test_command_runs_flow_tests(sfsim):
     assert sfsim("test", "app", "-k", "Heats").status == 0
 
 
-def test_a_queue_that_is_named_by_its_id_is_assumed_and_another_record_stops_the_run(tmp_path):
+def test_an_owner_that_is_named_by_its_id_is_assumed_and_another_record_stops_the_run(tmp_path):
     def routing(field, record_id):
         return flow(
             "Route", on("Case", "RecordBeforeSave"), update("Set", Ref("$Record"), {field: record_id})
@@ -156,6 +167,9 @@ def test_a_queue_that_is_named_by_its_id_is_assumed_and_another_record_stops_the
     org.insert("Case", [{}])
     assert column(org, "SELECT OwnerId FROM Case", "OwnerId")[0].startswith("00Gb00000031LU9")
     assert "queue" in [each.kind for each in Disclosure.of_runs(org.database.store).assumed]
+    org = org_of(tmp_path / "user", routing("OwnerId", "005b00000031LU9"))
+    org.insert("Case", [{}])
+    assert "005b00000031LU9" in [each.name for each in Disclosure.of_runs(org.database.store).assumed]
     with pytest.raises(Unsupported, match="the flow Route names the record 001b00000031LU9"):
         org_of(tmp_path / "b", routing("AccountId", "001b00000031LU9")).insert("Case", [{}])
 

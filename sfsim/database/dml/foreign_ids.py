@@ -1,4 +1,4 @@
-"""Hard-coded Ids in Apex, which name records that the real org has and the local one lacks."""
+"""Hard-coded Ids in Apex and flows, which name records that the real org has and the local one lacks."""
 
 from sfsim.schema.fields import Field
 from sfsim.schema.ids import is_made_up
@@ -7,7 +7,7 @@ from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store
 
 # Code often names these by Id. An Id of another standard object is more often invented, to force an error.
-_OFTEN_HARD_CODED = ("User", "Group", "RecordType")
+_OFTEN_HARD_CODED = ("User", "Group", "RecordType", "Folder")
 _FIX = "load an export of such records with `sfsim data load`"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from sfsim.database.dml.change import Operation
+from sfsim.database.dml.foreign_ids import assume_record
 from sfsim.errors import InputError, Unsupported
 from sfsim.flows import paths, statements
 from sfsim.flows.conditions import record_filters
@@ -21,7 +22,7 @@ from sfsim.flows.paths import Expression
 from sfsim.flows.references import FlowNames
 from sfsim.flows.values import TEXT, DataType, Fault, FlowRecord, FlowType, as_list, type_of_field
 from sfsim.records.record import Record
-from sfsim.schema.fields import FieldType
+from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.flow_definitions import Part, Trigger
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import SObjectType
@@ -37,17 +38,18 @@ def _assignments(names: FlowNames, sobject: SObjectType, part: Part) -> Callable
         field = names.shapes.field(sobject, each.required("field"), value.type)
         get = names.converted(value, type_of_field(field))
         is_fixed_id = field.type is FieldType.LOOKUP and to_id(each.part("value").text("stringValue"))
-        getters.append((field.name, partial(_existing_id, get) if is_fixed_id else get))
+        getters.append((field.name, partial(_existing_id, field, get) if is_fixed_id else get))
     return lambda interview: {name: get(interview) for name, get in getters}
 
 
-def _existing_id(get: Getter, interview: Interview) -> str:
-    """Stop the run if a hard-coded Id is not in this org.
+def _existing_id(lookup: Field, get: Getter, interview: Interview) -> str:
+    """Stop the run if a hard-coded Id is not in this org, and cannot be assumed.
 
     The real org has that record, so failing the flow would be wrong.
     """
     record_id: str = get(interview)
-    if not interview.session.store.find(record_id):
+    store = interview.session.store
+    if not (store.find(record_id) or assume_record(store, lookup, record_id)):
         cause = f"the flow {interview.flow.name} names the record {record_id}, which this org lacks"
         raise Unsupported(cause, file=interview.flow.stored.get("file"), fix="load or pull that record")
     return record_id
