@@ -249,7 +249,8 @@ class _Select:
         for node in query.group_by:
             term = check_term(self._names, node)
             field = term.path.field
-            if term.is_aggregate or term.path.conversions or field.formula or not is_groupable(term.result):
+            grouped = field if field.formula else term.result
+            if term.is_aggregate or term.path.conversions or not is_groupable(grouped):
                 message = f"field '{field.name}' can not be grouped in a query call"
                 raise self._context.source.reject(offset_of(node), message, INVALID_FIELD)
             is_repeat = any(term.name == each.name for each in plan.group_by)

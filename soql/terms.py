@@ -101,7 +101,9 @@ def _distance(names: Names, call: exp.Expr, is_selected: bool) -> Term:
 
 
 def is_groupable(field: Field) -> bool:
-    return field.type not in UNGROUPABLE and not (field.formula or field.auto_number)
+    if field.formula:  # Reported: of formulas, only checkboxes and dates can be grouped.
+        return field.type in (FieldType.CHECKBOX, FieldType.DATE)
+    return field.type not in UNGROUPABLE and not field.auto_number
 
 
 def is_call(node: object, *functions: str) -> bool:

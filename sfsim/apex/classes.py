@@ -247,11 +247,16 @@ class UserClass(TypeInfo):
     @cached_property
     def variables(self) -> dict[str, Variable]:
         found: dict[str, Variable] = {}
-        for member in self.tree.members:
-            if isinstance(member, nodes.Variable):
-                if member.name.lower() in found:
-                    self.report(member.at, f"Duplicate field: {member.name}")
-                found[member.name.lower()] = self._variable(member)
+        declared = [member for member in self.tree.members if isinstance(member, nodes.Variable)]
+        of_instances = {each.name.lower() for each in declared if "static" not in each.modifiers.words}
+        for member in declared:
+            variable, key = self._variable(member), member.name.lower()
+            # Reported: a static variable and an instance variable may have the same name.
+            if variable.is_static and key in of_instances:
+                key = f"static {key}"
+            if key in found:
+                self.report(member.at, f"Duplicate field: {member.name}")
+            found[key] = variable
         return found
 
     def _variable(self, member: nodes.Variable) -> Variable:
@@ -263,7 +268,7 @@ class UserClass(TypeInfo):
                 value = [nodes.Parameter(accessor.at, member.type, "value")] if kind == "set" else []
                 name = f"__sfdc_{member.name}"  # as in the platform's stack traces
                 tree = nodes.Method(accessor.at, name, member.modifiers, member.type, value, accessor.body)
-                slot = attribute_name(f"{kind} {variable.attribute}")
+                slot = attribute_name(f"{'static ' * is_static}{kind} {variable.attribute}")
                 if value:
                     variable.setter = Method(self, name, (variable.type,), VOID, is_static, slot, tree)
                 else:

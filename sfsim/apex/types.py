@@ -67,7 +67,13 @@ class TypeInfo:
 
     @cached_property
     def variables(self) -> "dict[str, Variable]":
+        """By name in lower case. A static one that shares its name with an instance's is `static name`."""
         return {}
+
+    def variable(self, name: str, *, static: bool) -> "Variable | None":
+        """The variable of this name. If there are two, `static` chooses between them."""
+        key = name.lower()
+        return (self.variables.get(f"static {key}") if static else None) or self.variables.get(key)
 
     @cached_property
     def methods(self) -> "dict[str, list[Method]]":

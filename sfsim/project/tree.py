@@ -121,6 +121,8 @@ class _ProjectFile:
         except (RecursionError, ValueError):
             raise self.error("this JSON is nested too deeply, or holds too long a number") from None
         self._values: dict[str, Any] = values if isinstance(values, dict) else {}
+        if self._values:  # Some editors write this file only for its API version.
+            self._values.setdefault("packageDirectories", [{"path": "."}])
 
     def error(self, cause: str, near: str = "", fix: str | None = None) -> InputError:
         line = self._text.count("\n", 0, max(self._text.find(near), 0)) + 1

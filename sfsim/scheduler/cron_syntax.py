@@ -9,7 +9,7 @@ from typing import NamedTuple, NoReturn
 
 from sfsim.errors import BadSchedule
 
-LAST_YEAR = 2120  # assumed. The guide says 2099, but public projects' tests park jobs in 2100 and 2101
+LAST_YEAR = 2125  # assumed. The guide says 2099, but public projects' tests park jobs as late as 2122
 LENGTH_MAX = 1_000
 _SATURDAY, _SUNDAY = 7, 1
 _TERM = re.compile(r"(?:\*|(?P<first>\w+)(?:-(?P<last>\w+))?)?(?:/(?P<step>\d+))?", re.ASCII)

@@ -96,7 +96,7 @@ def condition_formula(rule: Definition, condition: Metadata) -> Field:
 
 
 def update_formula(update: Definition, target: Field) -> Field:
-    text = update.metadata.get("formula", "")
+    text = update.metadata.get("formula") or "NULL"  # Setup accepts an empty formula.
     if target.type in TEXT_TYPES:
         return Field(update.own_name, FieldType.LONG_TEXT, length=_NO_CUT, formula=text)
     return Field(update.own_name, target.type, precision=_DIGITS, scale=target.scale, formula=text)

@@ -183,3 +183,89 @@ def test_a_test_may_set_a_visible_property_that_has_only_a_getter(tmp_path):
 
 def test_a_class_from_elsewhere_may_have_a_standard_objects_name(tmp_path):
     assert problems(tmp_path, "new Note('a', 1);") == "the class Note is not in this org"
+
+
+def test_a_static_and_an_instance_variable_may_share_a_name(tmp_path):
+    """As in ProfileUtilities.cls of vishantshah/zopa-sfdc, and in Groundwire/GWBase."""
+    twins = """public class Twins {
+        public static String name = 'static'; public String Name = 'own';
+        public static Integer size { get { return 1; } } public Integer size { get { return 2; } }
+        public static String ofClass() { return name + Database.countQuery(NAMED); }
+        public String ofInstance() { return name + Database.countQuery(NAMED); }
+        static final String NAMED = 'SELECT COUNT() FROM Account WHERE Name = :name'; }"""
+    org = project(tmp_path, {"a/Twins.cls": twins})
+    org.insert("Account", [{"Name": "own"}])
+    script = """Twins t = new Twins();
+        System.debug(new List<Object>{Twins.name, Twins.size, Twins.ofClass()});
+        System.debug(new List<Object>{t.name, t.size, t.ofInstance()});"""
+    assert org.execute(script).debug == ["(static, 1, static0)", "(own, 2, own1)"]
+    with pytest.raises(InputError, match="Duplicate field: A"):
+        project(tmp_path / "b", {"a/C.cls": "public class C { Integer a; static Integer a, A; }"})
+
+
+def test_an_inner_class_s_name_leads_to_the_outer_class_s_static_methods(tmp_path):
+    """As in SalesOrderErrorHandlingService.cls of Alonsegal7/salesforce-trailhead."""
+    service = """public class Service { class Reply {}
+        static String parse() { return 'parsed'; } public static String run() { return Reply.parse(); } }"""
+    org = project(tmp_path, {"a/Service.cls": service})
+    assert org.execute("System.debug(Service.run());").debug == ["parsed"]
+
+
+def test_only_an_old_class_may_be_global_and_public(tmp_path):
+    """As in GW_BATCH_OppRollup.cls of Groundwire/GWBase, which has API version 21."""
+    old = {"a/Old.cls": "global public class Old { global public static Integer one = 1; }"}
+    org = project(tmp_path / "a", old | {"a/Old.cls-meta.xml": xml("ApexClass", apiVersion="21.0")})
+    assert org.execute("System.debug(Old.one);").debug == ["1"]
+    with pytest.raises(InputError, match="only have one scope"):
+        project(tmp_path / "b", old)
+
+
+def test_a_lookup_filter_sees_the_account_that_a_case_takes_from_its_contact(tmp_path):
+    """As in CaseNutritionHistoryBatchTest.cls of bhavik-sanghvi123/tiger_sfdc_github."""
+    same = {"field": "Contact.AccountId", "operation": "equals", "valueField": "$Source.AccountId"}
+    rule = {"active": "true", "isOptional": "false", "filterItems": same}
+    about = field("Case.About__c", "Lookup", referenceTo="Contact", relationshipName="A", lookupFilter=rule)
+    org = project(tmp_path, {f"a/{name}": text for name, text in about.items()})
+    homes = org.insert("Account", [{"Name": "a"}, {"Name": "b"}])
+    caller, stranger = org.insert("Contact", [{"LastName": "a", "AccountId": each} for each in homes])
+    assert org.insert("Case", [{"ContactId": caller, "About__c": caller}])
+    with pytest.raises(PlatformError, match="FIELD_FILTER_VALIDATION_EXCEPTION"):
+        org.insert("Case", [{"ContactId": caller, "About__c": stranger}])
+
+
+def test_checkbox_and_date_formulas_can_be_grouped(tmp_path):
+    """By "What Can You GROUP BY?", at ktema.org."""
+    fields = {
+        **field("Account.Big__c", "Checkbox", formula="NumberOfEmployees = 9"),
+        **field("Account.Due__c", "Date", formula="DATE(2027, 1, NumberOfEmployees)"),
+        **field("Account.Loud__c", "Text", formula="UPPER(Name)"),
+    }
+    org = project(tmp_path, {f"a/{name}": text for name, text in fields.items()})
+    org.insert("Account", [{"Name": "a", "NumberOfEmployees": size} for size in (1, 9, 9)])
+    rows = org.query(
+        "SELECT Big__c, Due__c, COUNT(Id) n FROM Account GROUP BY Big__c, Due__c ORDER BY Due__c"
+    )
+    assert [(row["Big__c"], row["Due__c"].day, row["n"]) for row in rows] == [(False, 1, 1), (True, 9, 2)]
+    with pytest.raises(PlatformError, match="'Loud__c' can not be grouped"):
+        org.query("SELECT Loud__c FROM Account GROUP BY Loud__c")
+
+
+def test_a_project_file_without_package_folders_stands_for_its_whole_folder(tmp_path):
+    files = {"sfdx-project.json": '{"sourceApiVersion": "43.0"}', "src/classes/C.cls": "public class C {}"}
+    assert project(tmp_path, files).execute("System.debug(C.class);").debug == ["C"]
+
+
+def test_a_field_update_with_an_empty_formula_clears_its_field(tmp_path):
+    update = {"fullName": "Clear", "field": "Site", "operation": "Formula"}
+    action = {"name": "Clear", "type": "FieldUpdate"}
+    rule = {
+        "fullName": "R",
+        "active": True,
+        "formula": "TRUE",
+        "triggerType": "onAllChanges",
+        "actions": action,
+    }
+    workflow = xml("Workflow", fieldUpdates=update, rules=rule)
+    org = project(tmp_path, {"a/workflows/Account.workflow-meta.xml": workflow})
+    org.insert("Account", [{"Name": "a", "Site": "x"}])
+    assert org.query("SELECT COUNT() FROM Account WHERE Site = null") == 1

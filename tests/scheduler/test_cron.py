@@ -85,7 +85,7 @@ NEVER = (
         ("0 0 1 32 * ?", "Day of month values must be between 1 and 31"),
         ("0 0 1 * 13 ?", "Month values must be between 1 and 12"),
         ("0 0 1 ? * 0", "Day-of-Week values must be between 1 and 7"),
-        ("0 0 1 * * ? 2121", "Year values must be between 1970 and 2120"),
+        ("0 0 1 * * ? 2126", "Year values must be between 1970 and 2125"),
         ("0 0 1 * JUNE ?", "Invalid Month value: 'JUN'"),
         ("0 0 1 ? * MOO", "Invalid Day-of-Week value: 'MOO'"),
         ("0 0 ? * * ?", "'?' can only be specified for Day-of-Month or Day-of-Week."),

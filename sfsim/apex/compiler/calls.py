@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler import emit, lookup, members, missing_members, records
 from sfsim.apex.compiler.body import AlreadyCompiled, MethodBody, Qualifier, TypedCode, translate
 from sfsim.apex.compiler.invocation import invoke
@@ -55,6 +56,9 @@ def _call_on(
     chosen = lookup.choose(
         body, node, lookup.find_methods(body, of, node.name, static=receiver is None), args
     )
+    if chosen is None and receiver is None and isinstance(of.info, UserClass) and of.info.outer:
+        # Reported: `Inner.method()` also finds a static method of the outer class.
+        return _call_on(body, node, of.info.outer.type, None, args)
     if chosen is None:
         raise lookup.no_method(body, node, of, node.name, args, *([receiver.code] if receiver else []))
     is_super = isinstance(node.target, nodes.This) and node.target.is_super

@@ -12,6 +12,7 @@ from sfsim.apex.syntax import nodes
 from sfsim.apex.types import EXCEPTION, INIT, LIST, MAP, SET, VOID, Method, Type, TypeKind, library_type
 
 _SCOPE_REQUIRED_FROM = 65  # From this API version, abstract and override methods need an access modifier.
+_ONE_SCOPE_FROM = 22  # Reported: classes of older API versions say `global public`.
 _TESTS_APART_FROM = 28  # from this API version, a test needs a test class
 _ONE_SETUP_FROM = 39  # before this API version, a class may have several test setup methods
 _AURA_OVERLOADS_REFUSED_FROM = 55
@@ -111,7 +112,7 @@ def _check_member(owner: UserClass, member: nodes.Member) -> None:
         for name in member.modifiers.annotations
         if platform.mistyped_annotation(name)
     ]
-    if len(words.intersection(_SCOPES)) > 1:
+    if len(words.intersection(_SCOPES)) > 1 and owner.file.api_version >= _ONE_SCOPE_FROM:
         causes.append("Declarations can only have one scope")
     if len(words.intersection(_SHARING)) > 1:
         causes.append("Declarations can only have one sharing keyword")

@@ -88,11 +88,8 @@ def _bindings_for(body: MethodBody, ancestor: Type, receiver: Type) -> dict[str,
     }
 
 
-def find_variable(of: Type, name: str) -> Variable | None:
-    key = name.lower()
-    return next(
-        (ancestor.variables[key] for ancestor in of.info.ancestors if key in ancestor.variables), None
-    )
+def find_variable(of: Type, name: str, *, static: bool) -> Variable | None:
+    return next(filter(None, (each.variable(name, static=static) for each in of.info.ancestors)), None)
 
 
 def candidate(body: MethodBody, method: Method, ancestor: Type, receiver: Type) -> Overload:

@@ -57,8 +57,8 @@ def _named(node: nodes.Name, body: MethodBody, *, is_before_dot: bool) -> TypedC
         return local
     hidden = None
     for scope in body.owner.scopes:
-        if variable := lookup.find_variable(scope.type, node.name):
-            has_instance = scope is body.owner and not body.is_static
+        has_instance = scope is body.owner and not body.is_static
+        if variable := lookup.find_variable(scope.type, node.name, static=not has_instance):
             if (variable.is_static or has_instance) and lookup.is_visible(body, variable):
                 return _variable(body, node, variable, scope.type, TypedCode(scope.type, emit.this(), True))
             hidden = variable
@@ -216,7 +216,7 @@ def _member(body: MethodBody, node: nodes.Dot, left: TypedCode) -> TypedCode:
 
 
 def _find(body: MethodBody, node: nodes.Dot, of: Type, *, static: bool) -> Variable | None:
-    variable = lookup.find_variable(of, node.name)
+    variable = lookup.find_variable(of, node.name, static=static)
     if variable and variable.is_static == static:
         if not lookup.is_visible(body, variable):
             raise body.problem(node, f"Variable is not visible: {variable.attribute}")

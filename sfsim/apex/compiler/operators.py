@@ -219,7 +219,7 @@ def _unary(node: nodes.Unary, body: MethodBody) -> TypedCode:
     operand = body.value(node.operand)
     if isinstance(operand.type.info, MissingMember) and node.operator == "-":
         operand.type.info.compared_with(DECIMAL)
-    if operand.type.kind is TypeKind.UNKNOWN or (node.operator == "+" and operand.type is STRING):
+    if operand.type.kind is TypeKind.UNKNOWN or (node.operator == "+" and operand.type not in NUMBERS):
         return operand
     if operand.type not in (_WHOLE if node.operator == "~" else NUMBERS):
         raise body.problem(node, f"The operator {node.operator} does not take {operand.type}")

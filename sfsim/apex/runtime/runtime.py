@@ -266,7 +266,7 @@ class Runtime:
             return values[name.lower()]
         for owner in routine.owner.scopes:
             for ancestor in owner.ancestors:
-                found = ancestor.variables.get(name.lower())
+                found = ancestor.variable(name, static="this" not in values or owner is not routine.owner)
                 if found and isinstance(ancestor, UserClass) and (found.is_static or "this" in values):
                     python_class = ancestor.linked
                     holder = self.statics[python_class] if found.is_static else values["this"]

@@ -38,7 +38,10 @@ def check_filters(save: Save) -> None:
             row, old = change.new, change.old
             parent = together.get(row.get(each.name, "")) or formulas.find(row.get(each.name))
             is_asked = parent and any(row.get(name) != old.get(name) for name in watched)
-            if is_asked and not _Pair(txn.db.schema, formulas, (sobject, row), (target, parent)).passes(each):
+            if not is_asked:
+                continue
+            row = save.writer.preview(row, old)  # A filter sees derived fields, such as a case's account.
+            if not _Pair(txn.db.schema, formulas, (sobject, row), (target, parent)).passes(each):
                 message = each.message or _MESSAGE
                 change.fail(RowError("FIELD_FILTER_VALIDATION_EXCEPTION", message, (each.name,)))
 

@@ -286,3 +286,17 @@ probes:
       SfdoLogUtils.log('Gifts', 'Batch', 'Save', new Map<String, Object>(), 3);
       System.debug(Limits.getDmlStatements());
     output: 0
+  plus-before-a-record:
+    reported: a plus sign may stand before a record
+    source: github.com/WesleiOliveira/salesforce-hospcom, FileStorage.cls
+    apex: |
+      Account given = new Account(Name = 'a');
+      Account same = + given;
+      System.debug(same === given);
+    output: 'true'
+  user-division:
+    documented: every org's users have the text field Division
+    source: Salesforce Field Reference Guide, User
+    apex: |
+      System.debug(new User(Division = 'North').Division + User.Division.getDescribe().getLength());
+    output: North80
