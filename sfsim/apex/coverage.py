@@ -60,9 +60,7 @@ class Coverage(Observer):
                 self.marks.add((routine.owner.mark_name, line, JobWorkKind.SAVE))
 
     def of(self, program: Program, keys: Iterable[str]) -> list[FileCoverage]:
-        """The coverage of the files with these `Program.files` keys, except test classes and files without
-        code.
-        """
+        """The coverage of these `Program.files`, except test classes and files without code."""
         ran: dict[str, set[int]] = {}
         for name, line, kind in self.marks:
             if kind == LINE:

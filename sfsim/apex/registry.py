@@ -84,8 +84,9 @@ def declare(
 
 
 def declare_family(name: str, parameters: str, construct: Callable[..., Any]) -> None:
-    """Declare that any name after this class's, as in Flow.Interview.My_Flow, is a subclass with one
-    constructor.
+    """Declare that any name under this class, such as Flow.Interview.My_Flow, is a subclass.
+
+    Each has one constructor.
     """
 
     @cache

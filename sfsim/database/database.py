@@ -178,9 +178,7 @@ class Database:
         return rows_kb + self.settings.storage_used_mb * 1024
 
     def random(self, purpose: str) -> Random:
-        """Return a new generator, seeded by the org's seed, the purpose, and how many were made for it
-        before.
-        """
+        """Return a new generator, seeded by the org's seed, the purpose and its count of uses."""
         return Random(f"{self.settings.seed}/{purpose}/{self.store.sequences.next(f'random {purpose}')}")
 
     def usage_of(self, meter: Meter) -> Usage:

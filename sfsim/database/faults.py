@@ -27,9 +27,7 @@ class RowFaults:
         self._given: set[tuple[str, str]] = set()  # the code and message of each error that a fault has given
 
     def begin(self, key: str, sobject: str, ids: list[str], rate: float, error: RowError) -> None:
-        """Make saves of these rows fail from now on, and also the fraction `rate` of the object's other
-        saves.
-        """
+        """From now on, fail the saves of these rows, and the fraction `rate` of the others'."""
         fault = _Fault(
             object=sobject, ids=dict.fromkeys(ids, 1), rate=rate, code=error.code, message=error.message
         )
@@ -43,9 +41,7 @@ class RowFaults:
         return any(error == f"{code}: {text}" or f"{code}, {text}: [" in error for code, text in self._given)
 
     def for_object(self, sobject: str) -> Callable[[str | None], RowError | None] | None:
-        """Return a function that gives the injected error for a record Id, or None if the object has no
-        fault.
-        """
+        """Return what gives the injected error for a record Id, or None if the object has no fault."""
         faults = self._active.where("object", sobject) if len(self._active) else []
         if not faults:
             return None

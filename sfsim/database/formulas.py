@@ -39,9 +39,7 @@ class Formulas:
         self._is_frozen = False
 
     def frozen(self, sobject: SObjectType, rows: Sequence[Row]) -> "Formulas":
-        """Remember the parents and settings that these rows' formulas read, so that later saves do not change
-        them.
-        """
+        """Remember the parents and settings that these rows' formulas read, against later saves."""
         chains, constants = _read_by_formulas(self._store.schema, sobject.name)
         for chain in chains:
             level: Sequence[Values] = rows

@@ -68,9 +68,7 @@ class RowLocks:
     def overtaken(
         self, since_ms: Mapping[str, int], until_ms: int, now_ms: int
     ) -> Iterator[tuple[LockHolder, int]]:
-        """Yield the transactions that have already run but would have waited for these locks, and for how
-        long.
-        """
+        """Yield the finished transactions that would have waited for these locks, and how long."""
         for lock in self._lasting_past(now_ms):
             theirs = lock["ids"]
             shared = theirs.keys() & since_ms.keys()

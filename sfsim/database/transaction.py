@@ -239,9 +239,7 @@ class Transaction:
         self._start = self.db.store.mark()
 
     def commit_despite(self, error: PlatformError) -> None:
-        """Let the transaction commit what it has saved, although its code stopped on this error, even a
-        limit.
-        """
+        """Commit what has been saved, although the code stopped on this error, even a limit."""
         self.meter.breach = None
         if isinstance(self._fatal_error, PlatformError):
             self._fatal_error = None

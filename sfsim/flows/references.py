@@ -250,9 +250,7 @@ def as_collection(value: Expression, name: str) -> Expression:
 
 
 def checked_text(interview: Interview, text: str) -> str:
-    """Check long text against the heap limit, so that text which keeps growing in a loop ends the
-    transaction.
-    """
+    """Check long text against the heap limit, which stops text that keeps growing in a loop."""
     if len(text) > _LONG_TEXT:
         meter = interview.session.txn.meter
         meter.hold(len(text))

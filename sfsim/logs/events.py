@@ -251,9 +251,7 @@ class TransactionReader:
         self._frames[-1].counted_before = dict(self._counted)
 
     def element_used(self, event: Event) -> None:
-        """Counts a flow element's usage, less that of the triggers it set off, which the logged figure
-        includes.
-        """
+        """Count a flow element's usage. The logged figure includes its triggers', which is taken off."""
         if (found := _FLOW_USE.match(event.fields)) and (limit := _FLOW_LIMITS.get(found[2])):
             frame = self._frames[-1]
             inner = self._counted[limit] - frame.counted_before.get(limit, 0)

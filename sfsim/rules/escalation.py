@@ -31,9 +31,7 @@ class Escalations:
         queue.register(WaitKind(KIND, self._run))
 
     def update_queue(self, save: Save) -> None:
-        """Queue each case's actions for the first rule entry that it meets, and cancel those of other
-        entries.
-        """
+        """Queue each case's actions for the first entry that it meets, and cancel its others."""
         if (rule := save.sobject.active_rule(RuleKind.ESCALATION_RULE)) is None:
             return
         world = formulas_of(save.txn)

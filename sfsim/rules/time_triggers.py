@@ -31,9 +31,7 @@ class TimeTriggers:
         queue.register(WaitKind(KIND, self._run, lambda: _PER_HOUR, HOUR_MS))
 
     def update_queue(self, save: Save, fired: Sequence[Firing]) -> None:
-        """Queue the time triggers of the rules that have fired, and move or cancel those that are already
-        waiting.
-        """
+        """Queue the time triggers of rules that have fired, and move or cancel those that wait."""
         for rule in save.sobject.definitions(RuleKind.WORKFLOW_RULE):
             if rule.metadata.get("workflowTimeTriggers"):
                 started = {change.index for each in fired if each.rule is rule for change in each.changes}

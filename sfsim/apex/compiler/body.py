@@ -186,9 +186,7 @@ class MethodBody:
         return python_name
 
     def _find_local(self, key: str) -> _Local | None:
-        """This is a loop because every name passes through it, and ChainMap's own lookup is several times
-        slower.
-        """
+        """A loop, since every name passes through here and a ChainMap is several times slower."""
         for scope in self._locals.maps:
             if key in scope:
                 return scope[key]
@@ -351,9 +349,7 @@ class MethodBody:
         return TypedCode(wanted, value.code, value.never_null)
 
     def element(self, of: Type, code: ast.expr) -> ast.expr:
-        """Widen a value that is read from a collection, because a List<Decimal> may really be a
-        List<Integer>.
-        """
+        """Widen a value from a collection, since a List<Decimal> may really be a List<Integer>."""
         if of not in casts.WIDE_TYPES:
             return code
         first, again = self.evaluate_once(code)

@@ -80,9 +80,7 @@ def _parameters(body: MethodBody, method: Method) -> list[str]:
 
 
 def _initializing(body: MethodBody) -> Code:
-    """Code for the start of a static method or constructor, which makes sure that the class's statics are
-    initialized.
-    """
+    """Code that initializes the class's statics, for the start of a static method or constructor."""
     code: Code = [ast.Expr(emit.call_runtime("enter_test_class"))] if body.owner.is_test else []
     owner: UserClass | None = body.owner
     while owner and not owner.initializers(static=True):

@@ -96,9 +96,7 @@ class MissingMember(TypeInfo):
             self.preferred.update(kind for kind, of in APEX_TYPES.items() if of is other)
 
     def absorb(self, other: "MissingMember") -> None:
-        """Merge in the uses of `other`, which has turned out to be this member, reached through a
-        relationship.
-        """
+        """Merge in the uses of `other`, which is this member as reached through a relationship."""
         self.allowed &= other.allowed
         self.preferred |= other.preferred
         self.objects |= other.objects

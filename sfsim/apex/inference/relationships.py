@@ -105,9 +105,7 @@ def _lookup_of(draft: DraftSchema, holder: SObjectType, relationship: MissingMem
 
 
 def _evidence(draft: DraftSchema, holder: SObjectType, relationship: MissingMember) -> set[str]:
-    """The objects that the relationship is assigned to or from, or else those whose Ids are put in its
-    lookup.
-    """
+    """The objects that it is assigned to or from, or else those whose Ids are put in its lookup."""
     lookup = _lookup_of(draft, holder, relationship)
     if relationship.objects or lookup is None:
         return relationship.objects

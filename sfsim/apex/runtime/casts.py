@@ -95,9 +95,7 @@ def _shown(of: Type) -> str:
 
 
 def _holds_other_records(value: Any, wanted: Type) -> bool:
-    """Reported: `instanceof` takes a List<SObject> for a list of any object, so a cast must check the
-    elements.
-    """
+    """Reported: `instanceof` takes a List<SObject> for any list, so a cast checks the elements."""
     if not (isinstance(value, ApexList) and value.type.args[0] is SOBJECT and wanted.args):
         return False
     return not all(item is None or is_instance(item, wanted.args[0]) for item in value)

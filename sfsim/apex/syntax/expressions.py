@@ -299,9 +299,7 @@ class ExpressionParser(TokenCursor):
         return query
 
     def _continues_literal(self) -> bool:
-        """Whether this colon is part of a literal, such as LAST_N_DAYS:7 or a time, and does not start a
-        bind.
-        """
+        """Whether this colon is in a literal, such as LAST_N_DAYS:7 or a time, and starts no bind."""
         before = self.peek(-1)
         in_time = (
             before[-1].isdigit()

@@ -107,9 +107,7 @@ class TestRunner:
     def groups(
         self, classes: Iterable[str] | None, only: Sequence[str], *, flow_tests: bool
     ) -> list[TestGroup]:
-        """The tests to run, in the order of their results: classes that do not parse, other classes, and then
-        flows.
-        """
+        """The tests in the order of their results: unparsed classes, other classes, then flows."""
         of_flows = self._flow_tests() if flow_tests else []
         tests = _chosen([*_tests_in(self._copy(False).program, classes), *of_flows], only)
         unreadable = (test for test in tests if isinstance(test, _UnreadableTest))

@@ -145,9 +145,7 @@ class RecordSearch:
         return sorted(row["Id"] for row in rows), _BIND.sub(lambda bind: shown[int(bind[1])], text)
 
     def _grouped(self, wanted: Iterable[tuple[_Values, int]]) -> dict[tuple[_Values, int], list[_Values]]:
-        """Group the searches that differ only in their equality values, because one query can answer each
-        group.
-        """
+        """Group the searches that differ only in their equality values. One query answers a group."""
         groups: dict[tuple[_Values, int], list[_Values]] = {}
         for values, limit in wanted:
             if self._has_link and values[-1] is None:

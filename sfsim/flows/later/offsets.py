@@ -18,9 +18,7 @@ def unit_named(name: str) -> str | None:
 
 
 def offset_ms(base: date, amount: Decimal | int, unit: str, zone: ZoneInfo) -> int:
-    """Assumed: a date means its midnight in the org's time zone, and days are counted on that zone's
-    calendar.
-    """
+    """Assumed: a date means midnight in the org's time zone, and days follow that zone's calendar."""
     try:
         local = base.astimezone(zone) if isinstance(base, datetime) else datetime.combine(base, time(), zone)
         if unit == "months":

@@ -23,9 +23,7 @@ class Tooltips:
         self.limits: dict[tuple[str, int], int] = {}  # each one's label and maximum
 
     def of(self, trace: TransactionTrace | None) -> list[object] | None:
-        """The transaction's chunk or context, its job, and a pair of numbers for each limit: which, and
-        usage.
-        """
+        """Its chunk or context, its job, and two numbers for each limit: which it is, and its usage."""
         if trace is None or id(trace) not in self._kept:
             return None
         origin, usage = trace.origin, trace.usage

@@ -66,9 +66,7 @@ def _by(compare: Callable[[Any, Any], int | None]) -> Callable[[Any], Any]:
 
 
 def _record_order(records: list[Record]) -> Callable[[Record], Any]:
-    """Records sort by label, then Name, then standard fields and custom fields alphabetically, and last by
-    Id.
-    """
+    """Records sort by label, Name, standard fields and custom fields (each A to Z), and then Id."""
     names = sorted(
         {name for record in records for name, value in record.items() if type(value) in _ORDERED},
         key=lambda name: (name != "Name", name == "Id", name.endswith("__c"), name.lower()),

@@ -33,9 +33,7 @@ def check_access(info: UserClass, ability: str) -> None:
 
 
 def members(info: TypeInfo) -> list[Variable]:
-    """The members in Salesforce's order: a superclass's first, and each class's in reverse alphabetical
-    order.
-    """
+    """The members in Salesforce's order: a superclass's first, and each class's from Z to A."""
     return [
         variable
         for ancestor in reversed(info.ancestors)

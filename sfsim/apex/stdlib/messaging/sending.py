@@ -64,9 +64,7 @@ def send_email(rt: Runtime, messages: list[Any], all_or_none: bool = True) -> li
 
 
 def _send(rt: Runtime, message: Any) -> None:
-    """The error messages are as users report them, except those about sizes and opting out, which are
-    assumed.
-    """
+    """The messages are as users report them. Those about sizes and opting out are assumed."""
     target = message.target_object_id
     to_user = bool(target) and target in rt.db.store.table("User")
     _merge(rt, message)

@@ -24,9 +24,7 @@ class Matcher:
         self.found: Spans | None = None
 
     def restart(self, region: str, region_start: int = 0) -> None:
-        """Reported: the characters read so far still count toward the limit, until the matcher is given a new
-        text.
-        """
+        """Reported: the characters read so far count toward the limit until it gets a new text."""
         self.search.text, self.region_start = region, region_start
         self.search.last_end = self.next_start = 0
         self.found = None
