@@ -233,8 +233,8 @@ class JobChecker:
         self, found: JobCheck, worst: FullRun, usable: list[FullRun], obstacle: Problem | None
     ) -> JobCheck:
         runs = worst.run, *(each.run for each in usable if each.is_full)
-        missed = [*sorted(self._runner.missed(*runs)), *sorted(self._runner.missed_elsewhere(*runs))]
-        unreached = tuple(dict.fromkeys(Location(each.file, each.line, each.method) for each in missed))
+        missed = {each.location for each in self._runner.missed(*runs)}
+        unreached = tuple(sorted(missed, key=lambda each: (each.file != found.declared.file, each)))
         breaks, points = self._grown(worst, BreakingPointSearch.breaks, [])
         found = replace(found, unreached=unreached, breaks_at=tuple(breaks), points=tuple(points))
         for each in breaks:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from sfsim.apex.work import JobWork
 from sfsim.check.jobs import Job
 from sfsim.check.locations import location_of
+from sfsim.check.work import JobWork
 from sfsim.database.observers import LineMark
 from sfsim.iterables import reachable
 from sfsim.limits.meter import FlowElement
@@ -35,7 +35,7 @@ def work_in(org: Org, job: Job) -> list[JobWork]:
         if tag in _WITH_RECORDS or tag in _CALLS:
             where = location_of(org, FlowElement.place(flow["name"], name))
             kind = name + _COUNTED if tag in _WITH_RECORDS else name
-            found.append(JobWork(where.file, where.line, kind, where.name, flow["name"], ""))
+            found.append(JobWork(where, (flow["name"], where.line, kind)))
     return found
 
 

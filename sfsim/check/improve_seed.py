@@ -21,7 +21,7 @@ from sfsim.errors import LocatedError, PlatformError
 from sfsim.limits.table import Context
 from sfsim.org import Org
 from sfsim.schema.fields import FieldType
-from sfsim.schema.objects import CUSTOM_SETTING_KINDS, ObjectKind, SObjectType
+from sfsim.schema.objects import CONFIGURATION_KINDS, ObjectKind, SObjectType
 from sfsim.schema.unknowns import assumed
 from sfsim.soql.plan import Plan
 
@@ -29,7 +29,6 @@ PROBED_RECORDS = 5
 _CHANGES_MAX = 40
 _ROWS_VARIED_MAX = 200
 _OTHER_DAYS = (-400, -8, 3)  # Days from today.
-_CONFIGURATION = (*CUSTOM_SETTING_KINDS, ObjectKind.METADATA)
 _JOB_OBJECTS = ("AsyncApexJob", "CronJobDetail", "CronTrigger", "FlexQueueItem")
 _GUESSES_MAX = 4
 _MAP_KEY = re.compile(r"\.(?:get|containsKey)\(\s*'([^'\\]+)'", re.IGNORECASE)
@@ -69,7 +68,7 @@ def improve_seed(runner: Runner, run: Run, work_max: int) -> list[Run]:
         is_done = is_complete(runner, best) or not (
             best.error or best.doubt or runner.missed(*_without_errors(runs))
         )
-        only_rows = is_done and best.has_work and not runner.missed_elsewhere(best)
+        only_rows = is_done and best.has_work
         changes = (each for each in _changes(runner, run, only_rows) if each[0] not in tried)
         if (found := next(changes, None)) is None:
             break
@@ -120,12 +119,12 @@ def _changes(runner: Runner, run: Run, only_rows: bool) -> Iterator[tuple[Hashab
     # A flow's queries select nothing but Ids, so its text has to tell which fields it reads.
     named = set(re.findall(r"\.(\w+)", texts[0])) if runner.job.kind is JobKind.FLOW else set()
     has_trouble = bool(run.error or run.doubt)
-    elsewhere = runner.loops.texts(runner.missed_elsewhere(run))
+    elsewhere = runner.texts_with_missed_work(run)
     for query in list(run.queries.by_text.values()) if has_trouble or elsewhere else queries:
         if run.error and query.in_trigger:  # Triggers have so many queries that they can use up the search.
             for name, asked in (each for each, in_trigger in run.queries.settings.items() if not in_trigger):
                 yield (
-                    (name, asked),
+                    (name, asked, None),
                     partial(_add_settings, user_id, org.database.schema[name], asked, None),
                     False,
                 )
@@ -185,7 +184,7 @@ def _add_row(user_id: str, query: ObservedQuery, spec: RowSpec, fork: Org) -> SO
     if query.plan.having:  # HAVING usually asks for groups of more than one row.
         grouped = (term.path.field.name for term in query.plan.group_by if term.path.is_in_row)
         maker.make(spec, {name: row[name] for name in grouped if name in row})
-    return spec.sobject if spec.sobject.kind in _CONFIGURATION else None
+    return spec.sobject if spec.sobject.kind in CONFIGURATION_KINDS else None
 
 
 def _add_children(user_id: str, query: ObservedQuery, child: Plan, fork: Org) -> None:
@@ -199,7 +198,7 @@ def _add_settings(
 ) -> SObjectType:
     """Adds the row that the code asks for, or fills the blanks in the one that is there.
 
-    With `like`, its text fields get values of that type.
+    With `like`, its text fields get values of that type, even those that were given digits before.
     """
     db, maker = fork.database, RowMaker(fork.database, user_id, {})
     name = "DeveloperName" if sobject.kind is ObjectKind.METADATA else "Name"
@@ -208,7 +207,8 @@ def _add_settings(
     table = db.store.table(sobject.name)
     rows = table.where(name, key) if key else [table[each] for each in sorted(table)]
     row = rows[0] if rows else db.writer(sobject, user_id).add(**{name: key or "Default"})
-    blank = (each for each in sobject.stored_fields if each.custom and each.name not in row)
+    filled = {name for name, value in row.items() if not (like and type(value) is str and value.isdigit())}
+    blank = (each for each in sobject.stored_fields if each.custom and each.name not in filled)
     typed = (replace(each, type=like) if like and each.type is FieldType.TEXT else each for each in blank)
     values = {each.name: maker.sample(sobject, each) for each in typed}
     table.change(row["Id"], **{name: value for name, value in values.items() if value is not None})

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sfsim.apex.work import JobWork
 from sfsim.callouts import UNCOMMITTED_WORK
 from sfsim.check.locations import location_in, location_of
 from sfsim.check.results import Location
@@ -21,7 +20,7 @@ class RefusedCallout:
 
 
 def refused_callout(
-    org: Org, traces: Iterable[TransactionTrace], work: list[JobWork]
+    org: Org, traces: Iterable[TransactionTrace], work: list[Location]
 ) -> RefusedCallout | None:
     """Counts only if the DML is in the job's own `work`. Other DML may just log an error in made-up data."""
     for trace in traces:

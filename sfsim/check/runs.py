@@ -1,21 +1,22 @@
 """Running one job on a fork of a seed, and counting the work that this takes."""
 
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 
 from sfsim.analysis.peaks import Peak, is_limit_of_one, lacks_headroom, peaks
 from sfsim.apex.coverage import Coverage
-from sfsim.apex.work import JobWork, work_in
 from sfsim.check import flows
 from sfsim.check.jobs import Job, apex_class
 from sfsim.check.locations import location_in
-from sfsim.check.loops_elsewhere import LoopsElsewhere
 from sfsim.check.observed_queries import ObservedQuery, QueryObserver
 from sfsim.check.refused_callouts import RefusedCallout, refused_callout
 from sfsim.check.results import JobKind, Location
 from sfsim.check.seeds import Launch, Seed
+from sfsim.check.work import ANY_LINE, JobWork, WorkFinder
 from sfsim.clock import DAY_MS, MINUTE_MS
+from sfsim.database.observers import LineMark
 from sfsim.database.transaction import Transaction
 from sfsim.errors import FailureKind, LocatedError, PlatformError, Unsupported
 from sfsim.limits.table import Context, Limit
@@ -98,6 +99,10 @@ class Run:
         return next(filter(exceeded_a_limit, [*self.own, *self.followers]), None)
 
     @cached_property
+    def marks(self) -> set[LineMark]:
+        return self.coverage.marks | {(file, ANY_LINE, kind) for file, _, kind in self.coverage.marks}
+
+    @cached_property
     def peaks(self) -> list[Peak]:
         """The peak usage of each limit, the nearest first. A limit of one counts only if it was exceeded."""
         found = peaks([*self.own, *self.followers])
@@ -113,8 +118,8 @@ class Run:
 
     @property
     def own_queries(self) -> list[ObservedQuery]:
-        """The queries of the job and of the code that started it, but not those of triggers."""
-        later = {each.origin.job_id for each in self.followers}
+        """The queries of the job, its future methods and the code that started it, outside triggers."""
+        later = {each.origin.job_id for each in self.followers if each.origin.context is not Context.FUTURE}
         found = self.queries.by_text.values()
         return [each for each in found if not each.in_trigger and each.origin.job_id not in later - {None}]
 
@@ -133,25 +138,30 @@ class Runner:
     def __init__(self, org: Org, job: Job) -> None:
         self.job = job
         self.size = DEFAULT_SIZE if job.kind is JobKind.BATCH else None
-        if job.kind is JobKind.FLOW:
-            self._lines = flows.work_in(org, job)
-            self.size = BATCH_SIZE if flows.stored(org, job)["sobject"] else None
-        else:  # If the class is also Schedulable, that method runs before the job, and is not part of it.
-            is_scheduled, lines = job.kind is JobKind.SCHEDULABLE, work_in(apex_class(org, job.name))
-            self._lines = [
-                each for each in lines if is_scheduled or "SchedulableContext" not in each.signature
-            ]
-        self.loops = LoopsElsewhere(org, {each.owner for each in self._lines})
         self.work = 0
+        self._finder: WorkFinder | None = None
+        self._marks: set[LineMark] = set()  # Those of all the runs that met no error.
+        if job.kind is JobKind.FLOW:
+            self._required = set(flows.work_in(org, job))
+            self.size = BATCH_SIZE if flows.stored(org, job)["sobject"] else None
+        else:
+            self._finder = WorkFinder(apex_class(org, job.name), is_scheduled=job.kind is JobKind.SCHEDULABLE)
+            self._required = self._finder.required(())
+        own_files = (
+            {top.file.source.file for top in self._finder.own} if self._finder else {job.declared.file}
+        )
+        self._own_work = [each.location for each in self._required if each.location.file in own_files]
 
     def missed(self, *runs: Run) -> set[JobWork]:
-        """The job's queries, saves, callouts and enqueues that none of these runs reached."""
-        marks = [run.coverage.marks for run in runs]
-        return {w for w in self._lines if not any((w.owner, w.line, w.kind) in each for each in marks)}
+        """The job's work that none of these runs reached. A later run may show that there is more."""
+        return {work for work in self._required if not any(work.mark in run.marks for run in runs)}
 
-    def missed_elsewhere(self, *runs: Run) -> set[JobWork]:
-        """The queries and saves that these runs did not reach, in loops that they began in other files."""
-        return self.loops.missed({mark for run in runs for mark in run.coverage.marks})
+    def texts_with_missed_work(self, run: Run) -> list[str]:
+        """The source of the triggers and other classes in which the run left work undone."""
+        if not self._finder:
+            return []
+        tops = self._finder.files_named({work.mark[0] for work in self.missed(run)})
+        return [top.file.source.text for top in tops if top not in self._finder.own]
 
     def run(self, seed: Seed, records_max: int, size: int | None = None) -> Run:
         """Runs the job on a fork of the seed. A batch job skips to its finish after `records_max` records."""
@@ -196,21 +206,22 @@ class Runner:
         if run.size:
             run.submitted_size = scheduler.batches.pending[run.job_id]["size"]
             scheduler.batches.pending.change(run.job_id, size=run.size, warm_up=run.seed.warm_up)
-        _abort_other_jobs(fork, run, room=0)
+        _abort_other_jobs(fork, run)
         run.starts.clear()
 
     def _run_clock(self, fork: Org, run: Run, records_max: int) -> None:
         scheduler, traces = fork.scheduler, fork.trace.transactions
         seen, until_ms = len(traces), fork.database.clock.now_ms + DAY_MS
-        # A job that a Schedulable enqueues is checked separately, with data that suits it.
-        room = 0 if self.job.kind is JobKind.SCHEDULABLE else _FOLLOWERS_MAX
+        # A queueable that a Schedulable enqueues is checked separately, with data that suits it.
+        queues: list[Container[str]] = [scheduler.futures.pending]
+        queues += [] if self.job.kind is JobKind.SCHEDULABLE else [scheduler.queueables.pending]
         try:
             for _ in scheduler.loop.steps(until_ms):
                 for trace in traces[seen:]:
                     (run.own if trace.origin.job_id == run.job_id else run.followers).append(trace)
                 seen = len(traces)
                 _limit_records(fork, run, records_max)
-                _abort_other_jobs(fork, run, room - len(run.followers))
+                _abort_other_jobs(fork, run, queues)
                 is_idle = not (any(scheduler.pending_jobs()) or _has_events_or_paths(fork))
                 running = scheduler.batches.pending, scheduler.flow_runs.pending
                 has_ended = run.own and not any(run.job_id in each for each in running)
@@ -239,6 +250,9 @@ class Runner:
                     f"It could not {lost.operation} {lost.sobject}: {lost.error}"
                 )
         run.coverage.marks.update(flows.marks(fork, run.own))
+        if self._finder and not (run.error or run.doubt or run.coverage.marks <= self._marks):
+            self._marks |= run.coverage.marks
+            self._required = self._finder.required(self._marks)
         before, after = run.seed.org.database, fork.database
         run.emailed = {each: recipients_today(after, each) - recipients_today(before, each) for each in Tally}
         run.reached = [*run.seed.assumed, *fork.trace.reached.since()]
@@ -249,7 +263,7 @@ class Runner:
         # This counts only with the user's mocks: a made-up response could lead to DML that a real one would
         # not.
         else:
-            run.refused_callout = refused_callout(fork, run.own, self._lines)
+            run.refused_callout = refused_callout(fork, run.own, self._own_work)
         self.work += _WORK_PER_RUN + sum(map(_work_of, fork.trace.transactions))
 
 
@@ -302,16 +316,17 @@ def _limit_records(fork: Org, run: Run, records_max: int) -> None:
     run.states[2:] = [job["instance"]]
 
 
-def _abort_other_jobs(fork: Org, run: Run, room: int) -> None:
-    """Records the jobs that this one has started, and aborts all but `room` queueables and futures."""
-    scheduler = fork.scheduler
+def _abort_other_jobs(fork: Org, run: Run, followed: Sequence[Container[str]] = ()) -> None:
+    """Records the jobs that this one has started, and aborts all but the first few in `followed`."""
+    scheduler, room = fork.scheduler, _FOLLOWERS_MAX - len(run.followers)
     for job_id, name in list(scheduler.pending_jobs()):
         if job_id != run.job_id:
             run.starts[name] = None
-            if job_id in scheduler.batches.pending or (room <= 0 and job_id in scheduler.jobs.waiting):
-                scheduler.abort(job_id)
-            elif job_id in scheduler.jobs.waiting:
+            is_waiting = job_id in scheduler.jobs.waiting
+            if is_waiting and room > 0 and any(job_id in queue for queue in followed):
                 room -= 1
+            elif is_waiting or job_id in scheduler.batches.pending:
+                scheduler.abort(job_id)
     for trigger_id, schedule in list(scheduler.schedules.pending.items()):
         if trigger_id != scheduler.jobs.table.get(run.job_id, {}).get("CronTriggerId"):
             run.starts[schedule["class"]] = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from sfsim.apex.classes import UserClass
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import walk
-from sfsim.apex.work import unusual_branches
+from sfsim.apex.syntax.rare_code import unusual_branches
 from sfsim.check.jobs import classes_naming
 from sfsim.org import Org
 from sfsim.scheduler.chunks import DEFAULT_SIZE

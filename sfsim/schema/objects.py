@@ -44,6 +44,7 @@ class ObjectKind(StrEnum):
 
 
 CUSTOM_SETTING_KINDS = (ObjectKind.LIST_SETTING, ObjectKind.HIERARCHY_SETTING)
+CONFIGURATION_KINDS = (*CUSTOM_SETTING_KINDS, ObjectKind.METADATA)
 
 
 class SharingModel(StrEnum):

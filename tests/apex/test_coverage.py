@@ -7,7 +7,7 @@ from support import NOW, add_accounts, write_files
 
 from sfsim import Org
 from sfsim.apex.coverage import Coverage
-from sfsim.apex.work import work_in
+from sfsim.check.work import WorkFinder
 from sfsim.limits.table import Limit
 
 SUBJECT = """public class Subject {
@@ -149,9 +149,9 @@ def test_the_work_that_a_job_missed(tmp_path):
     plain = org.run_batch("Job")  # so the methods have been compiled without marks
     watched.observe(coverage)
     marked = watched.run_batch("Job")
-    work = work_in(watched.apex.machine.program.find("Job").info)
-    missed = [each for each in work if (each.owner, each.line, each.kind) not in coverage.marks]
-    assert [(each.line, each.kind) for each in missed] == [*noted(BASE).items(), *noted(JOB).items()]
+    work = WorkFinder(watched.apex.machine.program.find("Job").info, is_scheduled=False).required(())
+    missed = sorted({each.mark for each in work} - coverage.marks)
+    assert [(line, kind) for _, line, kind in missed] == [*noted(BASE).items(), *noted(JOB).items()]
     assert [each.usage for each in marked.transactions] == [each.usage for each in plain.transactions]
 
 

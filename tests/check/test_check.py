@@ -228,7 +228,71 @@ def test_a_call_in_a_loop_that_never_ran_keeps_a_job_from_passing(tmp_path):
     helper = "public class Helper { public static void save(SObject one) { update one; } }"
     work = "update scope;\nfor (SObject each : scope) { if (each.get('Name') == 'Rare')\nHelper.save(each); }"
     job = checked(tmp_path, Job=batch("Job", work), Helper=helper)["Job"]
-    assert (job.verdict, [each.line for each in job.unreached]) == ("partial", [7])
+    assert (job.verdict, [each.line for each in job.unreached]) == ("partial", [7, 1])
+
+
+def with_service(folder, body, members="", **classes):
+    service = f"public class Service {{ {members}\n public void run(List<Account> scope) {{\n{body} }} }}"
+    return checked(folder, Job=batch("Job", "new Service().run(scope);"), Service=service, **classes)["Job"]
+
+
+RARELY = "if (Date.today().day() == 1)"
+UNIT_OF_WORK = """public class Unit {
+    List<SObject> changed = new List<SObject>(), removed = new List<SObject>();
+    public void change(List<SObject> all) { changed.addAll(all); }
+    public void remove(List<SObject> all) { removed.addAll(all); }
+    public void save() {
+        update changed;
+        if (!removed.isEmpty()) { delete removed; } } }"""
+LOGGER = """public class AppLogger { static List<Task> notes = new List<Task>();
+    public static void note() { notes.add(new Task()); }
+    public static void flush() { insert notes; } }"""
+STEPS = """public class Steps { public interface Step { void run(List<Account> all); }
+    public class Usual implements Step { public void run(List<Account> all) { update all; } }
+    public class Other implements Step { public void run(List<Account> all) { delete all; } } }"""
+
+
+@pytest.mark.parametrize(
+    ("body", "unreached"),
+    [
+        (f"update scope; {RARELY}\n insert new Task();", ["Service.run"]),
+        (f"Unit u = new Unit(); u.change(scope); {RARELY}\n u.remove(scope);\n u.save();", ["Service.run"]),
+        ("Unit u = new Unit(); u.change(new List<Lead>()); u.save();", ["Unit.save", "Unit.save"]),
+        (
+            f"Steps.Step s = new Steps.Usual(); {RARELY} s = new Steps.Other(); s.run(scope);",
+            ["Steps.Other.run"],
+        ),
+        (f"update scope; for (Account each : scope) {{ {RARELY}\n AppLogger.flush(); }}", ["Service.run"]),
+        ("Unit u = new Unit(); u.change(scope); u.save();", []),
+        ("update scope; AppLogger.flush();", []),
+        (f"update scope; {RARELY} {{ if (known == null) {{ known = [SELECT Id FROM Lead]; }} }}", []),
+        (f"update scope; {RARELY} {{ insert new Task(); throw new MathException(); }}", []),
+    ],
+)
+def test_work_counts_in_whichever_class_it_is_written(tmp_path, body, unreached):
+    job = with_service(tmp_path, body, "List<Lead> known;", Unit=UNIT_OF_WORK, AppLogger=LOGGER, Steps=STEPS)
+    assert [each.name for each in job.unreached] == unreached
+    assert job.verdict == ("partial" if unreached else "passes")
+
+
+def test_data_is_made_to_reach_an_email_in_a_service(tmp_path):
+    body = """for (Account each : [SELECT Industry FROM Account WHERE Id IN :scope]) {
+        if (each.Industry != 'Energy') { continue; }
+        Messaging.SingleEmailMessage mail = new Messaging.SingleEmailMessage();
+        mail.setToAddresses(new List<String>{ 'someone@example.com' }); mail.setPlainTextBody('Hello');
+        Messaging.sendEmail(new List<Messaging.Email>{ mail }); }"""
+    assert "Too many Email Invocations: 11" in with_service(tmp_path, body).error
+
+
+def test_a_future_method_that_a_schedulable_calls_is_run(tmp_path):
+    later = (
+        f"public class Later {{ @future public static void run() {{ List<Account> scope = [{ALL_ACCOUNTS}];"
+    )
+    nightly = "public class Nightly implements Schedulable { public void execute(SchedulableContext c) {"
+    job = checked(tmp_path, Later=f"{later} {SAVE_EACH} }} }}", Nightly=nightly + " Later.run(); } }")[
+        "Nightly"
+    ]
+    assert (job.verdict, job.location.name) == ("fails", "Later.run")
 
 
 def test_one_bad_job_costs_only_its_own_row(tmp_path):

@@ -131,7 +131,8 @@ class MethodBody:
         self.assumed: dict[Unknown, int] = {}
         self.queried_object = ""  # the object of the last dynamic query seen in this method
         self.declared: set[str] = set()  # all local variables so far, including those out of scope
-        self.work: list[tuple[int, str]] = []  # the offset and kind of each query, save, callout and enqueue
+        # Each query, save, callout and enqueue: its offset, its kind, and the type of what it is given.
+        self.work: list[tuple[int, str, Type | None]] = []
         self.calls: list[tuple[int, Method]] = []  # the offset of each call of a user's method
         self._names: dict[object, str] = {}
         self._locals: ChainMap[str, _Local] = ChainMap()  # one map for each open scope, innermost first
@@ -260,7 +261,7 @@ class MethodBody:
     def gap(self, node: nodes.Node, gap: NotSupported) -> ast.expr:
         """Code that raises Unsupported, with the file and line of `node`."""
         stop = gap.stop
-        self.work.append((node.at, _UNKNOWN_WORK))
+        self.work.append((node.at, _UNKNOWN_WORK, None))
         parts = stop.cause, stop.fix, stop.file or self.source.file, stop.line or self.source.line(node.at)
         throw = operators.not_deployable if isinstance(stop, NotDeployable) else operators.unsupported
         return emit.sequence(*gap.evaluated, self.call(throw, *map(emit.constant, parts)))

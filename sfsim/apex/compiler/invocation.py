@@ -57,7 +57,10 @@ def invoke(
     if not isinstance(method.owner, UserClass):
         receiver = None if method.is_static else receiver
         result = _invoke_library(body, node, chosen, through, receiver, codes, is_super)
-        return replace(result, code=emit.sequence(*first, result.code))
+        code = result.code
+        if method.work:
+            code = marks.work(body, node, method.work, code, method.name, args[0].type if args else None)
+        return replace(result, code=emit.sequence(*first, code))
     body.calls.append((node.at, method))
     if UNKNOWN in method.parameters:  # With an unknown parameter type, no override could be matched to it.
         stop_if_broken(method)
@@ -103,8 +106,6 @@ def _invoke_library(
         code = body.call(method.function, *leading, *codes)
     else:
         raise NotSupported(f"{method.owner}.{method.name}")
-    if method.work:
-        code = marks.work(body, node, method.work, code, method.name)
     if method.returns.kind is TypeKind.VARIABLE and chosen.returns in casts.WIDE_TYPES:
         code = body.element(chosen.returns, code)
     elif chosen.returns is LONG or chosen.returns.info in COLLECTIONS:

@@ -10,7 +10,7 @@ from sfsim.apex.compiler import emit
 from sfsim.apex.compiler.body import MethodBody
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import condition_lines, expression_lines, statement_lines
-from sfsim.apex.types import JobWorkKind
+from sfsim.apex.types import JobWorkKind, Type
 
 LINE = ""  # the kind of a mark that says only that its line ran
 
@@ -49,9 +49,19 @@ def arm(body: MethodBody, node: nodes.Expr, code: ast.expr) -> ast.expr:
     return emit.sequence(*marking, code)
 
 
-def work(body: MethodBody, node: nodes.Node, kind: JobWorkKind, code: ast.expr, name: str = "") -> ast.expr:
-    """Record that `code` queries, saves, calls out or enqueues. `name` is its method or DML statement."""
-    body.work.append((node.at, kind))
+def work(
+    body: MethodBody,
+    node: nodes.Node,
+    kind: JobWorkKind,
+    code: ast.expr,
+    name: str = "",
+    of: Type | None = None,
+) -> ast.expr:
+    """Record that `code` queries, saves, calls out or enqueues.
+
+    `name` is its library method or DML statement, and `of` the type of what that is given.
+    """
+    body.work.append((node.at, kind, of))
     if not body.program.has_marks or name.lower() in SAVES_OF_LISTS:
         return code
     return emit.sequence(*_marking(body, [body.source.line(node.at)], kind), code)

@@ -18,7 +18,7 @@ from sfsim.apex.runtime.exceptions import too_deep
 from sfsim.apex.runtime.runtime import STATIC_INITIALIZER
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.source import CompileProblem
-from sfsim.apex.types import CLASS, INIT, VOID, Method, attribute_name
+from sfsim.apex.types import CLASS, INIT, VOID, Method, Type, attribute_name
 from sfsim.limits.table import STACK_DEPTH_MAX
 
 SCRIPT = "<script>"
@@ -31,7 +31,7 @@ class Translation:
     routine: frames.Routine
     function: ast.stmt
     constants: dict[str, object]
-    work: list[tuple[int, str]]  # `work` and `calls` are explained in MethodBody.
+    work: list[tuple[int, str, Type | None]]  # `work` and `calls` are explained in MethodBody.
     calls: list[tuple[int, Method]]
 
 

@@ -359,13 +359,13 @@ def _dml(node: nodes.Dml, body: MethodBody) -> Code:
         if not any(conversions.assignable(losers.type, wanted) for wanted in _MERGED_TYPES):
             raise body.problem(node, f"Invalid merge duplicates type: {losers.type}")
         merge = body.call(data.run_merge, emit.runtime(), records.code, losers.code, as_user)
-        return [ast.Expr(marks.work(body, node, JobWorkKind.SAVE, merge))]
+        return [ast.Expr(marks.work(body, node, JobWorkKind.SAVE, merge, of=records.type))]
     if node.key and body.program.draft:
         body.program.draft.keys.add(body.owner.api_name(node.key).lower())
     operation = body.constant_for(Operation[node.operation.upper()])
     key = emit.constant(node.key and body.owner.api_name(node.key))
     save = body.call(data.run_dml, emit.runtime(), operation, records.code, emit.constant(node.as_user), key)
-    return [ast.Expr(marks.work(body, node, JobWorkKind.SAVE, save, node.operation))]
+    return [ast.Expr(marks.work(body, node, JobWorkKind.SAVE, save, node.operation, records.type))]
 
 
 @_compile.register

@@ -11,6 +11,7 @@ from sfsim.apex.stdlib.messaging.activities import save_email
 from sfsim.apex.stdlib.messaging.mass import send_mass_email
 from sfsim.apex.stdlib.messaging.messages import MassEmail, Refused, SendEmailError, SendEmailResult
 from sfsim.apex.stdlib.messaging.templates import fill_in, find_active_template
+from sfsim.apex.types import JobWorkKind
 from sfsim.database.objects._people import has_bounced
 from sfsim.errors import FailedRow
 from sfsim.limits.table import Limit
@@ -33,8 +34,13 @@ _STORED_FILES = {
 _SEND_US = 15_000  # Reported: this is the cost of a workflow email.
 
 
-@apex("static List<Messaging.SendEmailResult> Messaging.sendEmail(List<Messaging.Email>)")
-@apex("static List<Messaging.SendEmailResult> Messaging.sendEmail(List<Messaging.Email>, Boolean)")
+@apex(
+    "static List<Messaging.SendEmailResult> Messaging.sendEmail(List<Messaging.Email>)", work=JobWorkKind.SAVE
+)
+@apex(
+    "static List<Messaging.SendEmailResult> Messaging.sendEmail(List<Messaging.Email>, Boolean)",
+    work=JobWorkKind.SAVE,
+)
 def send_email(rt: Runtime, messages: list[Any], all_or_none: bool = True) -> list[SendEmailResult]:
     if not messages:
         return []

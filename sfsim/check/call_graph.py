@@ -1,0 +1,174 @@
+"""What each routine does and calls, starting from a job's class. A routine is compiled when it is reached."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from sfsim.apex.classes import UserClass
+from sfsim.apex.compiler.marks import LINE
+from sfsim.apex.compiler.routines import routines
+from sfsim.apex.program import program_of
+from sfsim.apex.syntax import nodes
+from sfsim.apex.syntax.lines import executable_lines, is_call_of, walk
+from sfsim.apex.syntax.rare_code import filling_caches, outside_normal_runs
+from sfsim.apex.types import INIT, Method, Type
+from sfsim.check.results import Location
+
+Routine = tuple[UserClass, str]  # A class, and the slot of one of its functions.
+_ENTRIES = ("start", "execute", "finish")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A query, save, callout or enqueue in a routine, or else a call."""
+
+    routine: Routine
+    at: int
+    location: Location
+    kind: str  # That of its coverage mark. A call's is LINE.
+    given: Type | None  # The type of what a save or a library method is given.
+    called: Method | None
+
+    @property
+    def top(self) -> UserClass:
+        return self.routine[0].top
+
+
+class CodeFile:
+    """One class or trigger. The sets hold the offsets of its nodes."""
+
+    def __init__(self, top: UserClass, *, is_own: bool) -> None:
+        self._top, self._is_own = top, is_own
+        owners = top.with_inner_classes()
+        self.routines = {(owner, slot): translate for owner in owners for slot, translate in routines(owner)}
+        self.methods = {(owner, each.slot): each for owner in owners for each in owner.bodies()}
+        self._steps: dict[Routine, list[Step]] = {}
+
+    def steps(self, routine: Routine) -> list[Step]:
+        if routine not in self._steps:
+            code, source = self.routines[routine](), self._top.file.source
+
+            def step(at: int, kind: str, given: Type | None, called: Method | None) -> Step:
+                return Step(
+                    routine,
+                    at,
+                    Location(source.file, source.line(at), code.routine.name),
+                    kind,
+                    given,
+                    called,
+                )
+
+            self._steps[routine] = [step(at, kind, given, None) for at, kind, given in code.work]
+            self._steps[routine] += [step(at, LINE, None, method) for at, method in code.calls]
+        return self._steps[routine]
+
+    @cached_property
+    def loops(self) -> list[tuple[nodes.Loop | nodes.ForEach, set[int]]]:
+        found = (each for each in walk(self._top.tree) if isinstance(each, nodes.Loop | nodes.ForEach))
+        return [(loop, {each.at for each in walk(loop.body)}) for loop in found]
+
+    @cached_property
+    def in_loops(self) -> set[int]:
+        return set[int]().union(*(inside for _, inside in self.loops))
+
+    @cached_property
+    def marked_lines(self) -> set[int]:
+        return executable_lines(self._top.file.source, self._top.tree)
+
+    @cached_property
+    def left_out(self) -> set[int]:
+        tree = self._top.tree
+        return outside_normal_runs(tree) | (set() if self._is_own else filling_caches(tree))
+
+
+class CallGraph:
+    def __init__(self, job: UserClass) -> None:
+        self._job = job
+        self._lineage = [each for each in job.ancestors if isinstance(each, UserClass)]
+        self.own = list(dict.fromkeys(each.top for each in self._lineage))
+        self._files: dict[UserClass, CodeFile] = {}
+        # A call of a virtual method can lead to an override in any of these classes.
+        self._in_use: dict[UserClass, None] = {}
+        self.use(self.own)
+        self._overridden = {
+            (above, method.slot)
+            for owner in self._lineage
+            for above in self._lineage
+            if above is not owner and above in owner.ancestors
+            for method in owner.bodies()
+        }
+
+    def use(self, tops: Iterable[UserClass]) -> None:
+        self._in_use.update(dict.fromkeys(each for top in tops for each in top.with_inner_classes()))
+
+    def file(self, top: UserClass) -> CodeFile:
+        if top not in self._files:
+            self._files[top] = CodeFile(top, is_own=top in self.own)
+        return self._files[top]
+
+    def steps(self, routines: Iterable[Routine]) -> Iterator[Step]:
+        """Their steps, without those that a normal run need not reach."""
+        for routine in routines:
+            file = self.file(routine[0].top)
+            yield from (each for each in file.steps(routine) if each.at not in file.left_out)
+
+    def targets(self, step: Step) -> list[Routine]:
+        """The routines that a call may run. A method that the job overrides runs only through `super`."""
+        method = step.called
+        if not (method and isinstance(owner := method.owner, UserClass)):
+            return []
+        owners = dict.fromkeys([owner, *(each for each in self._in_use if owner in each.ancestors)])
+        found = [
+            (each, method.slot) for each in owners if (each, method.slot) in self.file(each.top).routines
+        ]
+        # The platform may call the methods of the job's inner classes, such as an iterator's.
+        if method.name == INIT and owner.top in self.own and owner not in self._lineage:
+            found += (each for each in self._never_called if each[0] is owner)
+        return [each for each in found if each not in self._overridden or step.routine[1] == method.slot]
+
+    def entries(self) -> Iterator[Routine]:
+        """The job's routines that the platform, or another class that the job uses, may call."""
+        is_called_back = _is_called_back(self._job)
+        for routine in self._own_routines:
+            method = self.file(routine[0].top).methods.get(routine)
+            if routine[0] not in self._lineage or routine in self._overridden:
+                continue
+            if method is None:
+                yield routine
+            elif method.name != INIT:  # Only one of a job's constructors runs, and a test may have run it.
+                is_open = any(map(method.has, ("public", "global", "protected")))
+                is_entry = not method.is_static and method.name.lower() in _ENTRIES
+                if is_entry or (is_called_back and is_open and routine in self._never_called):
+                    yield routine
+
+    @property
+    def _own_routines(self) -> list[Routine]:
+        return [routine for top in self.own for routine in self.file(top).routines]
+
+    @cached_property
+    def _never_called(self) -> list[Routine]:
+        """The routines in the job's own files that no code there calls."""
+        owners = {each for top in self.own for each in top.with_inner_classes()}
+        steps = (step for each in self._own_routines for step in self.file(each[0].top).steps(each))
+        called = {step.called.slot for step in steps if step.called and step.called.owner in owners}
+        return [each for each in self._own_routines if each[1] not in called]
+
+
+def _is_called_back(job: UserClass) -> bool:
+    """Whether other code may call the job: it passes `this` on, or a class that it uses names it."""
+    if any(map(_passes_this, walk(job.tree))):
+        return True
+    used = (program_of(job).top_level(name.lower()) for name in job.references)
+    return any(
+        job.top.tree.name.lower() in _names_in(each.tree) for each in used if isinstance(each, UserClass)
+    )
+
+
+def _passes_this(node: nodes.Node) -> bool:
+    if is_call_of(node, "database", "executebatch") or is_call_of(node, "system", "enqueuejob"):
+        return False
+    return isinstance(node, nodes.Call | nodes.New) and any(isinstance(arg, nodes.This) for arg in node.args)
+
+
+def _names_in(tree: nodes.Class) -> set[str]:
+    return {node.name.lower() for node in walk(tree) if isinstance(node, nodes.Name | nodes.TypeName)}
