@@ -46,6 +46,10 @@ def flow_state(flow: Component, versions: dict[str, str]) -> tuple[str, bool]:
 def read_flows(draft: Draft, components: Components) -> None:
     versions, flows = flow_versions(components), draft.project.flows
     for component in components["flow"]:
+        # Salesforce retrieves a managed package's flow without its elements.
+        if "__" in component.name and not any(map(component.node.child, ["start", *_NAMED_TAGS.split()])):
+            draft.project.packages.append(component.name.partition("__")[0])
+            continue
         with components.reading(component):
             flow = _read(draft, component, *flow_state(component, versions))
             key = flow["name"].lower()

@@ -33,8 +33,8 @@ from sfsim.schema.catalog import Schema
 from sfsim.schema.unknowns import EVERY_OBJECT, always_left_out
 from sfsim.words import some_of
 
-# What Salesforce retrieves in place of a managed class: no text, or an outline whose methods do nothing.
-_MANAGED_CLASS = re.compile(r"\s*(\(hidden\)\s*$|/\*\s*This file is generated and isn't the actual source)")
+# What Salesforce retrieves in place of managed Apex: no text, or an outline whose methods do nothing.
+_MANAGED_CODE = re.compile(r"\s*(\(hidden\)\s*$|/\*\s*This file is generated and isn't the actual source)")
 
 
 def read_project(tree: SourceTree, schema: Schema) -> Project:
@@ -82,7 +82,9 @@ def _read_definitions(components: Components, draft: Draft) -> None:
         for component in components[kind.suffix]:
             with components.reading(component):
                 rows = list(read_rows(component, ProjectContext(components, draft)))
-                project.rows += (replace(row, namespace=component.node.namespace) for row in rows)
+                project.rows += (
+                    replace(row, namespace=row.namespace or component.node.namespace) for row in rows
+                )
     for component in (
         *components["permissionset"],
         *components["mutingpermissionset"],
@@ -120,10 +122,11 @@ def _read_code(components: Components, project: Project) -> None:
     for file in used:
         meta = metas.get(f"{file.path}{META}".lower())
         code = _code_file(file, meta, file.api_version or default, project.problems)
-        if file.path.suffix.lower() != ".cls" or not _MANAGED_CLASS.match(code.text):
-            project.code.append(code)
-        elif "__" in file.path.stem:
+        is_hidden = _MANAGED_CODE.match(code.text)
+        if is_hidden and "__" in file.path.stem:
             project.packages.append(file.path.stem.partition("__")[0])
+        elif not is_hidden or file.path.suffix.lower() != ".cls":  # A trigger must not vanish unnamed.
+            project.code.append(code)
 
 
 def _identity(file: SourceFile) -> tuple[str, str]:

@@ -92,7 +92,8 @@ class CronTriggers:
 
     def id_named(self, name: str) -> str | None:
         details = self._details.index("Name", folded=True).find(name.strip())
-        return self._triggers.where("CronJobDetailId", max(details))[0]["Id"] if details else None
+        triggers = self._triggers.where("CronJobDetailId", max(details)) if details else ()
+        return triggers[0]["Id"] if triggers else None
 
     def require_named(self, name: str) -> str:
         if trigger_id := self.id_named(name):

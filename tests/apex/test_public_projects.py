@@ -269,3 +269,8 @@ def test_a_field_update_with_an_empty_formula_clears_its_field(tmp_path):
     org = project(tmp_path, {"a/workflows/Account.workflow-meta.xml": workflow})
     org.insert("Account", [{"Name": "a", "Site": "x"}])
     assert org.query("SELECT COUNT() FROM Account WHERE Site = null") == 1
+
+
+def test_a_folder_of_lightning_email_templates_is_read(tmp_path):
+    org = project(tmp_path, {"a/email/Offers-meta.xml": xml("EmailTemplateFolder", name="All offers")})
+    assert org.query("SELECT Name FROM Folder WHERE DeveloperName = 'Offers'")[0]["Name"] == "All offers"

@@ -144,3 +144,27 @@ def test_a_retrieved_managed_class_shows_its_package_and_is_never_run(tmp_path, 
     assert disclosed(org).left_out == [TRIGGERS]
     with pytest.raises(Unsupported, match="Rates"):
         org.execute("Caller.ask();")
+
+
+HIDDEN_PROCESS = {
+    "flows/SBQQ__Price.flow-meta.xml": xml("Flow", label="Price", processType="Workflow"),
+    "flowDefinitions/SBQQ__Price.flowDefinition-meta.xml": xml("FlowDefinition", activeVersionNumber=1),
+}
+
+
+@pytest.mark.parametrize("files", [{"triggers/SBQQ__Price.trigger": "(hidden)"}, HIDDEN_PROCESS])
+def test_a_retrieved_managed_trigger_or_process_shows_its_package_and_stops_no_save(tmp_path, files):
+    org = org_with(tmp_path, files | {"classes/A.cls": "public class A {}"})
+    org.insert("Account", [{"Name": "a"}])
+    assert disclosed(org).left_out == [TRIGGERS]
+
+
+def test_a_retrieved_metadata_record_of_a_package_has_its_prefix(tmp_path):
+    link = {"field": "SBQQ__Tool__c", "value": "SBQQ__Saw"}
+    files = {
+        **field("SBQQ__Use__mdt.SBQQ__Tool__c", "MetadataRelationship", referenceTo="SBQQ__Tool__mdt"),
+        "customMetadata/SBQQ__Tool.SBQQ__Saw.md-meta.xml": xml("CustomMetadata", label="Saw"),
+        "customMetadata/SBQQ__Use.Cut.md-meta.xml": xml("CustomMetadata", label="Cut", values=link),
+    }
+    [use] = org_with(tmp_path, files).query("SELECT SBQQ__Tool__r.NamespacePrefix FROM SBQQ__Use__mdt")
+    assert use["SBQQ__Tool__r"]["NamespacePrefix"] == "SBQQ"

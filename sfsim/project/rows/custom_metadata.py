@@ -30,7 +30,8 @@ def metadata_record(record: Component, source: ProjectContext) -> Iterator[Setup
     if not name:
         raise InputError("a custom metadata record's file is named Type.Record.md-meta.xml")
     type_name = full_name(f"{type_name.removesuffix('__mdt')}__mdt", record.node.namespace)
-    qualified, name = component_name(name, record.node.namespace), split_component(name)[1]
+    qualified = component_name(name, record.node.namespace)
+    namespace, name = split_component(name)
     for sobject in source.draft.owners(type_name, record.node.place):
         label = record.node.text("label") or name
         values: Values = {
@@ -42,7 +43,7 @@ def metadata_record(record: Component, source: ProjectContext) -> Iterator[Setup
         for entry in record.node.all("values"):
             field = _field(source.draft, sobject.name, entry)
             values[field.name] = _value(field, entry)
-        yield SetupRow(sobject.name, {"DeveloperName": name}, values, record.node.place)
+        yield SetupRow(sobject.name, {"DeveloperName": name}, values, record.node.place, namespace=namespace)
 
 
 def _field(draft: Draft, type_name: str, entry: Node) -> Field:

@@ -15,7 +15,8 @@ _FOLDER_TYPES = {
 }
 
 
-@rows_from(*(ComponentKind(suffix, f"{name}Folder") for suffix, name in _FOLDER_TYPES.items()))
+# A folder of Lightning email templates has another root, EmailTemplateFolder.
+@rows_from(*(ComponentKind(suffix, f"{name}Folder", any_root=True) for suffix, name in _FOLDER_TYPES.items()))
 def folder(component: Component, source: ProjectContext) -> Iterator[SetupRow]:
     node, kind = component.node, component.kind
     values: Values = {
