@@ -272,5 +272,6 @@ def test_a_field_update_with_an_empty_formula_clears_its_field(tmp_path):
 
 
 def test_a_folder_of_lightning_email_templates_is_read(tmp_path):
-    org = project(tmp_path, {"a/email/Offers-meta.xml": xml("EmailTemplateFolder", name="All offers")})
+    folder = {"a/email/Offers-meta.xml": xml("EmailTemplateFolder", name="All offers")}
+    org = project(tmp_path, folder | {"a/C.cls": "public class C {}"})
     assert org.query("SELECT Name FROM Folder WHERE DeveloperName = 'Offers'")[0]["Name"] == "All offers"
