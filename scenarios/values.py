@@ -19,7 +19,7 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from sfsim.clock import duration_ms, moment_ms, zone_named
+from sfsim.clock import duration_ms, moment_ms, typed_zone, zone_named
 from sfsim.errors import InputError, did_you_mean
 from sfsim.yamlfile import Section, listed, unknown_key
 
@@ -170,7 +170,7 @@ Scalars = Annotated[
 ]
 Duration = Annotated[str, _text_that(duration_ms)]
 Time = Annotated[str, _text_that(lambda text: moment_ms(text, zone_named("UTC")))]
-Zone = Annotated[str, _text_that(zone_named)]
+Zone = Annotated[str, _text_that(typed_zone)]
 _AMOUNT = WithJsonSchema({"type": ["number", "string"], "examples": ["at least 1", "at most 5", "3 to 5"]})
 Count = Annotated[Amount, PlainValidator(validator(_count)), _AMOUNT]
 CountOrPercent = Annotated[Amount, PlainValidator(validator(_count_or_percent)), _AMOUNT]

@@ -13,6 +13,7 @@ MINUTE_MS = 60_000
 HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 _YEARS = range(1970, 2200)
+_FIXED_OFFSETS = {"EST": ("America/New_York", "America/Panama"), "MST": ("America/Denver", "America/Phoenix")}
 
 
 def to_ms(moment: datetime) -> int:
@@ -29,6 +30,17 @@ def zone_named(name: str) -> ZoneInfo:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
         raise InputError(f"unknown time zone {name!r}", fix=zone_advice(name)) from None
+
+
+def typed_zone(name: str) -> ZoneInfo:
+    """A zone given by a user. EST and MST name clocks that never change, and few who type them mean that."""
+    if name in _FIXED_OFFSETS:
+        meant, steady = _FIXED_OFFSETS[name]
+        raise InputError(
+            f"{name} is a fixed offset, which has no daylight saving time",
+            fix=f"use {meant} or, for a clock that never changes, {steady}",
+        )
+    return zone_named(name)
 
 
 def platform_zone_name(name: str) -> str:

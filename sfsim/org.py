@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 from sfsim import callouts
 from sfsim import packages as job_api
 from sfsim.apex.code import ApexCode
-from sfsim.clock import duration_ms, moment_ms, zone_named
+from sfsim.clock import duration_ms, moment_ms, typed_zone
 from sfsim.database import api_calls
 from sfsim.database.code import Interface
 from sfsim.database.database import Database
@@ -86,7 +86,7 @@ class Org:
         packages: Iterable[PackageSpec] = (),
         **settings: Any,
     ) -> None:
-        now_ms = moment_ms(now or datetime.now(UTC).replace(microsecond=0), zone_named(timezone))
+        now_ms = moment_ms(now or datetime.now(UTC).replace(microsecond=0), typed_zone(timezone))
         self._wire(new_store(now_ms, timezone, Settings.of(settings)), ())
         switch_on(self.database, self.database.settings.features)
         for package in _found(packages):

@@ -184,13 +184,3 @@ def zone_advice(name: str) -> str:
     if place := max(named, key=len, default=None):
         return f"did you mean {place}?"
     return did_you_mean(name, [*places, "UTC", "GMT"]) or _NAME_A_ZONE
-
-
-def refuse_fixed_offset(name: str | None) -> None:
-    """EST and MST are valid names, but of clocks that never change. Few who type them mean that."""
-    if steady := {"EST": "America/Panama", "MST": "America/Phoenix"}.get(name or ""):
-        meant = "America/New_York" if name == "EST" else "America/Denver"
-        raise InputError(
-            f"{name} is a fixed offset, which has no daylight saving time",
-            fix=f"use {meant} or, for a clock that never changes, {steady}",
-        )

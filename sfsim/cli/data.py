@@ -10,7 +10,6 @@ from sfsim.cli.command import command
 from sfsim.cli.progress import progress
 from sfsim.cli.workspace import Workspace
 from sfsim.report.document import Report
-from sfsim.typed_times import refuse_fixed_offset
 
 app = typer.Typer(name="data", help="Fill the org, from your exports or from a recipe.")
 
@@ -50,7 +49,6 @@ def load(
     """Restore exported records, with their Ids, or the real org's schedules and job history."""
     from sfsim.report.data import load_report, with_triggers
 
-    refuse_fixed_offset(timezone)
     org = workspace.edit()
     options = {"dates": dates, "decimal": decimal, "encoding": encoding, "timezone": timezone}
     with progress(f"Reading {path}") as show:

@@ -10,7 +10,7 @@ from sfsim.cli.options import LeaveOut, Projects, Strict
 from sfsim.cli.workspace import Workspace
 from sfsim.errors import InputError
 from sfsim.report.document import Report
-from sfsim.typed_times import parse_moment, refuse_fixed_offset
+from sfsim.typed_times import parse_moment
 
 app = typer.Typer()
 
@@ -52,14 +52,13 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace the org file if there is one.")] = False,
 ) -> Report:
     """Make a new org file."""
-    from sfsim.clock import zone_named
+    from sfsim.clock import typed_zone
     from sfsim.project.folders import project_folder
     from sfsim.report.org import new_org_report
     from sfsim.report.project import with_contents
     from sfsim.setup.leave_out import check_names
 
-    refuse_fixed_offset(timezone)
-    start = parse_moment(now, zone_named(timezone), datetime.now(UTC).replace(microsecond=0)) if now else None
+    start = parse_moment(now, typed_zone(timezone), datetime.now(UTC).replace(microsecond=0)) if now else None
     folders = [project_folder(each) for each in projects or ()]
     settings = {
         "seed": seed,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sfsim.clock import zone_named
+from sfsim.clock import typed_zone
 from sfsim.database.access.permissions import Permission
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Operation
@@ -37,7 +37,7 @@ def create_role(db: Database, name: str, parent: str | None) -> str:
 
 
 def create_user(db: Database, name: str, profile: str, role: str | None, timezone: str | None) -> str:
-    zone = zone_named(timezone or db.organization["TimeZoneSidKey"])
+    zone = typed_zone(timezone) if timezone else db.zone
     values = user_values(name, _id_named(db, "Profile", profile), zone.key)
     return _insert(db, "User", values | {"UserRoleId": _id_named(db, "UserRole", role) if role else None})[0]
 

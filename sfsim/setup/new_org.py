@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from sfsim.clock import Clock, zone_named
+from sfsim.clock import Clock
 from sfsim.database.access.group_members import ALL_INTERNAL_USERS
 from sfsim.database.access.permissions import ADMINISTRATOR as ADMINISTRATOR
 from sfsim.database.access.permissions import STANDARD_PROFILES, standard_grants
@@ -50,7 +50,6 @@ def user_values(name: str, profile_id: str, timezone: str) -> Row:
 
 
 def new_store(now_ms: int, timezone: str, settings: Settings) -> Store:
-    zone_named(timezone)
     store = Store(standard_schema())
     admin_id = store.sequences.new_id("005")
     writers = {

@@ -162,3 +162,16 @@ def test_times_need_no_quotes_on_the_command_line(sfsim):
 def test_a_zone_without_clock_changes_is_not_taken_for_new_york(sfsim):
     result = sfsim("init", "--timezone", "EST")
     assert result.status == 2 and "no daylight saving time" in result.err and "America/New_York" in result.err
+
+
+@pytest.mark.parametrize(
+    "give",
+    [
+        lambda zone: Org(timezone=zone),
+        lambda zone: Org().create_user("Ann", timezone=zone),
+        lambda zone: Org().load(".", timezone=zone),
+    ],
+)
+def test_python_refuses_such_a_zone_too(give):
+    with pytest.raises(InputError, match="MST is a fixed offset"):
+        give("MST")

@@ -92,6 +92,7 @@ def test_a_bad_step_is_refused_at_its_line(run, step, message):
     ("org", "message"),
     [
         ("timezone: America/NewYork", "did you mean America/New_York?"),
+        ("timezone: EST", "use America/New_York"),
         ("packages: leandta", "did you mean leandata?"),
         ("project: none", "no file or folder"),
         ("file: none.duckdb", "no file or folder"),

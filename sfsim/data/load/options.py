@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from sfsim.clock import zone_named
+from sfsim.clock import typed_zone
 from sfsim.errors import InputError
 
 
@@ -23,7 +23,7 @@ class LoadOptions:
             fix = "use --decimal comma or --decimal point"
             raise InputError(f"unknown decimal mark {self.decimal!r}", fix=fix)
         if self.timezone is not None:
-            zone_named(self.timezone)
+            typed_zone(self.timezone)
         try:
             "a".encode(self.encoding or "utf-8")  # unlike a lookup, this refuses codecs such as zlib
         except (LookupError, ValueError):
