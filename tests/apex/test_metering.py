@@ -6,6 +6,7 @@ import pytest
 from support import NOW, add_accounts, write_files
 
 from sfsim import Org, PlatformError
+from sfsim.apex.runtime.runtime import Runtime
 from sfsim.limits.table import Limit
 
 DEAR = {"statement_us": 100}  # so that the CPU limit comes soon
@@ -90,6 +91,22 @@ def test_what_is_kept_ends_at_the_heap_limit(script):
     if "SELECT" in script:
         org.insert("Account", [{"Name": "a", "Description": f"{n:x<30000}"} for n in range(400)])
     assert failure_of(org, script).startswith("Apex heap size too large")
+
+
+@pytest.mark.parametrize("append", ["file += line", "file = file + line + i"])
+def test_text_that_is_built_line_by_line_is_seldom_measured(append, monkeypatch):
+    measure, calls = Runtime.measure_heap, []
+    monkeypatch.setattr(Runtime, "measure_heap", lambda *args: calls.append(1) or measure(*args))
+    script = f"String file = '', line = 'x'.repeat(500); for (Integer i = 0; i < 2000; i++) {append};"
+    assert Org(now=NOW).execute(script).usage.used(Limit.HEAP_BYTES) > 1_000_000
+    assert len(calls) < 50
+
+
+@pytest.mark.parametrize("step", ["file += line;", "kept.add(file); file += 'y';"])
+def test_text_that_is_built_line_by_line_ends_at_the_heap_limit(step):
+    start = "String line = 'x'.repeat(100000), file = line; List<String> kept = new List<String>();"
+    script = f"{start} for (Integer i = 0; i < 3000; i++) {{ {step} }}"
+    assert failure_of(Org(now=NOW), script).startswith("Apex heap size too large")
 
 
 def test_what_is_let_go_does_not_count():

@@ -200,12 +200,12 @@ class Runtime:
         meter = self.txn.meter
         meter.spend_cpu(1000 - meter.cpu_us % 1000)
 
-    def allocate(self, size: int) -> None:
-        """Count `size` bytes toward the heap.
+    def allocate(self, size: int, freed: int = 0) -> None:
+        """Count `size` bytes toward the heap, in place of `freed` bytes that the code is about to let go.
 
         Call it before making something large, so that the limit is hit first.
         """
-        self._allocated += size
+        self._allocated += size - freed
         if self._allocated > self._heap_gap:
             self.measure_heap(size)
 
