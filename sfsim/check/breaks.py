@@ -1,6 +1,7 @@
 """Finds the volumes at which a job that works today will stop working.
 
-One volume grows at a time: the job's records, the records in a chunk, or the children of each record.
+One volume grows at a time: the job's records, the records in a chunk, the children of each record, or the
+different values that the records have in one field.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,12 +14,13 @@ from sfsim.check.jobs import apex_class
 from sfsim.check.locations import location_of
 from sfsim.check.projections import Measured, Projection, projections
 from sfsim.check.results import BreakingPoint, JobKind, UsagePoint
-from sfsim.check.runs import Run, Runner
+from sfsim.check.runs import HEADROOM_PERCENT, Run, Runner
+from sfsim.check.shared_values import SharedValue, shared_values, varied
 from sfsim.check.volumes import Family, JobRecords
 from sfsim.limits.allowances import FLOW_INTERVIEWS_MAX
 from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX, CURSOR_LIFE_MS, Limit
 from sfsim.messaging.outbox import Tally, daily_allowance
-from sfsim.scheduler.chunks import FETCH_SIZES
+from sfsim.scheduler.chunks import DEFAULT_SIZE, FETCH_SIZES
 from sfsim.schema.objects import ObjectKind
 
 RECORDS, CHUNK = "records", "records in a chunk"
@@ -26,6 +28,7 @@ _STEPS_MAX = 4
 # A breaking point that needs more rows than this is projected, and not confirmed by a run.
 _CONFIRMED_ROWS_MAX = 12_000
 _FAMILIES_MAX = 4
+_WORK_ON_VALUES = 2_000
 _CHILDREN_MAX = 1_000_000
 _POINT_SHARE_MIN = 0.01
 _CHUNKS_FOR_STATE, _SIZE_FOR_STATE = 4, 5
@@ -51,7 +54,8 @@ class BreakingPointSearch:
         self.points: list[UsagePoint] = []
 
     def breaks(self) -> list[BreakingPoint]:
-        return _in_order([*self._by_records(), *self._by_chunk(), *self._by_children(), *self._by_tables()])
+        searches = self._by_values, self._by_records, self._by_chunk, self._by_children, self._by_tables
+        return _in_order([each for search in searches for each in search()])
 
     def breaks_by_size(self) -> list[BreakingPoint]:
         """Grows only what one transaction is given: a batch job's chunk, or another job's records."""
@@ -151,6 +155,34 @@ class BreakingPointSearch:
                 for found in self._search(family.what, low, high, measure, _CHILDREN_MAX, family.parents):
                     real = self._records.seed.org
                     yield with_actual_children(found, real, family) if self._is_real else found
+
+    def _by_values(self) -> Iterator[BreakingPoint]:
+        """Varies all the shared values at once, and halves that group for as long as that matters."""
+        full, runner = self._full, self._runner
+        if self._is_real or not runner.repeated_work_ran(full):
+            return
+        count, most = full.size or DEFAULT_SIZE, runner.work + _WORK_ON_VALUES
+        groups = [shared_values(full, runner.texts(name for name, _, _ in full.marks))]
+        while count > 1 and groups and groups[0] and runner.work < most:
+            group = groups.pop(0)
+
+            def measure(number: int, group: list[SharedValue] = group) -> Measured | None:
+                return (
+                    Measured(number, runner.run(varied(full, group, number), count))
+                    if number <= count
+                    else None
+                )
+
+            high = measure(count)
+            assert high
+            is_more = high.run.breach or _counted_use(high.run) > _counted_use(full)
+            if len(group) > 1 and (is_more or high.run.error or _counted_use(high.run) < _counted_use(full)):
+                groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
+            elif is_more:
+                within_headroom = count * 100 // (100 - HEADROOM_PERCENT)
+                if found := self._search(group[0].what, Measured(1, full), high, measure, within_headroom, 1):
+                    yield from found
+                    return
 
     def _by_tables(self) -> Iterator[BreakingPoint]:
         """The sizes at which tables that each chunk reads whole have too many rows for it."""
@@ -271,6 +303,10 @@ def _by_emails(low: Measured, high: Measured) -> Iterator[BreakingPoint]:
         if (added := sent - low.run.emailed[tally]) > 0 and after > before:
             room = daily_allowance(high.run.seed.org.database, tally) - sent
             yield BreakingPoint(RECORDS, after + room * (after - before) // added + 1, _EMAILS[tally], False)
+
+
+def _counted_use(run: Run) -> int:
+    return sum(each.used for each in run.peaks if not each.limit.estimated)
 
 
 def _rows_each(run: Run) -> int:

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from sfsim.apex.classes import UserClass
-from sfsim.apex.compiler.marks import LINE
 from sfsim.apex.compiler.routines import routines
-from sfsim.apex.program import program_of
+from sfsim.apex.program import Program, program_of
 from sfsim.apex.syntax import nodes
-from sfsim.apex.syntax.lines import executable_lines, is_call_of, walk
-from sfsim.apex.syntax.rare_code import filling_caches, outside_normal_runs
+from sfsim.apex.syntax.lines import is_call_of, walk
+from sfsim.apex.syntax.rare_code import ADDING, filling_caches, outside_normal_runs
 from sfsim.apex.types import INIT, Method, Type
 from sfsim.check.results import Location
 
@@ -25,7 +24,7 @@ class Step:
     routine: Routine
     at: int
     location: Location
-    kind: str  # That of its coverage mark. A call's is LINE.
+    kind: str  # That of its coverage mark. A call's is the slot of its method.
     given: Type | None  # The type of what a save or a library method is given.
     called: Method | None
 
@@ -37,8 +36,8 @@ class Step:
 class CodeFile:
     """One class or trigger. The sets hold the offsets of its nodes."""
 
-    def __init__(self, top: UserClass, *, is_own: bool) -> None:
-        self._top, self._is_own = top, is_own
+    def __init__(self, top: UserClass) -> None:
+        self._top = top
         owners = top.with_inner_classes()
         self.routines = {(owner, slot): translate for owner in owners for slot, translate in routines(owner)}
         self.methods = {(owner, each.slot): each for owner in owners for each in owner.bodies()}
@@ -59,26 +58,63 @@ class CodeFile:
                 )
 
             self._steps[routine] = [step(at, kind, given, None) for at, kind, given in code.work]
-            self._steps[routine] += [step(at, LINE, None, method) for at, method in code.calls]
+            self._steps[routine] += [step(at, method.slot, None, method) for at, method in code.calls]
         return self._steps[routine]
 
     @cached_property
     def loops(self) -> list[tuple[nodes.Loop | nodes.ForEach, set[int]]]:
-        found = (each for each in walk(self._top.tree) if isinstance(each, nodes.Loop | nodes.ForEach))
+        found = (each for each in self._nodes if isinstance(each, nodes.Loop | nodes.ForEach))
         return [(loop, {each.at for each in walk(loop.body)}) for loop in found]
 
     @cached_property
     def in_loops(self) -> set[int]:
         return set[int]().union(*(inside for _, inside in self.loops))
 
-    @cached_property
-    def marked_lines(self) -> set[int]:
-        return executable_lines(self._top.file.source, self._top.tree)
+    def routines_with(self, node: nodes.Node) -> list[Routine]:
+        """The last method that starts before the node, and the routines that are no methods."""
+        before = {
+            tree.at: key
+            for key, each in self.methods.items()
+            if (tree := each.declaration) and tree.at < node.at
+        }
+        return [*([before[max(before)]] if before else []), *(self.routines.keys() - self.methods.keys())]
+
+    def uses_of_gathered(self, loop: nodes.Loop | nodes.ForEach) -> set[int]:
+        """The later loops and calls that are given a collection to which this loop adds."""
+        adding = (
+            each for each in walk(loop.body) if isinstance(each, nodes.Call) and each.name.lower() in ADDING
+        )
+        names = {each.target.name.lower() for each in adding if isinstance(each.target, nodes.Name)}
+        offsets: set[int] = set()
+        for node in self._nodes if names else ():
+            given = (
+                [node.source]
+                if isinstance(node, nodes.ForEach)
+                else node.args
+                if isinstance(node, nodes.Call)
+                else []
+            )
+            if node.at > loop.at and any(not names.isdisjoint(_names_in(each)) for each in given):
+                offsets.update(each.at for each in walk(node))
+        return offsets
 
     @cached_property
-    def left_out(self) -> set[int]:
-        tree = self._top.tree
-        return outside_normal_runs(tree) | (set() if self._is_own else filling_caches(tree))
+    def _nodes(self) -> list[nodes.Node]:
+        return list(walk(self._top.tree))
+
+    @cached_property
+    def unusual(self) -> set[int]:
+        return outside_normal_runs(self._top.tree)
+
+    @cached_property
+    def cached(self) -> set[int]:
+        return filling_caches(self._top.tree)
+
+
+@lru_cache(maxsize=1)
+def _files_of(program: Program) -> dict[UserClass, CodeFile]:
+    """An org's jobs mostly run the same triggers, so they share what is known of each file."""
+    return {}
 
 
 class CallGraph:
@@ -86,7 +122,7 @@ class CallGraph:
         self._job = job
         self._lineage = [each for each in job.ancestors if isinstance(each, UserClass)]
         self.own = list(dict.fromkeys(each.top for each in self._lineage))
-        self._files: dict[UserClass, CodeFile] = {}
+        self._files = _files_of(program_of(job))
         # A call of a virtual method can lead to an override in any of these classes.
         self._in_use: dict[UserClass, None] = {}
         self.use(self.own)
@@ -103,14 +139,16 @@ class CallGraph:
 
     def file(self, top: UserClass) -> CodeFile:
         if top not in self._files:
-            self._files[top] = CodeFile(top, is_own=top in self.own)
+            self._files[top] = CodeFile(top)
         return self._files[top]
 
     def steps(self, routines: Iterable[Routine]) -> Iterator[Step]:
         """Their steps, without those that a normal run need not reach."""
         for routine in routines:
             file = self.file(routine[0].top)
-            yield from (each for each in file.steps(routine) if each.at not in file.left_out)
+            for step in file.steps(routine):
+                if step.at not in file.unusual and (step.top in self.own or step.at not in file.cached):
+                    yield step
 
     def targets(self, step: Step) -> list[Routine]:
         """The routines that a call may run. A method that the job overrides runs only through `super`."""
@@ -170,5 +208,5 @@ def _passes_this(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Call | nodes.New) and any(isinstance(arg, nodes.This) for arg in node.args)
 
 
-def _names_in(tree: nodes.Class) -> set[str]:
+def _names_in(tree: nodes.Node) -> set[str]:
     return {node.name.lower() for node in walk(tree) if isinstance(node, nodes.Name | nodes.TypeName)}

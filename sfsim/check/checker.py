@@ -18,6 +18,7 @@ from sfsim.check.results import (
 )
 from sfsim.check.runs import HEADROOM_PERCENT, Problem, Run, Runner
 from sfsim.check.seed_search import SeedSearch
+from sfsim.check.shared_values import DIFFERENT
 from sfsim.check.sizes import RECORDS_MIN, records_max, records_wanted, smaller_run, uses_more
 from sfsim.check.skipped_work import skipped_work
 from sfsim.check.volumes import JobRecords
@@ -241,7 +242,8 @@ class JobChecker:
             if each.actual is not None and each.actual >= each.count:
                 text = f"Your org has {each.actual:,} {each.what}, and the job breaks at {each.count:,}."
                 return replace(found, verdict=Verdict.LOW_HEADROOM, error=text, location=each.location)
-        if doubt := _doubt(worst, unreached, obstacle) or skipped_work(self._runner, worst.run):
+        doubt = _with_different_values(breaks) or _doubt(worst, unreached, obstacle)
+        if doubt := doubt or skipped_work(self._runner, worst.run):
             return replace(found, verdict=Verdict.PARTIAL, error=doubt.text, location=doubt.location)
         return replace(found, verdict=Verdict.PASSES, recommended=worst.run.size)
 
@@ -294,6 +296,14 @@ def _severity(full: FullRun) -> tuple[float, ...]:
         not run.doubt,
         run.peaks[0].share if run.peaks else 0,
     )
+
+
+def _with_different_values(breaks: list[BreakingPoint]) -> Problem | None:
+    """Only the user knows how many owners or postal codes their records have."""
+    for each in breaks:
+        if each.what.startswith(DIFFERENT):
+            return Problem(f"It is safe only while there are few {each.what}.", each.location)
+    return None
 
 
 def _doubt(full: FullRun, unreached: tuple[Location, ...], obstacle: Problem | None) -> Problem | None:

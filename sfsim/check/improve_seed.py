@@ -21,6 +21,7 @@ from sfsim.errors import LocatedError, PlatformError
 from sfsim.limits.table import Context
 from sfsim.org import Org
 from sfsim.schema.fields import FieldType
+from sfsim.schema.namespaces import local_name
 from sfsim.schema.objects import CONFIGURATION_KINDS, ObjectKind, SObjectType
 from sfsim.schema.unknowns import assumed
 from sfsim.soql.plan import Plan
@@ -36,6 +37,7 @@ _MAP_KEY = re.compile(r"\.(?:get|containsKey)\(\s*'([^'\\]+)'", re.IGNORECASE)
 _DAYS = re.compile(
     r"(?:addDays\(|days[\w.()]*\s*==|(?:TODAY\(\)|Date\w*}?)\s*[+-])\s*-?\s*(\d{1,4})\b", re.IGNORECASE
 )
+_COMPARED = re.compile(r"\.(\w+)\s*(==|>=?|<=?)\s*(?:'([^'\\]+)'|(\d+))")
 _TESTED_FOR_NULL = re.compile(r"\.(\w+)\s*==\s*null\b|\bis(?:Blank|Empty)\([\w.]*\.(\w+)\)", re.IGNORECASE)
 
 # A change edits a fork. It returns the custom setting or metadata type that it made up values for, if any.
@@ -68,7 +70,7 @@ def improve_seed(runner: Runner, run: Run, work_max: int) -> list[Run]:
         is_done = is_complete(runner, best) or not (
             best.error or best.doubt or runner.missed(*_without_errors(runs))
         )
-        only_rows = is_done and best.has_work
+        only_rows = is_done and best.has_work and not all(map(runner.unfinished, _without_errors(runs)))
         changes = (each for each in _changes(runner, run, only_rows) if each[0] not in tried)
         if (found := next(changes, None)) is None:
             break
@@ -119,8 +121,9 @@ def _changes(runner: Runner, run: Run, only_rows: bool) -> Iterator[tuple[Hashab
     # A flow's queries select nothing but Ids, so its text has to tell which fields it reads.
     named = set(re.findall(r"\.(\w+)", texts[0])) if runner.job.kind is JobKind.FLOW else set()
     has_trouble = bool(run.error or run.doubt)
-    elsewhere = runner.texts_with_missed_work(run)
-    for query in list(run.queries.by_text.values()) if has_trouble or elsewhere else queries:
+    elsewhere = [text for text in runner.texts(runner.unfinished(run)) if text != texts[0]]
+    others = [each for each in run.queries.by_text.values() if each not in queries]
+    for query in (*queries, *(each for each in others if has_trouble or elsewhere or each.is_of_data)):
         if run.error and query.in_trigger:  # Triggers have so many queries that they can use up the search.
             for name, asked in (each for each, in_trigger in run.queries.settings.items() if not in_trigger):
                 yield (
@@ -239,6 +242,10 @@ def _variations(
         dates = {FieldType.DATE: moment.date(), FieldType.DATETIME: moment.replace(microsecond=0)}
         if values := {each.name: dates[each.type] for each in selected if each.type in dates}:
             yield values
+    by_name = {local_name(each.name).lower(): each for each in fields if not each.picklist}
+    for name, operator, text, number in _COMPARED.findall("\n".join(texts)):
+        if compared := by_name.get(local_name(name).lower()):
+            yield {compared.name: text or int(number) + {">": 1, "<": -1}.get(operator, 0)}
     for field in fields:
         if field.type is FieldType.CHECKBOX:
             yield {field.name: not field.default}
@@ -252,9 +259,13 @@ def _is_quoted(value: str, texts: list[str]) -> bool:
 def _vary(user_id: str, query: ObservedQuery, values: dict[str, object], fork: Org) -> None:
     sobject, maker = query.plan.sobject, RowMaker(fork.database, user_id, {})
     table = fork.database.store.table(sobject.name)
+    given = {
+        name: maker.accepted(sobject.by_name[name], value)
+        for name, value in values.items()
+        if value is not ...
+    }
     for row in table.get_many(list(query.ids)[:_ROWS_VARIED_MAX]):
         blanks = (name for name, value in values.items() if value is ... and name not in row)
-        given = values | {name: maker.sample(sobject, sobject.by_name[name], 1) for name in blanks}
         changed = dict(row)
-        assign(changed, {name: value for name, value in given.items() if value is not ...})
+        assign(changed, given | {name: maker.sample(sobject, sobject.by_name[name], 1) for name in blanks})
         table.put(row["Id"], changed)

@@ -25,7 +25,7 @@ from sfsim.trace import Origin
 _QUOTED = re.compile(r"'((?:\\.|[^'\\])*)'")
 
 
-@dataclass
+@dataclass(eq=False)
 class ObservedQuery:
     """All the executions of one query text."""
 

@@ -1,6 +1,6 @@
 """Running one job on a fork of a seed, and counting the work that this takes."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
@@ -141,6 +141,7 @@ class Runner:
         self.work = 0
         self._finder: WorkFinder | None = None
         self._marks: set[LineMark] = set()  # Those of all the runs that met no error.
+        self._worth_trying: set[JobWork] = set()
         if job.kind is JobKind.FLOW:
             self._required = set(flows.work_in(org, job))
             self.size = BATCH_SIZE if flows.stored(org, job)["sobject"] else None
@@ -156,12 +157,16 @@ class Runner:
         """The job's work that none of these runs reached. A later run may show that there is more."""
         return {work for work in self._required if not any(work.mark in run.marks for run in runs)}
 
-    def texts_with_missed_work(self, run: Run) -> list[str]:
-        """The source of the triggers and other classes in which the run left work undone."""
-        if not self._finder:
-            return []
-        tops = self._finder.files_named({work.mark[0] for work in self.missed(run)})
-        return [top.file.source.text for top in tops if top not in self._finder.own]
+    def unfinished(self, run: Run) -> set[str]:
+        """The mark names of the files in which other data might reach more work than this run did."""
+        return {work.mark[0] for work in self._required | self._worth_trying if work.mark not in run.marks}
+
+    def repeated_work_ran(self, run: Run) -> bool:
+        return any(work.is_repeated and work.mark in run.marks for work in self._required)
+
+    def texts(self, mark_names: Iterable[str]) -> list[str]:
+        """The source of these classes and triggers."""
+        return [top.file.source.text for top in self._finder.files_named(mark_names)] if self._finder else []
 
     def run(self, seed: Seed, records_max: int, size: int | None = None) -> Run:
         """Runs the job on a fork of the seed. A batch job skips to its finish after `records_max` records."""
@@ -253,6 +258,7 @@ class Runner:
         if self._finder and not (run.error or run.doubt or run.coverage.marks <= self._marks):
             self._marks |= run.coverage.marks
             self._required = self._finder.required(self._marks)
+            self._worth_trying = self._finder.worth_trying(self._marks)
         before, after = run.seed.org.database, fork.database
         run.emailed = {each: recipients_today(after, each) - recipients_today(before, each) for each in Tally}
         run.reached = [*run.seed.assumed, *fork.trace.reached.since()]

@@ -11,6 +11,8 @@ metadata. And no job uses all of a library such as a unit of work, so one save o
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
+from typing import NamedTuple
 
 from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.marks import LINE
@@ -31,6 +33,13 @@ _LOGGER = re.compile(r"Logger|Logging|(Log|LOG)s?_?(Service|Utils?|Utility|Helpe
 class JobWork:
     location: Location
     mark: LineMark  # The coverage mark which shows that it ran. Its line may be ANY_LINE.
+    is_repeated: bool = False  # It is in a loop, or a loop calls it.
+
+
+class _Loop(NamedTuple):
+    is_over_records: bool
+    steps: list[Step]
+    uses_of_gathered: list[Step]
 
 
 class WorkFinder:
@@ -46,48 +55,57 @@ class WorkFinder:
 
     def required(self, marks: Collection[LineMark]) -> set[JobWork]:
         """`marks` are those of the runs so far. They show which triggers, loops and overrides are in use."""
-        ran = self.files_named({name for name, _, _ in marks})
-        self._graph.use(ran)
+        loops = list(self._loops_begun(marks))
         steps = self._steps_from(self._entries)
-        begun = [each for top in ran for each in self._in_loops_begun(top, marks)]
-        looped = [each for each in steps if self._is_in_loop(each)]
-        repeated = self._steps_from(
-            self._targets([*looped, *(step for step, is_per_record in begun if is_per_record)])
-        )
-        repeated += [*looped, *(step for step, _ in begun)]
-        return set(self._work_among([*steps, *repeated], repeated))
+        looped = [
+            *filter(self._is_in_loop, steps),
+            *(step for each in loops if each.is_over_records for step in each.steps),
+        ]
+        repeated = {
+            *looped,
+            *self._steps_from(self._targets(looped)),
+            *(step for each in loops for step in each.steps),
+        }
+        return set(self._work_among({*steps, *repeated}, repeated))
+
+    def worth_trying(self, marks: Collection[LineMark]) -> set[JobWork]:
+        """The work in loops over records that a trigger has picked out. It may rightly pick none of them."""
+        uses = [step for each in self._loops_begun(marks) for step in each.uses_of_gathered]
+        looped = [each for each in (*uses, *self._steps_from(self._targets(uses))) if self._is_in_loop(each)]
+        return set(self._work_among(set(looped), set(looped)))
 
     def files_named(self, mark_names: Iterable[str]) -> list[UserClass]:
-        parts = (name.partition(" ") for name in sorted(mark_names))
+        parts = (name.partition(" ") for name in sorted(set(mark_names)))
         keys = (trigger_key(name) if kind == "trigger" else name.lower() for kind, _, name in parts)
         tops = map(self._program.top_level, keys)
         return [top for top in tops if isinstance(top, UserClass) and not top.is_test]
 
-    def _work_among(self, steps: list[Step], repeated: list[Step]) -> Iterator[JobWork]:
+    def _work_among(self, steps: set[Step], repeated: set[Step]) -> Iterator[JobWork]:
         by_file = grouped((each for each in steps if not each.called), lambda step: step.top)
         libraries = {
             top
             for top, work in by_file.items()
             if top not in self.own and all(map(self._suits_any_object, work))
         }
-        for top, work in by_file.items():
-            yield from (_as_work(each, ANY_LINE if top in libraries else each.location.line) for each in work)
         savers = {top for top in libraries if any(each.kind == JobWorkKind.SAVE for each in by_file[top])}
         calls = [each for each in steps if each.called and each.top not in libraries]
         working = self._leading_to_work(target for step in calls for target in self._graph.targets(step))
-        in_repeats = set(repeated)
-        for step in calls:
-            assert step.called
+
+        def counts(call: Step) -> bool:
+            assert call.called
+            if not (targets := self._graph.targets(call)):  # No class that implements it has been seen.
+                return call in repeated
             # A logger that saves each message at once can exceed a limit, if a loop calls it.
-            targets = self._graph.targets(step) if self._is_in_loop(step) else self._targets([step])
-            # A unit of work is handed records in one call, and saves them in another.
-            hands_records = SOBJECT in map(_element, step.called.parameters)
-            if step.location.line in self._graph.file(step.top).marked_lines and any(
-                (target in working and (step in in_repeats or target[0].top in libraries))
-                or (hands_records and target[0].top in savers)
-                for target in targets
-            ):
-                yield _as_work(step, step.location.line)
+            return any(
+                (target in working and (call in repeated or target[0].top in savers))
+                # A unit of work is handed records in one call, and saves them in another.
+                or (target[0].top in savers and SOBJECT in map(_element, call.called.parameters))
+                for target in (targets if self._is_in_loop(call) else self._targets([call]))
+            )
+
+        for step in (*(each for each in steps if not each.called), *filter(counts, calls)):
+            line = ANY_LINE if step.top in libraries else step.location.line
+            yield JobWork(step.location, (step.top.mark_name, line, step.kind), step in repeated)
 
     def _steps_from(self, starts: Iterable[Routine]) -> list[Step]:
         """The steps of these routines, and of all that they call."""
@@ -120,24 +138,24 @@ class WorkFinder:
         working = (step.routine for step in steps if not step.called)
         return set(reachable(working, lambda routine: (caller for _, caller in callers.get(routine, ()))))
 
-    def _in_loops_begun(self, top: UserClass, marks: Collection[LineMark]) -> Iterator[tuple[Step, bool]]:
-        """The steps in each loop that a run began, and whether that loop goes over records."""
-
-        def has_run(node: nodes.Node | None) -> bool:
-            return node is None or (top.mark_name, top.file.source.line(node.at), LINE) in marks
-
-        file = self._graph.file(top)
-        entered = [
-            each
-            for each in file.routines
-            if each not in file.methods or has_run(file.methods[each].declaration)
-        ]
-        for loop, inside in () if self._is_logger(top) else file.loops:
-            name = loop.type.name if isinstance(loop, nodes.ForEach) else ""
-            sobject = self._program.schema.get(top.api_name(name)) if name else None
-            if has_run(loop) and not (sobject and sobject.kind in CONFIGURATION_KINDS):
-                is_per_record = sobject is not None or name.lower() == "sobject"
-                yield from ((each, is_per_record) for each in self._graph.steps(entered) if each.at in inside)
+    def _loops_begun(self, marks: Collection[LineMark]) -> Iterator[_Loop]:
+        ran = self.files_named(name for name, _, _ in marks)
+        self._graph.use(ran)
+        for top in filterfalse(self._is_logger, ran):
+            file = self._graph.file(top)
+            for loop, inside in file.loops:
+                name = loop.type.name if isinstance(loop, nodes.ForEach) else ""
+                sobject = self._program.schema.get(top.api_name(name)) if name else None
+                has_begun = (top.mark_name, top.file.source.line(loop.at), LINE) in marks
+                if has_begun and not (sobject and sobject.kind in CONFIGURATION_KINDS):
+                    steps = list(self._graph.steps(file.routines_with(loop)))
+                    is_over_records = sobject is not None or name.lower() in ("sobject", "id")
+                    uses = file.uses_of_gathered(loop) if is_over_records else set()
+                    yield _Loop(
+                        is_over_records,
+                        [each for each in steps if each.at in inside],
+                        [each for each in steps if each.at in uses],
+                    )
 
     def _is_logger(self, top: UserClass) -> bool:
         return self._has_loggers and top not in self.own and bool(_LOGGER.search(top.name))
@@ -151,10 +169,6 @@ class WorkFinder:
             return False
         of = _element(step.given)
         return of is SOBJECT or not (of.kind is TypeKind.SOBJECT or isinstance(of.info, UserClass))
-
-
-def _as_work(step: Step, line: int) -> JobWork:
-    return JobWork(step.location, (step.top.mark_name, line, step.kind))
 
 
 def _element(of: Type) -> Type:

@@ -256,7 +256,7 @@ STEPS = """public class Steps { public interface Step { void run(List<Account> a
     ("body", "unreached"),
     [
         (f"update scope; {RARELY}\n insert new Task();", ["Service.run"]),
-        (f"Unit u = new Unit(); u.change(scope); {RARELY}\n u.remove(scope);\n u.save();", ["Service.run"]),
+        (f"Unit u = new Unit(); u.change(scope); {RARELY} u.remove(scope); u.save();", ["Service.run"]),
         ("Unit u = new Unit(); u.change(new List<Lead>()); u.save();", ["Unit.save", "Unit.save"]),
         (
             f"Steps.Step s = new Steps.Usual(); {RARELY} s = new Steps.Other(); s.run(scope);",
@@ -481,11 +481,23 @@ def with_trigger(folder, body):
     [
         f"for (Account each : Trigger.new) {{ if (each.Industry == 'Energy') {{ {TWO_QUERIES} }} }}",
         "for (Contact each : [SELECT Id FROM Contact WHERE AccountId IN :Trigger.new]) { update each; }",
+        "List<Id> ids = new List<Id>(); for (Account a : Trigger.new) { if (a.Site == 'HQ') ids.add(a.Id); }"
+        f"if (!ids.isEmpty()) {{ for (Id each : ids) {{ {TWO_QUERIES} }} }}",
     ],
 )
 def test_data_is_made_to_reach_work_in_a_triggers_loop(tmp_path, body):
     job = with_trigger(tmp_path, body)
     assert (job.verdict, Path(job.file).name, job.line) == ("fails", "Follow.trigger", 2)
+
+
+def test_data_is_made_for_a_trigger_that_sets_off_another(tmp_path):
+    files = {
+        "triggers/A.trigger": "trigger A on Account (after update) { "
+        "update [SELECT Id FROM Contact WHERE AccountId IN :Trigger.new]; }",
+        "triggers/C.trigger": "trigger C on Contact (after update) { "
+        f"for (Contact c : Trigger.new) {{ {TWO_QUERIES} }} }}",
+    }
+    assert checked(tmp_path, files, Job=batch("Job", "update scope;"))["Job"].location.name == "C"
 
 
 def test_work_in_a_triggers_loop_that_never_ran_is_listed(tmp_path):

@@ -40,11 +40,13 @@ def test_rows_are_made_for_a_filter_on_a_date(tmp_path, query):
         "each.Birthdate.daysBetween(Date.today()) == 20",
         "each.Title == null",
         "String.isBlank(each.Title)",
+        "each.Title == 'Chief'",
+        "each.MailingLatitude > 60",
     ],
 )
 def test_values_that_the_code_tests_for_are_tried(tmp_path, condition):
     work = f"for (Contact each : (List<Contact>) scope) {{ if ({condition}) {{ update each; }} }}"
-    job = batch("Job", work, "SELECT Title, Birthdate FROM Contact")
+    job = batch("Job", work, "SELECT Title, Birthdate, MailingLatitude FROM Contact")
     assert checked(tmp_path, Job=job)["Job"].verdict == "fails"
 
 
@@ -177,3 +179,37 @@ def test_a_triggers_many_queries_do_not_keep_settings_from_being_tried(tmp_path)
     files = SETTING | {"triggers/Busy.trigger": f"trigger Busy on Account (before update) {{ {queries} }}"}
     job = batch("Job", "update scope; Link__c.getInstance('Main').Admin__c.length();")
     assert checked(tmp_path, files, Job=job)["Job"].verdict == "passes"
+
+
+def once_for_each(key):
+    mail = MAIL.format("'someone@example.com'")
+    work = f"""Set<Object> seen = new Set<Object>();
+        for (Contact each : (List<Contact>) scope) {{ if (seen.add({key})) {{ {mail} }} }}"""
+    fields = "OwnerId, Owner.Email, Birthdate, Email, MailingPostalCode, LeadSource"
+    return batch("Job", work, f"SELECT {fields} FROM Contact WHERE Title = 'Chief' AND Email != null")
+
+
+@pytest.mark.parametrize(
+    ("key", "field"),
+    [
+        ("each.OwnerId", "OwnerId"),
+        ("each.Owner.Email", "OwnerId"),
+        ("each.MailingPostalCode", "MailingPostalCode"),
+        ("each.Birthdate", "Birthdate"),
+        ("each.Email.substringAfter('@')", "Email"),
+    ],
+)
+def test_a_cost_for_each_different_value_is_found(tmp_path, key, field):
+    job = checked(tmp_path, Job=once_for_each(key))["Job"]
+    first = job.breaks_at[0]
+    assert (job.verdict, first.what, first.count) == ("partial", f"different values of Contact.{field}", 11)
+
+
+def test_a_picklist_keeps_its_few_values(tmp_path):
+    assert checked(tmp_path, Job=once_for_each("each.LeadSource"))["Job"].verdict == "passes"
+
+
+def test_a_save_for_each_user_is_found(tmp_path):
+    work = "for (User each : [SELECT Id FROM User WHERE IsActive = true]) { insert new Task(); }"
+    job = checked(tmp_path, Job=schedulable(work))["Job"]
+    assert (job.verdict, job.breaks_at[0].what) == ("partial", "different users")

@@ -61,7 +61,6 @@ def invoke(
         if method.work:
             code = marks.work(body, node, method.work, code, method.name, args[0].type if args else None)
         return replace(result, code=emit.sequence(*first, code))
-    body.calls.append((node.at, method))
     if UNKNOWN in method.parameters:  # With an unknown parameter type, no override could be matched to it.
         stop_if_broken(method)
     if method.has("@future"):
@@ -74,7 +73,7 @@ def invoke(
         code = emit.call(function, receiver.code, emit.runtime(), *codes)
     else:
         code = emit.call(emit.attribute(receiver.code, method.slot), emit.runtime(), *codes)
-    return TypedCode(chosen.returns, emit.sequence(*first, code))
+    return TypedCode(chosen.returns, emit.sequence(*first, marks.call(body, node, method, code)))
 
 
 def _arguments_may_act(call: nodes.Node) -> bool:

@@ -10,7 +10,7 @@ from sfsim.apex.compiler import emit
 from sfsim.apex.compiler.body import MethodBody
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import condition_lines, expression_lines, statement_lines
-from sfsim.apex.types import JobWorkKind, Type
+from sfsim.apex.types import JobWorkKind, Method, Type
 
 LINE = ""  # the kind of a mark that says only that its line ran
 
@@ -46,6 +46,13 @@ def condition(body: MethodBody, node: nodes.Expr) -> ast.expr:
 def arm(body: MethodBody, node: nodes.Expr, code: ast.expr) -> ast.expr:
     """Mark one branch of a ternary."""
     marking = _marking(body, expression_lines(body.source, node)) if body.program.has_marks else []
+    return emit.sequence(*marking, code)
+
+
+def call(body: MethodBody, node: nodes.Node, method: Method, code: ast.expr) -> ast.expr:
+    """Record that `code` calls a user's method. Its line may run without it, as in `if (x) save();`."""
+    body.calls.append((node.at, method))
+    marking = _marking(body, [body.source.line(node.at)], method.slot) if body.program.has_marks else []
     return emit.sequence(*marking, code)
 
 

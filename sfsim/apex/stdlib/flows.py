@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from sfsim.apex.registry import apex, declare, declare_family
 from sfsim.apex.runtime.exceptions import ApexError
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.apex.types import Type
+from sfsim.apex.types import JobWorkKind, Type
 
 if TYPE_CHECKING:
     from sfsim.flows.interview import Interview
@@ -42,7 +42,7 @@ def create_packaged_interview(namespace: str | None, name: str, inputs: _Values 
     return create_interview(".".join(filter(None, (namespace, name))), inputs)
 
 
-@apex("void Flow.Interview.start()")
+@apex("void Flow.Interview.start()", work=JobWorkKind.SAVE)
 def start(rt: Runtime, interview: FlowInterview) -> None:
     from sfsim.apex.flow_calls import run_interview
 
@@ -131,7 +131,7 @@ def set_invocation_parameter(action: Action, name: str, value: object) -> Action
     return action
 
 
-@apex("List<Invocable.Action.Result> Invocable.Action.invoke()")
+@apex("List<Invocable.Action.Result> Invocable.Action.invoke()", work=JobWorkKind.SAVE)
 def invoke(rt: Runtime, action: Action) -> list[ActionResult]:
     from sfsim.apex.flow_calls import invoke_action
 

@@ -6,7 +6,7 @@ from itertools import dropwhile
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import is_call_of, walk
 
-_ADDING = ("add", "addall", "put")
+ADDING = ("add", "addall", "put")
 _NAMING = (nodes.Name, nodes.Dot, nodes.Declarator, nodes.Variable, nodes.Parameter, nodes.ForEach)
 
 
@@ -14,7 +14,7 @@ def outside_normal_runs(tree: nodes.Class) -> set[int]:
     """The offsets of the code that runs only after an error, or only in a test."""
     everything = list(walk(tree))
     offsets = _unusual(everything)
-    adding = (each for each in everything if isinstance(each, nodes.Call) and each.name.lower() in _ADDING)
+    adding = (each for each in everything if isinstance(each, nodes.Call) and each.name.lower() in ADDING)
     names = {_name_of(each.target) for each in adding if each.at in offsets} - {""}
     return offsets.union(*(_uses_of_error_list(everything, name) for name in names))
 
