@@ -70,7 +70,7 @@ class FlowSchema:
                 )
         elif meant := mistyped_field(sobject, name):
             raise InputError(cause, fix=f"did you mean {meant}?")
-        if not (is_record_type or name.lower().endswith(("__c", "__r"))):
+        if not (is_record_type or name.lower().endswith(("__c", "__pc", "__r"))):
             raise Unsupported(cause)
         self.missing_errors.append(Unsupported(cause, fix="retrieve the field into the project"))
         return self._note(MissingName(sobject.name, self._full_name(name)))

@@ -162,7 +162,7 @@ def _absent(sobject: SObjectType, name: str) -> Term:
     error = InputError(f"{sobject.name} has no field {name}", fix=fix)
     if unmodelled.is_packaged(name, sobject.namespace) or name.lower() in _RECORD_TYPE_NAMES:
         return replace(term, missing=Missing(sobject.name, name, None))
-    if not meant and name.lower().endswith(("__c", "__r")):
+    if not meant and name.lower().endswith(("__c", "__pc", "__r")):
         is_packaged = unmodelled.is_packaged(sobject.name, sobject.namespace)
         return replace(term, missing=Missing(sobject.name, name, None if is_packaged else error))
     if meant or sobject.custom or likely_typo(name, sobject.by_name, shortest=0):

@@ -11,6 +11,7 @@ from sfsim.project.draft import RECORD_TYPE_ID
 from sfsim.project.project import SetupRow
 from sfsim.release.grants import put_profile
 from sfsim.release.keyed_rows import find_row, upsert_row
+from sfsim.rules.named_rows import add_standard_user
 from sfsim.schema.assumptions import likely_typo, with_unknowns
 from sfsim.schema.objects import ObjectKind
 from sfsim.schema.unknowns import assumed
@@ -74,6 +75,8 @@ def _add(db: Database, row: SetupRow) -> None:
     assert row.assumption
     if row.sobject == "Profile":
         row_id = put_profile(db, row.key["Name"], "", {})["ProfileId"]
+    elif row.sobject == "User":
+        row_id = add_standard_user(db, row.key["Username"])["Id"]
     else:
         row_id = upsert_row(db, row.sobject, row.key, row.values)["Id"]
     changed = [with_unknowns(db.schema[row.sobject], [replace(row.assumption, record_id=row_id)])]

@@ -42,9 +42,12 @@ _ASSUMABLE: dict[str, tuple[tuple[str, ...], tuple[str, ...], Callable[[Values, 
     "customnotificationtype": (("DeveloperName",), (), assumed.assumed_notification_type),
     "emailtemplate": (("DeveloperName", "Name"), (), assumed.assumed_email_template),
     "orgwideemailaddress": (("Address", "DisplayName"), (), assumed.assumed_sender),
+    "folder": (("DeveloperName", "Name"), (), assumed.assumed_folder),
+    "user": (("Username",), (), assumed.assumed_user),
 }
 _QUERY = re.compile(
-    rf"\[\s*SELECT\s[^\[\]()]+?\sFROM\s+({'|'.join(_ASSUMABLE)})\s+WHERE\s([^\[\]]+?)(?:\sLIMIT\s+\d+)?\s*\]",
+    rf"\[\s*SELECT\s[^\[\]()]+?\sFROM\s+({'|'.join(_ASSUMABLE)})\s+(?:(?P<alias>\w+)\s+)?"
+    r"WHERE\s(?P<where>[^\[\]]+?)(?:\sLIMIT\s+\d+)?\s*\]",
     re.I,
 )
 _CONDITION = re.compile(rf"\s*(\w+)\s*=\s*:?\s*{_VALUE}\s*")
@@ -136,6 +139,9 @@ def _is_made_by_code(row: SetupRow, code: Sequence[CodeFile]) -> bool:
     """Whether some file constructs rows of this object, and mentions this row's name outside a query."""
     if row.sobject in ("RecordType", "Profile"):  # code cannot insert these
         return False
+    if row.sobject == "User":  # Tests often build a username from parts, so any mention in one counts.
+        texts = (file.text.lower() for file in code)
+        return any(row.key["Username"].lower() in text and "@istest" in text for text in texts)
     names = [f"'{row.key[field]}'".lower() for field in ("DeveloperName", "Name") if field in row.key]
     making = re.compile(rf"\bnew\s+(?:Schema\.)?{row.sobject}\s*\(", re.I)
     texts = (
@@ -171,7 +177,8 @@ class _Finder:
     def queried(self) -> Iterator[SetupRow]:
         for match in _QUERY.finditer(self._text):
             naming, others, assume = _ASSUMABLE[match[1].lower()]
-            key = self._key(match[2], (*naming, *others))
+            where = re.sub(rf"(?<!\S){match['alias'] or match[1]}\.", "", match["where"], flags=re.I)
+            key = self._key(where, (*naming, *others))
             if _names_one_row(key, naming, others) and self._needs_a_row(match):
                 yield assume(key, self._place)
 

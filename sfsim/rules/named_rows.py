@@ -2,6 +2,7 @@
 
 from sfsim.database.access.permissions import STANDARD_USER
 from sfsim.database.components import component_row
+from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns import reach_rows
 from sfsim.errors import Unsupported
@@ -19,10 +20,13 @@ def user_named(txn: Transaction, username: str) -> Row:
     if users := store.table("User").where("Username", username, folded=True):
         return users[0]
     txn.reach(assumed("user", username, "active, a Standard User", "load an export of User"))
-    profiles = store.table("Profile").where("Name", STANDARD_USER)
-    profile_id = profiles[0]["Id"] if profiles else txn.db.user(txn.db.admin_id).row["ProfileId"]
-    values = user_values(username, profile_id, txn.db.zone.key)
-    return txn.db.writer("User", txn.db.admin_id).add(**values)
+    return add_standard_user(txn.db, username)
+
+
+def add_standard_user(db: Database, username: str) -> Row:
+    profiles = db.store.table("Profile").where("Name", STANDARD_USER)
+    profile_id = profiles[0]["Id"] if profiles else db.user(db.admin_id).row["ProfileId"]
+    return db.writer("User", db.admin_id).add(**user_values(username, profile_id, db.zone.key))
 
 
 def setup_row(txn: Transaction, sobject: str, name: str, **wanted: str) -> Row:

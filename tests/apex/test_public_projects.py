@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from flows.kit import assign, flow, on, org_of
 from metadata.kit import field, xml
 from support import write_files
 
@@ -275,3 +276,32 @@ def test_a_folder_of_lightning_email_templates_is_read(tmp_path):
     folder = {"a/email/Offers-meta.xml": xml("EmailTemplateFolder", name="All offers")}
     org = project(tmp_path, folder | {"a/C.cls": "public class C {}"})
     assert org.query("SELECT Name FROM Folder WHERE DeveloperName = 'Offers'")[0]["Name"] == "All offers"
+
+
+def test_a_project_with_an_asset_file_has_the_asset_library(tmp_path):
+    """As in DeleteRecordsBatch.cls of bhavik-sanghvi123/tiger_sfdc_github."""
+    files = {"a/contentassets/Logo.asset-meta.xml": xml("ContentAsset"), "a/C.cls": "public class C {}"}
+    script = "System.debug([SELECT Name FROM ContentWorkspace WHERE DeveloperName LIKE 'sfdc_asset%'].Name);"
+    assert project(tmp_path, files).execute(script).debug == ["Asset Library"]
+
+
+def test_a_picklist_that_only_an_insert_can_set_is_not_changed_by_its_case():
+    """As in UtilitiesTest.cls of Alonsegal7/salesforce-trailhead."""
+    script = """EmailTemplate t = new EmailTemplate(
+            Name = 'a', DeveloperName = 'a', TemplateType = 'Text', FolderId = UserInfo.getUserId());
+        insert t; update t;
+        System.debug([SELECT TemplateType FROM EmailTemplate].TemplateType);"""
+    assert Org().execute(script).debug == ["text"]
+
+
+def test_a_person_account_field_that_only_a_flow_names_is_assumed(tmp_path):
+    start = on("Account", "RecordBeforeSave", filterFormula="ISBLANK({!$Record.Score__pc})")
+    org = org_of(tmp_path, flow("Rate", start, assign("Set", ("$Record.Grade__pc", "Assign", "none"))))
+    org.insert("Account", [{"Name": "a"}])
+    assert org.query("SELECT COUNT() FROM Account WHERE Grade__pc = 'none' AND Score__pc = null") == 1
+
+
+def test_no_user_is_assumed_whom_a_test_may_make(tmp_path):
+    test = """@IsTest class T { @IsTest static void run() {
+        User made = [SELECT Id FROM User WHERE Username = 'user1@example.com']; } }"""
+    assert project(tmp_path, {"a/T.cls": test}).query("SELECT COUNT() FROM User WHERE Alias = 'user1'") == 0

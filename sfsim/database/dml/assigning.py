@@ -42,7 +42,7 @@ class Assigner:
                 name in SETTABLE and self._keeps_audit_fields(change)
             ):
                 self._set(change, field, value)
-            elif field.createable and not self._is_stale(change, field):
+            elif field.createable and not self._is_unchanged(change, field, value):
                 # Other read-only fields come from a query, and are ignored.
                 message = (
                     f"Unable to create/update fields: {name}. Please check the security settings of this "
@@ -53,8 +53,10 @@ class Assigner:
     def _keeps_audit_fields(self, change: Change) -> bool:
         return not (change.old or change.record.queried) and may_set_audit_fields(self._txn, self._sobject)
 
-    def _is_stale(self, change: Change, field: Field) -> bool:
-        """Whether the value differs only because the platform has changed the field since the query."""
+    def _is_unchanged(self, change: Change, field: Field, value: Any) -> bool:
+        """Whether the value differs only in a picklist's case, or by a change that the platform made."""
+        if field.type is FieldType.PICKLIST and str(value).lower() == change.new.get(field.name, "").lower():
+            return True
         return change.record.queried and field.name in behaviour_of(self._sobject).followed_fields
 
     def _set(self, change: Change, field: Field, value: Any) -> None:

@@ -74,6 +74,17 @@ def assumed_sender(key: Values, place: Place) -> SetupRow:
     return SetupRow("OrgWideEmailAddress", key, values | key, place, assumption=unknown)
 
 
+def assumed_folder(key: Values, place: Place) -> SetupRow:
+    names = _both_names(key)
+    values = names | {"Type": "Document", "AccessType": "Public"}
+    return _row("Folder", key, values, place, "folder", names["DeveloperName"], "for documents")
+
+
+def assumed_user(key: Values, place: Place) -> SetupRow:
+    unknown = assumed("user", key["Username"], "active, a Standard User", "load an export of User")
+    return SetupRow("User", key, {}, place, assumption=unknown)
+
+
 def _both_names(key: Values) -> Values:
     """Derive a missing label or developer name from the other, the way Setup would with underscores."""
     label = key.get("Name") or key["DeveloperName"].replace("_", " ")

@@ -1,4 +1,4 @@
-"""Static resources, custom permissions and cache partitions."""
+"""Static resources, custom permissions, cache partitions and the library of asset files."""
 
 import io
 import zipfile
@@ -20,6 +20,13 @@ def custom_permission(permission: Component, source: ProjectContext) -> Iterator
         "Description": node.text("description") or None,
     }
     yield SetupRow("CustomPermission", {"DeveloperName": permission.name}, values, node.place)
+
+
+@rows_from(ComponentKind("asset", "ContentAsset"))
+def asset_library(asset: Component, source: ProjectContext) -> Iterator[SetupRow]:
+    """An org that has an asset file has this library. The files themselves are not read."""
+    key = {"DeveloperName": "sfdc_asset_company_assets"}
+    yield SetupRow("ContentWorkspace", key, {"Name": "Asset Library"}, asset.node.place)
 
 
 @rows_from(ComponentKind("cachePartition", "PlatformCachePartition", "cachePartitions", "cache partition"))
