@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from sfsim.errors import InputError, did_you_mean
 from sfsim.formulas.terms import KINDS, Missing, Route, Scope, Term, ValueKind, Values, unsupported_term
 from sfsim.schema import unmodelled
-from sfsim.schema.assumptions import assumed_label, likely_typo, mistyped_field
+from sfsim.schema.assumptions import assumed_label, assumed_label_text, likely_typo, mistyped_field
 from sfsim.schema.catalog import Schema
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import Field, FieldType
@@ -95,7 +95,7 @@ def _absent_object(schema: Schema, name: str, field: str) -> Term:
 def _label(scope: Scope, name: str) -> str | None:
     if (text := scope.world.label(name)) is None:
         scope.world.reach(assumed_label(name))
-        return name
+        return assumed_label_text(name)
     return text or None
 
 

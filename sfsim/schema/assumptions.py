@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from sfsim.schema.custom_objects import custom_object, custom_setting, metadata_type, platform_event
 from sfsim.schema.fields import Field
+from sfsim.schema.ids import USER_DOMAIN
 from sfsim.schema.namespaces import local_name
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.unknowns import Treatment, Unknown, assumed
@@ -121,8 +122,12 @@ def _is_one_slip_apart(first: str, second: str) -> bool:
 
 
 def assumed_label(name: str) -> Unknown:
-    """Return the assumption for a missing label, whose name serves as its text."""
     return assumed("label", name, fix=way_to_supply("labels"))
+
+
+def assumed_label_text(name: str) -> str:
+    """A missing label's name serves as its text. Orgs often keep a job's recipients in a label."""
+    return f"{name}@{USER_DOMAIN}" if re.search("mail|recipient", name, re.IGNORECASE) else name
 
 
 def mistyped_label(name: str, labels: Collection[str]) -> str | None:

@@ -305,3 +305,13 @@ def test_no_user_is_assumed_whom_a_test_may_make(tmp_path):
     test = """@IsTest class T { @IsTest static void run() {
         User made = [SELECT Id FROM User WHERE Username = 'user1@example.com']; } }"""
     assert project(tmp_path, {"a/T.cls": test}).query("SELECT COUNT() FROM User WHERE Alias = 'user1'") == 0
+
+
+def test_a_missing_label_that_names_recipients_can_be_mailed(tmp_path):
+    job = """public class Job { public static void tell() {
+        Messaging.SingleEmailMessage m = new Messaging.SingleEmailMessage();
+        m.setToAddresses(Label.Job_Recipients.split(',')); m.setPlainTextBody(Label.Done);
+        Messaging.sendEmail(new List<Messaging.Email>{m}); } }"""
+    org = project(tmp_path, {"a/Job.cls": job})
+    org.execute("Job.tell();")
+    assert [(list(each.to), each.text) for each in org.outbox] == [(["job_recipients@sfsim.example"], "Done")]

@@ -13,7 +13,7 @@ from sfsim.database.labels import LABELS, custom_label, label_name
 from sfsim.database.unknowns import reach_on
 from sfsim.errors import InputError, InvalidParameterValueException, Unsupported
 from sfsim.records.record import Record
-from sfsim.schema.assumptions import assumed_label, mistyped_label
+from sfsim.schema.assumptions import assumed_label, assumed_label_text, mistyped_label
 from sfsim.schema.ids import to_id
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.setup.hierarchy_settings import setting_for
@@ -132,4 +132,4 @@ def get_label(rt: Runtime, namespace: str | None, name: str) -> str:
     text = custom_label(rt.db.store, full_name)
     if text is None:
         rt.reach(assumed_label(full_name))
-    return full_name if text is None else text
+    return assumed_label_text(full_name) if text is None else text
