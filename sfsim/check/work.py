@@ -18,7 +18,7 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.compiler.marks import LINE
 from sfsim.apex.program import program_of, trigger_key
 from sfsim.apex.syntax import nodes
-from sfsim.apex.types import INIT, SOBJECT, JobWorkKind, Type, TypeKind
+from sfsim.apex.types import INIT, SOBJECT, JobWorkKind, Type, TypeKind, list_of
 from sfsim.check.call_graph import CallGraph, Routine, Step
 from sfsim.check.results import Location
 from sfsim.database.observers import LineMark
@@ -26,7 +26,7 @@ from sfsim.iterables import grouped, reachable
 from sfsim.schema.objects import CONFIGURATION_KINDS
 
 ANY_LINE = 0
-_LOGGER = re.compile(r"Logger|Logging|(Log|LOG)s?_?(Service|Utils?|Utility|Helper|Handler|Manager)?$")
+_LOGGER = re.compile(r"Logg(er|ing)|(Log|LOG|Error|ERR)s?_?(Service|Utils?|Utility|Helper|Handler|Manager)?$")
 
 
 @dataclass(frozen=True)
@@ -51,21 +51,16 @@ class WorkFinder:
             each for each in self._graph.entries() if is_scheduled or "schedulablecontext" not in each[1]
         ]
         # A job that is about logs, as one that deletes old ones is, has its real work in such classes.
-        self._has_loggers = not re.search("Log|LOG", job.name)
+        self._has_loggers = not re.search("Log|LOG|Error|ERR", job.name)
 
     def required(self, marks: Collection[LineMark]) -> set[JobWork]:
         """`marks` are those of the runs so far. They show which triggers, loops and overrides are in use."""
         loops = list(self._loops_begun(marks))
         steps = self._steps_from(self._entries)
-        looped = [
-            *filter(self._is_in_loop, steps),
-            *(step for each in loops if each.is_over_records for step in each.steps),
-        ]
-        repeated = {
-            *looped,
-            *self._steps_from(self._targets(looped)),
-            *(step for each in loops for step in each.steps),
-        }
+        in_loops = [step for each in loops for step in each.steps]
+        for_each_record = (step for each in loops if each.is_over_records for step in each.steps)
+        looped = [*filter(self._is_in_loop, steps), *filterfalse(_runs_a_handler, for_each_record)]
+        repeated = {*in_loops, *looped, *self._steps_from(self._targets(looped))}
         return set(self._work_among({*steps, *repeated}, repeated))
 
     def worth_trying(self, marks: Collection[LineMark]) -> set[JobWork]:
@@ -169,6 +164,11 @@ class WorkFinder:
             return False
         of = _element(step.given)
         return of is SOBJECT or not (of.kind is TypeKind.SOBJECT or isinstance(of.info, UserClass))
+
+
+def _runs_a_handler(step: Step) -> bool:
+    """A trigger framework loops over the records that name its handlers, and gives each a List<SObject>."""
+    return step.called is not None and list_of(SOBJECT) in step.called.parameters
 
 
 def _element(of: Type) -> Type:

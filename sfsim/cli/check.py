@@ -1,5 +1,6 @@
 """sfsim check"""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -84,6 +85,8 @@ def check_jobs(
             deployment = deployment_of(org.apex, folders, Refuse.NOTHING)
             deployment.apply()
             classes = (deployment.classes - deployment.dependencies) if folder or not org_file else None
+            del deployment  # It holds all of the project's XML, which takes ten times the files' size.
+            gc.collect()
         check_names(org.database.store, leave_out or (), org.apex.missing_names)
         jobs = check(
             org,

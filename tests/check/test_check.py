@@ -500,6 +500,17 @@ def test_data_is_made_for_a_trigger_that_sets_off_another(tmp_path):
     assert checked(tmp_path, files, Job=batch("Job", "update scope;"))["Job"].location.name == "C"
 
 
+def test_a_trigger_frameworks_handlers_need_not_do_all_their_work(tmp_path):
+    body = "for (SObject each : new List<Task>{ new Task() }) { Handler.run(Trigger.new); }"
+    handler = "public class Handler { public static void run(List<SObject> all) { "
+    handler += "if (Trigger.isDelete) insert new Task(); } }"
+    files = {"triggers/Follow.trigger": f"trigger Follow on Account (after update) {{ {body} }}"}
+    assert (
+        checked(tmp_path, files, Job=batch("Job", "update scope;"), Handler=handler)["Job"].verdict
+        == "passes"
+    )
+
+
 def test_work_in_a_triggers_loop_that_never_ran_is_listed(tmp_path):
     body = f"for (Account each : Trigger.new) {{ if (Date.today().day() == 1) {{ {TWO_QUERIES} }} }}"
     job = with_trigger(tmp_path, body)
