@@ -5,6 +5,7 @@ different values that the records have in one field.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from sfsim.analysis.state_growth import state_growth
@@ -17,6 +18,7 @@ from sfsim.check.results import BreakingPoint, JobKind, UsagePoint
 from sfsim.check.runs import HEADROOM_PERCENT, Run, Runner
 from sfsim.check.shared_values import SharedValue, shared_values, varied
 from sfsim.check.volumes import Family, JobRecords
+from sfsim.errors import LocatedError, PlatformError
 from sfsim.limits.allowances import FLOW_INTERVIEWS_MAX
 from sfsim.limits.table import BATCH_LOCATOR_ROWS_MAX, CURSOR_LIFE_MS, Limit
 from sfsim.messaging.outbox import Tally, daily_allowance
@@ -167,18 +169,16 @@ class BreakingPointSearch:
             group = groups.pop(0)
 
             def measure(number: int, group: list[SharedValue] = group) -> Measured | None:
-                return (
-                    Measured(number, runner.run(varied(full, group, number), count))
-                    if number <= count
-                    else None
-                )
+                with suppress(PlatformError, LocatedError):  # The org may not be able to hold such rows.
+                    if number <= count:
+                        return Measured(number, runner.run(varied(full, group, number), count))
+                return None
 
             high = measure(count)
-            assert high
-            is_more = high.run.breach or _counted_use(high.run) > _counted_use(full)
-            if len(group) > 1 and (is_more or high.run.error or _counted_use(high.run) < _counted_use(full)):
+            more = _counted_use(high.run) - _counted_use(full) if high else 0
+            if len(group) > 1 and (more or not high or high.run.breach or high.run.error):
                 groups[:0] = group[: len(group) // 2], group[len(group) // 2 :]
-            elif is_more:
+            elif high and (more > 0 or high.run.breach):
                 within_headroom = count * 100 // (100 - HEADROOM_PERCENT)
                 if found := self._search(group[0].what, Measured(1, full), high, measure, within_headroom, 1):
                     yield from found

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from sfsim.apex.classes import UserClass
-from sfsim.apex.compiler.routines import routines
+from sfsim.apex.compiler.routines import field_initializers, routines
 from sfsim.apex.program import Program, program_of
 from sfsim.apex.syntax import nodes
 from sfsim.apex.syntax.lines import is_call_of, walk
@@ -159,9 +159,9 @@ class CallGraph:
         found = [
             (each, method.slot) for each in owners if (each, method.slot) in self.file(each.top).routines
         ]
-        # The platform may call the methods of the job's inner classes, such as an iterator's.
-        if method.name == INIT and owner.top in self.own and owner not in self._lineage:
-            found += (each for each in self._never_called if each[0] is owner)
+        if method.name == INIT:
+            fields = {slot for slots in field_initializers(owner) for slot in slots}
+            found += (each for each in self.file(owner.top).routines if each[1] in fields)
         return [each for each in found if each not in self._overridden or step.routine[1] == method.slot]
 
     def entries(self) -> Iterator[Routine]:

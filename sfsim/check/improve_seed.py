@@ -122,6 +122,7 @@ def _changes(runner: Runner, run: Run, only_rows: bool) -> Iterator[tuple[Hashab
     named = set(re.findall(r"\.(\w+)", texts[0])) if runner.job.kind is JobKind.FLOW else set()
     has_trouble = bool(run.error or run.doubt)
     elsewhere = [text for text in runner.texts(runner.unfinished(run)) if text != texts[0]]
+    unfinished = "\n".join([texts[0], *elsewhere])
     others = [each for each in run.queries.by_text.values() if each not in queries]
     for query in (*queries, *(each for each in others if has_trouble or elsewhere or each.is_of_data)):
         if run.error and query.in_trigger:  # Triggers have so many queries that they can use up the search.
@@ -148,10 +149,9 @@ def _changes(runner: Runner, run: Run, only_rows: bool) -> Iterator[tuple[Hashab
                 # Text that is no address fails as a recipient, and text that is no URL as an endpoint.
                 for like in (None, FieldType.EMAIL, FieldType.URL) if has_trouble else (None,):
                     yield (name, each, like), partial(_add_settings, user_id, sobject, each, like), False
-            # Only the job's own switches are tried, as another might turn off a trigger.
             for field in sobject.stored_fields:
-                if field.type is FieldType.CHECKBOX and field.custom and f".{field.name}" in texts[0]:
-                    yield (name, field.name), partial(_flip, sobject, field.name), False
+                if field.type is FieldType.CHECKBOX and field.custom and f".{field.name}" in unfinished:
+                    yield (name, field.name), partial(_flip, user_id, sobject, asked, field.name), False
     if has_trouble and run.queries.urls:
         yield "list", lambda fork: fork.mock_callout(ANY_URL, body="[]"), False
         yield "XML", lambda fork: fork.mock_callout(ANY_URL, body="<response/>"), False
@@ -159,7 +159,7 @@ def _changes(runner: Runner, run: Run, only_rows: bool) -> Iterator[tuple[Hashab
     named |= {name for text in elsewhere for name in re.findall(r"\.(\w+)", text)}
     for query in queries:
         if query.ids and query.is_of_data and query.origin.context is not Context.BATCH_FINISH:
-            for values in _variations(query, named, [*texts, *elsewhere], org.now):
+            for values in _variations(query, named, [unfinished, *texts[1:]], org.now):
                 yield (query.text, *values.items()), partial(_vary, user_id, query, values), False
 
 
@@ -218,8 +218,10 @@ def _add_settings(
     return sobject
 
 
-def _flip(sobject: SObjectType, name: str, fork: Org) -> SObjectType:
+def _flip(user_id: str, sobject: SObjectType, asked: str, name: str, fork: Org) -> SObjectType:
     table = fork.database.store.table(sobject.name)
+    if len(table) == 0:
+        _add_settings(user_id, sobject, asked, None, fork)
     for key, row in list(table.items()):
         table.change(key, **{name: not row.get(name)})
     return sobject

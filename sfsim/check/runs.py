@@ -37,6 +37,7 @@ _WORK_PER_RUN = 15
 _FOLLOWERS_MAX = 3
 # Bounds what runs after the job has ended, because event triggers can fire each other for ever.
 _OTHER_TRANSACTIONS_MAX = 50
+_AFTERWARDS = (Context.BATCH_FINISH, Context.FINALIZER)
 _SCHEDULE_NAME = "Trial"
 _SCRIPTS = {
     JobKind.BATCH: "Database.executeBatch({job});",
@@ -181,7 +182,7 @@ class Runner:
             run.error = Problem(f"{error.apex_type}: {error}", location_in(fork, error.stack))
         except LocatedError as error:
             problem = Problem(error.cause, Location(error.file, error.line or 0, "") if error.file else None)
-            if run.queries.origin.context is Context.BATCH_FINISH:
+            if run.queries.origin.context in _AFTERWARDS:
                 run.doubt = problem
             else:
                 run.error = problem
@@ -228,7 +229,8 @@ class Runner:
                 _limit_records(fork, run, records_max)
                 _abort_other_jobs(fork, run, queues)
                 is_idle = not (any(scheduler.pending_jobs()) or _has_events_or_paths(fork))
-                running = scheduler.batches.pending, scheduler.flow_runs.pending
+                # A queueable is pending until its finalizer has run.
+                running = scheduler.batches.pending, scheduler.flow_runs.pending, scheduler.queueables.pending
                 has_ended = run.own and not any(run.job_id in each for each in running)
                 if run.breach or (has_ended and (is_idle or len(run.followers) > _OTHER_TRANSACTIONS_MAX)):
                     break
@@ -241,9 +243,7 @@ class Runner:
 
     def _collect_results(self, fork: Org, run: Run) -> None:
         for trace in (*run.own, *run.followers):
-            is_own_work = (
-                trace.origin.job_id == run.job_id and trace.origin.context is not Context.BATCH_FINISH
-            )
+            is_own_work = trace.origin.job_id == run.job_id and trace.origin.context not in _AFTERWARDS
             if (failure := trace.failure) and not exceeded_a_limit(trace):
                 problem = Problem(str(failure), location_in(fork, failure.stack))
                 run.error = run.error or (problem if is_own_work else None)

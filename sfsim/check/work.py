@@ -58,7 +58,9 @@ class WorkFinder:
         loops = list(self._loops_begun(marks))
         steps = self._steps_from(self._entries)
         in_loops = [step for each in loops for step in each.steps]
-        for_each_record = (step for each in loops if each.is_over_records for step in each.steps)
+        for_each_record = (
+            step for each in loops for step in each.steps if each.is_over_records or _takes_a_record(step)
+        )
         looped = [*filter(self._is_in_loop, steps), *filterfalse(_runs_a_handler, for_each_record)]
         repeated = {*in_loops, *looped, *self._steps_from(self._targets(looped))}
         return set(self._work_among({*steps, *repeated}, repeated))
@@ -164,6 +166,10 @@ class WorkFinder:
             return False
         of = _element(step.given)
         return of is SOBJECT or not (of.kind is TypeKind.SOBJECT or isinstance(of.info, UserClass))
+
+
+def _takes_a_record(step: Step) -> bool:
+    return step.called is not None and any(each.is_a(SOBJECT) for each in step.called.parameters)
 
 
 def _runs_a_handler(step: Step) -> bool:

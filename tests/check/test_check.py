@@ -248,6 +248,7 @@ LOGGER = """public class AppLogger { static List<Task> notes = new List<Task>();
     public static void note() { notes.add(new Task()); }
     public static void flush() { insert notes; } }"""
 STEPS = """public class Steps { public interface Step { void run(List<Account> all); }
+    public class Loader { List<Lead> all = [SELECT Id FROM Lead]; }
     public class Usual implements Step { public void run(List<Account> all) { update all; } }
     public class Other implements Step { public void run(List<Account> all) { delete all; } } }"""
 
@@ -263,6 +264,11 @@ STEPS = """public class Steps { public interface Step { void run(List<Account> a
             ["Steps.Other.run"],
         ),
         (f"update scope; for (Account each : scope) {{ {RARELY}\n AppLogger.flush(); }}", ["Service.run"]),
+        (
+            f"update scope; {RARELY} {{ if (own == null) {{ own = [SELECT Id FROM Lead]; }} }}",
+            ["Service.run"],
+        ),
+        (f"update scope; {RARELY} new Steps.Loader();", ["Steps.Loader.<init>"]),
         ("Unit u = new Unit(); u.change(scope); u.save();", []),
         ("update scope; AppLogger.flush();", []),
         (f"update scope; {RARELY} {{ if (known == null) {{ known = [SELECT Id FROM Lead]; }} }}", []),
@@ -270,7 +276,14 @@ STEPS = """public class Steps { public interface Step { void run(List<Account> a
     ],
 )
 def test_work_counts_in_whichever_class_it_is_written(tmp_path, body, unreached):
-    job = with_service(tmp_path, body, "List<Lead> known;", Unit=UNIT_OF_WORK, AppLogger=LOGGER, Steps=STEPS)
+    job = with_service(
+        tmp_path,
+        body,
+        "static List<Lead> known; List<Lead> own;",
+        Unit=UNIT_OF_WORK,
+        AppLogger=LOGGER,
+        Steps=STEPS,
+    )
     assert [each.name for each in job.unreached] == unreached
     assert job.verdict == ("partial" if unreached else "passes")
 
@@ -282,6 +295,16 @@ def test_data_is_made_to_reach_an_email_in_a_service(tmp_path):
         mail.setToAddresses(new List<String>{ 'someone@example.com' }); mail.setPlainTextBody('Hello');
         Messaging.sendEmail(new List<Messaging.Email>{ mail }); }"""
     assert "Too many Email Invocations: 11" in with_service(tmp_path, body).error
+
+
+@pytest.mark.parametrize(("result", "verdict"), [("SUCCESS", "fails"), ("UNHANDLED_EXCEPTION", "passes")])
+def test_a_finalizer_is_run(tmp_path, result, verdict):
+    source = f"""public class Job implements Queueable, Finalizer {{
+        List<Account> scope;
+        public void execute(QueueableContext c) {{ scope = [{ALL_ACCOUNTS}]; System.attachFinalizer(this); }}
+        public void execute(FinalizerContext c) {{
+            if (c.getResult() == ParentJobResult.{result}) {{ {SAVE_EACH} }} }} }}"""
+    assert checked(tmp_path, Job=source)["Job"].verdict == verdict
 
 
 def test_a_future_method_that_a_schedulable_calls_is_run(tmp_path):

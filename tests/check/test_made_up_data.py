@@ -185,7 +185,7 @@ def once_for_each(key):
     mail = MAIL.format("'someone@example.com'")
     work = f"""Set<Object> seen = new Set<Object>();
         for (Contact each : (List<Contact>) scope) {{ if (seen.add({key})) {{ {mail} }} }}"""
-    fields = "OwnerId, Owner.Email, Birthdate, Email, MailingPostalCode, LeadSource"
+    fields = "OwnerId, Owner.Email, Birthdate, Email, MailingPostalCode, LeadSource, ReportsToId"
     return batch("Job", work, f"SELECT {fields} FROM Contact WHERE Title = 'Chief' AND Email != null")
 
 
@@ -196,6 +196,7 @@ def once_for_each(key):
         ("each.Owner.Email", "OwnerId"),
         ("each.MailingPostalCode", "MailingPostalCode"),
         ("each.Birthdate", "Birthdate"),
+        ("each.ReportsToId", "ReportsToId"),
         ("each.Email.substringAfter('@')", "Email"),
     ],
 )

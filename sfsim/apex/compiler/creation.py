@@ -4,7 +4,7 @@ import ast
 
 from sfsim.apex import arguments, conversions
 from sfsim.apex.classes import UserClass
-from sfsim.apex.compiler import emit, lookup, missing_members, records
+from sfsim.apex.compiler import emit, lookup, marks, missing_members, records
 from sfsim.apex.compiler.body import MethodBody, NotSupported, TypedCode, translate
 from sfsim.apex.compiler.invocation import converted, invoke
 from sfsim.apex.compiler.lookup import Overload
@@ -129,6 +129,7 @@ def construct(
     chosen = _constructor(body, node, of, args)
     codes = converted(body, node, chosen, args)
     if isinstance(of.info, UserClass):
+        instance = marks.call(body, node, chosen.method, instance)
         return emit.call(
             emit.attribute(body.python_class(of.info), chosen.method.slot), instance, emit.runtime(), *codes
         )

@@ -115,6 +115,10 @@ def _value_in_normal_run(test: nodes.Expr, empty: str) -> bool | None:
                 and _name_of(count.target) == empty
             )
             return test.operator == "==" if is_size or _name_of(count) == "numberoferrors" else None
+        case nodes.Binary(operator="==" | "!=", right=nodes.Dot(target=enum) as result) if (
+            _name_of(enum) == "parentjobresult"
+        ):
+            return (_name_of(result) == "success") == (test.operator == "==")
         case nodes.Binary(operator="&&", left=left, right=right):
             return False if False in (_value_in_normal_run(each, empty) for each in (left, right)) else None
         case nodes.Binary(operator="||", left=left, right=right):
@@ -126,33 +130,38 @@ def _value_in_normal_run(test: nodes.Expr, empty: str) -> bool | None:
 
 def filling_caches(tree: nodes.Class) -> set[int]:
     """The offsets of code like `if (cache == null) { cache = ...; }`, and of queries of custom metadata."""
-    offsets: set[int] = set()
-    for node in walk(tree):
-        if isinstance(node, nodes.Method | nodes.Accessor | nodes.Loop | nodes.ForEach) and node.body:
-            offsets.update(_run_once(node.body))
+    everything, offsets = list(walk(tree)), set[int]()
+    statics = {
+        _name_of(each)
+        for each in everything
+        if isinstance(each, nodes.Variable) and each.modifiers.has("static")
+    }
+    for node in everything:
+        if isinstance(node, nodes.Loop | nodes.ForEach):
+            offsets.update(*(inside for _, inside in _run_once(node.body)))
+        elif isinstance(node, nodes.Method | nodes.Accessor) and node.body:
+            # There may be an instance for each record, so an instance's cache can be filled many times.
+            offsets.update(*(inside for name, inside in _run_once(node.body) if name in statics))
         elif isinstance(node, nodes.Query) and "__mdt" in node.text.lower():
             offsets.add(node.at)
     return offsets
 
 
-def _run_once(body: nodes.Stmt) -> Iterator[int]:
-    """A branch that tests a variable for null runs once, if it alone sets that variable."""
+def _run_once(body: nodes.Stmt) -> Iterator[tuple[str, set[int]]]:
+    """Each variable that is set only in a branch which tests it for null, with that branch's offsets."""
     everything = list(walk(body))
     for node in everything:
         for test, then in node.branches if isinstance(node, nodes.If) else ():
             match test:
-                case nodes.Binary(operator="==", left=cache, right=nodes.Literal(value=None)) if _name_of(
-                    cache
-                ):
-                    inside = {each.at for each in walk(then)}
-                    setting = {each.at for each in everything if _name_set_by(each) == _name_of(cache)}
-                    yield from inside if setting and setting <= inside else ()
+                case nodes.Binary(operator="==", left=cache, right=nodes.Literal(value=None)):
+                    name, inside = _name_of(cache), {each.at for each in walk(then)}
+                    setting = {each.at for each in everything if name and _name_set_by(each) == name}
+                    if setting and setting <= inside:
+                        yield name, inside
 
 
 def _name_set_by(node: nodes.Node) -> str:
-    if isinstance(node, nodes.Assign):
-        is_field_of_another = isinstance(node.target, nodes.Dot) and not isinstance(
-            node.target.target, nodes.This
-        )
-        return "" if is_field_of_another else _name_of(node.target)
+    match node:
+        case nodes.Assign(target=nodes.Name() | nodes.Dot(target=nodes.This()) as target):
+            return _name_of(target)
     return _name_of(node) if isinstance(node, nodes.Declarator) else ""
