@@ -6,7 +6,7 @@ Start at `check`, below. docs/reference/check.md describes the method for users.
 - `seed_search` collects seeds from the job's tests (`from_tests`) and the code that starts it (`launches`).
 - `improve_seed` adds the rows that the job's queries asked for and did not find.
 - `checker` copies the best seeds' records until chunks are full (`volumes`), runs the job (`runs`) and
-  decides the verdict.
+  decides the verdict. `work` says which queries and saves must have run for it to pass.
 - `breaks` then grows one volume at a time, to find where the job will exceed a limit.
 """
 

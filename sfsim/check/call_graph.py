@@ -48,14 +48,8 @@ class CodeFile:
             code, source = self.routines[routine](), self._top.file.source
 
             def step(at: int, kind: str, given: Type | None, called: Method | None) -> Step:
-                return Step(
-                    routine,
-                    at,
-                    Location(source.file, source.line(at), code.routine.name),
-                    kind,
-                    given,
-                    called,
-                )
+                location = Location(source.file, source.line(at), code.routine.name)
+                return Step(routine, at, location, kind, given, called)
 
             self._steps[routine] = [step(at, kind, given, None) for at, kind, given in code.work]
             self._steps[routine] += [step(at, method.slot, None, method) for at, method in code.calls]
@@ -87,13 +81,9 @@ class CodeFile:
         names = {each.target.name.lower() for each in adding if isinstance(each.target, nodes.Name)}
         offsets: set[int] = set()
         for node in self._nodes if names else ():
-            given = (
-                [node.source]
-                if isinstance(node, nodes.ForEach)
-                else node.args
-                if isinstance(node, nodes.Call)
-                else []
-            )
+            given = node.args if isinstance(node, nodes.Call) else []
+            if isinstance(node, nodes.ForEach):
+                given = [node.source]
             if node.at > loop.at and any(not names.isdisjoint(_names_in(each)) for each in given):
                 offsets.update(each.at for each in walk(node))
         return offsets
