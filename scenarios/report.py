@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sfsim.analysis.firings import missed_firings
 from sfsim.analysis.idle import idle_jobs
 from sfsim.clock import to_ms
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import InputError, LocatedError, PlatformError, Unsupported
 from sfsim.org import Org
 from sfsim.report.caveats import disclosure_lines

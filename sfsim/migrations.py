@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from sfsim.database.access.permissions import ADMINISTRATOR
+from sfsim.database.calculated.recalculation import complete_loaded_rows, count_all_activities
+from sfsim.database.configuration.price_books import ensure_standard_book
 from sfsim.database.database import Database
 from sfsim.database.objects.group import add_platform_groups
-from sfsim.database.price_books import ensure_standard_book
-from sfsim.database.recalculation import complete_loaded_rows, count_all_activities
 from sfsim.release.objects import switch_on
 from sfsim.release.prefixing import add_prefixes
 from sfsim.schema.features import features_shown_by

@@ -12,8 +12,8 @@ from sfsim.analysis.peaks import Peak, peaks
 from sfsim.analysis.state_growth import StateGrowth, state_growth
 from sfsim.analysis.suspects import suspects
 from sfsim.clock import to_ms
-from sfsim.database.disclosure import Disclosure
 from sfsim.database.objects.async_apex_job import SCHEDULED_FLOW
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.limits.table import Context, Limit
 from sfsim.org import Org
 from sfsim.scheduler.jobs import ENDED

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from sfsim.analysis.causes import Cause
 from sfsim.database.database import Database
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import FailureKind
 from sfsim.schema.assumptions import OBJECT
 from sfsim.schema.unknowns import Unknown

@@ -10,7 +10,7 @@ from sfsim.analysis.scheduled_size import ScheduledSize, scheduled_size
 from sfsim.analysis.trial import Outcome, Trial
 from sfsim.analysis.trial_runner import StopAt, TrialProgress, TrialRunner
 from sfsim.analysis.trials_ahead import TrialsAhead
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import InputError
 from sfsim.org import Org
 from sfsim.scheduler.chunks import HEADROOM, SIZES, check_headroom

@@ -14,7 +14,7 @@ from sfsim.apex.program import Program, trigger_key
 from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.salvage import trigger_events
 from sfsim.apex.syntax.source import CompileError
-from sfsim.database.labels import LABELS
+from sfsim.database.configuration.labels import LABELS
 from sfsim.errors import InputError
 from sfsim.schema.assumptions import is_assumed
 from sfsim.schema.objects import SObjectType

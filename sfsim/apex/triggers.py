@@ -11,7 +11,7 @@ from sfsim.apex.program import Program
 from sfsim.apex.stored_files import FileRow
 from sfsim.apex.syntax.salvage import words_before_events
 from sfsim.apex.syntax.source import ApexSource, CompileProblem
-from sfsim.database.unknowns import reach, stops
+from sfsim.database.unknowns.reaching import reach, stops
 from sfsim.schema.assumptions import likely_typo
 from sfsim.schema.catalog import Schema
 from sfsim.schema.objects import ObjectKind, SObjectType

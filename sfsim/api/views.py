@@ -13,11 +13,11 @@ from typing import Any
 from sfsim.api.errors import not_found
 from sfsim.api.records import record_url
 from sfsim.api.routing import Call, Routes
+from sfsim.database.configuration.labels import LABELS
+from sfsim.database.configuration.stored_flows import FLOWS
 from sfsim.database.database import Database
 from sfsim.database.demand import made_id
-from sfsim.database.labels import LABELS
 from sfsim.database.query import QueryEngine
-from sfsim.database.stored_flows import FLOWS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.ids import to_id

@@ -22,7 +22,7 @@ from sfsim.check.shared_values import DIFFERENT
 from sfsim.check.sizes import RECORDS_MIN, records_max, records_wanted, smaller_run, uses_more
 from sfsim.check.skipped_work import skipped_work
 from sfsim.check.volumes import JobRecords
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.limits.table import Limit
 from sfsim.org import Org
 from sfsim.schema.unknowns import Unknown, assumed, caveat

@@ -13,8 +13,8 @@ from random import Random
 from typing import Any, Protocol
 
 from sfsim.check.filters import RowSpec, passes
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.database import Database
-from sfsim.database.formulas import Formulas
 from sfsim.database.rows import assign
 from sfsim.formulas import EvaluationError, Formula, Route, Scope, formula_of, rule_of
 from sfsim.schema.fields import DATE_TYPES, NUMBER_TYPES, TEXT_TYPES, Field, FieldType

@@ -8,7 +8,7 @@ from sfsim.apex.classes import UserClass
 from sfsim.apex.types import TypeKind, library_type
 from sfsim.check.results import JobKind, Location
 from sfsim.database.code import Interface
-from sfsim.database.stored_flows import job_name
+from sfsim.database.configuration.stored_flows import job_name
 from sfsim.org import Org
 from sfsim.scheduler.replay.classes import cannot_be_tried
 from sfsim.schema.flow_definitions import Trigger

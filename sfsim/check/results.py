@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.org import Org
 
 SOME_NEVER_RAN = "Some of its queries, saves, callouts or enqueues never ran."

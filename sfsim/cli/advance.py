@@ -23,7 +23,7 @@ def advance(
     """Move the org's clock, and run all that falls due."""
     from sfsim.analysis.period import period
     from sfsim.clock import MINUTE_MS
-    from sfsim.database.disclosure import Disclosure
+    from sfsim.database.unknowns.disclosure import Disclosure
     from sfsim.report.caveats import not_deployed, with_disclosure
     from sfsim.report.period import period_report, verdict
 

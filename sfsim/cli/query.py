@@ -23,7 +23,7 @@ def query(
     user: User = None,
 ) -> Report:
     """Run a SOQL query or a SOSL search."""
-    from sfsim.database.disclosure import Disclosure
+    from sfsim.database.unknowns.disclosure import Disclosure
     from sfsim.report.caveats import disclosure_lines
     from sfsim.report.records import records_report, search_report
     from sfsim.report.terminal import write_text

@@ -34,7 +34,7 @@ def serve(
     as_json: AsJson = False,
 ) -> None:
     """Serve the org's API to scripts and `sf`. It listens on 127.0.0.1, until Ctrl-C."""
-    from sfsim.database.disclosure import Disclosure
+    from sfsim.database.unknowns.disclosure import Disclosure
     from sfsim.report.caveats import disclosure_lines
     from sfsim.report.terminal import write_json, write_text
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 from sfsim.database.access.permissions import RunningUser
-from sfsim.database.currencies import USER_CURRENCY, Currencies
-from sfsim.database.formulas import Formulas
+from sfsim.database.calculated.formulas import Formulas
+from sfsim.database.configuration.currencies import USER_CURRENCY, Currencies
 from sfsim.database.row_behaviour import Derivations, row_behaviour_of
 from sfsim.schema import auto_numbers
 from sfsim.schema.features import CURRENCY

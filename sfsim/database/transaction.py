@@ -34,7 +34,7 @@ from sfsim.database.observers import CodeUnit, Work
 from sfsim.database.query import Caller, QueryResult
 from sfsim.database.query.engine import CANNOT_PAGE
 from sfsim.database.query.hidden import HiddenTally
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.errors import PlatformError, QueryException, TypeException
 from sfsim.limits.meter import PLATFORM, Meter, place_text
 from sfsim.limits.table import Context, Limit, maxima, read_only_maxima

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from sfsim.database.automation import Step
 from sfsim.database.code import DeployedClass, DeployedTrigger
 from sfsim.database.dml.change import Operation
 from sfsim.database.dml.save import Save, Stage
+from sfsim.database.dml.steps import Step
 from sfsim.database.transaction import Transaction
 from sfsim.flows.later import SCHEDULED_PATH, WAIT
 from sfsim.flows.org_flows import OrgFlows

@@ -19,9 +19,9 @@ from collections.abc import Callable, Iterable, Sequence
 from zlib import crc32
 
 from sfsim.database.access.permissions import Access
+from sfsim.database.configuration.stored_flows import as_unknown
 from sfsim.database.observers import Work, WorkKind
-from sfsim.database.stored_flows import as_unknown
-from sfsim.database.unknowns import stops
+from sfsim.database.unknowns.reaching import stops
 from sfsim.errors import PlatformError, RowError, Unsupported
 from sfsim.flows.interview import (
     FAULT_MESSAGE,

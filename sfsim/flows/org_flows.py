@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sfsim.database.stored_flows import FLOWS, flow_key
+from sfsim.database.configuration.stored_flows import FLOWS, flow_key
 from sfsim.database.transaction import Transaction
 from sfsim.scheduler.scheduler import Scheduler
 from sfsim.schema.flow_definitions import StoredFlow

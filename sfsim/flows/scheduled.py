@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.stored_flows import job_name
+from sfsim.database.configuration.stored_flows import job_name
 from sfsim.database.transaction import Transaction
 from sfsim.flows import engine
 from sfsim.flows.interview import Flow, Interview

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from sfsim.database.access.permissions import SYSTEM_MODE
+from sfsim.database.configuration.stored_flows import as_unknown
 from sfsim.database.dml.assigning import Assigner
 from sfsim.database.dml.change import Change, Options
 from sfsim.database.dml.save import Save
-from sfsim.database.stored_flows import as_unknown
-from sfsim.database.unknowns import stops
+from sfsim.database.unknowns.reaching import stops
 from sfsim.errors import Unsupported
 from sfsim.flows import engine
 from sfsim.flows.interview import Flow, FlowSession, Interview

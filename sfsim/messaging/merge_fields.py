@@ -6,7 +6,7 @@ from decimal import Decimal
 from html import escape
 from typing import Any
 
-from sfsim.database.formulas import Formulas
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.transaction import Transaction
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.ids import USER_DOMAIN

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from sfsim.clock import to_ms
+from sfsim.database.configuration.stored_flows import FLOW_TESTS, FLOWS, job_name
 from sfsim.database.database import Database
-from sfsim.database.stored_flows import FLOW_TESTS, FLOWS, job_name
 from sfsim.errors import InputError, LocatedError
 from sfsim.flows.compiler import CompilingLibrary
 from sfsim.flows.library import ApexTypes

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from sfsim.apex.code import ApexCode
-from sfsim.database.unknowns import PACKAGE_TRIGGERS
+from sfsim.database.unknowns.reaching import PACKAGE_TRIGGERS
 from sfsim.schema.namespaces import NAMESPACE
 from sfsim.schema.unknowns import DML_OPERATIONS, EVERY_OBJECT, Treatment, Unknown
 from sfsim.setup.managed_packages import prefixes_in

@@ -5,8 +5,8 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from sfsim.apex.stored_files import APEX_NAMESPACES
+from sfsim.database.configuration.labels import LABELS
 from sfsim.database.database import Database
-from sfsim.database.labels import LABELS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.namespaces import component_name, full_name
 from sfsim.schema.objects import ObjectKind, SObjectType

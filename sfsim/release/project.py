@@ -13,9 +13,9 @@ from sfsim.apex.stored_files import FileRow, unit_of
 from sfsim.apex.syntax.source import ApexSource
 from sfsim.apex.syntax.tokens import without_comments
 from sfsim.database.access.permissions import DEPLOYED_FIELDS, SYSTEM_MODE
+from sfsim.database.calculated.recalculation import refresh_summaries
 from sfsim.database.database import Database
 from sfsim.database.features.countries import COUNTRIES
-from sfsim.database.recalculation import refresh_summaries
 from sfsim.errors import InputError, raise_all
 from sfsim.project.combining import combined_tree
 from sfsim.project.folders import ProjectFolder

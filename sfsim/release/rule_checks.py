@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
-from sfsim.database.rule_criteria import criteria_of
+from sfsim.database.calculated.rule_criteria import criteria_of
 from sfsim.errors import InputError, Unsupported
 from sfsim.formulas import automation_formula
 from sfsim.project.draft import RECORD_TYPE_ID

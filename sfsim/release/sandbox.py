@@ -10,15 +10,15 @@ from typing import Any, NotRequired, TypedDict
 from sfsim.apex.stored_files import APEX_FILES, APEX_NAMESPACES
 from sfsim.clock import DAY_MS, from_ms
 from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES, DEPLOYED_FIELDS
-from sfsim.database.activities import EXPORTED_ACTIVITY
+from sfsim.database.calculated.activities import EXPORTED_ACTIVITY
+from sfsim.database.calculated.recalculation import refresh_summaries
 from sfsim.database.code import Entry, Interface, SandboxContext
+from sfsim.database.configuration.labels import LABELS
+from sfsim.database.configuration.price_books import standard_book_id
+from sfsim.database.configuration.stored_flows import FLOWS
 from sfsim.database.database import Database
 from sfsim.database.dml.approval_locks import APPROVAL_LOCKS
 from sfsim.database.dml.lead_mapping import LEAD_MAPPINGS
-from sfsim.database.labels import LABELS
-from sfsim.database.price_books import standard_book_id
-from sfsim.database.recalculation import refresh_summaries
-from sfsim.database.stored_flows import FLOWS
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, did_you_mean
 from sfsim.release.deployment import PROJECT_OF_FILE

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from sfsim.database.access.permission_set_groups import combined_set, recalculate
-from sfsim.database.components import component_row
+from sfsim.database.configuration.components import component_row
+from sfsim.database.configuration.labels import LABELS, label_name
 from sfsim.database.database import Database
 from sfsim.database.dml.lead_mapping import LEAD_MAPPINGS
-from sfsim.database.labels import LABELS, label_name
 from sfsim.database.objects._definitions import name_values
 from sfsim.errors import InputError
 from sfsim.project.project import Project, RowRef, SetupRow

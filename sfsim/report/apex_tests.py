@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from sfsim.apex.testing.results import Outcome, TestResult
-from sfsim.database.disclosure import Disclosure, assumption_warning
+from sfsim.database.unknowns.disclosure import Disclosure, assumption_warning
 from sfsim.iterables import grouped
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Tone

@@ -10,7 +10,7 @@ from sfsim.analysis.causes import causes
 from sfsim.analysis.jobs import apex_jobs
 from sfsim.analysis.suspects import suspects
 from sfsim.apex.stored_files import APEX_FILES
-from sfsim.database.disclosure import Disclosure, assumption_warning
+from sfsim.database.unknowns.disclosure import Disclosure, assumption_warning
 from sfsim.org import Org
 from sfsim.report.document import Line, Report, Tone
 from sfsim.schema.unknowns import Unknown, caveat

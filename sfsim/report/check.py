@@ -7,7 +7,7 @@ from pathlib import PurePath
 from typing import Any
 
 from sfsim.check.results import SOME_NEVER_RAN, BreakingPoint, JobCheck, JobKind, Location, Verdict
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.limits.meter import PLATFORM
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Status, Table, Tone

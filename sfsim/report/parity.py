@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.remote.parity.answers import Answer, Comparison, Verdict
 from sfsim.remote.parity.calibration import Fit
 from sfsim.remote.parity.jobs import JobParity

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from sfsim.database.disclosure import Disclosure, assumed_data
-from sfsim.database.unknowns import held_unknowns, stops
+from sfsim.database.unknowns.disclosure import Disclosure, assumed_data
+from sfsim.database.unknowns.reaching import held_unknowns, stops
 from sfsim.errors import InputError
 from sfsim.release.deployment import Contents
 from sfsim.release.errors import project_errors

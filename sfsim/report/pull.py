@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from sfsim.analysis.history import history_findings
-from sfsim.database.disclosure import Disclosure, would_stop
+from sfsim.database.unknowns.disclosure import Disclosure, would_stop
 from sfsim.remote.pull import Pulled
 from sfsim.report.caveats import disclosure_lines
 from sfsim.report.document import Line, Part, Report, Table, Tone

@@ -8,7 +8,7 @@ from sfsim.database.dml.change import Change
 from sfsim.database.dml.related import fail_with, insert_related, second_pass, update_related
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.rule_gaps import evaluating, is_left_out
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.errors import Unsupported
 from sfsim.formulas import EvaluationError
 from sfsim.rules import alerts

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from sfsim.database.calculated.rule_criteria import field_reader
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.rule_criteria import field_reader
-from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.database.transaction import Transaction
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.errors import Unsupported
 from sfsim.messaging import outbox
 from sfsim.messaging.merge_fields import MergeFields

@@ -7,8 +7,8 @@ from sfsim.database.dml.checks import bad_owner
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
 from sfsim.database.dml.writing import drop_manual_shares
-from sfsim.database.rule_gaps import evaluating
-from sfsim.database.unknowns import way_to_leave_out
+from sfsim.database.unknowns.reaching import way_to_leave_out
+from sfsim.database.unknowns.rule_gaps import evaluating
 from sfsim.errors import RowError, Unsupported
 from sfsim.records.rule_headers import RuleHeaders
 from sfsim.rules.alerts import send_template

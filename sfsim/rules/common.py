@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sfsim.database.calculated.formulas import Formulas
+from sfsim.database.calculated.rule_criteria import Criteria, criteria_of
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
-from sfsim.database.formulas import Formulas
-from sfsim.database.rule_criteria import Criteria, criteria_of
-from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.database.transaction import Transaction
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.errors import RowError
 from sfsim.formulas import EvaluationError
 from sfsim.schema.rule_fields import conditions_in

@@ -6,15 +6,15 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from sfsim.database.access.sharing import visible_to
+from sfsim.database.calculated.rule_criteria import criteria_of
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.permissions import sharing_user
 from sfsim.database.dml.related import fail_with, insert_related
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.rule_criteria import criteria_of
-from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.database.transaction import Transaction
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.errors import InputError, RowError, Unsupported
 from sfsim.rules.common import charged_to, stored_rows
 from sfsim.rules.standard_matching import standard_mapping, standard_rule

@@ -9,8 +9,8 @@ from sfsim.database.dml.change import Change
 from sfsim.database.dml.related import second_pass
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.rule_gaps import evaluating
 from sfsim.database.transaction import Transaction
+from sfsim.database.unknowns.rule_gaps import evaluating
 from sfsim.rules.alerts import send_template
 from sfsim.rules.common import charged_to, first_entry, stored_rows
 from sfsim.rules.named_rows import owner_named, user_named

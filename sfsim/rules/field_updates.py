@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from sfsim.database.formulas import Formulas
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError, PlatformError, RowError
 from sfsim.formulas import Scope, automation_formula

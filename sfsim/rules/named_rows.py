@@ -1,10 +1,10 @@
 """Finding the users, queues, groups, roles, record types and templates that rules name."""
 
 from sfsim.database.access.permissions import STANDARD_USER
-from sfsim.database.components import component_row
+from sfsim.database.configuration.components import component_row
 from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
-from sfsim.database.unknowns import reach_rows
+from sfsim.database.unknowns.reaching import reach_rows
 from sfsim.errors import Unsupported
 from sfsim.schema.unknowns import assumed
 from sfsim.setup.new_org import user_values

@@ -1,7 +1,7 @@
 """Tells each save which stages of the order of execution its object's rules need."""
 
-from sfsim.database.automation import Step
 from sfsim.database.dml.save import Save, Stage
+from sfsim.database.dml.steps import Step
 from sfsim.rules import assignment, workflow
 from sfsim.rules.duplicates import duplicate_rules_of
 from sfsim.rules.escalation import Escalations

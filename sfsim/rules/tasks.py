@@ -2,8 +2,8 @@
 
 from datetime import date, datetime, timedelta
 
-from sfsim.database.formulas import Formulas
-from sfsim.database.rule_criteria import field_reader
+from sfsim.database.calculated.formulas import Formulas
+from sfsim.database.calculated.rule_criteria import field_reader
 from sfsim.database.transaction import Transaction
 from sfsim.errors import InputError
 from sfsim.rules.people import people

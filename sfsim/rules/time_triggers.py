@@ -5,12 +5,12 @@ from datetime import datetime, time
 from functools import partial
 
 from sfsim.clock import DAY_MS, HOUR_MS, to_ms
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.formulas import Formulas
-from sfsim.database.rule_gaps import evaluating, is_left_out
 from sfsim.database.transaction import Transaction
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.rules import workflow
 from sfsim.rules.actions import Firing, actions_of
 from sfsim.rules.common import charged_to, meets, stored_rows

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from sfsim.database.calculated.rule_criteria import Criteria, criteria_of
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.rule_criteria import Criteria, criteria_of
-from sfsim.database.rule_gaps import evaluating, is_left_out
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.errors import InputError
 from sfsim.rules.actions import Firing, actions_of, run_remaining_actions, update_fields
 from sfsim.rules.common import charged_to, meets, stored_rows

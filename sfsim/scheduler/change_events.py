@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from sfsim.database.automation import Step
 from sfsim.database.database import Database
 from sfsim.database.dml.save import Automation, Save, Stage
+from sfsim.database.dml.steps import Step
 from sfsim.database.transaction import Transaction
-from sfsim.database.unknowns import reach_on
+from sfsim.database.unknowns.reaching import reach_on
 from sfsim.records.record import Record
 from sfsim.schema.companions import CompanionKind
 from sfsim.schema.objects import SObjectType

@@ -10,7 +10,7 @@ from sfsim.database.code import DeployedTrigger, TriggerContext, TriggerEvent
 from sfsim.database.dml.change import SaveResult, missing_fields
 from sfsim.database.dml.lost_writes import note_publish_result
 from sfsim.database.transaction import Transaction
-from sfsim.database.unknowns import reach_on
+from sfsim.database.unknowns.reaching import reach_on
 from sfsim.errors import FailureKind, PlatformError, RowError
 from sfsim.limits.table import Context, Limit
 from sfsim.records.record import Record

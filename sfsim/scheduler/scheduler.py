@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from sfsim.database.configuration.stored_flows import FLOWS, flow_key, job_name
 from sfsim.database.database import Database
 from sfsim.database.objects.async_apex_job import SCHEDULED_FLOW
-from sfsim.database.stored_flows import FLOWS, flow_key, job_name
 from sfsim.database.transaction import Transaction
 from sfsim.errors import StringException
 from sfsim.scheduler.batch import Batches

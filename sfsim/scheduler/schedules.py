@@ -7,7 +7,7 @@ from itertools import takewhile
 from sfsim.clock import MINUTE_MS, from_ms, zone_named
 from sfsim.database.code import DeployedClass, Entry, Interface
 from sfsim.database.transaction import Transaction
-from sfsim.database.unknowns import reach_rows
+from sfsim.database.unknowns.reaching import reach_rows
 from sfsim.errors import AsyncException, BadJobArgument, Unsupported
 from sfsim.limits.table import Context
 from sfsim.scheduler.batch import Batches, check_may_submit

@@ -8,7 +8,7 @@ costs nothing until a run reaches it, and then one of three things happens:
 - Logic that the user chose to go without, or that a managed package hides, is *left out*. The run goes on,
   and its result names it.
 
-Whoever reaches one calls `reach` in sfsim.database.unknowns, which decides between the three.
+Whoever reaches one calls `reach` in sfsim.database.unknowns.reaching, which decides between the three.
 """
 
 from dataclasses import dataclass

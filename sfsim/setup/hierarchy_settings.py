@@ -1,6 +1,6 @@
 """Hierarchy custom settings, as code reads them."""
 
-from sfsim.database.custom_settings import setting_values
+from sfsim.database.configuration.custom_settings import setting_values
 from sfsim.database.database import Database
 from sfsim.records.record import Record
 from sfsim.schema.objects import SObjectType

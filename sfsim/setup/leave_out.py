@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from sfsim.database.unknowns import can_be_left_out, is_named
-from sfsim.database.unmodelled import UNMODELLED
+from sfsim.database.unknowns.reaching import can_be_left_out, is_named
+from sfsim.database.unknowns.unmodelled import UNMODELLED
 from sfsim.errors import InputError, did_you_mean
 from sfsim.store.store import Store
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sfsim.database.unknowns import PACKAGE_TRIGGERS, absent_packages, reach
+from sfsim.database.unknowns.reaching import PACKAGE_TRIGGERS, absent_packages, reach
 from sfsim.schema.catalog import Schema
 from sfsim.schema.namespaces import namespace_of
 from sfsim.schema.unknowns import EVERY_OBJECT, assumed

@@ -7,7 +7,7 @@ from sfsim.database.access.group_members import ALL_INTERNAL_USERS
 from sfsim.database.access.permissions import ADMINISTRATOR as ADMINISTRATOR
 from sfsim.database.access.permissions import STANDARD_PROFILES, standard_grants
 from sfsim.database.access.permissions import STANDARD_USER as STANDARD_USER
-from sfsim.database.price_books import ensure_standard_book
+from sfsim.database.configuration.price_books import ensure_standard_book
 from sfsim.database.rows import RowWriter
 from sfsim.schema.ids import USER_DOMAIN
 from sfsim.schema.standard import standard_schema

@@ -192,11 +192,13 @@ def test_a_late_error_undoes_rows_that_have_gone_to_disk(tmp_path, monkeypatch):
 
 
 def test_a_load_leaves_unrelated_large_tables_unread(tmp_path, monkeypatch):
-    monkeypatch.setattr("sfsim.database.recalculation.LARGE_TABLE", 0)
+    monkeypatch.setattr("sfsim.database.calculated.recalculation.LARGE_TABLE", 0)
     org, tasks = new_org(), f"Subject,WhatId,Status,ActivityDate\nCall,{ACME},Completed,2020-05-01\n"
     org.load(write(tmp_path, {"Task.csv": tasks}))
     with monkeypatch.context() as patch:
-        patch.setattr("sfsim.database.recalculation.count_loaded_activities", lambda *_: pytest.fail("read"))
+        patch.setattr(
+            "sfsim.database.calculated.recalculation.count_loaded_activities", lambda *_: pytest.fail("read")
+        )
         org.load(write(tmp_path, {"UserRole.csv": "Name\nBoss\n"}))
     org.load(write(tmp_path, {"Account.csv": f"Id,Name\n{ACME},Acme\n"}))
     assert str(org.query("SELECT LastActivityDate FROM Account")[0]["LastActivityDate"]) == "2020-05-01"

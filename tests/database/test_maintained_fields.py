@@ -46,7 +46,7 @@ def test_the_last_activity_is_the_latest_closed_task_or_event(org):
 
 
 def test_a_record_with_many_activities_follows_their_removal_and_a_rollback(org, monkeypatch):
-    monkeypatch.setattr("sfsim.database.activities._FEW_ACTIVITIES", 1)
+    monkeypatch.setattr("sfsim.database.calculated.activities._FEW_ACTIVITIES", 1)
     (key,) = add_accounts(org, 1)
     tasks = [call(org, f"2026-12-0{day}", WhatId=key) for day in (1, 2, 3, 3, 4)]
     org.execute("Savepoint s = Database.setSavepoint(); delete [SELECT Id FROM Task]; Database.rollback(s);")

@@ -5,7 +5,7 @@ from metadata.kit import deployed, xml
 from support import add_accounts, org_with
 
 from sfsim import PlatformError, Unsupported
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.setup.leave_out import check_names
 
 PRODUCT = """

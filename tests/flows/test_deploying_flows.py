@@ -23,7 +23,7 @@ from flows.kit import (
 from support import add_accounts, column
 
 from sfsim import Org
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import InputError, Unsupported
 from sfsim.migrations import migrate_schema
 from sfsim.schema.serialization import load_schema

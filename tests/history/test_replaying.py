@@ -14,7 +14,7 @@ from support import add_accounts, org_with
 from sfsim import Org, Unsupported
 from sfsim.analysis import findings, review, tune
 from sfsim.check import check
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.remote.connection import connect
 from sfsim.remote.pull import pull
 from sfsim.scheduler.replay.runs import LOGGED

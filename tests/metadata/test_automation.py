@@ -5,7 +5,7 @@ from metadata.kit import deployed, field, project, sobject, xml
 from support import add_accounts
 
 from sfsim import Org, PlatformError, Unsupported
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 
 
 def flow(when, status="Active", on="Account", kind="RecordAfterSave"):

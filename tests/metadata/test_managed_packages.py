@@ -7,7 +7,7 @@ from metadata.kit import field, project, xml
 from support import NOW, write_files
 
 from sfsim import Org, PlatformError, Unsupported
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 
 TRIGGERS = "triggers of the package SBQQ"
 CALLER = """public class Caller {

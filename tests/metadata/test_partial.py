@@ -8,7 +8,7 @@ from metadata.kit import BASE, deployed, field, project, rule, sobject, trigger,
 from support import NOW, add_accounts, column, write_files
 
 from sfsim import InputError, Org, PlatformError, Unsupported
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.release.errors import project_errors
 
 THING = sobject("Thing__c") | field("Thing__c.Colour__c", "Text", length=10)

@@ -7,7 +7,7 @@ from metadata.kit import deployed, project, sobject, xml
 from support import NOW, add_accounts
 
 from sfsim import InputError, Org, Unsupported
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 
 HOST = {"classes/Host.cls": "public class Host { public static String url = 'THE_URL/THE_KEY'; }"}
 

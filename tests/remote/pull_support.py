@@ -6,7 +6,7 @@ from urllib.parse import unquote_plus
 
 from metadata.kit import field, rule, sobject, trigger, xml
 
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 
 
 def job(name, members="", body="insert new Account(Name = 'Fired');"):

@@ -24,7 +24,7 @@ from support import NOW, add_accounts, column, org_with
 
 from sfsim import InputError, Org, Unsupported
 from sfsim.cli import main
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.remote.pull import pull
 from sfsim.remote.pull.org_reader import OrgReader, in_filters
 from sfsim.schema.custom_objects import custom_object

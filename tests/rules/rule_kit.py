@@ -2,7 +2,7 @@
 
 from metadata.kit import xml
 
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 
 
 def item(field, operation, value=None):

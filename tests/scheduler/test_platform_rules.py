@@ -5,7 +5,7 @@ from support import NOW, write_files
 
 from sfsim import InputError, Org, PlatformError, Unsupported
 from sfsim.analysis import findings
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 
 BATCH = """public %s implements Database.Batchable<SObject> {
     public Iterable<SObject> start(Database.BatchableContext c) { return new List<SObject>(); }

@@ -10,7 +10,7 @@ import pytest
 from support import NOW
 
 from sfsim import Org
-from sfsim.database.plain_objects import is_plain
+from sfsim.database.unknowns.plain_objects import is_plain
 from sfsim.schema.fields import FieldType
 from sfsim.schema.objects import ObjectKind
 from sfsim.schema.standard import index, standard_schema

@@ -7,7 +7,7 @@ import pytest
 from support import NOW, THING, column, org_with, write_files
 
 from sfsim import Org
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import PlatformError, Unsupported
 
 _EVERYDAY_WORK = """

@@ -12,7 +12,7 @@ from sfsim.analysis.timetable.observer import Span
 from sfsim.analysis.timetable.rehearsing import RehearsalResult, ScheduleChanges
 from sfsim.analysis.timetable.times import DAY, TimeWindow, moved
 from sfsim.clock import from_ms
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.runbook.scripts import Script
 
 # The kinds of finding that come from when jobs run, and not from what they do.

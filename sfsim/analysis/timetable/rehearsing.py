@@ -12,7 +12,7 @@ from sfsim.analysis.timetable.jobs import timed_schedules
 from sfsim.analysis.timetable.observer import FootprintObserver, Span
 from sfsim.analysis.timetable.time_ranges import TimeRange
 from sfsim.clock import DAY_MS, HOUR_MS, from_ms, to_ms
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.org import Org
 from sfsim.scheduler.cron_triggers import Schedule, why_one_shot
 from sfsim.schema.unknowns import Unknown

@@ -19,7 +19,7 @@ from sfsim.analysis.timetable.rehearsing import (
 from sfsim.analysis.timetable.search import solve
 from sfsim.analysis.timetable.time_ranges import TimeRange, first_week, later_nights
 from sfsim.analysis.timetable.times import TimeWindow
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import InputError, did_you_mean
 from sfsim.org import Org
 from sfsim.runbook.schedule_file import export

@@ -12,7 +12,7 @@ from sfsim.apex.runtime import data, exceptions
 from sfsim.apex.runtime.values import COLLECTIONS, Long
 from sfsim.apex.syntax import nodes
 from sfsim.apex.types import CLASS, EXCEPTION, INIT, LONG, MAP, NULL, TYPE, Type, TypeKind, library_type
-from sfsim.database.audit_fields import SETTABLE
+from sfsim.database.access.audit_fields import SETTABLE
 from sfsim.database.code import Interface
 
 _SCHEDULABLE = library_type(Interface.SCHEDULABLE)

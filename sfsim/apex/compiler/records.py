@@ -20,7 +20,7 @@ from sfsim.apex.types import (
     list_of,
     sobject_type,
 )
-from sfsim.database.audit_fields import SETTABLE
+from sfsim.database.access.audit_fields import SETTABLE
 from sfsim.scheduler.change_events import HEADER
 from sfsim.schema.assumptions import assumption_of
 from sfsim.schema.fields import Field

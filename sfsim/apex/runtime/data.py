@@ -15,7 +15,7 @@ from sfsim.apex.types import (
     list_of,
     sobject_type,
 )
-from sfsim.database.audit_fields import SETTABLE, may_set_audit_fields
+from sfsim.database.access.audit_fields import SETTABLE, may_set_audit_fields
 from sfsim.database.dml.change import Operation, Options
 from sfsim.database.dml.merging import merge
 from sfsim.database.dml.statement import save

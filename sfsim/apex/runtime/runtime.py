@@ -19,7 +19,7 @@ from sfsim.apex.types import Type
 from sfsim.database.access.permissions import Access, RunningUser
 from sfsim.database.observers import LineMark
 from sfsim.database.transaction import Transaction
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.errors import FailureKind, LimitException, PlatformError, TypeException, Unsupported
 from sfsim.limits.table import Limit
 from sfsim.scheduler.scheduler import Scheduler

@@ -3,7 +3,7 @@
 from sfsim.apex.current_test import running_test
 from sfsim.apex.registry import apex
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.database.price_books import standard_book_id
+from sfsim.database.configuration.price_books import standard_book_id
 
 
 @apex("static Id Test.getStandardPricebookId()")

@@ -5,7 +5,7 @@ from sfsim.apex.runtime.hashing import hash_code
 from sfsim.apex.runtime.operators import equal
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.types import EnumValue
-from sfsim.database.currencies import Currencies
+from sfsim.database.configuration.currencies import Currencies
 from sfsim.schema.features import Feature
 
 declare("System.UserInfo")

@@ -10,7 +10,7 @@ from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.runtime.values import ApexList
 from sfsim.apex.stdlib.describes.tokens import ObjectToken
 from sfsim.apex.types import list_of, sobject_type
-from sfsim.database.components import component_row
+from sfsim.database.configuration.components import component_row
 from sfsim.database.dml.change import Operation, Options
 from sfsim.database.dml.statement import save
 from sfsim.errors import StringException, Unsupported

@@ -18,11 +18,11 @@ from sfsim.apex.testing.results import Outcome, TestResult
 from sfsim.apex.types import Method, MissingClass
 from sfsim.database.access.permissions import Access
 from sfsim.database.code import Unit
+from sfsim.database.configuration.price_books import keeping_standard_book_unseen
+from sfsim.database.configuration.stored_flows import FLOW_TESTS
 from sfsim.database.database import Database
-from sfsim.database.plain_objects import EMPTY_OBJECT
-from sfsim.database.price_books import keeping_standard_book_unseen
-from sfsim.database.stored_flows import FLOW_TESTS
 from sfsim.database.transaction import Transaction
+from sfsim.database.unknowns.plain_objects import EMPTY_OBJECT
 from sfsim.errors import InputError, PlatformError, TypeException, Unsupported, did_you_mean
 from sfsim.schema.flow_definitions import StoredFlowTest
 from sfsim.schema.objects import CUSTOM_SETTING_KINDS, ObjectKind

@@ -11,7 +11,7 @@ from sfsim.api.deploy.archive import unpack
 from sfsim.api.deploy.manifests import Component, Manifests
 from sfsim.api.deploy.options import DeployOptions, Level, is_production
 from sfsim.api.service import Service
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.errors import InputError, SeveralErrors, Unsupported
 from sfsim.project.source_files import SourceTree
 from sfsim.release.deployment import Deployed, deploy, in_sequence

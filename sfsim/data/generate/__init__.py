@@ -16,8 +16,8 @@ from sfsim.data.generate.columns import ROWS_AT_ONCE
 from sfsim.data.generate.parents import id_list
 from sfsim.data.generate.recipe import Recipe, read_recipe, shipped_recipes, with_includes
 from sfsim.database.behaviour import behaviour_of
+from sfsim.database.calculated.recalculation import Written, refresh_summaries
 from sfsim.database.database import Database
-from sfsim.database.recalculation import Written, refresh_summaries
 from sfsim.errors import InputError
 from sfsim.schema.objects import SObjectType
 from sfsim.store.states import PACKAGES

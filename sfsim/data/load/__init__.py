@@ -28,8 +28,8 @@ from sfsim.data.load.restoring import Progress, Restorer
 from sfsim.data.load.sheet import Sheet
 from sfsim.data.load.summary import LoadedFile, LoadSummary
 from sfsim.data.load.tree import link_references
+from sfsim.database.calculated.recalculation import Written, refresh_summaries
 from sfsim.database.database import Database
-from sfsim.database.recalculation import Written, refresh_summaries
 from sfsim.project.problems import Problems
 from sfsim.release.objects import switch_on
 from sfsim.scheduler.scheduler import Scheduler

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sfsim.data.load.cells import FLAGS, NO_ID, prefixes_in
 from sfsim.data.load.sheet import Column, Sheet
 from sfsim.data.wording import listed
-from sfsim.database.currencies import USER_CURRENCY, Currencies
+from sfsim.database.configuration.currencies import USER_CURRENCY, Currencies
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.objects import ObjectKind, SObjectType
 from sfsim.schema.standard import standard_schema

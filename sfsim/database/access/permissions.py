@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypedDict
 
 from sfsim.clock import zone_named
-from sfsim.database.components import component_row
+from sfsim.database.configuration.components import component_row
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import (
     ACTIVITIES,

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from sfsim.database.access.permissions import Permission, RunningUser
 from sfsim.database.access.sharing_rules import ACCOUNT_CHILDREN, is_shared
-from sfsim.database.unknowns import reach, reach_on
+from sfsim.database.unknowns.reaching import reach, reach_on
 from sfsim.schema.objects import ObjectKind, SharingModel, SObjectType
 from sfsim.schema.shares import share_names
 from sfsim.schema.unknowns import assumed

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from sfsim.clock import from_ms
 from sfsim.database.access.group_members import internal_users, users_in_group, users_in_role
 from sfsim.database.access.permissions import RunningUser
-from sfsim.database.formulas import Formulas
-from sfsim.database.rule_criteria import criteria_of
-from sfsim.database.rule_gaps import evaluating, is_left_out
-from sfsim.database.unknowns import reach_rows
+from sfsim.database.calculated.formulas import Formulas
+from sfsim.database.calculated.rule_criteria import criteria_of
+from sfsim.database.unknowns.reaching import reach_rows
+from sfsim.database.unknowns.rule_gaps import evaluating, is_left_out
 from sfsim.errors import InputError, Unsupported
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.rules import Definition, Metadata, RuleKind

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sfsim.database.access.audit_fields import SETTABLE, may_set_audit_fields
 from sfsim.database.access.sharing import Level, access_level
-from sfsim.database.audit_fields import SETTABLE, may_set_audit_fields
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.dml.change import ENTITY_IS_DELETED, Change, Options
 from sfsim.database.dml.foreign_ids import assume_record

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from sfsim.database.behaviour import behaviour_of
 from sfsim.database.dml.change import Change, Operation, missing_fields, without_errors
 from sfsim.database.dml.save import Save, only_for
-from sfsim.database.plain_objects import is_plain, note_save
-from sfsim.database.unknowns import reach_all, reach_on, reach_rows, unknowns_of
-from sfsim.database.unmodelled import UNMODELLED
+from sfsim.database.unknowns.plain_objects import is_plain, note_save
+from sfsim.database.unknowns.reaching import reach_all, reach_on, reach_rows, unknowns_of
+from sfsim.database.unknowns.unmodelled import UNMODELLED
 from sfsim.errors import RowError
 from sfsim.schema.fields import Field
 from sfsim.schema.objects import ObjectKind, SObjectType

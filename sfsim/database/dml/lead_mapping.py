@@ -4,7 +4,7 @@ from datetime import date, timedelta
 from typing import TypedDict
 
 from sfsim.database.features.person_accounts import account_names
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import assumed
 from sfsim.schema.values import coerce

@@ -2,10 +2,10 @@
 
 from typing import Any, cast
 
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.dml.change import without_errors
 from sfsim.database.dml.save import Save, only_for
 from sfsim.database.dml.validating import formulas_of
-from sfsim.database.formulas import Formulas
 from sfsim.errors import RowError, Unsupported
 from sfsim.formulas.terms import Values
 from sfsim.schema.assumptions import assumption_of, way_to_supply

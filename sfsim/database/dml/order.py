@@ -22,7 +22,6 @@ from functools import partial
 
 from sfsim.database.access.permissions import SYSTEM_MODE
 from sfsim.database.access.sharing import Level
-from sfsim.database.automation import Step
 from sfsim.database.behaviour import Behaviour, behaviour_of
 from sfsim.database.code import TriggerEvent
 from sfsim.database.dml import (
@@ -42,6 +41,7 @@ from sfsim.database.dml.change import ROWS_PER_PIECE, Change, Operation, Options
 from sfsim.database.dml.lookup_filters import check_filters
 from sfsim.database.dml.rolling_up import roll_up, take_effect
 from sfsim.database.dml.save import OnlyFor, Save, Stage, only_for
+from sfsim.database.dml.steps import Step
 from sfsim.database.dml.validating import validate
 from sfsim.database.transaction import Transaction
 from sfsim.records.record import Record

@@ -6,7 +6,7 @@ from sfsim.database.access.permissions import RunningUser
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save, only_for
 from sfsim.database.rows import assign
-from sfsim.database.unknowns import reach_rows
+from sfsim.database.unknowns.reaching import reach_rows
 from sfsim.errors import RowError
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import SObjectType

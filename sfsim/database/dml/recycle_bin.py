@@ -7,8 +7,9 @@ from datetime import datetime
 from typing import TypedDict
 
 from sfsim.clock import DAY_MS, from_ms
-from sfsim.database.activities import discount_deleted_activities
 from sfsim.database.behaviour import behaviour_of
+from sfsim.database.calculated.activities import discount_deleted_activities
+from sfsim.database.calculated.summaries import recount
 from sfsim.database.database import Database
 from sfsim.database.dml import checks
 from sfsim.database.dml.change import (
@@ -18,7 +19,6 @@ from sfsim.database.dml.change import (
 from sfsim.database.dml.rolling_up import has_consequences
 from sfsim.database.dml.row_changes import RowChanges
 from sfsim.database.dml.save import Save
-from sfsim.database.summaries import recount
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.schema.fields import OnDelete

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from sfsim.database.behaviour import behaviour_of
+from sfsim.database.calculated.summaries import RollUp
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.row_changes import RowChanges
 from sfsim.database.rows import RowChange
-from sfsim.database.summaries import RollUp
 from sfsim.database.transaction import Transaction
 from sfsim.schema.objects import SObjectType
 from sfsim.store.table import Row

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from sfsim.database.automation import Step
 from sfsim.database.dml.change import Change, Operation, Options
 from sfsim.database.dml.row_changes import RowChanges
+from sfsim.database.dml.steps import Step
 from sfsim.database.transaction import Transaction
 from sfsim.records.rule_headers import NO_HEADERS, RuleHeaders
 from sfsim.schema.objects import SObjectType

@@ -21,7 +21,7 @@ from sfsim.database.dml.save import Cascaded, Save
 from sfsim.database.dml.upserting import match_external_ids
 from sfsim.database.observers import Work, WorkKind
 from sfsim.database.transaction import UNOBSERVED, Transaction
-from sfsim.database.unknowns import stop_for
+from sfsim.database.unknowns.reaching import stop_for
 from sfsim.errors import (
     DmlException,
     FailedRow,

@@ -1,7 +1,7 @@
 """Validation rules."""
 
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.dml.save import Save, only_for
-from sfsim.database.formulas import Formulas
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.formulas import EvaluationError, Scope, rule_of

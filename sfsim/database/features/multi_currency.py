@@ -5,10 +5,10 @@ from decimal import Decimal
 from functools import partial
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.currencies import USER_CURRENCY, Currencies
+from sfsim.database.calculated.summaries import recount
+from sfsim.database.configuration.currencies import USER_CURRENCY, Currencies
 from sfsim.database.database import Database
 from sfsim.database.dml.save import Save
-from sfsim.database.summaries import recount
 from sfsim.errors import RowError
 from sfsim.schema.features import CURRENCY
 from sfsim.schema.fields import FieldType

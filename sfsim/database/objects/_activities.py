@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.activities import follow_activities
+from sfsim.database.calculated.activities import follow_activities
 from sfsim.database.database import Database
 from sfsim.database.objects._common import changed, integrity_error, is_set
 from sfsim.database.rows import RowChange

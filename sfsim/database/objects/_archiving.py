@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from sfsim.database.access.sharing import visible_to
+from sfsim.database.configuration.price_books import UNSEEN_BOOKS
 from sfsim.database.dml.save import Save
-from sfsim.database.price_books import UNSEEN_BOOKS
 from sfsim.database.restrictions import ObjectQuery, RowTest
 from sfsim.store.store import Store
 from sfsim.store.table import Row

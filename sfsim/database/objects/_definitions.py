@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from sfsim.database.demand import RowRequest
 from sfsim.database.restrictions import ObjectQuery
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.schema.fields import DECIMAL_TYPES, TEXT_TYPES, Field, FieldType
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import assumed

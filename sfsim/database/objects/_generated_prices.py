@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
+from sfsim.database.configuration.price_books import find_entry, standard_book_id
 from sfsim.database.database import Database
-from sfsim.database.price_books import find_entry, standard_book_id
 from sfsim.store.table import Row
 
 _PRICE = Decimal("100.00")

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from itertools import cycle
 
+from sfsim.database.configuration.price_books import ensure_standard_book, find_entry
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change, Operation
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._common import integrity_error, is_set
 from sfsim.database.objects._generated_prices import add_product, entry_for
-from sfsim.database.price_books import ensure_standard_book, find_entry
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError
 from sfsim.store.store import Store

@@ -1,7 +1,7 @@
 """Each status of an order, a contract or a piece of field work belongs to a fixed category."""
 
 from sfsim.database.row_behaviour import Derivation
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store
 from sfsim.store.table import Row

@@ -1,7 +1,7 @@
 """An export of the org's currencies takes the place of the one that it started with."""
 
 from sfsim.database.behaviour import Behaviour
-from sfsim.database.currencies import USER_CURRENCY
+from sfsim.database.configuration.currencies import USER_CURRENCY
 from sfsim.database.database import Database
 from sfsim.database.features.multi_currency import CURRENCY_FIELDS, relabel
 

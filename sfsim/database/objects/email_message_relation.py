@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sfsim.database.activities import follow_activities
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.calculated.activities import follow_activities
 from sfsim.database.dml.change import Change
 from sfsim.database.objects._activities import activity_account
 from sfsim.database.objects._common import inserted, twin

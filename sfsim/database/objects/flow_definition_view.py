@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.configuration.stored_flows import FLOWS
 from sfsim.database.demand import RowRequest, made_id
-from sfsim.database.stored_flows import FLOWS
 from sfsim.schema.catalog import Schema
 from sfsim.schema.flow_definitions import StoredFlow, metadata_of
 from sfsim.schema.objects import SObjectType

@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.configuration.price_books import (
+    STANDARD_NAME,
+    UNSEEN_BOOKS,
+    ensure_standard_book,
+    standard_book_id,
+)
 from sfsim.database.database import Database
 from sfsim.database.dml.save import Save
 from sfsim.database.objects._archiving import archive_if_used, hide_archived
-from sfsim.database.price_books import STANDARD_NAME, UNSEEN_BOOKS, ensure_standard_book, standard_book_id
 from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError

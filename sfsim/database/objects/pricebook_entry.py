@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from sfsim.database.behaviour import Behaviour
+from sfsim.database.configuration.price_books import find_entry, standard_book_id
 from sfsim.database.database import Database
 from sfsim.database.dml.change import Change
 from sfsim.database.dml.save import Save
@@ -10,7 +11,6 @@ from sfsim.database.objects._archiving import archive_if_used, hide_archived
 from sfsim.database.objects._common import changed, integrity_error, is_set
 from sfsim.database.objects._generated_prices import add_product, entry_for
 from sfsim.database.objects.product2 import shown_from_product
-from sfsim.database.price_books import find_entry, standard_book_id
 from sfsim.database.rows import RowChange
 from sfsim.database.transaction import Transaction
 from sfsim.errors import RowError

@@ -7,7 +7,7 @@ from typing import Any
 
 from sfsim import locales
 from sfsim.database.access.permissions import RunningUser
-from sfsim.database.currencies import Currencies
+from sfsim.database.configuration.currencies import Currencies
 from sfsim.schema.features import Feature
 from sfsim.schema.fields import Field, FieldType
 from sfsim.soql.plan import Conversion, Path

@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 
 from sfsim.clock import Clock
 from sfsim.database.access.permissions import Access, RunningUser
-from sfsim.database.plain_objects import note_query
 from sfsim.database.query.copies import Copies
 from sfsim.database.query.execution import Execution, Inputs
 from sfsim.database.query.hidden import HiddenTally
@@ -16,8 +15,9 @@ from sfsim.database.query.prepared import Prepared
 from sfsim.database.query.reading import VisibleRows
 from sfsim.database.query.repeats import Repeats
 from sfsim.database.query.searching import Finder, share_limit
-from sfsim.database.unknowns import reach, reach_rows
-from sfsim.database.unpulled import note_unpulled
+from sfsim.database.unknowns.plain_objects import note_query
+from sfsim.database.unknowns.reaching import reach, reach_rows
+from sfsim.database.unknowns.unpulled import note_unpulled
 from sfsim.errors import Unsupported
 from sfsim.records.record import Record
 from sfsim.schema.catalog import Schema

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice
 
-from sfsim.database.currencies import Currencies
+from sfsim.database.configuration.currencies import Currencies
 from sfsim.database.query.copies import Copies
 from sfsim.database.query.indexes import Key
 from sfsim.database.query.matching import Matcher

@@ -12,7 +12,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from sfsim.database.formulas import Formulas
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.query.dependencies import formula_at
 from sfsim.database.query.fast_path import Parameters
 from sfsim.database.query.prepared import Prepared

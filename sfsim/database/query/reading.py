@@ -8,8 +8,8 @@ from typing import Any
 from sfsim.clock import Clock
 from sfsim.database.access.permissions import RunningUser
 from sfsim.database.access.sharing import visible_to
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.database.demand import Filters, RowRequest
-from sfsim.database.formulas import Formulas
 from sfsim.database.query.conversions import Converter
 from sfsim.database.query.hidden import HiddenTally
 from sfsim.database.row_behaviour import row_behaviour_of

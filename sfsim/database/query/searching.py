@@ -4,7 +4,7 @@ from itertools import islice
 
 from sfsim.database.access.permissions import Permission, RunningUser
 from sfsim.database.query.word_index import WordIndex, candidates, searched_fields, words_in
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.records.record import Record
 from sfsim.schema.fields import Field, FieldType
 from sfsim.schema.objects import ObjectKind, SObjectType

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from sfsim.database.stored_flows import as_unknown
+from sfsim.database.configuration.stored_flows import as_unknown
 from sfsim.database.transaction import Transaction
-from sfsim.database.unknowns import stops
+from sfsim.database.unknowns.reaching import stops
 from sfsim.flows import engine
 from sfsim.flows.interview import Flow, FlowSession, Interview
 from sfsim.flows.values import FlowRecord

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from sfsim.clock import from_ms
-from sfsim.database.stored_flows import job_name
+from sfsim.database.configuration.stored_flows import job_name
 from sfsim.errors import InputError
 from sfsim.flows import engine
 from sfsim.flows.connectors import connector

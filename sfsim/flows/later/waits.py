@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from sfsim.clock import from_ms
-from sfsim.database.stored_flows import job_name
+from sfsim.database.configuration.stored_flows import job_name
 from sfsim.errors import Unsupported
 from sfsim.flows import engine
 from sfsim.flows.conditions import conditions

@@ -16,7 +16,7 @@ from sfsim.data.history import HistorySummary
 from sfsim.data.history.installing import count_last_day, install_unscheduled
 from sfsim.data.history.plan import ReplayPlan
 from sfsim.data.history.summary import summarise, unsettled_starters
-from sfsim.database.unpulled import UNPULLED
+from sfsim.database.unknowns.unpulled import UNPULLED
 from sfsim.errors import InputError
 from sfsim.limits.table import LATEST_RELEASE
 from sfsim.org import Org

@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import count
 from typing import Any
 
-from sfsim.database.stored_flows import FLOWS
+from sfsim.database.configuration.stored_flows import FLOWS
 from sfsim.errors import InputError
 from sfsim.release.flows import schedule_flows
 from sfsim.remote.failures import Refused

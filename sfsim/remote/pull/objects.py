@@ -8,7 +8,7 @@ from functools import cached_property
 from sfsim.data.wording import listed
 from sfsim.database.access.permissions import SECURITY_OBJECTS
 from sfsim.database.behaviour import behaviour_of
-from sfsim.database.unpulled import is_derived
+from sfsim.database.unknowns.unpulled import is_derived
 from sfsim.errors import InputError, did_you_mean
 from sfsim.project.objects import SHARING_MODELS
 from sfsim.remote.failures import Refused

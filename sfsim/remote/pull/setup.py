@@ -4,8 +4,8 @@ from base64 import b64encode
 from contextlib import suppress
 
 from sfsim.database.access.permissions import DEFAULT_RECORD_TYPES
+from sfsim.database.configuration.labels import LABELS, label_name
 from sfsim.database.database import Database
-from sfsim.database.labels import LABELS, label_name
 from sfsim.project.fields import DEFINITIONS
 from sfsim.remote.failures import Refused
 from sfsim.remote.pull.gaps import QUERY, Gaps, left_out

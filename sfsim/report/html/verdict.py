@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 
-from sfsim.database.disclosure import Disclosure
+from sfsim.database.unknowns.disclosure import Disclosure
 from sfsim.report.document import Line, Tone
 from sfsim.report.html.content import Rehearsal
 from sfsim.report.tuning import tuning_report

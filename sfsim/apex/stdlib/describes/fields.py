@@ -11,7 +11,7 @@ from sfsim.apex.stdlib.describes.facts import declare_facts
 from sfsim.apex.stdlib.describes.tokens import FieldToken, ObjectToken
 from sfsim.apex.types import EnumValue
 from sfsim.database.access.permissions import Permission
-from sfsim.database.currencies import USER_CURRENCY, Currencies
+from sfsim.database.configuration.currencies import USER_CURRENCY, Currencies
 from sfsim.database.features.countries import Countries
 from sfsim.schema.features import CURRENCY, Feature
 from sfsim.schema.fields import (

@@ -11,7 +11,7 @@ from sfsim.apex.stdlib.collections.caseless import CaselessMap
 from sfsim.apex.stored_files import APEX_NAMESPACES
 from sfsim.apex.types import Type
 from sfsim.database.database import Database
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.errors import Unsupported
 from sfsim.records.record import unmodelled_field
 from sfsim.schema import unmodelled

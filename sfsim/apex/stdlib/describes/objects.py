@@ -13,7 +13,7 @@ from sfsim.apex.stdlib.describes.tokens import ObjectToken
 from sfsim.apex.types import EnumValue
 from sfsim.database.access.permissions import Permission
 from sfsim.database.dml.picklists import note_record_type
-from sfsim.database.unknowns import reach_rows
+from sfsim.database.unknowns.reaching import reach_rows
 from sfsim.errors import InvalidParameterValueException
 from sfsim.schema.ids import MASTER_RECORD_TYPE
 from sfsim.schema.objects import CUSTOM_SETTING_KINDS, ObjectKind, SObjectType

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sfsim.apex.registry import apex, declare
 from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.runtime.runtime import Runtime
-from sfsim.database.formulas import Formulas
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.formulas.terms import Values
 from sfsim.limits.table import Limit
 from sfsim.records.record import Record

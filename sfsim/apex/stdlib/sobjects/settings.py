@@ -8,9 +8,9 @@ from sfsim.apex.runtime.operators import checked_id
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.versions import is_before
 from sfsim.apex.types import STRING, Type, Variable
-from sfsim.database.custom_settings import setting_values
-from sfsim.database.labels import LABELS, custom_label, label_name
-from sfsim.database.unknowns import reach_on
+from sfsim.database.configuration.custom_settings import setting_values
+from sfsim.database.configuration.labels import LABELS, custom_label, label_name
+from sfsim.database.unknowns.reaching import reach_on
 from sfsim.errors import InputError, InvalidParameterValueException, Unsupported
 from sfsim.records.record import Record
 from sfsim.schema.assumptions import assumed_label, assumed_label_text, mistyped_label

@@ -5,7 +5,7 @@ from sfsim.apex.runtime.exceptions import null_pointer
 from sfsim.apex.runtime.frames import running_package
 from sfsim.apex.runtime.runtime import Runtime
 from sfsim.apex.stdlib.web.messages import HttpRequest, HttpResponse, set_header, setter
-from sfsim.database.components import component_row
+from sfsim.database.configuration.components import component_row
 
 
 class ResourceMock(HttpResponse):

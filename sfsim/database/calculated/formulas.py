@@ -8,10 +8,10 @@ from operator import itemgetter
 from typing import Any, cast
 
 from sfsim.database.access.permissions import RunningUser
-from sfsim.database.currencies import Currencies
-from sfsim.database.custom_settings import setting_values
-from sfsim.database.labels import custom_label
-from sfsim.database.unknowns import reach
+from sfsim.database.configuration.currencies import Currencies
+from sfsim.database.configuration.custom_settings import setting_values
+from sfsim.database.configuration.labels import custom_label
+from sfsim.database.unknowns.reaching import reach
 from sfsim.errors import Unsupported
 from sfsim.formulas import EvaluationError, Formula, Scope, default_of, formula_of
 from sfsim.formulas.terms import Values

@@ -7,7 +7,7 @@ the org is opened. So the org keeps only their names, and the Unknown is made wh
 from collections.abc import Iterable
 
 from sfsim.database.row_behaviour import row_behaviour_of
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import always_left_out
 from sfsim.soql.plan import Use

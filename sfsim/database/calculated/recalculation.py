@@ -1,9 +1,9 @@
 """Bringing calculated values up to date after a load or a deployment, which bypass the save path."""
 
-from sfsim.database.activities import count_loaded_activities
 from sfsim.database.behaviour import behaviour_of
+from sfsim.database.calculated.activities import count_loaded_activities
+from sfsim.database.calculated.summaries import recount
 from sfsim.database.database import Database
-from sfsim.database.summaries import recount
 from sfsim.iterables import slices
 from sfsim.schema.catalog import Schema
 from sfsim.schema.fields import Field

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from sfsim.database.stored_flows import FLOWS, as_unknown
+from sfsim.database.configuration.stored_flows import FLOWS, as_unknown
 from sfsim.errors import Unsupported
 from sfsim.schema.objects import SObjectType
 from sfsim.schema.unknowns import EVERY_OBJECT, Treatment, Unknown

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from sfsim.database.unknowns import can_be_left_out, held_unknowns, stops
+from sfsim.database.unknowns.reaching import can_be_left_out, held_unknowns, stops
 from sfsim.schema.unknowns import CAVEAT, REPLAYED_JOB, Treatment, Unknown
 from sfsim.store.store import Store
 from sfsim.words import some_of

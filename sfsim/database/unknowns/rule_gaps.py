@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from sfsim.database.unknowns import reach, stops, way_to_leave_out
+from sfsim.database.unknowns.reaching import reach, stops, way_to_leave_out
 from sfsim.errors import InputError, Unsupported
 from sfsim.schema.rules import Definition
 from sfsim.store.store import Store

@@ -8,9 +8,9 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from sfsim.database.currencies import Currencies
+from sfsim.database.calculated.formulas import Formulas
+from sfsim.database.configuration.currencies import Currencies
 from sfsim.database.database import Database
-from sfsim.database.formulas import Formulas
 from sfsim.database.rows import RowChange
 from sfsim.errors import Unsupported
 from sfsim.schema.catalog import Schema

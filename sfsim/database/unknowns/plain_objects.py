@@ -1,7 +1,7 @@
 """Standard objects that sfsim keeps as plain records, although the platform may do more with them."""
 
 from sfsim.database.row_behaviour import has_behaviour
-from sfsim.database.unknowns import reach
+from sfsim.database.unknowns.reaching import reach
 from sfsim.schema.objects import ObjectKind, SObjectType, once_per_object
 from sfsim.schema.unknowns import assumed
 from sfsim.store.store import Store

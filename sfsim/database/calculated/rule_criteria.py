@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from sfsim.clock import zone_named
-from sfsim.database.formulas import Formulas
+from sfsim.database.calculated.formulas import Formulas
 from sfsim.errors import InputError, Unsupported
 from sfsim.formulas import Scope, automation_formula
 from sfsim.schema.assumptions import assumption_of

@@ -11,7 +11,7 @@ from datetime import date
 from itertools import groupby
 from typing import Any, TypedDict
 
-from sfsim.database.activity_counts import ActivityCounts
+from sfsim.database.calculated.activity_counts import ActivityCounts
 from sfsim.database.database import Database
 from sfsim.database.rows import RowChange
 from sfsim.schema.fields import Field

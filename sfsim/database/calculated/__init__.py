@@ -1,0 +1,1 @@
+"""Values that the platform works out from rows: formulas, roll-up summaries and activity dates."""
