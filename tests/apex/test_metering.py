@@ -109,6 +109,13 @@ def test_text_that_is_built_line_by_line_ends_at_the_heap_limit(step):
     assert failure_of(Org(now=NOW), script).startswith("Apex heap size too large")
 
 
+@pytest.mark.parametrize("length, rounds", [(100_000, 70), (1_000_000, 7), (3_500_000, 1)])
+def test_old_values_of_a_text_count_if_they_are_kept(length, rounds):
+    start = f"String file = 'x'.repeat({length}); List<String> kept = new List<String>();"
+    script = f"{start} for (Integer i = 0; i < {rounds}; i++) {{ kept.add(file); file += 'y'; }}"
+    assert failure_of(Org(now=NOW, release=60), script).startswith("Apex heap size too large")
+
+
 def test_what_is_let_go_does_not_count():
     script = """
         for (Integer i = 0; i < 100; i++) { String s = 'x'.repeat(1000000) + i; s = null; }

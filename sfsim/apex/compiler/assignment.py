@@ -7,7 +7,6 @@ from dataclasses import replace
 from sfsim.apex.compiler import emit, records
 from sfsim.apex.compiler.body import AlreadyCompiled, MethodBody, TypedCode, translate
 from sfsim.apex.compiler.operators import operate
-from sfsim.apex.runtime.text import concatenate
 from sfsim.apex.syntax import nodes
 from sfsim.apex.types import ID, INTEGER, STRING, UNKNOWN
 
@@ -51,10 +50,6 @@ def _assign(node: nodes.Assign, body: MethodBody) -> TypedCode:
     else:
         records.note_only_set(body, place.assumption)
     value = body.convert(node.value, value, place.type)
-    match value.code:
-        case ast.Call(ast.Name(name), [_, first, *_]) as call if body.constants.get(name) is concatenate:
-            if ast.dump(first) == ast.dump(place.code):
-                call.keywords = [ast.keyword("replaces_first", emit.constant(True))]
     return TypedCode(place.type, emit.sequence(*setup, store(value.code)), value.never_null)
 
 

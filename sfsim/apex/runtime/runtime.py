@@ -1,6 +1,7 @@
 """Running Apex in one transaction: its statics, and the metering of its CPU and heap."""
 
 import re
+import sys
 from typing import Any, TypeVar
 
 from sfsim.apex.classes import UserClass
@@ -35,6 +36,7 @@ _STEPS_PER_TICK = 499  # A prime, so that the checks do not keep landing on the 
 _LOOP_STEPS_NOTICED = 20
 _BYTES_PER_STEP = 8  # an estimate, used only to decide when to measure the heap again
 _HEAP_GAP_MIN = 100_000
+_LONG_TEXT = 1_000
 # Code that catches one of these exceptions has lost work that it meant to do, so reports mention it. Failed
 # saves are tracked separately. Catching any other, such as a failed conversion, is normal Apex.
 _LOSES_WORK = re.compile(
@@ -83,6 +85,7 @@ class Runtime:
         "_allocated",
         "_heap_gap",
         "_heap_held",
+        "_last_start",
         "_library_state",
         "_steps_when_charged",
         "_txn",
@@ -113,6 +116,7 @@ class Runtime:
         self._txn = txn
         self._allocated = 0.0
         self._heap_gap = _HEAP_GAP_MIN
+        self._last_start = ""
         # The meter already counts an Apex job's instance and scope, and a measurement will find them again.
         # It will not find those of a Python job that has fired a trigger.
         self._heap_held = 0 if txn.trigger_stack else txn.meter.heap_bytes
@@ -200,14 +204,26 @@ class Runtime:
         meter = self.txn.meter
         meter.spend_cpu(1000 - meter.cpu_us % 1000)
 
-    def allocate(self, size: int, freed: int = 0) -> None:
-        """Count `size` bytes toward the heap, in place of `freed` bytes that the code is about to let go.
+    def allocate(self, size: int) -> None:
+        """Count `size` bytes toward the heap.
 
         Call it before making something large, so that the limit is hit first.
         """
-        self._allocated += size - freed
+        self._allocated += size
         if self._allocated > self._heap_gap:
             self.measure_heap(size)
+
+    def allocate_longer(self, start: str, size: int) -> None:
+        """Like `allocate`, for a text that begins with `start`, as in `file += line`.
+
+        Code usually drops the old text, and counting each copy would have the heap measured every few lines.
+        So while the limit is far off, a long `start` counts at the next such call, and only if it is in use.
+        """
+        if _LONG_TEXT < len(start) < (self._txn.meter.maxima[Limit.HEAP_BYTES] - self._heap_held) // 4:
+            is_in_use = sys.getrefcount(self._last_start) > 2  # The attribute and the argument are two.
+            self._allocated += (len(self._last_start) if is_in_use else 0) - len(start)
+            self._last_start = start
+        self.allocate(size)
 
     def hold(self, value: object) -> None:
         """Like `allocate`, for what has just been made and is not yet in a variable."""
@@ -229,6 +245,7 @@ class Runtime:
         if size > self._heap_held:
             gap = min(gap, size // 2)
         self._allocated, self._heap_gap = 0, max(gap, size // 10, _HEAP_GAP_MIN)
+        self._last_start = ""  # If it is in use, it has just been counted.
         growth, self._heap_held = size - self._heap_held, size
         txn.meter.hold(growth)
         return size

@@ -114,11 +114,9 @@ def _in_order(entries: Iterable[Any], key_of: Callable[[Any], Any] = lambda key:
     return sorted(listed, key=key_of) if len(kinds) == 1 and kinds.issubset(_SCALARS) else listed
 
 
-def concatenate(rt: Runtime, *values: Any, replaces_first: bool = False) -> str:
+def concatenate(rt: Runtime, *values: Any) -> str:
     parts = [value if type(value) is str else text_of(rt, value) for value in values]
     length = sum(map(len, parts))
     rt.steps_left -= length * rt.program.costs.character_steps
-    # Counting `file += line` in full would have the heap measured every few lines. A little of the old text
-    # still counts, because the code may have kept it elsewhere.
-    rt.allocate(length, len(parts[0]) * 63 // 64 if replaces_first else 0)
+    rt.allocate_longer(parts[0], length)
     return joined("".join(parts))
