@@ -1,6 +1,5 @@
 """sfsim check"""
 
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -59,6 +58,7 @@ def check_jobs(
     from sfsim.release.errors import Refuse
     from sfsim.report.check import check_report
     from sfsim.setup.leave_out import check_names
+    from sfsim.store.collector import collect_if_large
 
     if folder and not (folder.is_dir() or "=" in str(folder)):
         raise InputError("this is not a folder", file=folder, fix="name a project; choose jobs with --job")
@@ -85,8 +85,8 @@ def check_jobs(
             deployment = deployment_of(org.apex, folders, Refuse.NOTHING)
             deployment.apply()
             classes = (deployment.classes - deployment.dependencies) if folder or not org_file else None
-            del deployment  # It holds all of the project's XML, which takes ten times the files' size.
-            gc.collect()
+            del deployment  # What was read from the project takes ten times its files' size.
+            collect_if_large()
         check_names(org.database.store, leave_out or (), org.apex.missing_names)
         jobs = check(
             org,

@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
 
-from sfsim.store.collector import collector_paused
+from sfsim.store.collector import collect_rarely_from_now, collector_paused
 
 TEMP_PREFIX = "sfsim-workers-"
 
@@ -86,6 +86,7 @@ def _begin(parent_id: int, folder: str) -> None:
     # A killed worker cannot clean up, so it writes to a folder that the parent removes.
     tempfile.tempdir = folder
     Thread(target=_end_with, args=(parent_id,), daemon=True).start()
+    collect_rarely_from_now()  # Otherwise a collection would follow every task.
     # These load while the parent prepares the org.
     with collector_paused():
         for module in ("sfsim.workers.local", "sfsim.check"):
