@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
-from harness import NOW, Cost, command, require, timed
+from harness import NOW, Cost, best, command, require, timed
 
 from sfsim import Org
 from sfsim.packages import Field, Package, custom_object
@@ -138,6 +138,10 @@ def last_job(runs: int) -> Cost:
 
 
 def activities(tasks: int) -> Cost:
+    return best(partial(_delete_activities, tasks))
+
+
+def _delete_activities(tasks: int) -> Cost:
     """One account's tasks are deleted newest first, so that its last activity changes in every chunk."""
     org = Org(NOW)
     [account] = org.insert("Account", [{"Name": "Busy"}])
