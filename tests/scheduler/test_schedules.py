@@ -207,6 +207,13 @@ def test_a_fired_one_shot_frees_its_slot_and_keeps_its_name():  # reports confli
         org.schedule("JOB ", HOURLY, "Tick")  # assumed
 
 
+def test_a_name_without_its_cron_trigger_is_free():
+    org = org_with(Tick)
+    org.database.add_system_row("CronJobDetail", {"Name": "job", "JobType": "7"})
+    org.schedule("job", HOURLY, "Tick")
+    assert trigger(org)["State"] == "WAITING"
+
+
 def test_schedule_batch_holds_a_slot_and_name_until_it_fires():
     org = org_with(Batch)
     add_accounts(org, 3)
