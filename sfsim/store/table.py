@@ -126,8 +126,8 @@ class Table(Generic[RowT]):
     def change(self, key: str, **values: object) -> RowT:
         """Store a copy of the row with these values. None removes a key. mypy does not check the names."""
         row = self._rows[key] | values
-        for name in values:
-            if row[name] is None:
+        for name, value in values.items():
+            if value is None:
                 del row[name]
         self.put(key, row)
         return row  # type: ignore[no-any-return]
