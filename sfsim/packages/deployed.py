@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sfsim.database import transaction
 from sfsim.database.code import DeployedClass, DeployedTrigger, Entry, TriggerContext, TriggerEvent, Unit
 from sfsim.errors import InputError
-from sfsim.packages.api import PackageClass, Transaction, Trigger, interfaces_of
+from sfsim.packages.api import PackageClass, Trigger, interfaces_of
 from sfsim.packages.arguments import (
     ARGUMENTS,
     attributes,
@@ -64,10 +64,10 @@ class PythonClass(DeployedClass):
             method = getattr(self.python_class, name)
         else:
             method = getattr(instance, entry)
-        return self._runner.run(self.python_class, txn, method, *args)
+        return self.run(txn, method, *args)
 
-    def run(self, txn: transaction.Transaction, code: Callable[[Transaction], Any]) -> Any:
-        return self._runner.run(self.python_class, txn, code)
+    def run(self, txn: transaction.Transaction, code: Callable[..., Any], *args: object) -> Any:
+        return self._runner.run(self.python_class, txn, code, *args)
 
     def state_of(self, instance: Any) -> Mapping[str, object]:
         state = attributes(instance) | dict.fromkeys(self.python_class.transient)

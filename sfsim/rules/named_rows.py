@@ -6,7 +6,7 @@ from sfsim.database.database import Database
 from sfsim.database.transaction import Transaction
 from sfsim.database.unknowns.reaching import reach_rows
 from sfsim.errors import Unsupported
-from sfsim.schema.unknowns import assumed
+from sfsim.schema.assumptions import assumed_standard_user
 from sfsim.setup.new_org import user_values
 from sfsim.store.table import Row
 
@@ -19,7 +19,7 @@ def user_named(txn: Transaction, username: str) -> Row:
     store = txn.db.store
     if users := store.table("User").where("Username", username, folded=True):
         return users[0]
-    txn.reach(assumed("user", username, "active, a Standard User", "load an export of User"))
+    txn.reach(assumed_standard_user(username))
     return add_standard_user(txn.db, username)
 
 

@@ -25,8 +25,7 @@ class DailyAllowance(RollingCount):
 
     @property
     def remaining(self) -> int:
-        settings = self._db.settings
-        return max(settings.allowances.daily_async_executions - settings.async_used - super().used, 0)
+        return max(self.maximum - self.used, 0)
 
     def require(self, executions: int) -> None:
         if executions > self.remaining:

@@ -70,11 +70,10 @@ def check_may_submit(txn: Transaction, call: str, size: int) -> None:
     charge_finalizer(txn)
 
 
-def _api_version(txn: Transaction) -> float:
+def _api_version(txn: Transaction) -> int:
     """Return the API version of the job's own class, which counts even if another class calls."""
     row = txn.db.store.find(txn.db.class_id(txn.origin.class_name))
-    version: float = row.get("ApiVersion", txn.db.settings.release)
-    return version
+    return int(row.get("ApiVersion", txn.db.settings.release))
 
 
 class Batches:

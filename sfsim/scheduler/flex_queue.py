@@ -37,10 +37,9 @@ class FlexQueue:
         self._db.add_system_row("FlexQueueItem", item)
 
     def discard(self, job_id: str) -> None:
-        for item in self._in_order():
-            if item["AsyncApexJobId"] == job_id:
-                self._items.remove(item["Id"])
-        self._number(self._in_order())
+        for item in self._items.where("AsyncApexJobId", job_id):
+            self._items.remove(item["Id"])
+            self._number(self._in_order())
 
     def take(self, most: int) -> list[str]:
         """Remove the first jobs from the queue, and return their Ids."""

@@ -121,6 +121,10 @@ def _is_one_slip_apart(first: str, second: str) -> bool:
     return max(len(first), len(second)) == 1 or (len(first) == 2 and first == second[::-1])
 
 
+def assumed_standard_user(username: str) -> Unknown:
+    return assumed("user", username, "active, a Standard User", "load an export of User")
+
+
 def assumed_label(name: str) -> Unknown:
     return assumed("label", name, fix=way_to_supply("labels"))
 

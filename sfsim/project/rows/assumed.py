@@ -4,7 +4,7 @@ import re
 
 from sfsim.project.problems import Place
 from sfsim.project.project import SetupRow, Values
-from sfsim.schema.assumptions import way_to_supply
+from sfsim.schema.assumptions import assumed_standard_user, way_to_supply
 from sfsim.schema.features import PERSON_ACCOUNT
 from sfsim.schema.ids import USER_DOMAIN
 from sfsim.schema.unknowns import assumed
@@ -81,8 +81,7 @@ def assumed_folder(key: Values, place: Place) -> SetupRow:
 
 
 def assumed_user(key: Values, place: Place) -> SetupRow:
-    unknown = assumed("user", key["Username"], "active, a Standard User", "load an export of User")
-    return SetupRow("User", key, {}, place, assumption=unknown)
+    return SetupRow("User", key, {}, place, assumption=assumed_standard_user(key["Username"]))
 
 
 def _both_names(key: Values) -> Values:
